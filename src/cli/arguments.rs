@@ -1,0 +1,74 @@
+//! Arguments that several commands share.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::streams;
+use crate::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::limits;
+use crate::rulefile::{Location, RuleSet};
+use crate::tools::engine::Settings;
+
+#[derive(Args)]
+pub struct Params {
+    /// Gives a parameter another value
+    #[arg(long = "set", value_name = "NAME=VALUE")]
+    pub settings: Vec<String>,
+}
+
+impl Params {
+    pub fn load(&self, rules: &str) -> Result<RuleSet, Diagnostics> {
+        RuleSet::load(&Location::parse(rules)?, &self.settings)
+    }
+}
+
+#[derive(Args)]
+pub struct Jobs {
+    /// How many threads to use [default: all cores]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    /// Starts rayon's pool, with stacks deep enough for any rule file.
+    pub fn start(&self) -> anyhow::Result<()> {
+        let threads = self.jobs.map_or(0, usize::from);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build_global()?)
+    }
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// The seed of all chance that no input scripts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Accepts an input only in the exact layout, and within the bounds of the game's statement
+    #[arg(long)]
+    pub strict: bool,
+    /// The most steps that one game may take [default: 100000000, or 20000000 with random chance]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub max_steps: Option<u64>,
+}
+
+impl Play {
+    pub fn settings(&self) -> Settings<'static> {
+        Settings { seed: self.seed, strict: self.strict, max_steps: self.max_steps, ..Settings::default() }
+    }
+}
+
+/// `-` is standard input.
+pub fn read_input(path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    if path != Path::new("-") {
+        return Source::open(path, limits::INPUT_BYTES);
+    }
+    if io::stdin().is_terminal() {
+        let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+        streams::note(&format!(
+            "Waiting for the game's input: type it and press {end}, or name a file, or play with --random.\n"
+        ));
+    }
+    Source::read("<stdin>".to_owned(), io::stdin().lock(), limits::INPUT_BYTES)
+}

@@ -1,0 +1,86 @@
+//! Arguments, streams and the exit status. Only this layer prints.
+
+mod arguments;
+mod run;
+mod simulate;
+mod streams;
+mod test;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::limits;
+
+/// Plays board and hidden-role games that are written as TOML rule files.
+///
+/// RULES is a bundled game, such as `estates`, or the path of a rule file, such as `mine.toml`.
+#[derive(Parser)]
+#[command(name = "houserules", version, after_help = "Example:\n  houserules run chutes --random --trace")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Simulate(simulate::Simulate),
+    Test(test::Test),
+}
+
+/// How a command went, if it could do its job at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    Good,
+    /// A check or a test failed, or `lint` found an error.
+    Bad,
+}
+
+impl Verdict {
+    fn good_if(is_good: bool) -> Self {
+        if is_good { Self::Good } else { Self::Bad }
+    }
+}
+
+impl Command {
+    fn execute(self) -> anyhow::Result<Verdict> {
+        match self {
+            Self::Run(command) => command.execute(),
+            Self::Simulate(command) => command.execute(),
+            Self::Test(command) => command.execute(),
+        }
+    }
+}
+
+/// Runs the command line of this process, and returns its exit status.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| command.execute());
+    let outcome = worker
+        .map_err(anyhow::Error::from)
+        .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    match outcome {
+        Ok(Verdict::Good) => ExitCode::SUCCESS,
+        Ok(Verdict::Bad) => ExitCode::from(1),
+        // Whoever closed the pipe has read all that they wanted.
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            streams::show(&diagnostics_of(error));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn diagnostics_of(error: anyhow::Error) -> Vec<Diagnostic> {
+    match error.downcast::<Diagnostics>() {
+        Ok(Diagnostics(all)) => all,
+        Err(error) => vec![error.downcast().unwrap_or_else(|other| Diagnostic::error(format!("{other:#}")))],
+    }
+}

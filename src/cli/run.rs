@@ -1,0 +1,97 @@
+//! `houserules run`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Map, json};
+
+use super::arguments::{Jobs, Params, Play, read_input};
+use super::{Verdict, streams};
+use crate::diagnostics::Diagnostic;
+use crate::effects::Options;
+use crate::limits;
+use crate::report::{JSON_FORMAT, story};
+use crate::tools::engine::{Engine, Played, Settings};
+
+/// Plays an input, and prints the game's output
+#[derive(Args)]
+#[command(after_help = "Examples:
+  houserules run estates game.in
+  houserules run chutes --random --seed 7 --trace")]
+pub struct Run {
+    /// A bundled game, or the path of a rule file
+    rules: String,
+    /// The input file; `-` or nothing is standard input
+    input: Option<PathBuf>,
+    /// Tells the story of the game on standard error
+    #[arg(long)]
+    trace: bool,
+    /// Plays with random chance, and needs no input; with one, keeps its set-up
+    #[arg(long)]
+    random: bool,
+    /// Plays game K of `simulate` with the same seed again [default: 1]
+    #[arg(long, value_name = "K", requires = "random", value_parser = clap::value_parser!(u64).range(1..))]
+    game: Option<u64>,
+    /// Prints JSON, and the trace as JSON Lines
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    params: Params,
+    #[command(flatten)]
+    play: Play,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+impl Run {
+    pub fn execute(self) -> anyhow::Result<Verdict> {
+        let set = self.params.load(&self.rules)?;
+        let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
+        let engine = Engine::new(&set, path.is_some(), Options { trace: self.trace, ..Options::default() })?;
+        // With `--json`, standard error is left to the trace.
+        if !self.json {
+            streams::show(&engine.warnings);
+        }
+        if engine.game().forecast.is_some() {
+            self.jobs.start()?;
+        }
+        let input = path.map(|path| read_input(&path)).transpose()?;
+        let random_game = self.random.then_some(self.game.unwrap_or(1));
+        let mut played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
+        tell(&mut played, self.json);
+        if !(self.json && self.trace) {
+            streams::show(&played.warnings);
+            played.forecasts.iter().for_each(|forecast| streams::note(&(story::shares(forecast) + "\n")));
+        }
+        if let Some(error) = played.error {
+            return Err(error.into());
+        } else if self.json {
+            streams::print_json(&as_json(&engine, &played))?;
+        } else {
+            streams::print(&played.machine.output)?;
+        }
+        Ok(Verdict::Good)
+    }
+}
+
+pub fn tell(played: &mut Played, as_json: bool) {
+    let trace = &played.machine.trace;
+    streams::note(&if as_json { story::json_lines(trace) } else { story::text(trace) });
+    if trace.is_cut {
+        played
+            .warnings
+            .push(Diagnostic::warning(format!("the trace stops at its limit of {} entries", limits::TRACE_ENTRIES)));
+    }
+}
+
+fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
+    let warnings: Vec<String> = engine.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
+    let forecasts = played.forecasts.iter().map(|forecast| {
+        let shares = forecast
+            .counts
+            .iter()
+            .map(|(output, count)| (output.clone(), json!(*count as f64 / forecast.playouts as f64)));
+        json!({ "playouts": forecast.playouts, "shares": shares.collect::<Map<_, _>>() })
+    });
+    json!({ "format": JSON_FORMAT, "output": played.machine.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
+}

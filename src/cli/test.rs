@@ -1,0 +1,122 @@
+//! `houserules test`
+
+use std::fmt::Write;
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::{Jobs, Params};
+use super::{Verdict, run, streams};
+use crate::diagnostics::{Diagnostic, Problem, plural, printable};
+use crate::effects::Options;
+use crate::report::JSON_FORMAT;
+use crate::rulefile::RuleSet;
+use crate::tools::engine::Engine;
+use crate::tools::scenarios::{self, Untested};
+
+/// Runs the scenarios that are written in rule files
+#[derive(Args)]
+#[command(after_help = "Examples:
+  houserules test mine.toml
+  houserules test estates --only three_bankruptcies --trace")]
+pub struct Test {
+    /// Bundled games, or paths of rule files
+    #[arg(required = true)]
+    rules: Vec<String>,
+    /// Runs only the scenario of this name
+    #[arg(long, value_name = "NAME")]
+    only: Option<String>,
+    /// Tells that scenario's story on standard error
+    #[arg(long, requires = "only")]
+    trace: bool,
+    /// Also takes out each rule and ending in turn, and fails if no scenario notices
+    #[arg(long, conflicts_with = "only")]
+    coverage: bool,
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    params: Params,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+impl Test {
+    pub fn execute(self) -> anyhow::Result<Verdict> {
+        self.jobs.start()?;
+        let (mut verdicts, mut untested) = (Vec::new(), Vec::new());
+        for rules in &self.rules {
+            let mut set = self.params.load(rules)?;
+            let engine = Engine::new(&set, set.file.input.is_some(), Options::default())?;
+            streams::show(&engine.warnings);
+            self.select(rules, &mut set)?;
+            verdicts.extend(scenarios::run_all(&set).into_iter().map(|verdict| (rules, verdict)));
+            if self.coverage {
+                untested.extend(scenarios::untested(&set, engine.game()));
+            }
+        }
+        let failed = verdicts.iter().filter(|(_, verdict)| !verdict.differences.is_empty()).count();
+        if self.json {
+            let scenario = |(rules, verdict): &(&String, scenarios::Verdict)| {
+                let differences: Vec<String> = verdict.differences.iter().map(Diagnostic::summary).collect();
+                json!({ "rules": rules, "name": verdict.name, "status": if differences.is_empty() { "pass" } else { "fail" }, "differences": differences })
+            };
+            let (scenarios, names): (Vec<_>, Vec<_>) =
+                (verdicts.iter().map(scenario).collect(), untested.iter().map(|rule| &rule.name).collect());
+            streams::print_json(
+                &json!({ "format": JSON_FORMAT, "passed": verdicts.len() - failed, "failed": failed, "scenarios": scenarios, "untested": names }),
+            )?;
+        } else {
+            streams::print(&self.text(&verdicts, failed, &untested)?)?;
+        }
+        Ok(Verdict::good_if(failed == 0 && untested.is_empty()))
+    }
+
+    fn select(&self, rules: &str, set: &mut RuleSet) -> anyhow::Result<()> {
+        let Some(only) = &self.only else {
+            if set.file.tests.is_empty() {
+                streams::show(&[Diagnostic::warning(format!("{rules} has no scenarios of its own"))
+                    .help("add one as `[tests.NAME]`")]);
+            }
+            return Ok(());
+        };
+        let Some((name, spec)) = set.file.tests.get_key_value(only.as_str()) else {
+            return Err(Problem::unknown(Default::default(), "scenario", only, set.file.tests.keys())
+                .locate(&set.sources)
+                .into());
+        };
+        if self.trace
+            && let Ok(mut played) = scenarios::play_one(set, name, spec)
+        {
+            run::tell(&mut played, self.json);
+        }
+        set.file.tests.keep_only(only);
+        Ok(())
+    }
+
+    fn text(
+        &self,
+        verdicts: &[(&String, scenarios::Verdict)],
+        failed: usize,
+        untested: &[Untested],
+    ) -> Result<String, std::fmt::Error> {
+        let (mut text, colour) = (String::new(), streams::prints_in_colour());
+        for (rules, verdict) in verdicts {
+            let status = if verdict.differences.is_empty() { "pass" } else { "FAIL" };
+            writeln!(text, "{status}  {}: {}", printable(rules), verdict.name)?;
+            verdict.differences.iter().try_for_each(|difference| writeln!(text, "{}\n", difference.render(colour)))?;
+        }
+        for Untested { name, place } in untested {
+            writeln!(
+                text,
+                "no scenario fails without `{name}`{}",
+                place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default()
+            )?;
+        }
+        write!(text, "{}: {} passed, {failed} failed", plural(verdicts.len(), "scenario"), verdicts.len() - failed)?;
+        if self.coverage {
+            write!(text, "; {} untested", plural(untested.len(), "rule"))?;
+        }
+        Ok(text + "\n")
+    }
+}

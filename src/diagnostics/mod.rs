@@ -1,0 +1,11 @@
+//! Sources, places in them, and messages about those places.
+
+mod diagnostic;
+mod problem;
+mod source;
+mod wording;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Place, Severity};
+pub use problem::Problem;
+pub use source::{Source, Sources, Span};
+pub use wording::{closest, one_of, plural, printable, shorten};

@@ -1,0 +1,105 @@
+//! Text that came from a user, and spans into a set of such texts.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Diagnostic, Place};
+
+/// A named text whose lines all end in `\n`.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// Whether the bytes were exactly `text`: UTF-8 with no byte-order mark or carriage return.
+    pub was_plain: bool,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: &str) -> Arc<Self> {
+        Arc::new(Self::with_unix_lines(name.into(), text, text.as_bytes()))
+    }
+
+    fn with_unix_lines(name: String, text: &str, bytes: &[u8]) -> Self {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let was_plain = text.as_bytes() == bytes;
+        Self { name, text, was_plain }
+    }
+
+    pub fn open(path: &Path, limit: u64) -> Result<Arc<Self>, Diagnostic> {
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
+        Self::read(name, file, limit)
+    }
+
+    /// Reads at most `limit` bytes, so that an endless stream is refused too.
+    pub fn read(name: String, from: impl Read, limit: u64) -> Result<Arc<Self>, Diagnostic> {
+        let mut bytes = Vec::new();
+        from.take(limit + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
+        if bytes.len() as u64 > limit {
+            return Err(Diagnostic::error(format!("{name} is larger than the limit of {} MiB", limit >> 20)));
+        }
+        Self::decode(name, &bytes)
+    }
+
+    pub fn decode(name: String, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        // A byte-order mark selects UTF-8 or UTF-16, and is dropped.
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Arc::new(Self::with_unix_lines(name, &text, bytes));
+        match source.text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+            None => Ok(source),
+            Some(at) => Err(Diagnostic::error("this file is not UTF-8 text")
+                .at(Place::new(&source, at..at))
+                .help("save it as plain text, with the encoding UTF-8")),
+        }
+    }
+}
+
+/// A range of bytes in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self { start: range.start, end: range.end }
+    }
+}
+
+/// Texts laid end to end, so that a span alone says which file it is in and survives a merge.
+/// Offset 0 belongs to no text: the default span is nowhere.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<(usize, Arc<Source>)>,
+}
+
+impl Sources {
+    /// Returns the offset of the text's first byte.
+    pub fn add(&mut self, source: Arc<Source>) -> usize {
+        let base = self.files.last().map_or(1, |(base, last)| base + last.text.len() + 1);
+        self.files.push((base, source));
+        base
+    }
+
+    pub fn place(&self, span: Span) -> Option<Place> {
+        let index = self.files.partition_point(|(base, _)| *base <= span.start).checked_sub(1)?;
+        let (base, source) = &self.files[index];
+        Some(Place::new(source, span.start - base..span.end.saturating_sub(*base)))
+    }
+
+    pub fn text(&self, span: Span) -> String {
+        self.place(span).map(|place| place.text().to_owned()).unwrap_or_default()
+    }
+}

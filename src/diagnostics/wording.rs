@@ -1,0 +1,55 @@
+//! Small pieces of phrasing that many messages share.
+
+/// The known name that `wrong` is most likely a slip for.
+pub fn closest<'a, S: AsRef<str>>(wrong: &str, known: &'a [S]) -> Option<&'a str> {
+    let lower = shorten(wrong).to_lowercase();
+    let allowed = (lower.chars().count() / 3).clamp(1, 4);
+    let others = || known.iter().map(AsRef::as_ref).filter(|name| *name != wrong);
+    let by_spelling = others()
+        .map(|name| (strsim::osa_distance(&lower, &shorten(name).to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= allowed && *distance < lower.chars().count())
+        .min_by_key(|(distance, _)| *distance);
+    let extends = |long: &str, short: &str| short.len() >= 3 && (long.starts_with(short) || long.ends_with(short));
+    by_spelling.map(|(_, name)| name).or_else(|| others().find(|name| extends(name, &lower) || extends(&lower, name)))
+}
+
+/// "`a`, `b` or `c`"
+pub fn one_of<S: AsRef<str>>(names: &[S]) -> String {
+    const SHOWN: usize = 30;
+    let mut quoted: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
+    if names.len() > SHOWN {
+        quoted.push(format!("{} more", names.len() - SHOWN));
+    }
+    match quoted.split_last() {
+        None => "nothing".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, others)) => format!("{} or {last}", others.join(", ")),
+    }
+}
+
+/// "1 game", "2 games"
+pub fn plural(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// Spells out the characters that a terminal would obey instead of show.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && c != '\n' && c != '\t' {
+            shown.extend(c.escape_unicode());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// The start of a text that may be too long to quote.
+pub fn shorten(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((at, _)) => format!("{}...", &text[..at]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,226 @@
+//! One row of the effect table: an event, and its rules for each role, camp and tile.
+
+use std::sync::Arc;
+
+use super::action::Flow;
+use super::ending::{Ending, test_endings};
+use super::query::TERMS_PER_STEP;
+use super::rule::{Rule, only_statement, rule_size};
+use super::table::{Compiler, EffectTable};
+use crate::ir::{Column, DieId, EnumId, EventId, Expr, ListId, NONE, Op, Owner, RuleId, Slot, Stmt, Table, Value};
+use crate::limits;
+use crate::runtime::{Fault, Halt, Machine};
+
+pub struct Event {
+    pub id: EventId,
+    pub player: Slot,
+    pub(super) square: Slot,
+    /// The event has no square of its own, and its tile rules go by the player's.
+    uses_players_square: bool,
+    /// For each of role, camp and tile, by value plus one: what it adds to the index into `cells`.
+    /// Empty if no rule tells them apart.
+    offsets: [Vec<usize>; 3],
+    cells: Vec<Cell>,
+    pub(super) endings: Vec<Arc<Ending>>,
+    /// Present if the event can be raised while it is running.
+    reentry: Option<(Vec<Slot>, Vec<ListId>)>,
+    /// Nothing happens when it is raised.
+    pub is_idle: bool,
+    /// Its only rule, if all that does is walk its player by a roll.
+    pub plain_walk: Option<(RuleId, DieId)>,
+}
+
+struct Cell {
+    rules: Box<[Arc<Rule>]>,
+    cost: u64,
+}
+
+/// What drops an event's remaining rules, besides `stop`.
+#[derive(Clone, Copy)]
+pub enum Watch {
+    Nothing,
+    /// The player is eliminated.
+    Player(Value),
+    /// The player is eliminated, or is no longer on the square.
+    Mover(Value, Value),
+}
+
+impl Watch {
+    #[inline(always)]
+    pub fn has_fired(self, m: &Machine) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Player(player) => !m.is_alive(player),
+            Self::Mover(player, square) => !m.is_alive(player) || m.square_of(player) != square,
+        }
+    }
+}
+
+impl Event {
+    /// Runs the rules, and tests the endings that name the event. `give` stores the event's values.
+    #[inline(always)]
+    pub fn raise(
+        &self,
+        m: &mut Machine,
+        table: &EffectTable,
+        watch: Watch,
+        give: impl FnOnce(&mut Machine),
+    ) -> Result<(), Halt> {
+        self.with_own_variables(m, |m| {
+            give(m);
+            self.run_rules(m, table, watch)?;
+            test_endings(m, table, &self.endings)
+        })
+    }
+
+    #[inline(never)]
+    pub fn raise_for(&self, m: &mut Machine, table: &EffectTable, player: Value, watch: Watch) -> Result<(), Halt> {
+        self.raise(m, table, watch, |m| m.set(self.player, player))
+    }
+
+    #[inline(always)]
+    fn with_own_variables(
+        &self,
+        m: &mut Machine,
+        run: impl FnOnce(&mut Machine) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        if let Some((slots, lists)) = &self.reentry {
+            set_aside(m, slots, lists)?;
+        }
+        let result = run(m);
+        if let Some((slots, lists)) = &self.reentry {
+            bring_back(m, slots, lists);
+        }
+        result
+    }
+
+    /// The event's values must be in their slots.
+    #[inline(always)]
+    pub fn run_rules(&self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<(), Halt> {
+        let cell = self.select(m);
+        m.spend(cell.cost)?;
+        for rule in &cell.rules {
+            match rule.run(m, table) {
+                Ok(applied) if applied && watch.has_fired(m) => break,
+                Ok(_) => {}
+                Err(Flow::Halt) => return Err(m.blame(rule.site)),
+                Err(Flow::Stop | Flow::Break) => break,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn select(&self, m: &mut Machine) -> &Cell {
+        if let [only] = self.cells.as_slice() {
+            return only;
+        }
+        let [roles, camps, tiles] = &self.offsets;
+        let offset = |offsets: &[usize], m: &Machine, table, row, column| {
+            if offsets.is_empty() { 0 } else { offsets[(m.cell(table, m.get(row), column) + 1) as usize] }
+        };
+        if self.uses_players_square {
+            m.set(self.square, m.square_of(m.get(self.player)));
+        }
+        let index = offset(roles, m, Table::Players, self.player, Column::ROLE)
+            + offset(camps, m, Table::Players, self.player, Column::CAMP)
+            + offset(tiles, m, Table::Squares, self.square, Column::TILE);
+        &self.cells[index]
+    }
+}
+
+#[inline(never)]
+fn set_aside(m: &mut Machine, slots: &[Slot], lists: &[ListId]) -> Result<(), Halt> {
+    if m.event_depth >= limits::EVENT_DEPTH {
+        return Err(m.fail(Fault::EventDepth));
+    }
+    m.event_depth += 1;
+    for slot in slots {
+        m.saved_values.push(m.get(*slot));
+    }
+    for list in lists {
+        let spare = m.spare_lists.pop().unwrap_or_default();
+        m.saved_lists.push(std::mem::replace(&mut m.lists[*list], spare));
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn bring_back(m: &mut Machine, slots: &[Slot], lists: &[ListId]) {
+    m.event_depth -= 1;
+    for slot in slots.iter().rev() {
+        *m.slot_mut(*slot) = m.saved_values.pop().unwrap_or(NONE);
+    }
+    for list in lists.iter().rev() {
+        let saved = m.saved_lists.pop().unwrap_or_default();
+        m.spare_lists.push(std::mem::replace(&mut m.lists[*list], saved));
+    }
+}
+
+impl Compiler<'_> {
+    pub fn event(&self, id: EventId, endings: &[Arc<Ending>]) -> Event {
+        let source = &self.game.events[id];
+        let rules: Vec<_> =
+            self.live_rules(id).map(|(id, rule)| (rule.owner, rule_size(rule), Arc::new(self.rule(id)))).collect();
+        // Each combination lists the owners whose rules it gets.
+        let mut combinations = vec![vec![Owner::Game]];
+        let kinds: [(EnumId, fn(Value) -> Owner); 3] =
+            [(EnumId::ROLE, Owner::Role), (EnumId::CAMP, Owner::Camp), (EnumId::TILE, Owner::Tile)];
+        let offsets = kinds.map(|(kind, owner)| {
+            let without = combinations.clone();
+            let mut offsets = vec![0; self.game.members(kind).len() + 1];
+            for (value, offset) in
+                (0..).zip(&mut offsets[1..]).filter(|(value, _)| rules.iter().any(|rule| rule.0 == owner(*value)))
+            {
+                *offset = combinations.len();
+                combinations.extend(without.iter().map(|others| [others.as_slice(), &[owner(value)]].concat()));
+            }
+            if combinations.len() == without.len() { Vec::new() } else { offsets }
+        });
+        let cell = |owners: &Vec<Owner>| {
+            let own = || rules.iter().filter(|rule| owners.contains(&rule.0));
+            Cell {
+                rules: own().map(|rule| rule.2.clone()).collect(),
+                cost: own().map(|rule| rule.1).sum::<u64>() / TERMS_PER_STEP,
+            }
+        };
+        let endings: Vec<_> = endings.iter().filter(|ending| ending.on == Some(id)).cloned().collect();
+        Event {
+            id,
+            player: source.player.unwrap_or(Slot::UNUSED),
+            square: source.square.unwrap_or(Slot::UNUSED),
+            uses_players_square: source
+                .square
+                .is_some_and(|square| source.values.iter().all(|value| value.2 != square)),
+            offsets,
+            cells: combinations.iter().map(cell).collect(),
+            reentry: self
+                .game
+                .reachable_from(id)
+                .contains(&id)
+                .then(|| (source.slots.iter().copied().chain(source.square).collect(), source.lists.clone())),
+            is_idle: rules.is_empty() && endings.is_empty(),
+            plain_walk: self.plain_walk(id),
+            endings,
+        }
+    }
+
+    pub fn has_fast_paths(&self) -> bool {
+        !(self.options.general || self.options.trace)
+    }
+
+    fn plain_walk(&self, event: EventId) -> Option<(RuleId, DieId)> {
+        let mut rules = self.live_rules(event);
+        let (id, rule) = rules
+            .next()
+            .filter(|(_, rule)| self.has_fast_paths() && rule.owner == Owner::Game && rules.next().is_none())?;
+        match only_statement(rule)? {
+            Stmt::Walk(player, Expr::Op(Op::Roll(die), _))
+                if *player == Expr::slot(self.game.events[event].player?) =>
+            {
+                Some((id, *die))
+            }
+            _ => None,
+        }
+    }
+}

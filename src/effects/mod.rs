@@ -1,0 +1,18 @@
+//! The effect table: the IR compiled to closures, and sorted by event, role, camp and tile.
+
+mod action;
+mod calc;
+mod ending;
+mod event;
+mod operand;
+mod query;
+mod routes;
+mod rule;
+mod show;
+mod story;
+mod table;
+mod walk;
+
+pub use event::{Event, Watch};
+pub use table::{EffectTable, Options};
+pub use walk::walk;

@@ -1,0 +1,48 @@
+//! Boards and dice.
+
+use super::{BoardShape, FormulaId, PastEnd, SiteId, Type, Value};
+
+#[derive(Clone, Debug)]
+pub struct Board {
+    pub site: SiteId,
+    pub shape: BoardShape,
+    pub past_end: PastEnd,
+    pub first: Value,
+    /// The number of squares or, on a graph, the map.
+    pub extent: FormulaId,
+    pub default_tile: Value,
+    /// Tiles from the first square on.
+    pub layout: Vec<Value>,
+    /// Tiles, each with a list of its squares.
+    pub placed: Vec<(Value, FormulaId)>,
+    pub maps: Vec<Map>,
+}
+
+/// Squares are counted from 0 here.
+#[derive(Clone, Debug, Default)]
+pub struct Map {
+    /// The texts of each square's name and title.
+    pub squares: Vec<(Value, Value)>,
+    pub tiles: Vec<(usize, Value)>,
+    /// For each kind of path, and last for all together: the neighbours of each square.
+    pub neighbours: Vec<Vec<Vec<usize>>>,
+    /// Likewise, a row of distances for each square. The number of squares means "no way".
+    pub distances: Vec<Vec<Vec<u16>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Die {
+    pub name: String,
+    pub site: SiteId,
+    pub face: Type,
+    pub faces: Faces,
+    pub count: FormulaId,
+    pub deck: bool,
+    pub repeat: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Faces {
+    Between(FormulaId, FormulaId),
+    List(FormulaId),
+}

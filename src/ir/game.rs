@@ -1,0 +1,252 @@
+//! The whole of a checked game.
+
+use std::collections::VecDeque;
+
+use indexmap::IndexSet;
+
+use super::{
+    Board, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, ListId, Member, Output, Place,
+    RuleId, SiteId, Slot, Stmt, Table, Template, TemplateId, Type, Types, Value, visit_all,
+};
+use crate::diagnostics::{Sources, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Game {
+    pub sources: Sources,
+    pub title: Option<String>,
+    pub types: Types,
+    pub texts: IndexSet<String>,
+    /// Constant lists, and empty room for results.
+    pub lists: Vec<VecDeque<Value>>,
+    pub sites: Vec<Site>,
+    pub formulas: Vec<Formula>,
+    pub templates: Vec<(SiteId, Template)>,
+
+    pub params: Vec<Param>,
+    /// State of the game. Its slots follow the reserved ones.
+    pub globals: Vec<Variable>,
+    /// State of players, squares and pairs, in the order of [`Table`].
+    pub columns: [Vec<Variable>; 3],
+    /// Whose starting value is being worked out: the row, and for a pair the other player.
+    pub row_slots: [Slot; 2],
+    pub timers: Vec<Timer>,
+    pub tick: FormulaId,
+
+    pub player_count: FormulaId,
+    pub player_name: Option<(Slot, TemplateId)>,
+    pub deal: Option<Deal>,
+    pub board: Option<Board>,
+    pub dice: Vec<Die>,
+
+    pub events: Vec<Event>,
+    pub phases: Vec<Phase>,
+    pub rules: Vec<Rule>,
+    /// In the order in which they are tested.
+    pub endings: Vec<Ending>,
+    pub forecast: Option<Forecast>,
+
+    /// `None` also when the game was checked for play without an input.
+    pub input: Option<Input>,
+    pub output: Output,
+    pub scenario: Option<Scenario>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// The TOML path.
+    pub name: String,
+    pub span: Span,
+}
+
+/// An expression that stands by itself, outside any rule.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub site: SiteId,
+    pub expr: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    /// Where it was first declared.
+    pub span: Span,
+    /// Where its present value was given.
+    pub value_span: Span,
+    /// The value, as TOML.
+    pub shown: String,
+    pub of: Type,
+    pub min: Option<Value>,
+    pub max: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    /// Nowhere, for the engine's own.
+    pub span: Span,
+    pub of: Type,
+    /// Starting values. Of those whose owner fits, the last counts.
+    pub starts: Vec<(Owner, FormulaId)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Timer {
+    pub event: EventId,
+    /// A slot of the game, or else a column of players.
+    pub place: Result<Slot, Column>,
+}
+
+/// How many seats each camp and role gets.
+#[derive(Clone, Debug)]
+pub struct Deal {
+    pub site: SiteId,
+    pub camp_seats: Vec<Option<FormulaId>>,
+    pub role_seats: Vec<Option<FormulaId>>,
+    pub role_camps: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Event {
+    pub name: String,
+    /// Nowhere, for a built-in one.
+    pub span: Span,
+    pub values: Vec<(String, Type, Slot)>,
+    /// The value called `player`, which selects the rules of a role and a camp.
+    pub player: Option<Slot>,
+    /// The value called `square` or else room for the player's square, which selects the rules of a tile.
+    pub square: Option<Slot>,
+    pub choose: bool,
+    /// In firing order.
+    pub rules: Vec<RuleId>,
+    /// Its rules' variables and lists, which are set aside if it is raised inside itself.
+    pub slots: Vec<Slot>,
+    pub lists: Vec<ListId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Phase {
+    pub event: EventId,
+    pub players: Option<FormulaId>,
+    pub when: FormulaId,
+    pub once: bool,
+    pub turns: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Game,
+    Tile(Value),
+    Camp(Value),
+    Role(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub site: SiteId,
+    pub event: EventId,
+    pub owner: Owner,
+    /// Loops around the rule, outermost first.
+    pub each: Vec<(Slot, Expr)>,
+    pub when: Expr,
+    pub pick: Option<(Slot, Expr)>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ending {
+    pub site: SiteId,
+    pub on: Option<EventId>,
+    pub when: Expr,
+    pub winners: Expr,
+    pub result: Value,
+    pub error: Option<Template>,
+    pub say: Option<Template>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Forecast {
+    pub site: SiteId,
+    pub after: EventId,
+    pub playouts: FormulaId,
+    pub ties: Vec<String>,
+}
+
+/// The parts of a scenario that are code.
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    pub site: SiteId,
+    /// Each seat's role and camp.
+    pub seats: Vec<(Value, Value)>,
+    pub scripts: Vec<(DieId, Value)>,
+    pub given: Vec<Stmt>,
+    pub play: Option<Vec<Stmt>>,
+    /// Conditions, each with a template that shows the values that it compares.
+    pub expect: Vec<(FormulaId, TemplateId)>,
+}
+
+impl Game {
+    pub fn members(&self, of: EnumId) -> &[Member] {
+        &self.types.enums[of].members
+    }
+
+    pub fn columns(&self, table: Table) -> &Vec<Variable> {
+        &self.columns[table as usize]
+    }
+
+    /// The state that a place belongs to; `None` for a variable of a rule or of the input.
+    pub fn variable(&self, place: &Place) -> Option<&Variable> {
+        match place {
+            Place::Slot(slot) => self.globals.get(slot.0.checked_sub(Slot::RESERVED)? as usize),
+            Place::Field(table, column, _) => Some(&self.columns(*table)[*column]),
+        }
+    }
+
+    pub fn rule_name(&self, rule: RuleId) -> &str {
+        &self.sites[self.rules[rule].site].name
+    }
+
+    /// `last_standing` for `[endings.last_standing]`, and the whole path for a camp's or a role's.
+    pub fn ending_name(&self, ending: EndingId) -> &str {
+        let path = &self.sites[self.endings[ending].site].name;
+        path.strip_prefix("endings.").unwrap_or(path)
+    }
+
+    /// Calls `see` on every statement of the rules on an event.
+    pub fn visit_event<'a>(&'a self, event: EventId, see: &mut impl FnMut(&'a Stmt)) {
+        self.events[event].rules.iter().for_each(|rule| visit_all(&self.rules[*rule].body, see));
+    }
+
+    /// Whether a rule may assign a column, or any column, of a table once `setup` is over.
+    pub fn changes_in_play(&self, table: Table, column: Option<Column>) -> bool {
+        let mut changes = false;
+        let mut see = |statement: &Stmt| {
+            changes |= matches!(statement.writes(), Some(Place::Field(of, own, _)) if *of == table && column.is_none_or(|column| column == *own));
+        };
+        (0..self.events.len())
+            .map(EventId::from)
+            .filter(|event| *event != EventId::SETUP)
+            .for_each(|event| self.visit_event(event, &mut see));
+        visit_all(self.scenario.iter().find_map(|scenario| scenario.play.as_deref()).unwrap_or_default(), &mut see);
+        changes
+    }
+
+    /// The events that this one's rules may raise, directly or through others.
+    pub fn reachable_from(&self, event: EventId) -> IndexSet<EventId> {
+        let mut reached = IndexSet::new();
+        let (mut next, mut done) = (Some(event), 0);
+        while let Some(event) = next {
+            self.visit_event(event, &mut |statement| reached.extend(statement.raises()));
+            next = reached.get_index(done).copied();
+            done += 1;
+        }
+        reached
+    }
+}
+
+impl Rule {
+    /// Calls `see` on every whole expression of the rule.
+    pub fn expressions<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
+        self.each.iter().chain(&self.pick).map(|(_, list)| list).chain([&self.when]).for_each(&mut *see);
+        visit_all(&self.body, &mut |statement| statement.expressions().into_iter().for_each(&mut *see));
+    }
+}

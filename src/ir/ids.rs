@@ -1,0 +1,143 @@
+//! Typed indices, and the places that the engine keeps for itself.
+
+use std::ops::{Index, IndexMut};
+
+/// Every value is one of these: a number, 0 or 1, a seat, a square's number, an enumeration's
+/// position, a text's index, or the handle of a list or record.
+pub type Value = i64;
+
+/// `nobody`, `nowhere` and `none`. As a row it is outside every table, so using it fails a bounds check.
+pub const NONE: Value = -1;
+
+macro_rules! ids {
+    ($($(#[$about:meta])* $name:ident;)*) => {$(
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl From<usize> for $name {
+            fn from(index: usize) -> Self {
+                Self(index as u32)
+            }
+        }
+
+        impl $name {
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl<T> Index<$name> for Vec<T> {
+            type Output = T;
+
+            #[inline]
+            fn index(&self, id: $name) -> &T {
+                &self.as_slice()[id.index()]
+            }
+        }
+
+        impl<T> IndexMut<$name> for Vec<T> {
+            #[inline]
+            fn index_mut(&mut self, id: $name) -> &mut T {
+                &mut self.as_mut_slice()[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// A variable of the game, of the input or of a rule.
+    Slot;
+    /// One piece of state in a row of a [`Table`].
+    Column;
+    /// A list that exists before play: a constant, or room for a result.
+    ListId;
+    EnumId;
+    RecordId;
+    DieId;
+    EventId;
+    RuleId;
+    EndingId;
+    ParamId;
+    FormulaId;
+    TemplateId;
+    /// Something in a rule file that an error can name.
+    SiteId;
+}
+
+/// Appends an item and returns its id.
+pub fn push<T, Id: From<usize>>(items: &mut Vec<T>, item: T) -> Id {
+    items.push(item);
+    (items.len() - 1).into()
+}
+
+/// Whose state a column is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Table {
+    Players,
+    Squares,
+    Pairs,
+}
+
+impl Slot {
+    pub const ROUND: Self = Self(0);
+    pub const TURNS: Self = Self(1);
+    /// The player whose step it is.
+    pub const ACTOR: Self = Self(2);
+    pub const RESULT: Self = Self(3);
+    pub const GAME_NUMBER: Self = Self(4);
+    pub const MAP: Self = Self(5);
+    /// Takes the values that an event has no use for.
+    pub const UNUSED: Self = Self(6);
+    pub const RESERVED: u32 = 7;
+
+    /// The slot of a piece of the game's state.
+    pub const fn global(index: usize) -> Self {
+        Self(Self::RESERVED + index as u32)
+    }
+}
+
+impl Column {
+    pub const ALIVE: Self = Self(0);
+    pub const SQUARE: Self = Self(1);
+    pub const TURNS_TO_MISS: Self = Self(2);
+    pub const EXTRA_TURNS: Self = Self(3);
+    pub const ROLE: Self = Self(4);
+    pub const CAMP: Self = Self(5);
+    /// Of squares; those above are of players.
+    pub const TILE: Self = Self(0);
+}
+
+impl ListId {
+    pub const EMPTY: Self = Self(0);
+    pub const PLAYERS: Self = Self(1);
+    pub const LIVING: Self = Self(2);
+    pub const SQUARES: Self = Self(3);
+    pub const WINNERS: Self = Self(4);
+    pub const RESERVED: usize = 5;
+
+    pub const fn handle(self) -> Value {
+        self.0 as Value
+    }
+}
+
+impl EnumId {
+    pub const TILE: Self = Self(0);
+    pub const CAMP: Self = Self(1);
+    pub const ROLE: Self = Self(2);
+    pub const MAP: Self = Self(3);
+    pub const PATH: Self = Self(4);
+}
+
+impl EventId {
+    pub const SETUP: Self = Self(0);
+    pub const ROUND_START: Self = Self(1);
+    pub const ROUND_END: Self = Self(2);
+    pub const END: Self = Self(3);
+    pub const MISSED_TURN: Self = Self(4);
+    pub const ENTER: Self = Self(5);
+    pub const LAND: Self = Self(6);
+    pub const ELIMINATED: Self = Self(7);
+    pub const OUT_OF_DICE: Self = Self(8);
+    pub const RESERVED: usize = 9;
+}

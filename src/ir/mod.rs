@@ -1,0 +1,22 @@
+//! A checked game: every name resolved, every type known, constants folded.
+//!
+//! Nothing here runs. The effect table is compiled from it, and `lint` and `explain` read it.
+
+mod board;
+mod code;
+mod formats;
+mod game;
+mod ids;
+mod types;
+
+pub use board::{Board, Die, Faces, Map};
+pub use code::{Expr, Fold, Op, Piece, Place, Query, Stmt, Template, visit_all};
+pub use formats::{Bounds, Check, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
+pub use game::{
+    Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, Variable,
+};
+pub use ids::*;
+pub use types::{Enum, Member, Type, Types};
+
+pub use crate::rulefile::model::{Layout, PastEnd, Shape as BoardShape};
+pub use crate::syntax::ast::{Arithmetic, Channel, Comparison};

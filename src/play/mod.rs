@@ -1,0 +1,10 @@
+//! The order of play: setting up, rounds, phases, turns and timers.
+
+mod deal;
+mod replay;
+mod rounds;
+mod setup;
+
+pub use replay::Replayer;
+pub use rounds::{conclude, play_once_phases, play_rounds, play_to_end};
+pub use setup::{lay_board, seat_players, set_up};

@@ -1,0 +1,7 @@
+//! The tools' data as text, JSON, CSV, JUnit and HTML.
+
+pub mod balance;
+pub mod story;
+
+/// The `format` of every JSON object that a command prints.
+pub const JSON_FORMAT: u32 = 1;

@@ -1,0 +1,230 @@
+//! Fills the model from the merged tree.
+//!
+//! This is a serde deserializer that never gives up: it notes a misspelt key or a value of the
+//! wrong kind, stands something in for it, and goes on, so that one run reports them all.
+
+use std::cell::RefCell;
+
+use serde::Deserialize;
+use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
+use serde::de::{Deserializer, IntoDeserializer, Visitor};
+
+use super::model::RuleFile;
+use super::tree::Table;
+use super::{At, Data, Named};
+use crate::diagnostics::{Problem, Span, closest};
+use crate::limits;
+
+pub fn decode(table: Table, problems: &mut Vec<Problem>) -> RuleFile {
+    let found = RefCell::new(Vec::new());
+    let root =
+        Decoder { data: Data::Table(Named(table)), span: Span::default(), path: String::new(), problems: &found };
+    let file = RuleFile::deserialize(root).unwrap_or_else(|error| {
+        problems.push(Problem::error(Span::default(), error.to_string()));
+        RuleFile::default()
+    });
+    problems.extend(found.into_inner());
+    file
+}
+
+struct Decoder<'a> {
+    data: Data,
+    span: Span,
+    path: String,
+    problems: &'a RefCell<Vec<Problem>>,
+}
+
+impl Decoder<'_> {
+    fn child(&self, item: At<Data>, key: &str) -> Self {
+        let path = if self.path.is_empty() || key.is_empty() {
+            format!("{}{key}", self.path)
+        } else {
+            format!("{}.{key}", self.path)
+        };
+        Self { data: item.value, span: item.span, path, problems: self.problems }
+    }
+
+    fn key(&self, key: At<String>) -> Self {
+        self.child(At { value: Data::Text(key.value), span: key.span }, "")
+    }
+
+    fn mismatch(&self, wanted: &str, help: Option<String>) {
+        let found = match self.data {
+            Data::Number(_) => "a number",
+            Data::Bool(_) => "`true` or `false`",
+            Data::Text(_) => "text in quotes",
+            Data::List(_) => "a list",
+            Data::Table(_) => "a table",
+        };
+        let problem = Problem::error(self.span, format!("`{}` must be {wanted}, but this is {found}", self.path));
+        self.problems.borrow_mut().push(Problem { help, ..problem });
+    }
+
+    fn take_table(&mut self) -> Table {
+        if let Data::Table(table) = &mut self.data {
+            return std::mem::take(&mut table.0);
+        }
+        let help = match self.data {
+            Data::List(_) => format!("give each one a name and single brackets: `[{}.NAME]`", self.path),
+            _ => format!("put its keys under a heading such as `[{}]`", self.path),
+        };
+        self.mismatch("a table", Some(help));
+        Table::new()
+    }
+
+    fn visit_table<'de, V: Visitor<'de>>(&self, table: Table, visitor: V) -> Result<V::Value, Error> {
+        let entries = table.into_iter().map(|(key, item)| {
+            let item = self.child(item, &key);
+            (self.key(key), item)
+        });
+        visitor.visit_map(MapDeserializer::new(entries))
+    }
+
+    fn unknown_key(&self, key: &At<String>, known: &[&str]) -> Problem {
+        let place =
+            if self.path.is_empty() { "at the top of a rule file".to_owned() } else { format!("in `[{}]`", self.path) };
+        let problem = Problem::error(key.span, format!("`{key}` is not a key {place}"));
+        match key.as_str() {
+            "extends" | "format" => problem.help(format!("move `{key}` to the top of the file, above every heading")),
+            "if" | "condition" if known.contains(&"when") => problem.help("a condition is called `when`"),
+            "then" | "action" | "effect" if known.contains(&"do") => problem.help("what a rule does is called `do`"),
+            "override" | "remove" => {
+                problem.help(format!("`{key}` belongs in an inherited rule, ending or other named table"))
+            }
+            _ if self.path.is_empty() => {
+                problem.suggest(key, known).or_help("if it is a parameter, put it under the heading `[params]`")
+            }
+            "on" | "do" if known.contains(&"rules") => {
+                problem.help(format!("a rule needs a heading of its own: `[{}.rules.NAME]`", self.path))
+            }
+            _ => problem.suggest(key, known),
+        }
+    }
+}
+
+impl IntoDeserializer<'_, Error> for Decoder<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($method:ident $visit:ident $type:ty;)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            match self.data {
+                Data::Number(number) => match <$type>::try_from(number) {
+                    Ok(number) => return visitor.$visit(number),
+                    Err(_) => self.problems.borrow_mut().push(Problem::error(self.span, format!("`{}` cannot be {number}", self.path))),
+                },
+                _ => self.mismatch("a whole number", None),
+            }
+            visitor.$visit(1)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Decoder<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.data {
+            Data::Number(number) => visitor.visit_i64(number),
+            Data::Bool(truth) => visitor.visit_bool(truth),
+            Data::Text(text) => visitor.visit_string(text),
+            Data::List(_) => self.deserialize_seq(visitor),
+            Data::Table(_) => self.deserialize_map(visitor),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_some(self)
+    }
+
+    /// Only `At` asks for a tuple.
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
+        let [start, end] = [self.span.start, self.span.end].map(|offset| Decoder {
+            data: Data::Number(offset as i64),
+            path: String::new(),
+            ..self
+        });
+        visitor.visit_seq(SeqDeserializer::new([start, end, self].into_iter()))
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if !matches!(self.data, Data::Bool(_)) {
+            self.mismatch("`true` or `false`, without quotes", None);
+        }
+        visitor.visit_bool(self.data == Data::Bool(true))
+    }
+
+    whole_numbers! {
+        deserialize_i64 visit_i64 i64;
+        deserialize_u64 visit_u64 u64;
+        deserialize_u32 visit_u32 u32;
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if let Data::Text(text) = self.data {
+            return visitor.visit_string(text);
+        }
+        let quoted = matches!(self.data, Data::Number(_) | Data::Bool(_)).then(|| format!("write \"{}\"", self.data));
+        self.mismatch("one piece of text in quotes", quoted);
+        visitor.visit_str("")
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
+        // One item may stand for a list of one.
+        let items = match std::mem::replace(&mut self.data, Data::Bool(false)) {
+            Data::List(items) => items,
+            value => vec![At { value, span: self.span }],
+        };
+        visitor.visit_seq(SeqDeserializer::new(items.into_iter().map(|item| self.child(item, ""))))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
+        let mut table = self.take_table();
+        if let Some((extra, _)) = table.get_index(limits::TABLE_ENTRIES) {
+            let message =
+                format!("`[{}]` has more than {} entries, which is the limit", self.path, limits::TABLE_ENTRIES);
+            self.problems.borrow_mut().push(Problem::error(extra.span, message));
+            table.truncate(limits::TABLE_ENTRIES);
+        }
+        self.visit_table(table, visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        mut self,
+        _: &str,
+        keys: &'static [&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let (mut table, strays): (Table, Table) =
+            self.take_table().into_iter().partition(|(key, _)| keys.contains(&key.as_str()));
+        let known: Vec<&str> = keys.iter().copied().filter(|key| !key.starts_with('\0')).collect();
+        for (key, item) in strays {
+            self.problems.borrow_mut().push(self.unknown_key(&key, &known));
+            // Reading a slip as what was meant spares the errors that would follow from it.
+            if let Some(meant) = closest(&key, &known) {
+                table.entry(At { value: meant.to_owned(), span: key.span }).or_insert(item);
+            }
+        }
+        self.visit_table(table, visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &'static [&str], visitor: V) -> Result<V::Value, Error> {
+        let given = self.data.plain();
+        let name = names.iter().copied().find(|name| *name == given).unwrap_or_else(|| {
+            let problem = Problem::error(self.span, format!("`{}` cannot be `{given}`", self.path));
+            self.problems.borrow_mut().push(problem.suggest(&given, names));
+            closest(&given, names).unwrap_or(names[0])
+        });
+        visitor.visit_enum(name.into_deserializer())
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 u8 u16 f32 f64 char str bytes byte_buf unit unit_struct newtype_struct tuple_struct
+        identifier ignored_any
+    }
+}

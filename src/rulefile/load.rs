@@ -1,0 +1,221 @@
+//! Finds a rule file and those that it extends, and merges them, parents first.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::bundled::{self, Bundled};
+use super::merge::Merger;
+use super::model::RuleFile;
+use super::{At, Data, decode, tree};
+use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
+use crate::limits;
+
+const FORMAT: i64 = 1;
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    Bundled(Bundled),
+    File(PathBuf),
+    /// Text that is in no file, and so can extend only what is bundled.
+    Text(Arc<Source>),
+}
+
+impl Location {
+    /// Reads the RULES argument of a command.
+    pub fn parse(rules: &str) -> Result<Self, Diagnostic> {
+        if rules.contains(std::path::is_separator) || has_toml_ending(rules) {
+            return Ok(Self::File(rules.into()));
+        }
+        let games = bundled::games();
+        games.iter().find(|game| game.name == rules).cloned().map(Self::Bundled).ok_or_else(|| {
+            let problem = Problem::unknown(Span::default(), "bundled game", rules, games.iter().map(|game| &game.name));
+            problem
+                .locate(&Sources::default())
+                .help("`houserules list` shows them all; a file of your own ends in `.toml`")
+        })
+    }
+
+    /// As messages show it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Bundled(file) => format!("rules/{}", file.path),
+            Self::File(path) => path.display().to_string(),
+            Self::Text(source) => source.name.clone(),
+        }
+    }
+
+    fn identity(&self) -> PathBuf {
+        match self {
+            Self::File(path) => path.canonicalize().unwrap_or_else(|_| path.clone()),
+            _ => self.name().into(),
+        }
+    }
+
+    /// A part is a piece of the game that extends it, and no parent.
+    pub fn is_part(&self) -> bool {
+        match self {
+            Self::Bundled(file) => file.is_part(),
+            Self::File(path) => {
+                path.parent().is_some_and(|folder| folder.iter().rev().take(2).any(|name| name == "parts"))
+            }
+            Self::Text(_) => false,
+        }
+    }
+
+    fn read(&self) -> Result<Arc<Source>, Diagnostic> {
+        match self {
+            Self::Bundled(file) => Ok(Source::new(self.name(), file.text)),
+            Self::File(path) => Source::open(path, limits::RULE_FILE_BYTES),
+            Self::Text(source) => Ok(source.clone()),
+        }
+    }
+
+    fn parent(&self, entry: &At<Data>) -> Result<Self, Problem> {
+        let Data::Text(name) = &entry.value else {
+            return Err(Problem::error(entry.span, "`extends` takes a name or a path in quotes, or a list of them"));
+        };
+        // Only `.toml` files are opened, so that a stranger's rules cannot show any other file.
+        if let (true, Self::File(child)) = (has_toml_ending(name), self) {
+            let path = child.parent().unwrap_or(Path::new("")).join(name);
+            if path.is_file() {
+                return Ok(Self::File(path));
+            }
+            let problem = Problem::error(entry.span, format!("there is no file {}", path.display()));
+            return Err(problem.help("a path starts from this file's folder; a bundled game is named without `.toml`"));
+        }
+        let all = bundled::all();
+        all.iter().find(|file| file.name == *name).cloned().map(Self::Bundled).ok_or_else(|| {
+            Problem::unknown(entry.span, "bundled game or part", name, all.iter().map(|file| &file.name))
+                .or_help("`houserules list` shows them all; a file of your own ends in `.toml`")
+        })
+    }
+}
+
+fn has_toml_ending(name: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(".toml")
+}
+
+/// A parameter's value from `--set` or from a scenario.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: At<String>,
+    pub value: At<Data>,
+}
+
+/// A rule file merged with all that it extends.
+#[derive(Clone, Debug)]
+pub struct RuleSet {
+    pub file: RuleFile,
+    /// The same, before it was given a shape.
+    pub tree: Data,
+    pub sources: Sources,
+    /// What the file extends directly.
+    pub parents: Vec<Location>,
+    pub settings: Vec<Setting>,
+    /// Mistakes that didn't stop the loading.
+    pub problems: Vec<Problem>,
+    pub replaced_words: HashSet<String>,
+    /// The whole of each file, parents first.
+    pub files: Vec<Span>,
+}
+
+impl RuleSet {
+    /// `settings` are `NAME=VALUE`.
+    pub fn load(location: &Location, settings: &[String]) -> Result<Self, Diagnostics> {
+        Self::load_all(std::slice::from_ref(location), settings)
+    }
+
+    /// Merges several files, as one that extended them and said nothing more.
+    pub fn load_all(locations: &[Location], settings: &[String]) -> Result<Self, Diagnostics> {
+        let mut loader = Loader::default();
+        let mut parents = Vec::new();
+        for location in locations {
+            parents.extend(loader.visit(location, true)?);
+        }
+        let settings = settings.iter().map(|text| loader.setting(text)).collect::<Result<_, _>>()?;
+        let Loader { merger: Merger { merged, mut problems, replaced_words, .. }, sources, files, .. } = loader;
+        let file = decode::decode(merged.clone(), &mut problems);
+        let tree = Data::Table(super::Named(merged));
+        Ok(Self { file, tree, sources, parents, settings, problems, replaced_words, files })
+    }
+
+    /// Whether `a` is in a file that was laid over the file of `b`.
+    pub fn is_merged_later(&self, a: Span, b: Span) -> bool {
+        let position = |span: Span| self.files.iter().position(|file| (file.start..=file.end).contains(&span.start));
+        position(a) > position(b)
+    }
+}
+
+#[derive(Default)]
+struct Loader {
+    sources: Sources,
+    merger: Merger,
+    /// The files being loaded, outermost first, each with its name.
+    chain: Vec<(PathBuf, String)>,
+    merged: HashSet<PathBuf>,
+    files: Vec<Span>,
+}
+
+impl Loader {
+    /// Returns the file's direct parents. `own` files, the first and its parts, bring their scenarios.
+    fn visit(&mut self, location: &Location, own: bool) -> Result<Vec<Location>, Diagnostic> {
+        let identity = location.identity();
+        if self.merged.contains(&identity) {
+            return Ok(Vec::new());
+        }
+        let source = location.read()?;
+        let base = self.sources.add(source.clone());
+        let mut table =
+            tree::parse(&source.text, base, &mut self.merger.problems).map_err(|problem| self.locate(problem))?;
+        if let Some(format) = table.get("format").filter(|format| format.value != Data::Number(FORMAT)) {
+            let problem = Problem::error(format.span, format!("this houserules reads only `format = {FORMAT}`"));
+            return Err(self.locate(problem.help("a higher number needs a newer houserules")));
+        }
+        self.chain.push((identity.clone(), location.name()));
+        let mut parents = Vec::new();
+        for entry in table.shift_remove("extends").iter().flat_map(|extends| extends.items()) {
+            let parent = location.parent(entry).map_err(|problem| self.locate(problem))?;
+            self.check_chain(&parent, entry.span).map_err(|problem| self.locate(problem))?;
+            self.visit(&parent, own && parent.is_part())?;
+            parents.push(parent);
+        }
+        self.chain.pop();
+        if !own {
+            table.shift_remove("tests");
+        }
+        self.merger.add(table);
+        self.merged.insert(identity);
+        self.files.push((base..base + source.text.len()).into());
+        Ok(parents)
+    }
+
+    fn check_chain(&self, parent: &Location, span: Span) -> Result<(), Problem> {
+        let identity = parent.identity();
+        let message = if let Some(first) = self.chain.iter().position(|(other, _)| *other == identity) {
+            let names: Vec<&str> = self.chain[first..].iter().map(|(_, name)| name.as_str()).collect();
+            format!("these files extend each other in a circle: {} -> {}", names.join(" -> "), names[0])
+        } else if self.chain.len() > limits::EXTENDS_DEPTH {
+            format!("`extends` goes more than {} files deep, which is the limit", limits::EXTENDS_DEPTH)
+        } else if self.chain.len() + self.merged.len() >= limits::RULE_FILES && !self.merged.contains(&identity) {
+            format!("this game has more than {} rule files, which is the limit", limits::RULE_FILES)
+        } else {
+            return Ok(());
+        };
+        Err(Problem::error(span, message))
+    }
+
+    fn setting(&mut self, text: &str) -> Result<Setting, Diagnostic> {
+        let Some((name, value)) = text.split_once('=') else {
+            return Err(Diagnostic::error(format!("`--set {text}` gives no value")).help("write `--set NAME=VALUE`"));
+        };
+        let (name, value) = (name.trim(), value.trim());
+        let base = self.sources.add(Source::new("--set", &format!("{name}={value}")));
+        let value = tree::parse_value(value, base + name.len() + 1, &mut self.merger.problems);
+        Ok(Setting { name: At { value: name.to_owned(), span: (base..base + name.len()).into() }, value })
+    }
+
+    fn locate(&self, problem: Problem) -> Diagnostic {
+        problem.locate(&self.sources)
+    }
+}

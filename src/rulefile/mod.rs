@@ -1,0 +1,14 @@
+//! From TOML files to one merged rule set.
+
+pub mod bundled;
+mod comments;
+mod decode;
+mod load;
+mod merge;
+pub mod model;
+mod tree;
+mod value;
+
+pub use comments::comment_on;
+pub use load::{Location, RuleSet, Setting};
+pub use value::{At, Data, Named};

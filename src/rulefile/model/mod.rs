@@ -1,0 +1,197 @@
+//! Every table and key of a rule file. The doc comments are the descriptions in `houserules schema`.
+//!
+//! Keys that are needed are optional here all the same: the type checker reports them, beside
+//! all other mistakes and in better words than serde has.
+
+mod board;
+mod formats;
+mod rules;
+mod scenario;
+
+pub use board::{Board, Die, Map, PastEnd, Shape};
+pub use formats::{Bounds, Field, Games, Input, Line, Output};
+pub use rules::{Camp, Ending, Event, Function, Phase, Role, Rule, Tile};
+pub use scenario::Scenario;
+
+use schemars::{JsonSchema, Schema};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{At, Data, Named};
+
+pub type Text = Option<At<String>>;
+/// A value, or an expression in a string.
+pub type Formula = Option<At<Data>>;
+
+/// Declares a table of the rule file: every key may be left out, and no other key is allowed.
+macro_rules! table {
+    ($(#[$about:meta])* $name:ident { $($(#[$key_about:meta])* $key:ident: $type:ty,)* }) => {
+        #[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        #[schemars(!default)]
+        $(#[$about])*
+        pub struct $name {
+            $($(#[$key_about])* #[schemars(default)] pub $key: $type,)*
+        }
+    };
+}
+use table;
+
+/// Adds the keys that merging consumes, so that editors know them.
+fn editable(schema: &mut Schema) {
+    if let Some(properties) = schema.get_mut("properties").and_then(|properties| properties.as_object_mut()) {
+        let flag = |about| json!({ "type": "boolean", "description": about });
+        properties.insert("override".into(), flag("Replaces the whole inherited table of this name."));
+        properties.insert("remove".into(), flag("Takes the inherited table of this name out of the game."));
+    }
+}
+
+/// Allows the main key's value in place of the table, which loading expands.
+fn with_short_form(schema: &mut Schema) {
+    schema.insert("type".into(), json!(["object", "integer", "boolean", "string", "array"]));
+}
+
+table! {
+    /// A houserules rule file.
+    RuleFile {
+        /// The version of the rule language: 1, which is also what a missing one means.
+        format: Option<i64>,
+        /// What this file builds on: a bundled name, a path that ends in `.toml`, or a list of them.
+        extends: Formula,
+        /// What the game is called, and settings for the whole of it.
+        game: About,
+        /// The numbers and switches that a variant, `--set` or the input may change.
+        params: Named<Param>,
+        /// Types of your own, each a list of names.
+        enums: Named<Vec<At<String>>>,
+        /// The squares.
+        board: Option<At<Board>>,
+        /// Dice and decks.
+        dice: Named<Die>,
+        /// What the game remembers.
+        state: State,
+        /// Countdowns. Each is also an event, raised when it reaches 0.
+        timers: Timers,
+        /// Named expressions.
+        functions: Named<Function>,
+        /// Events of your own, each with the values that it takes.
+        events: Named<Event>,
+        /// The parts of a round, in order.
+        phases: Named<Phase>,
+        /// Kinds of square.
+        tiles: Named<Tile>,
+        /// The sides that players are on.
+        camps: Named<Camp>,
+        /// The parts that players play.
+        roles: Named<Role>,
+        /// Rules for everyone.
+        rules: Named<Rule>,
+        /// Ways for the game to end. The first that holds ends it.
+        endings: Named<Ending>,
+        /// Predicts the output when the input leaves the game open.
+        forecast: Option<At<Forecast>>,
+        /// The format of the input.
+        input: Option<Input>,
+        /// The format of the output.
+        output: Option<Output>,
+        /// Scenarios, which `houserules test` runs.
+        tests: Named<Scenario>,
+    }
+}
+
+table! {
+    /// What the game is called, and settings for the whole of it.
+    About {
+        /// The game's name, for people.
+        title: Text,
+        /// One sentence on the game.
+        about: Text,
+        /// Credit for the game, where it is someone else's.
+        source: Text,
+        /// A template for how `{player}` is shown. The default is `Player {player.seat}`.
+        player_name: Text,
+        /// What each round takes off every timer. The default is 1.
+        tick: Formula,
+        /// State that a player who is choosing may read only about themselves.
+        secret: Vec<At<String>>,
+    }
+}
+
+table! {
+    /// A parameter: just its value, or a table.
+    #[schemars(transform = with_short_form)]
+    Param {
+        /// The value.
+        value: Option<At<Data>>,
+        /// The type, where the value doesn't show it.
+        r#type: Text,
+        /// The lowest value allowed.
+        min: Option<i64>,
+        /// The highest value allowed.
+        max: Option<i64>,
+        #[serde(rename = "\0original")]
+        #[schemars(skip)]
+        original: Option<At<Data>>,
+    }
+}
+
+/// Where merging keeps a changed parameter's first value, which fixes its type. No file can spell it.
+pub(super) const ORIGINAL_KEY: &str = "\0original";
+
+table! {
+    /// A piece of state: just its starting value, or a table.
+    #[schemars(transform = with_short_form)]
+    Variable {
+        /// The starting value.
+        value: Formula,
+        /// The type, where no starting value shows it.
+        r#type: Text,
+    }
+}
+
+table! {
+    /// What the game remembers.
+    State {
+        /// One value for the whole game, read as `game.NAME`.
+        game: Named<Variable>,
+        /// One value for each player, read as `player.NAME`.
+        player: Named<Variable>,
+        /// One value for each square, read as `square.NAME`.
+        square: Named<Variable>,
+        /// What one player holds about another, read as `player.NAME[other]`.
+        pair: Named<Variable>,
+    }
+}
+
+table! {
+    /// Countdowns, each with its starting value.
+    Timers {
+        /// Timers of the game. Each raises `game.NAME`.
+        game: Named<At<Data>>,
+        /// Timers of each player. Each raises `player.NAME`.
+        player: Named<At<Data>>,
+    }
+}
+
+table! {
+    /// Predicts the output when the input leaves the game open.
+    #[schemars(transform = editable)]
+    Forecast {
+        /// The `once` phase after which an open game is predicted.
+        after: Text,
+        /// How many random games to play from there.
+        playouts: Formula,
+        /// The possible outputs. Of two that are equally common, the earlier is printed.
+        ties: Vec<String>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Layout {
+    /// Each field has its line.
+    #[default]
+    Lines,
+    /// Line breaks carry no meaning.
+    Free,
+}

@@ -1,0 +1,123 @@
+//! The raw counts of a simulation.
+
+use std::cmp::Reverse;
+
+use super::lengths::Lengths;
+use crate::diagnostics::Diagnostic;
+use crate::ir::{Column, EndingId, EnumId, ListId, Slot, Table};
+use crate::runtime::{Halt, Machine};
+
+/// How many unfinished games are kept by number.
+const NAMED: usize = 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub games: u64,
+    pub draws: u64,
+    /// Games that hit a limit, a fault or an `error` ending. They have no length and no winner.
+    pub unfinished: u64,
+    /// The first of those, by number, each with its cause.
+    pub first_unfinished: Vec<(u64, Diagnostic)>,
+    pub turns: Lengths,
+    pub rounds: Lengths,
+    /// Turns, rounds and the game's number. Of equal games, the first.
+    pub shortest: Option<(u64, u64, u64)>,
+    pub longest: Option<(u64, u64, Reverse<u64>)>,
+    /// From seat 1.
+    pub seat_wins: Vec<u64>,
+    /// Games in which a player of the camp won.
+    pub camp_wins: Vec<u64>,
+    /// Players who ended a game in the role, and those of them who won.
+    pub role_players: Vec<u64>,
+    pub role_wins: Vec<u64>,
+    pub endings: Vec<u64>,
+    pub fired: Vec<u64>,
+    /// By the square's number.
+    pub landings: Vec<u64>,
+}
+
+fn add_one(counts: &mut [u64], index: i64) {
+    if let Some(count) = counts.get_mut(index as usize) {
+        *count += 1;
+    }
+}
+
+fn add_all(counts: &mut [u64], others: &[u64]) {
+    counts.iter_mut().zip(others).for_each(|(count, other)| *count += other);
+}
+
+impl Tally {
+    pub(super) fn new(seated: &Machine) -> Self {
+        let game = &seated.game;
+        let roles = vec![0; game.members(EnumId::ROLE).len()];
+        Self {
+            seat_wins: vec![0; seated.player_count as usize],
+            camp_wins: vec![0; game.members(EnumId::CAMP).len()],
+            role_players: roles.clone(),
+            role_wins: roles,
+            endings: vec![0; game.endings.len()],
+            fired: vec![0; game.rules.len()],
+            landings: vec![0; seated.landings.len()],
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, game: u64, ending: Result<EndingId, Halt>, m: &Machine) {
+        self.games += 1;
+        let own = |player, column| m.cell(Table::Players, player, column);
+        if !self.role_players.is_empty() {
+            (1..=m.player_count).for_each(|player| add_one(&mut self.role_players, own(player, Column::ROLE)));
+        }
+        let Ok(ending) = ending else {
+            self.unfinished += 1;
+            if self.first_unfinished.len() < NAMED {
+                self.first_unfinished.push((game, m.diagnostic()));
+            }
+            return;
+        };
+        self.endings[ending] += 1;
+        let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.get(slot) as u64);
+        self.turns.add(turns, 1);
+        self.rounds.add(rounds, 1);
+        self.shortest = Some(self.shortest.map_or((turns, rounds, game), |other| other.min((turns, rounds, game))));
+        self.longest = self.longest.max(Some((turns, rounds, Reverse(game))));
+        let winners = &m.lists[ListId::WINNERS];
+        self.draws += u64::from(winners.is_empty());
+        for winner in winners {
+            add_one(&mut self.seat_wins, winner - 1);
+            add_one(&mut self.role_wins, own(*winner, Column::ROLE));
+        }
+        for (camp, wins) in (0..).zip(&mut self.camp_wins) {
+            *wins += u64::from(winners.iter().any(|winner| own(*winner, Column::CAMP) == camp));
+        }
+    }
+
+    /// Adds what the machine counted by itself, over all its games.
+    pub(super) fn with_counts_of(mut self, m: &Machine) -> Self {
+        add_all(&mut self.fired, &m.fired);
+        add_all(&mut self.landings, &m.landings);
+        self
+    }
+
+    pub(super) fn merge(mut self, other: Self) -> Self {
+        self.games += other.games;
+        self.draws += other.draws;
+        self.unfinished += other.unfinished;
+        self.first_unfinished.extend(other.first_unfinished);
+        self.first_unfinished.sort_by_key(|(game, _)| *game);
+        self.first_unfinished.truncate(NAMED);
+        self.turns.merge(&other.turns);
+        self.rounds.merge(&other.rounds);
+        self.shortest = self.shortest.into_iter().chain(other.shortest).min();
+        self.longest = self.longest.max(other.longest);
+        add_all(&mut self.seat_wins, &other.seat_wins);
+        add_all(&mut self.camp_wins, &other.camp_wins);
+        add_all(&mut self.role_players, &other.role_players);
+        add_all(&mut self.role_wins, &other.role_wins);
+        add_all(&mut self.endings, &other.endings);
+        add_all(&mut self.fired, &other.fired);
+        add_all(&mut self.landings, &other.landings);
+        self
+    }
+}

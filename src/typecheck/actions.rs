@@ -1,0 +1,89 @@
+//! Calls that stand as statements: events, and the built-in actions.
+
+use super::builtins::{ACTIONS, FUNCTIONS, forms};
+use super::checker::{Checked, Checker, Reported};
+use crate::diagnostics::{Problem, Span};
+use crate::ir::{EventId, Expr, ListId, Op, Stmt, Type};
+use crate::syntax::ast::{Name, Node};
+
+impl Checker<'_> {
+    pub fn action(&mut self, name: &Name, arguments: &[Node]) -> Checked<Stmt> {
+        let span = name.span.to(arguments.last().map_or(name.span, |last| last.span));
+        let action = name.text.as_str();
+        let event = self.find_event(action);
+        // A scenario may raise a built-in event, to try its rules by themselves.
+        let is_callable =
+            |event: &EventId| event.index() >= EventId::RESERVED || (self.game.scenario.is_some() && action != "land");
+        if let Some(event) = event.filter(is_callable) {
+            return self.raise(event, name, arguments, span);
+        }
+        let Some(forms) = forms(ACTIONS, action).filter(|_| !self.file.functions.contains_key(action)) else {
+            return self.for_its_effect(name, arguments, span);
+        };
+        self.require_form(name, forms, arguments.len(), span)?;
+        let first = &arguments[0];
+        Ok(match action {
+            "walk" => {
+                self.require_shape(name, false)?;
+                let (player, steps) = (self.expect(first, &Type::Player), self.expect(&arguments[1], &Type::Int));
+                Stmt::Walk(player?, steps?)
+            }
+            "land" => {
+                self.require_board(name.span)?;
+                Stmt::Land(self.expect(first, &Type::Player)?)
+            }
+            "eliminate" => Stmt::Eliminate(self.expect(first, &Type::Player)?),
+            _ => self.change_list(action, first, arguments.get(1))?,
+        })
+    }
+
+    fn raise(&mut self, event: EventId, name: &Name, arguments: &[Node], span: Span) -> Checked<Stmt> {
+        let takes: Vec<(String, Type)> =
+            self.game.events[event].values.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
+        self.require_count(name, &takes, arguments.len(), span)?;
+        Ok(Stmt::Raise(
+            event,
+            self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| checker.expect(node, of))?,
+        ))
+    }
+
+    fn change_list(&mut self, action: &str, list: &Node, second: Option<&Node>) -> Checked<Stmt> {
+        let (place, item) = self.changeable_list(list)?;
+        let list = Expr::Get(place);
+        let change = match (action, second) {
+            ("add", Some(added)) => match self.one_or_many(added, &item)? {
+                Expr::Op(Op::List(_), mut only) if only.len() == 1 => Expr::op(Op::Append, [list, only.remove(0)]),
+                many => Expr::op(Op::Extend, [list, many]),
+            },
+            ("remove", Some(removed)) => Expr::op(Op::Remove, [list, self.expect(removed, &item)?]),
+            ("clear", _) => Expr::op(Op::Replace, [list, Expr::list(ListId::EMPTY)]),
+            _ => Expr::op(Op::Shuffle, [list]),
+        };
+        Ok(Stmt::Discard(change))
+    }
+
+    /// A function as a step, as when a roll is thrown away.
+    fn for_its_effect(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Stmt> {
+        let text = name.text.as_str();
+        if self.file.functions.contains_key(text) || forms(FUNCTIONS, text).is_some() {
+            let value = self.call(name, arguments, span, None)?.expr;
+            if value.draws() {
+                return Ok(Stmt::Discard(value));
+            }
+            return self
+                .fail(Problem::error(name.span, format!("`{text}` works out a value, but nothing is done with it")));
+        } else if self.broken.contains(text) {
+            return Err(Reported);
+        }
+        let events = self.game.events[EventId::RESERVED..].iter().map(|event| event.name.as_str());
+        let problem =
+            Problem::unknown(name.span, "action or event", text, events.chain(ACTIONS.iter().map(|(name, _)| *name)));
+        self.fail(match text {
+            "say" | "warn" | "print" | "fail" => problem.help(format!("write it without brackets: `{text} 'text'`")),
+            _ if self.find_event(text).is_some() => {
+                Problem::error(name.span, format!("only the engine raises `{text}`"))
+            }
+            _ => problem.or_help("an event of your own is declared under `[events]`"),
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The number of players, and the board.
+
+use super::checker::{Checked, Checker, Global};
+use crate::diagnostics::{Problem, Span};
+use crate::ir::{Board, BoardShape, EnumId, Expr, NONE, SiteId, Type, Value};
+use crate::limits;
+use crate::rulefile::{At, model};
+
+impl Checker<'_> {
+    pub fn check_player_count(&mut self) {
+        let declared = self
+            .file
+            .params
+            .keys()
+            .chain(self.input_fields().map(|(name, _)| name))
+            .find(|name| name.as_str() == "players");
+        let Some(declared) = declared else {
+            let span = self.set.files.last().map_or(Span::default(), |file| (file.start..file.start).into());
+            let help = "add `players = 2` under `[params]`, or start from a game with `extends = \"NAME\"` at the top";
+            self.report(Problem::error(span, "the game doesn't say how many players it has").help(help));
+            return self.globals.extend([("players".to_owned(), Global::Broken)]);
+        };
+        let given =
+            self.game.params.iter().find(|param| param.name == "players" && !self.input_slots.contains_key("players"));
+        let span = given.map_or(declared.span, |param| param.value_span);
+        let site = self.site("players", span);
+        self.game.player_count = self.formula(site, |checker| {
+            let count = checker.global("players", span).unwrap_or(Err(super::checker::Reported))?;
+            let count = checker.coerce(count, &Type::Int, span)?;
+            checker.within(count, 1, limits::PLAYERS, "the number of players", span)
+        });
+    }
+
+    /// Tests a number now if it is known now. Play tests the others.
+    pub fn within(&mut self, number: Expr, min: Value, max: Value, what: &str, span: Span) -> Checked<Expr> {
+        match number.constant() {
+            Some(known) if known < min || known > max => {
+                self.fail(Problem::error(span, format!("{what} must be from {min} to {max}, but is {known}")))
+            }
+            _ => Ok(number),
+        }
+    }
+
+    pub fn check_board(&mut self) {
+        let Some(board) = &self.file.board else {
+            if let Some(tile) = self.file.tiles.keys().next() {
+                self.report(
+                    Problem::error(tile.span, "the game has tiles, but no board")
+                        .help("add a `[board]` with `squares`"),
+                );
+            }
+            return;
+        };
+        let site = self.site("board", board.span);
+        let shape = board.shape.as_deref().copied().unwrap_or(if board.maps.is_empty() {
+            BoardShape::Track
+        } else {
+            BoardShape::Graph
+        });
+        self.refuse_keys_of_other_shapes(board, shape);
+        let first = board.numbered_from.as_ref().map_or(1, |first| {
+            self.within(Expr::Const(first.value), 0, 1, "the first square's number", first.span)
+                .map_or(1, |_| first.value)
+        });
+        let extent = self.formula(site, |checker| checker.extent(board, shape, site));
+        if let Some(count @ 1..) = self.game.formulas[extent].expr.constant().filter(|_| shape != BoardShape::Graph) {
+            self.known_squares = Some((first, first + count - 1));
+        }
+        let default_tile =
+            board.tile.as_ref().and_then(|tile| self.member(EnumId::TILE, tile, tile.span).ok()).unwrap_or(NONE);
+        let layout = board.layout.as_ref().and_then(|layout| self.layout(layout).ok()).unwrap_or_default();
+        let maps = self.check_maps(&board.maps);
+        let past_end = board.past_end.as_deref().copied().unwrap_or_default();
+        self.game.board =
+            Some(Board { site, shape, past_end, first, extent, default_tile, layout, placed: Vec::new(), maps });
+    }
+
+    fn refuse_keys_of_other_shapes(&mut self, board: &model::Board, shape: BoardShape) {
+        let is_graph = shape == BoardShape::Graph;
+        let misplaced = [
+            (
+                board.past_end.as_ref().map(|key| key.span),
+                shape != BoardShape::Track,
+                "only a track has an end to pass",
+            ),
+            (board.squares.as_ref().map(|key| key.span), is_graph, "a graph's squares are given in its maps"),
+            (board.layout.as_ref().map(|key| key.span), is_graph, "a graph's tiles are given in its maps"),
+            (board.maps.keys().next().map(|key| key.span), !is_graph, "only a graph has maps"),
+            (board.map.as_ref().map(|key| key.span), !is_graph, "only a graph has maps"),
+        ];
+        for (span, wrong, message) in misplaced {
+            if let Some(span) = span.filter(|_| wrong) {
+                self.report(Problem::error(span, message));
+            }
+        }
+    }
+
+    fn extent(&mut self, board: &model::Board, shape: BoardShape, site: SiteId) -> Checked<Expr> {
+        if shape == BoardShape::Graph {
+            self.needed(&board.maps.first(), site, "maps", "add a `[board.maps.NAME]` with `squares` and `paths`")?;
+            return board.map.as_ref().map_or(Ok(Expr::Const(0)), |map| self.setting(map, &Type::Enum(EnumId::MAP)));
+        }
+        if let (None, Some(layout)) = (&board.squares, &board.layout) {
+            let count = Expr::Const(self.layout(layout)?.len() as Value);
+            return self.within(count, 1, limits::SQUARES, "the number of squares", layout.span);
+        }
+        let squares = self.needed(&board.squares, site, "squares", "say how many there are, as in `squares = 100`")?;
+        let count = self.setting(squares, &Type::Int)?;
+        self.within(count, 1, limits::SQUARES, "the number of squares", squares.span)
+    }
+
+    /// Codes need spaces between them only where they are longer than a letter.
+    fn layout(&mut self, layout: &At<String>) -> Checked<Vec<Value>> {
+        let origin = crate::syntax::Origin::of_toml_string(&self.set.sources.text(layout.span), layout.span.start);
+        let tiles = self.game.members(EnumId::TILE).to_vec();
+        let find = |code: &str| {
+            tiles.iter().position(|tile| tile.name == code || tile.codes.iter().any(|known| known == code))
+        };
+        let (mut found, mut at) = (Vec::new(), 0);
+        for word in layout.split_whitespace() {
+            at += layout[at..].find(word).unwrap_or_default();
+            let codes: Vec<&str> =
+                if find(word).is_some() { vec![word] } else { word.split_inclusive(|_| true).collect() };
+            for code in codes {
+                let Some(tile) = find(code) else {
+                    let problem =
+                        Problem::error(origin.span(at, at + code.len()), format!("no tile has the code `{code}`"));
+                    return self.fail(problem.suggest(code, tiles.iter().map(|tile| tile.code())));
+                };
+                found.push(tile as Value);
+                at += code.len();
+            }
+        }
+        if let Some((first, last)) = self.known_squares.filter(|(first, last)| last - first + 1 != found.len() as Value)
+        {
+            let message =
+                format!("the layout has {} tiles, but the board has {} squares", found.len(), last - first + 1);
+            return self.fail(Problem::error(layout.span, message));
+        }
+        Ok(found)
+    }
+
+    pub fn check_tile_places(&mut self) {
+        for (tile, (name, at)) in self.file.tiles.iter().map(|(name, tile)| (name, &tile.at)).enumerate() {
+            let Some(at) = at.as_ref().filter(|_| self.game.board.is_some()) else { continue };
+            let site = self.site(format!("tiles.{name}.at"), at.span);
+            let squares = self.formula(site, |checker| {
+                let node = checker.parse_setting(at)?;
+                checker.allowing(super::checker::Allowed::Chance, |checker| checker.one_or_many(&node, &Type::Square))
+            });
+            self.game.board.iter_mut().for_each(|board| board.placed.push((tile as Value, squares)));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The names that the language itself provides. A name in a rule file hides the built-in one.
+
+pub const NAMES: &[&str] = &[
+    "round",
+    "turns",
+    "players",
+    "living",
+    "squares",
+    "board",
+    "winners",
+    "result",
+    "game_number",
+    "has_input",
+    "map",
+    "tiles",
+    "camps",
+    "roles",
+    "maps",
+    "nobody",
+    "nowhere",
+    "none",
+];
+
+/// Each with the ways to call it. The number of values is checked against these.
+pub const FUNCTIONS: &[(&str, &[&str])] = &[
+    ("abs", &["number"]),
+    ("min", &["list", "a, b"]),
+    ("max", &["list", "a, b"]),
+    ("count", &["list"]),
+    ("any", &["list"]),
+    ("all", &["list"]),
+    ("sum", &["list"]),
+    ("most", &["list"]),
+    ("least", &["list"]),
+    ("sorted", &["list"]),
+    ("sole", &["list"]),
+    ("first", &["list"]),
+    ("last", &["list"]),
+    ("take", &["list", "list, count"]),
+    ("random", &["list"]),
+    ("shuffled", &["list"]),
+    ("chance", &["times, out_of"]),
+    ("roll", &["die"]),
+    ("peek", &["die"]),
+    ("rolls_left", &["die"]),
+    ("next", &["player"]),
+    ("previous", &["player"]),
+    ("ahead", &["square, steps"]),
+    ("next_tile", &["square, tile"]),
+    ("neighbours", &["square", "square, path"]),
+    ("distance", &["from, to", "from, to, path"]),
+    ("toward", &["from, to", "from, to, path"]),
+];
+
+pub const ACTIONS: &[(&str, &[&str])] = &[
+    ("walk", &["player, steps"]),
+    ("land", &["player"]),
+    ("eliminate", &["player"]),
+    ("add", &["list, item"]),
+    ("remove", &["list, item"]),
+    ("clear", &["list"]),
+    ("shuffle", &["list"]),
+];
+
+/// In the order of their ids, each with the values that it gives.
+pub const EVENTS: [(&str, &[&str]); crate::ir::EventId::RESERVED] = [
+    ("setup", &[]),
+    ("round_start", &[]),
+    ("round_end", &[]),
+    ("end", &[]),
+    ("missed_turn", &["player"]),
+    ("enter", &["player", "square"]),
+    ("land", &["player", "square"]),
+    ("eliminated", &["player"]),
+    ("out_of_dice", &["player"]),
+];
+
+pub const PLAYER_FIELDS: &[&str] = &["seat", "alive", "square", "turns_to_miss", "extra_turns", "role", "camp"];
+pub const SQUARE_FIELDS: &[&str] = &["number", "tile", "name"];
+pub const MEMBER_FIELDS: &[&str] = &["name", "code", "title", "number"];
+pub const TYPES: &[&str] = &["int", "bool", "text", "player", "square"];
+
+pub fn forms(table: &'static [(&str, &[&str])], name: &str) -> Option<&'static [&'static str]> {
+    table.iter().find(|(known, _)| *known == name).map(|(_, forms)| *forms)
+}

@@ -1,0 +1,173 @@
+//! Calls of the built-in functions.
+
+use super::builtins::{ACTIONS, FUNCTIONS, forms};
+use super::checker::{Allowed, Checked, Checker, Reported, Typed};
+use super::state::present;
+use crate::diagnostics::{Problem, Span, plural};
+use crate::ir::{Arithmetic, BoardShape, EnumId, Expr, Op, Type, Value};
+use crate::syntax::ast::{Kind, Name, Node, Operator};
+
+impl Checker<'_> {
+    pub fn call(&mut self, name: &Name, arguments: &[Node], span: Span, hint: Option<&Type>) -> Checked<Typed> {
+        let function = name.text.as_str();
+        if self.file.functions.contains_key(function) {
+            return self.inline(name, arguments, span, hint);
+        }
+        let Some(forms) = forms(FUNCTIONS, function) else {
+            return Err(self.not_a_function(name));
+        };
+        self.require_form(name, forms, arguments.len(), span)?;
+        self.require_allowed(name)?;
+        let (first, rest) = (&arguments[0], &arguments[1..]);
+        match (function, rest) {
+            ("count" | "any" | "all", _) => self.tally(function, first),
+            ("sum" | "min" | "max" | "most" | "least" | "sorted", []) => self.measure(function, first),
+            ("min", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Min), [first, second], Type::Int),
+            ("max", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Max), [first, second], Type::Int),
+            ("abs", _) => self.of_numbers(Op::Abs, [first], Type::Int),
+            ("chance", [second]) => self.of_numbers(Op::Chance, [first, second], Type::Bool),
+            ("roll" | "peek" | "rolls_left", _) => self.of_die(function, first),
+            ("next" | "previous", _) => {
+                let player = present(self.expect(first, &Type::Player)?, Type::Player);
+                Ok(Expr::op(Op::Neighbour(if function == "next" { 1 } else { -1 }), [player]).typed(Type::Player))
+            }
+            ("ahead" | "next_tile", [second]) => self.along_the_board(name, first, second),
+            ("neighbours" | "distance" | "toward", _) => self.on_the_map(name, arguments),
+            ("take", _) => self.take(first, rest.first()),
+            _ => self.of_list(function, first, hint),
+        }
+    }
+
+    pub fn require_form(&mut self, name: &Name, forms: &[&str], given: usize, span: Span) -> Checked<()> {
+        if forms.iter().any(|form| form.split(',').count() == given) {
+            return Ok(());
+        }
+        let forms: Vec<String> = forms.iter().map(|form| format!("`{}({form})`", name.text)).collect();
+        let problem = Problem::error(span, format!("`{}` cannot take {}", name.text, plural(given, "value")));
+        self.fail(problem.help(format!("write it as {}", forms.join(" or "))))
+    }
+
+    fn require_allowed(&mut self, name: &Name) -> Checked<()> {
+        let (needed, message, help) = match name.text.as_str() {
+            "roll" => (
+                Allowed::Anything,
+                "uses up a roll, so it belongs in `do`",
+                "`peek(die)` shows the next roll without using it",
+            ),
+            "take" => (
+                Allowed::Anything,
+                "changes the list, so it belongs in `do`",
+                "`first(list)` shows the item without taking it",
+            ),
+            "chance" | "random" | "shuffled" | "toward" => (
+                Allowed::Chance,
+                "draws chance, which is not allowed here",
+                "draw it in a rule, and keep the outcome in state",
+            ),
+            _ => return Ok(()),
+        };
+        if self.allowed >= needed {
+            return Ok(());
+        }
+        self.fail(Problem::error(name.span, format!("`{}` {message}", name.text)).help(help))
+    }
+
+    fn not_a_function(&mut self, name: &Name) -> Reported {
+        let text = name.text.as_str();
+        if self.broken.contains(text) {
+            return Reported;
+        }
+        if forms(ACTIONS, text).is_some() || self.find_event(text).is_some() {
+            let problem = Problem::error(name.span, format!("`{text}` does something, and gives no value"));
+            return self.report(problem.help("write it as a step of its own, in `do`"));
+        }
+        let own = self.file.functions.keys().map(|name| name.as_str());
+        let problem = Problem::unknown(name.span, "function", text, own.chain(FUNCTIONS.iter().map(|(name, _)| *name)));
+        self.report(if matches!(text, "len" | "length" | "size") {
+            problem.help("the length of a list is `count(list)`")
+        } else {
+            problem
+        })
+    }
+
+    fn of_numbers<const N: usize>(&mut self, op: Op, nodes: [&Node; N], result: Type) -> Checked<Typed> {
+        let operands = self.each(nodes, |checker, node| checker.expect(node, &Type::Int))?;
+        Ok(Expr::op::<N>(op, operands.try_into().map_err(|_| Reported)?).typed(result))
+    }
+
+    fn of_die(&mut self, function: &str, node: &Node) -> Checked<Typed> {
+        let die = self.die_argument(node)?;
+        let face = self.game.dice[die].face.clone();
+        Ok(match function {
+            "roll" => Expr::op(Op::Roll(die), []).typed(face),
+            "peek" => Expr::op(Op::Peek(die), []).typed(face),
+            _ => Expr::op(Op::RollsLeft(die), []).typed(Type::Int),
+        })
+    }
+
+    fn of_list(&mut self, function: &str, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
+        if let ("random", Kind::Binary(Operator::Range, low, high)) = (function, &node.kind) {
+            return self.of_numbers(Op::RandomBetween, [low, high], Type::Int);
+        }
+        let item_hint =
+            hint.map(|hint| hint.item().unwrap_or(hint)).filter(|hint| matches!(hint, Type::Enum(_) | Type::Square));
+        let (list, item) = self.list(node, item_hint)?;
+        Ok(match function {
+            "first" => Expr::op(Op::Item, [list, Expr::Const(1)]).typed(item),
+            "last" => Expr::op(Op::Last, [list]).typed(item),
+            "random" => Expr::op(Op::RandomItem, [list]).typed(item),
+            "sole" => Expr::op(Op::Sole(self.result_list()), [list]).typed(item.list()),
+            _ => Expr::op(Op::Shuffled(self.result_list()), [list]).typed(item.list()),
+        })
+    }
+
+    fn take(&mut self, list: &Node, count: Option<&Node>) -> Checked<Typed> {
+        let (place, item) = self.changeable_list(list)?;
+        let list = Expr::Get(place);
+        Ok(match count {
+            None => Expr::op(Op::TakeOne, [list]).typed(item),
+            Some(count) => {
+                Expr::op(Op::TakeMany(self.result_list()), [list, self.expect(count, &Type::Int)?]).typed(item.list())
+            }
+        })
+    }
+
+    /// Refuses a function that makes no sense on this shape of board.
+    pub fn require_shape(&mut self, name: &Name, graph: bool) -> Checked<()> {
+        self.require_board(name.span)?;
+        if self.game.board.as_ref().is_none_or(|board| (board.shape == BoardShape::Graph) == graph) {
+            return Ok(());
+        }
+        let (shape, help) = match graph {
+            true => ("a graph", "on a track or a ring, use `ahead(square, steps)` or the squares' numbers"),
+            false => ("a track or a ring", "on a graph, move with `player.square = toward(player.square, goal)`"),
+        };
+        self.fail(Problem::error(name.span, format!("`{}` needs a board that is {shape}", name.text)).help(help))
+    }
+
+    fn along_the_board(&mut self, name: &Name, from: &Node, second: &Node) -> Checked<Typed> {
+        self.require_shape(name, false)?;
+        let (op, of) =
+            if name.text == "ahead" { (Op::Ahead, Type::Int) } else { (Op::NextTile, Type::Enum(EnumId::TILE)) };
+        let from = present(self.expect(from, &Type::Square)?, Type::Square);
+        Ok(Expr::op(op, [from, self.expect(second, &of)?]).typed(Type::Square))
+    }
+
+    fn on_the_map(&mut self, name: &Name, arguments: &[Node]) -> Checked<Typed> {
+        self.require_shape(name, true)?;
+        let (op, squares, of) = match name.text.as_str() {
+            "neighbours" => (Op::Neighbours(self.result_list()), 1, Type::Square.list()),
+            "distance" => (Op::Distance, 2, Type::Int),
+            _ => (Op::Toward, 2, Type::Square),
+        };
+        let path = Type::Enum(EnumId::PATH);
+        let mut operands = self.each(&arguments[..squares], |checker, node| {
+            Ok(present(checker.expect(node, &Type::Square)?, Type::Square))
+        })?;
+        operands.push(match arguments.get(squares) {
+            Some(kind) => present(self.expect(kind, &path)?, path),
+            None => Expr::Const(self.game.members(EnumId::PATH).len() as Value),
+        });
+        Ok(Expr::Op(op, operands).typed(of))
+    }
+}

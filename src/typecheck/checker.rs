@@ -1,0 +1,252 @@
+//! What the type checker keeps while it works: names in scope, and room for variables.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use indexmap::IndexMap;
+
+use super::Mode;
+use crate::diagnostics::{Problem, Span};
+use crate::ir::{self, Expr, Formula, FormulaId, Game, ListId, ParamId, Site, SiteId, Slot, Type, Value};
+use crate::limits;
+use crate::rulefile::RuleSet;
+use crate::rulefile::model::RuleFile;
+
+/// A mistake was found, and is among the checker's problems.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+pub type Checked<T> = Result<T, Reported>;
+
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub expr: Expr,
+    pub of: Type,
+}
+
+impl Expr {
+    pub(super) fn typed(self, of: Type) -> Typed {
+        Typed { expr: self, of }
+    }
+}
+
+/// A name that the whole game can read.
+#[derive(Clone, Debug)]
+pub enum Global {
+    Param(ParamId, Typed),
+    Input(Slot, Type),
+    /// A field of the input that comes later than the one being checked.
+    Unread,
+    /// A field of the input, in a game that is played without one.
+    Absent,
+    /// Its declaration has a mistake, so its uses stay silent.
+    Broken,
+}
+
+pub struct Local {
+    pub name: String,
+    pub value: Checked<Typed>,
+    pub assignable: bool,
+}
+
+/// What an expression may do besides read.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Allowed {
+    Reading,
+    Chance,
+    Anything,
+}
+
+pub struct Checker<'a> {
+    pub set: &'a RuleSet,
+    pub file: &'a RuleFile,
+    pub mode: Mode<'a>,
+    pub game: Game,
+    pub problems: Vec<Problem>,
+    pub needs_input: Option<Problem>,
+
+    pub globals: IndexMap<String, Global>,
+    pub input_slots: HashMap<String, Slot>,
+    pub read_params: HashSet<String>,
+    /// Names of state, dice and events whose declaration has a mistake.
+    pub broken: HashSet<String>,
+    /// The first and last square, if no input can change them.
+    pub known_squares: Option<(Value, Value)>,
+
+    pub locals: Vec<Local>,
+    pub allowed: Allowed,
+    pub fold_params: bool,
+    /// The player who is choosing, and so may read only their own secrets.
+    pub chooser: Option<Slot>,
+    /// The functions being written out, outermost first.
+    pub calls: Vec<String>,
+    pub loops: usize,
+    pub uses_players: bool,
+    pub uses_board: bool,
+
+    depth: usize,
+    size: usize,
+    next_slot: u32,
+    /// Slots below this belong to something else for good.
+    slot_floor: u32,
+    slot_ceiling: u32,
+    /// The lists that hold results, in order of creation.
+    pub result_lists: Vec<ListId>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(set: &'a RuleSet, mode: Mode<'a>) -> Self {
+        let file = &set.file;
+        let game = Game {
+            sources: set.sources.clone(),
+            title: file.game.title.as_ref().map(|title| title.value.clone()),
+            texts: [String::new()].into(),
+            lists: vec![VecDeque::new(); ListId::RESERVED],
+            sites: vec![Site { name: "the game".into(), span: Span::default() }],
+            // Formula 0 stands in for one that has a mistake.
+            formulas: vec![Formula { site: SiteId(0), expr: Expr::FALSE }],
+            ..Game::default()
+        };
+        let first_free = Slot::RESERVED + (file.state.game.len() + file.timers.game.len()) as u32;
+        let mut checker = Self {
+            set,
+            file,
+            mode,
+            game,
+            problems: set.problems.clone(),
+            needs_input: None,
+            globals: IndexMap::new(),
+            input_slots: HashMap::new(),
+            read_params: HashSet::new(),
+            broken: HashSet::new(),
+            known_squares: None,
+            locals: Vec::new(),
+            allowed: Allowed::Reading,
+            fold_params: true,
+            chooser: None,
+            calls: Vec::new(),
+            loops: 0,
+            uses_players: false,
+            uses_board: false,
+            depth: 0,
+            size: 0,
+            next_slot: first_free,
+            slot_floor: first_free,
+            slot_ceiling: first_free,
+            result_lists: Vec::new(),
+        };
+        let last_state = file.state.game.keys().chain(file.timers.game.keys()).last().map(|name| name.span);
+        checker.game.row_slots = [(); 2].map(|()| checker.lasting_slot(last_state.unwrap_or_default()));
+        checker
+    }
+
+    pub fn report(&mut self, problem: Problem) -> Reported {
+        self.problems.push(problem);
+        Reported
+    }
+
+    pub fn fail<T>(&mut self, problem: Problem) -> Checked<T> {
+        Err(self.report(problem))
+    }
+
+    /// A key that must be there.
+    pub fn needed<'k, T>(&mut self, value: &'k Option<T>, site: SiteId, key: &str, help: &str) -> Checked<&'k T> {
+        let Site { name, span } = &self.game.sites[site];
+        let problem = Problem::error(*span, format!("`{name}` needs `{key}`")).help(help);
+        value.as_ref().ok_or_else(|| self.report(problem))
+    }
+
+    pub fn describe(&self, of: &Type) -> String {
+        self.game.types.describe(of)
+    }
+
+    pub fn site(&mut self, name: impl Into<String>, span: Span) -> SiteId {
+        ir::push(&mut self.game.sites, Site { name: name.into(), span })
+    }
+
+    pub fn intern(&mut self, text: &str) -> Value {
+        self.game.texts.insert_full(text.to_owned()).0 as Value
+    }
+
+    pub fn constant_list(&mut self, items: impl IntoIterator<Item = Value>) -> Expr {
+        Expr::list(ir::push(&mut self.game.lists, items.into_iter().collect()))
+    }
+
+    pub fn result_list(&mut self) -> ListId {
+        let list = ir::push(&mut self.game.lists, VecDeque::new());
+        self.result_lists.push(list);
+        list
+    }
+
+    /// A variable that lasts until the present scope ends.
+    pub fn slot(&mut self, span: Span) -> Slot {
+        if self.next_slot as usize >= limits::VARIABLES {
+            let message = format!("the game has more than {} variables, which is the limit", limits::VARIABLES);
+            if !self.problems.iter().any(|problem| problem.message == message) {
+                self.report(Problem::error(span, message));
+            }
+            return Slot::ACTOR;
+        }
+        self.next_slot += 1;
+        self.slot_ceiling = self.slot_ceiling.max(self.next_slot);
+        Slot(self.next_slot - 1)
+    }
+
+    pub fn lasting_slot(&mut self, span: Span) -> Slot {
+        self.seal_slots();
+        let slot = self.slot(span);
+        self.seal_slots();
+        slot
+    }
+
+    /// Gives up all slots that were ever used, so that code which runs inside that code has its own.
+    pub fn seal_slots(&mut self) -> u32 {
+        (self.next_slot, self.slot_floor) = (self.slot_ceiling, self.slot_ceiling);
+        self.slot_floor
+    }
+
+    pub fn bind(&mut self, name: &str, value: Typed) {
+        self.locals.push(Local { name: name.to_owned(), value: Ok(value), assignable: false });
+    }
+
+    pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.locals.len(), self.next_slot, self.allowed, self.chooser);
+        let result = inside(self);
+        self.locals.truncate(outer.0);
+        (self.next_slot, self.allowed, self.chooser) = (outer.1.max(self.slot_floor), outer.2, outer.3);
+        result
+    }
+
+    pub fn allowing<T>(&mut self, allowed: Allowed, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.allowed, allowed);
+        let result = inside(self);
+        self.allowed = outer;
+        result
+    }
+
+    /// Guards the depth and size of the code, which grow as functions are written out.
+    pub fn deeper<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.size += 1;
+        if self.size > limits::CODE_SIZE + 1 {
+            return Err(Reported);
+        } else if self.size > limits::CODE_SIZE {
+            let message =
+                format!("with its functions written out, the game passes the limit of {} terms", limits::CODE_SIZE);
+            return self.fail(Problem::error(span, message));
+        } else if self.depth > 2 * limits::NESTING {
+            let message =
+                format!("with its functions written out, this is nested more than {} deep", 2 * limits::NESTING);
+            return self.fail(Problem::error(span, message));
+        }
+        self.depth += 1;
+        let result = inside(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Checks an expression that stands by itself, and files it.
+    pub fn formula(&mut self, site: SiteId, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> FormulaId {
+        let checked = self.scoped(check);
+        self.seal_slots();
+        checked.map_or(FormulaId(0), |expr| ir::push(&mut self.game.formulas, Formula { site, expr }))
+    }
+}

@@ -1,0 +1,89 @@
+//! The file's own functions. Each call is written out in place, so that it folds and costs nothing.
+
+use super::checker::{Allowed, Checked, Checker, Local, Reported, Typed};
+use crate::diagnostics::{Problem, Span, plural};
+use crate::ir::{Expr, Op, Place, Type};
+use crate::syntax::ast::{Name, Node};
+
+impl Checker<'_> {
+    /// Checks each by itself, so that one that nothing calls is checked too.
+    pub fn check_functions(&mut self) {
+        let needs_input = self.needs_input.clone();
+        for (name, function) in self.file.functions.iter() {
+            self.require_name(name);
+            if self.globals.contains_key(name.as_str()) && function.of.is_none() {
+                self.report(Problem::error(name.span, format!("`{name}` is both a parameter and a function")));
+            }
+            let _ = self.scoped(|checker| {
+                let mut locals = Vec::new();
+                for (value, of) in checker.signature(&function.of)? {
+                    locals.push(Local {
+                        name: value,
+                        value: Ok(Expr::slot(checker.slot(name.span)).typed(of)),
+                        assignable: false,
+                    });
+                }
+                checker.allowed = Allowed::Anything;
+                checker.body(&super::strings::name(name), locals, None)
+            });
+        }
+        self.needs_input = needs_input;
+    }
+
+    pub fn inline(&mut self, name: &Name, arguments: &[Node], span: Span, hint: Option<&Type>) -> Checked<Typed> {
+        let takes = self.signature(&self.file.functions[name.text.as_str()].of)?;
+        self.require_count(name, &takes, arguments.len(), span)?;
+        self.scoped(|checker| {
+            let (mut locals, mut stored) = (Vec::new(), Vec::new());
+            for ((name, of), argument) in takes.into_iter().zip(arguments) {
+                let value = match checker.expect(argument, &of)? {
+                    plain @ (Expr::Const(_) | Expr::Get(Place::Slot(_))) => plain,
+                    worked_out => {
+                        let slot = checker.slot(argument.span);
+                        stored.push((slot, worked_out));
+                        Expr::slot(slot)
+                    }
+                };
+                locals.push(Local { name, value: Ok(value.typed(of)), assignable: false });
+            }
+            let body = checker.body(name, locals, hint)?;
+            Ok(stored
+                .into_iter()
+                .rfold(body.expr, |inner, (slot, value)| Expr::op(Op::Let(slot), [value, inner]))
+                .typed(body.of))
+        })
+    }
+
+    fn body(&mut self, name: &Name, locals: Vec<Local>, hint: Option<&Type>) -> Checked<Typed> {
+        if self.calls.contains(&name.text) {
+            let problem = Problem::error(name.span, format!("the function `{}` ends up calling itself", name.text));
+            return self.fail(problem.help("to repeat something, use `while` in a rule"));
+        }
+        let (declared, function) = self.file.functions.get_key_value(name.text.as_str()).ok_or(Reported)?;
+        let Some(body) = &function.is else {
+            return self.fail(
+                Problem::error(declared.span, format!("`functions.{declared}` needs `is`"))
+                    .help("give its expression as `is = \"...\"`"),
+            );
+        };
+        let node = self.parse_setting(body)?;
+        let (outer, earlier) = (std::mem::replace(&mut self.locals, locals), self.problems.len());
+        self.calls.push(name.text.clone());
+        let checked = self.expr(&node, hint);
+        self.calls.pop();
+        self.locals = outer;
+        if name.span != declared.span {
+            self.problems[earlier..].iter_mut().for_each(|problem| problem.related = Some((name.span, "called here")));
+        }
+        checked
+    }
+
+    pub fn require_count(&mut self, name: &Name, takes: &[(String, Type)], given: usize, span: Span) -> Checked<()> {
+        if takes.len() == given {
+            return Ok(());
+        }
+        let names: Vec<&str> = takes.iter().map(|(name, _)| name.as_str()).collect();
+        let message = format!("`{}` takes {}, but is given {given}", name.text, plural(takes.len(), "value"));
+        self.fail(Problem::error(span, message).help(format!("write it as `{}({})`", name.text, names.join(", "))))
+    }
+}

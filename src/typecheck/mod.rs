@@ -1,0 +1,95 @@
+//! From a merged rule set to the IR. Each part reports its own mistakes and the rest goes on,
+//! so that one run finds all that don't depend on each other.
+
+mod actions;
+mod board;
+pub mod builtins;
+mod calls;
+mod checker;
+mod dice;
+mod endings;
+mod events;
+mod expressions;
+mod fields;
+mod functions;
+mod input;
+mod kinds;
+mod maps;
+mod names;
+mod order;
+mod output;
+mod params;
+mod queries;
+mod rules;
+mod scenario;
+mod sizes;
+mod state;
+mod statements;
+mod strings;
+
+use std::collections::HashSet;
+
+use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Span};
+use crate::ir::Game;
+use crate::rulefile::RuleSet;
+use crate::rulefile::model::Scenario;
+use checker::Checker;
+
+/// What the game is checked for.
+#[derive(Clone, Copy, Default)]
+pub struct Mode<'a> {
+    /// Fields of the input are variables. Otherwise they are the parameters of the same name.
+    pub with_input: bool,
+    /// Rules and endings keep their parameters unfolded. Such a game is only for reading.
+    pub open_params: bool,
+    pub scenario: Option<(&'a str, Span, &'a Scenario)>,
+}
+
+pub struct Outcome {
+    /// Whole only if there are no errors.
+    pub game: Game,
+    pub problems: Vec<Problem>,
+    /// Why the game cannot be played without an input, if it was checked for that.
+    pub needs_input: Option<Problem>,
+}
+
+impl Outcome {
+    /// The game and its warnings, or else all that is wrong.
+    pub fn into_result(self) -> Result<(Game, Vec<Diagnostic>), Diagnostics> {
+        let Self { game, mut problems, needs_input } = self;
+        if !problems.iter().any(Problem::is_error) {
+            problems.extend(needs_input);
+        }
+        let found: Vec<Diagnostic> = problems.into_iter().map(|problem| problem.locate(&game.sources)).collect();
+        if found.iter().any(Diagnostic::is_error) { Err(Diagnostics(found)) } else { Ok((game, found)) }
+    }
+}
+
+pub fn check(set: &RuleSet, mode: Mode<'_>) -> Outcome {
+    let mut checker = Checker::new(set, mode);
+    checker.declare_kinds();
+    checker.declare_params();
+    checker.declare_input_names();
+    checker.check_player_count();
+    checker.check_board();
+    checker.check_dice();
+    checker.declare_state();
+    checker.declare_events();
+    checker.check_functions();
+    checker.check_input();
+    checker.check_starting_values();
+    checker.check_tile_places();
+    checker.check_deal();
+    checker.check_phases();
+    checker.check_rules_and_endings();
+    checker.check_output();
+    checker.check_scenario();
+    checker.refuse_unread_params();
+
+    let Checker { game, mut problems, needs_input, .. } = checker;
+    // A second error in one place only follows from the first.
+    let mut seen = HashSet::new();
+    problems.retain(|problem| seen.insert((problem.severity, problem.span.start)));
+    problems.sort_by_key(|problem| problem.span.start);
+    Outcome { game, problems, needs_input }
+}

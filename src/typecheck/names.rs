@@ -1,0 +1,146 @@
+//! What a bare name refers to.
+
+use super::builtins;
+use super::checker::{Checked, Checker, Global, Reported, Typed};
+use crate::diagnostics::{Problem, Span, closest};
+use crate::ir::{EnumId, Expr, ListId, NONE, Op, Slot, Type, Value};
+use crate::syntax::ast::Name;
+
+impl Checker<'_> {
+    pub fn is_local(&self, name: &str) -> bool {
+        self.locals.iter().any(|local| local.name == name)
+    }
+
+    pub fn is_known(&self, name: &str) -> bool {
+        self.is_local(name)
+            || self.globals.contains_key(name)
+            || self.file.functions.contains_key(name)
+            || builtins::NAMES.contains(&name)
+    }
+
+    pub fn name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Checked<Typed> {
+        if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
+            return local.value.clone();
+        }
+        // `players` is the count where a number is wanted, and everywhere else the list.
+        if (name != "players" || hint == Some(&Type::Int))
+            && let Some(global) = self.global(name, span)
+        {
+            return global;
+        }
+        if self.file.functions.contains_key(name) {
+            return self.inline(&Name { text: name.to_owned(), span }, &[], span, hint);
+        }
+        self.built_in_name(name, span, hint)
+    }
+
+    pub fn global(&mut self, name: &str, span: Span) -> Option<Checked<Typed>> {
+        let global = self.globals.get(name)?.clone();
+        self.read_params.insert(name.to_owned());
+        Some(match global {
+            Global::Param(_, value) if self.fold_params => Ok(value),
+            Global::Param(id, value) => Ok(Expr::op(Op::Param(id), []).typed(value.of)),
+            Global::Input(slot, of) => Ok(Expr::slot(slot).typed(of)),
+            Global::Unread => {
+                self.fail(Problem::error(span, format!("`{name}` comes later in the input, so it isn't known yet")))
+            }
+            Global::Absent => {
+                let problem =
+                    Problem::error(span, format!("this game needs an input, because only that gives `{name}`"));
+                self.needs_input.get_or_insert(
+                    problem.help(format!("name an input file, or give `{name}` a value under `[params]`")),
+                );
+                Err(Reported)
+            }
+            Global::Broken => Err(Reported),
+        })
+    }
+
+    fn built_in_name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Checked<Typed> {
+        let kind = match name {
+            "tiles" | "camps" | "roles" | "maps" => {
+                self.game.types.enums.iter().position(|kind| name.strip_suffix('s') == Some(&kind.name))
+            }
+            _ => self
+                .game
+                .types
+                .enums
+                .iter()
+                .rposition(|kind| kind.name == name)
+                .filter(|index| *index > EnumId::PATH.index()),
+        };
+        if let Some(kind) = kind.map(EnumId::from) {
+            let count = self.game.members(kind).len() as Value;
+            return Ok(self.constant_list(0..count).typed(Type::Enum(kind).list()));
+        }
+        let typed = match (name, hint) {
+            ("round", _) => Expr::slot(Slot::ROUND).typed(Type::Int),
+            ("turns", _) => Expr::slot(Slot::TURNS).typed(Type::Int),
+            ("game_number", _) => Expr::slot(Slot::GAME_NUMBER).typed(Type::Int),
+            ("result", _) => Expr::slot(Slot::RESULT).typed(Type::Text),
+            ("map", _) => Expr::slot(Slot::MAP).typed(Type::Enum(EnumId::MAP)),
+            ("has_input", _) => Expr::Const(self.mode.with_input.into()).typed(Type::Bool),
+            ("players", _) => Expr::list(ListId::PLAYERS).typed(Type::Player.list()),
+            ("living", _) => Expr::list(ListId::LIVING).typed(Type::Player.list()),
+            ("winners", _) => Expr::list(ListId::WINNERS).typed(Type::Player.list()),
+            ("squares" | "board", _) => {
+                self.require_board(span)?;
+                Expr::list(ListId::SQUARES).typed(Type::Square.list())
+            }
+            ("nobody", _) => return Ok(Expr::Const(NONE).typed(Type::Player)),
+            ("nowhere", _) => return Ok(Expr::Const(NONE).typed(Type::Square)),
+            ("none", Some(of @ (Type::Enum(_) | Type::Player | Type::Square))) => {
+                return Ok(Expr::Const(NONE).typed(of.clone()));
+            }
+            ("none", _) => {
+                return self.fail(
+                    Problem::error(span, "`none` needs a type here")
+                        .help("declare the state as in `{ type = \"role\" }`"),
+                );
+            }
+            _ => return Err(self.unknown_name(name, span, hint)),
+        };
+        self.note_use_of(typed.of.item().unwrap_or(&typed.of));
+        Ok(typed)
+    }
+
+    /// A field of the input may use players or squares only once their number is read.
+    pub fn note_use_of(&mut self, of: &Type) {
+        self.uses_players |= *of == Type::Player;
+        self.uses_board |= *of == Type::Square;
+    }
+
+    pub fn require_board(&mut self, span: Span) -> Checked<()> {
+        self.note_use_of(&Type::Square);
+        match self.file.board {
+            Some(_) => Ok(()),
+            None => self.fail(
+                Problem::error(span, "this needs a board, and the game has none")
+                    .help("add a `[board]` with `squares`"),
+            ),
+        }
+    }
+
+    fn unknown_name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Reported {
+        let locals = self.locals.iter().map(|local| local.name.as_str());
+        let declared =
+            self.globals.keys().map(String::as_str).chain(self.file.functions.keys().map(|name| name.as_str()));
+        let known: Vec<&str> =
+            locals.chain(declared).chain(builtins::NAMES.iter().copied()).chain(["true", "false"]).collect();
+        let meant = closest(name, &known).map(str::to_owned);
+        let is_member = |kind: &crate::ir::Enum| kind.find(name).is_some();
+        let help = match hint {
+            Some(Type::Enum(kind)) if is_member(&self.game.types.enums[*kind]) => format!("put it in quotes: `'{name}'`"),
+            _ if name == "player" => "this event has no player; go through them with `for = \"player in living\"`, or use one that has, such as `turn`".into(),
+            _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
+            _ if name == "game" => "the game's state is read as `game.NAME`".into(),
+            _ if self.file.dice.contains_key(name) => format!("to throw this die, write `roll({name})`"),
+            _ => match self.how_to_write(name).or(meant) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if self.game.types.enums.iter().any(is_member) => format!("put it in quotes: `'{name}'`"),
+                None => format!("a new number is declared under `[params]`, as in `{name} = 10`"),
+            },
+        };
+        self.report(Problem::error(span, format!("`{name}` is not known here")).help(help))
+    }
+}

@@ -1,0 +1,241 @@
+//! State and timers: first their types, and later, once the input is known, their starting values.
+
+use super::builtins;
+use super::checker::{Allowed, Checked, Checker, Reported};
+use crate::diagnostics::{Problem, Span};
+use crate::ir::{Column, EnumId, Expr, Owner, Table, Type, Value, Variable};
+use crate::rulefile::model::Text;
+use crate::rulefile::{At, Data, Named, model};
+
+/// One mention of a piece of state. That of a tile, camp or role may only give another starting value.
+pub struct Declaration<'a> {
+    /// `None` is the game.
+    pub table: Option<Table>,
+    owner: Owner,
+    pub name: &'a At<String>,
+    value: Option<&'a At<Data>>,
+    of: &'a Text,
+    pub is_timer: bool,
+}
+
+pub fn holder(table: Option<Table>) -> &'static str {
+    match table {
+        None => "game",
+        Some(Table::Players) => "player",
+        Some(Table::Squares) => "square",
+        Some(Table::Pairs) => "pair",
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn declarations(&self) -> Vec<Declaration<'a>> {
+        let file = self.file;
+        let mut all = Vec::new();
+        let mut add = |table, owner, state: &'a Named<model::Variable>, timers: Option<&'a Named<At<Data>>>| {
+            all.extend(state.iter().map(|(name, variable)| Declaration {
+                table,
+                owner,
+                name,
+                value: variable.value.as_ref(),
+                of: &variable.r#type,
+                is_timer: false,
+            }));
+            all.extend(timers.into_iter().flat_map(|timers| timers.iter()).map(|(name, value)| Declaration {
+                table,
+                owner,
+                name,
+                value: Some(value),
+                of: &None,
+                is_timer: true,
+            }));
+        };
+        add(None, Owner::Game, &file.state.game, Some(&file.timers.game));
+        add(Some(Table::Squares), Owner::Game, &file.state.square, None);
+        for (index, tile) in file.tiles.values().enumerate() {
+            add(Some(Table::Squares), Owner::Tile(index as Value), &tile.state, None);
+        }
+        add(Some(Table::Players), Owner::Game, &file.state.player, Some(&file.timers.player));
+        for (index, camp) in file.camps.values().enumerate() {
+            add(Some(Table::Players), Owner::Camp(index as Value), &camp.state, Some(&camp.timers));
+        }
+        for (index, role) in file.roles.values().enumerate() {
+            add(Some(Table::Players), Owner::Role(index as Value), &role.state, Some(&role.timers));
+        }
+        add(Some(Table::Pairs), Owner::Game, &file.state.pair, None);
+        all
+    }
+
+    pub fn variables(&mut self, table: Option<Table>) -> &mut Vec<Variable> {
+        match table {
+            None => &mut self.game.globals,
+            Some(table) => &mut self.game.columns[table as usize],
+        }
+    }
+
+    pub fn find_variable(&mut self, table: Option<Table>, name: &str) -> Option<usize> {
+        self.variables(table).iter().position(|variable| variable.name == name)
+    }
+
+    pub fn declare_state(&mut self) {
+        let own = |name: &str, of| Variable { name: name.to_owned(), span: Span::default(), of, starts: Vec::new() };
+        self.game.columns[Table::Players as usize] = vec![
+            own("alive", Type::Bool),
+            own("square", Type::Square),
+            own("turns_to_miss", Type::Int),
+            own("extra_turns", Type::Int),
+            own("role", Type::Enum(EnumId::ROLE)),
+            own("camp", Type::Enum(EnumId::CAMP)),
+        ];
+        self.game.columns[Table::Squares as usize] = vec![own("tile", Type::Enum(EnumId::TILE))];
+        for declaration in self.declarations() {
+            if self.declare(&declaration).is_err() {
+                self.broken.insert(declaration.name.value.clone());
+            }
+        }
+        let players = Some(Table::Players);
+        for name in self.file.game.secret.iter().filter(|name| !self.broken.contains(name.as_str())).collect::<Vec<_>>()
+        {
+            if [players, None, Some(Table::Squares), Some(Table::Pairs)]
+                .iter()
+                .all(|table| self.find_variable(*table, name).is_none())
+            {
+                let problem = Problem::unknown(
+                    name.span,
+                    "state",
+                    name,
+                    self.variables(players).iter().map(|variable| &variable.name),
+                );
+                self.report(problem);
+            }
+        }
+    }
+
+    fn declare(&mut self, declaration: &Declaration<'_>) -> Checked<()> {
+        let &Declaration { table, name, owner, .. } = declaration;
+        self.require_name(name);
+        let (built_in, rival) = match table {
+            Some(Table::Players) => (builtins::PLAYER_FIELDS, None),
+            Some(Table::Pairs) => (builtins::PLAYER_FIELDS, self.find_variable(Some(Table::Players), name)),
+            Some(Table::Squares) => (builtins::SQUARE_FIELDS, None),
+            None => (&[][..], None),
+        };
+        let known = self.find_variable(table, name);
+        if built_in.contains(&name.as_str()) || rival.is_some() || (known.is_some() && owner == Owner::Game) {
+            let help = if name.as_str() == "square" {
+                "where players start is `start`, under `[board]`"
+            } else {
+                "choose another name"
+            };
+            self.report(Problem::error(name.span, format!("`{}.{name}` exists already", holder(table))).help(help));
+            return Ok(());
+        }
+        if known.is_none() {
+            let of = self.declared_type(declaration)?;
+            self.variables(table).push(Variable { name: name.value.clone(), span: name.span, of, starts: Vec::new() });
+        }
+        Ok(())
+    }
+
+    fn declared_type(&mut self, declaration: &Declaration<'_>) -> Checked<Type> {
+        let name = declaration.name;
+        let of = match (declaration.of, declaration.value) {
+            _ if declaration.is_timer => Type::Int,
+            (Some(of), _) => self.parse_type(of)?,
+            (None, Some(value)) => self.starting(declaration.table, |checker| {
+                let node = checker.parse_setting(value)?;
+                checker.expr(&node, None).map(|typed| typed.of)
+            })?,
+            (None, None) => {
+                let help = format!("write it as in `{name} = 0` or `{name} = {{ type = \"player\" }}`");
+                return self
+                    .fail(Problem::error(name.span, format!("`{name}` needs a starting value or a type")).help(help));
+            }
+        };
+        if of.item().and_then(Type::item).is_some() {
+            return self.fail(Problem::error(name.span, "state cannot be a list of lists"));
+        }
+        Ok(of)
+    }
+
+    /// Runs `check` with the names that a starting value may use.
+    fn starting<T>(&mut self, table: Option<Table>, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(|checker| {
+            let [row, other] = checker.game.row_slots.map(Expr::slot);
+            checker.allowed = Allowed::Anything;
+            match table {
+                None => {}
+                Some(Table::Squares) => checker.bind("square", row.typed(Type::Square)),
+                Some(Table::Players | Table::Pairs) => checker.bind("player", row.typed(Type::Player)),
+            }
+            if table == Some(Table::Pairs) {
+                checker.bind("other", other.typed(Type::Player));
+            }
+            check(checker)
+        })
+    }
+
+    pub fn check_starting_values(&mut self) {
+        if let Some(start) = self.file.board.as_ref().and_then(|board| board.start.as_ref()) {
+            let site = self.site("board.start", start.span);
+            let formula = self.starting(Some(Table::Players), |checker| {
+                checker.formula(site, |checker| {
+                    checker.setting(start, &Type::Square).map(|square| present(square, Type::Square))
+                })
+            });
+            self.variables(Some(Table::Players))[Column::SQUARE].starts.push((Owner::Game, formula));
+        }
+        for Declaration { table, owner, name, value, is_timer, .. } in self.declarations() {
+            let (Some(value), Some(index)) = (value, self.find_variable(table, name)) else { continue };
+            let site = self.site(format!("the starting value of {}.{name}", holder(table)), name.span);
+            let of = if is_timer { Type::Int } else { self.variables(table)[index].of.clone() };
+            if of != self.variables(table)[index].of {
+                self.report(Problem::error(
+                    name.span,
+                    format!("`{name}` cannot be a timer, because it is state of another type"),
+                ));
+            }
+            let formula = self.starting(table, |checker| checker.setting_formula(site, value, &of));
+            self.variables(table)[index].starts.push((owner, formula));
+        }
+        let site = self.site("game.tick", self.file.game.tick.as_ref().map_or(Span::default(), |tick| tick.span));
+        self.game.tick = self.number_or(site, &self.file.game.tick, 1);
+    }
+
+    /// A name that isn't state of `table`.
+    pub fn unknown_state(&mut self, table: Option<Table>, name: &crate::syntax::ast::Name) -> Reported {
+        if self.broken.contains(&name.text) {
+            return Reported;
+        }
+        let extra = match table {
+            Some(Table::Players) => builtins::PLAYER_FIELDS,
+            Some(Table::Squares) => builtins::SQUARE_FIELDS,
+            _ => &[],
+        };
+        let mut known: Vec<String> = self.variables(table).iter().map(|variable| variable.name.clone()).collect();
+        known.extend(extra.iter().map(|name| (*name).to_owned()));
+        if table == Some(Table::Players) {
+            known.extend(self.game.columns(Table::Pairs).iter().map(|variable| variable.name.clone()));
+        }
+        let (text, holder) = (&name.text, holder(table));
+        let help = match (crate::diagnostics::closest(text, &known), self.how_to_write(text)) {
+            (_, Some(written)) => format!("did you mean `{written}`?"),
+            (Some(meant), None) => format!("did you mean `{meant}`?"),
+            (None, None) if self.globals.contains_key(text) => format!("`{text}` is a parameter: write it by itself"),
+            (None, None) => format!("declare it under `[state.{holder}]`, as in `{text} = 0`"),
+        };
+        let article = if table.is_none() { "the" } else { "a" };
+        self.report(Problem::error(name.span, format!("{article} {holder} has no `{text}`")).help(help))
+    }
+
+    /// How state of this name is read, if there is any.
+    pub fn how_to_write(&mut self, name: &str) -> Option<String> {
+        let table = [None, Some(Table::Players), Some(Table::Squares)]
+            .into_iter()
+            .find(|table| self.find_variable(*table, name).is_some())?;
+        Some(format!("{}.{name}", holder(table)))
+    }
+}
+
+pub fn present(value: Expr, of: Type) -> Expr {
+    Expr::op(crate::ir::Op::Present(of), [value])
+}

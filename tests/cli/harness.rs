@@ -1,0 +1,103 @@
+//! Runs the binary in a temporary folder.
+
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+/// A path in the repository.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn read(path: &str) -> String {
+    std::fs::read_to_string(project(path)).unwrap()
+}
+
+pub struct Folder {
+    root: TempDir,
+    stdin: Vec<u8>,
+}
+
+pub fn folder() -> Folder {
+    Folder { root: TempDir::new().unwrap(), stdin: Vec::new() }
+}
+
+/// A folder with `rules` in `game.toml`.
+pub fn with_rules(rules: &str) -> Folder {
+    folder().file("game.toml", rules)
+}
+
+impl Folder {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn stdin(mut self, content: impl AsRef<[u8]>) -> Self {
+        self.stdin = content.as_ref().to_vec();
+        self
+    }
+
+    /// The arguments are split at spaces.
+    pub fn run(&self, arguments: &str) -> Outcome {
+        self.run_with(&arguments.split_whitespace().collect::<Vec<_>>())
+    }
+
+    pub fn run_with(&self, arguments: &[&str]) -> Outcome {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_houserules"));
+        let output = command.current_dir(self.root.path()).args(arguments).write_stdin(self.stdin.clone()).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { status: output.status.code(), stdout, stderr }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn status(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Success, with nothing on standard error. Returns standard output.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        let outcome = self.status(0);
+        assert_eq!(outcome.stderr, "");
+        outcome.stdout
+    }
+
+    /// Exit 2, with nothing on standard output. Returns standard error.
+    #[track_caller]
+    pub fn refused(self) -> String {
+        let outcome = self.status(2);
+        assert_eq!(outcome.stdout, "");
+        outcome.stderr
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {self:?}"))
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}

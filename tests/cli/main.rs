@@ -1,0 +1,3 @@
+//! Tests of the `houserules` command, as its users meet it.
+
+mod harness;
