@@ -1,6 +1,9 @@
 //! Arguments, streams and the exit status. Only this layer prints.
 
 mod arguments;
+mod check;
+mod files;
+mod generate;
 mod run;
 mod simulate;
 mod streams;
@@ -27,6 +30,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Check(check::Check),
+    Generate(generate::Generate),
     Simulate(simulate::Simulate),
     Test(test::Test),
 }
@@ -49,6 +54,8 @@ impl Command {
     fn execute(self) -> anyhow::Result<Verdict> {
         match self {
             Self::Run(command) => command.execute(),
+            Self::Check(command) => command.execute(),
+            Self::Generate(command) => command.execute(),
             Self::Simulate(command) => command.execute(),
             Self::Test(command) => command.execute(),
         }

@@ -1,6 +1,7 @@
 //! The tools' data as text, JSON, CSV, JUnit and HTML.
 
 pub mod balance;
+pub mod check;
 pub mod story;
 
 /// The `format` of every JSON object that a command prints.

@@ -55,7 +55,8 @@ impl Folder {
 
     pub fn run_with(&self, arguments: &[&str]) -> Outcome {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_houserules"));
-        let output = command.current_dir(self.root.path()).args(arguments).write_stdin(self.stdin.clone()).output().unwrap();
+        let output =
+            command.current_dir(self.root.path()).args(arguments).write_stdin(self.stdin.clone()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code(), stdout, stderr }
     }

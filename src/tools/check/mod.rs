@@ -1,0 +1,1 @@
+//! Plays a folder of inputs, and compares with their answers.

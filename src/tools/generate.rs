@@ -1,0 +1,1 @@
+//! Writes valid inputs with their answers.
