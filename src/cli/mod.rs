@@ -2,8 +2,13 @@
 
 mod arguments;
 mod check;
+mod describe;
+mod explain;
 mod files;
 mod generate;
+mod lint;
+mod list;
+mod new;
 mod run;
 mod simulate;
 mod streams;
@@ -33,7 +38,13 @@ enum Command {
     Check(check::Check),
     Generate(generate::Generate),
     Simulate(simulate::Simulate),
+    List(list::List),
+    New(new::New),
+    Lint(lint::Lint),
+    Explain(explain::Explain),
     Test(test::Test),
+    Schema(describe::Schema),
+    Completions(describe::Completions),
 }
 
 /// How a command went, if it could do its job at all.
@@ -57,7 +68,13 @@ impl Command {
             Self::Check(command) => command.execute(),
             Self::Generate(command) => command.execute(),
             Self::Simulate(command) => command.execute(),
+            Self::List(command) => command.execute(),
+            Self::New(command) => command.execute(),
+            Self::Lint(command) => command.execute(),
+            Self::Explain(command) => command.execute(),
             Self::Test(command) => command.execute(),
+            Self::Schema(command) => command.execute(),
+            Self::Completions(command) => command.execute(),
         }
     }
 }

@@ -94,6 +94,7 @@ impl Compiler<'_> {
             Op::Roll(die) => calc(move |m| m.roll(die)),
             Op::Peek(die) => calc(move |m| m.peek(die)),
             Op::RollsLeft(die) => calc(move |m| Ok(m.rolls_left(die))),
+            Op::Scripted(die) => calc(move |m| Ok(m.dice[die].script.is_some().into())),
             Op::Chance => {
                 self.general(operands, |m, [times, out_of]| Ok((m.random_between(1, out_of)? <= times).into()))
             }

@@ -93,7 +93,18 @@ impl<'a, F: Feed> Walk<'a, F> {
         Ok(())
     }
 
+    /// A die whose rolls come one by one starts with an empty script.
+    fn begin_scripts(&mut self, field: &Field) {
+        if let Some(Target::Roll(die)) = field.into {
+            self.m.dice[die].script = Some(self.m.new_list(VecDeque::new()));
+        }
+        if let Shape::Record(parts) = &field.shape {
+            parts.iter().for_each(|(part, _)| self.begin_scripts(part));
+        }
+    }
+
     fn top_fields(&mut self, fields: &'a [Field]) -> Read<()> {
+        fields.iter().for_each(|field| self.begin_scripts(field));
         for field in fields {
             let start = self.feed.position();
             self.field(field, Joint::Apart)?;
@@ -128,7 +139,11 @@ impl<'a, F: Feed> Walk<'a, F> {
         self.path.pop();
         let blank =
             if field.repeat.is_some() { field.item_type.clone().list() } else { field.item_type.clone() }.blank();
-        let value = value?.unwrap_or(blank);
+        let value = value?;
+        if value.is_none() && field.optional && matches!(field.into, Some(Target::Roll(_))) {
+            self.store(field.into, blank)?;
+        }
+        let value = value.unwrap_or(blank);
         self.m.set(field.slot, value);
         Ok(value)
     }
@@ -303,6 +318,11 @@ impl<'a, F: Feed> Walk<'a, F> {
         match target {
             None => {}
             Some(Target::Script(die)) => self.m.dice[die].script = Some(value),
+            Some(Target::Roll(die)) => {
+                if let Some(script) = self.m.dice[die].script {
+                    self.m.append(script, value)?;
+                }
+            }
             Some(Target::Slot(slot)) => {
                 self.m.set(slot, value);
                 self.m.given.insert((None, slot.index()));

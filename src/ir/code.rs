@@ -58,6 +58,7 @@ pub enum Op {
     Roll(DieId),
     Peek(DieId),
     RollsLeft(DieId),
+    Scripted(DieId),
     Chance,
     RandomBetween,
     RandomItem,

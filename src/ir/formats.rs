@@ -91,6 +91,8 @@ pub struct Check {
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     Script(DieId),
+    /// One more roll for the die's script.
+    Roll(DieId),
     Slot(Slot),
     /// The formula gives the row.
     Field(Table, Column, FormulaId),

@@ -193,6 +193,12 @@ impl Game {
         &self.columns[table as usize]
     }
 
+    /// The starting value that everyone has, if it is known before play. Tables are filled with it.
+    pub fn fixed_start(&self, variable: &Variable) -> Option<Value> {
+        let (owner, formula) = variable.starts.first()?;
+        self.formulas[*formula].expr.constant().filter(|_| *owner == Owner::Game)
+    }
+
     /// The state that a place belongs to; `None` for a variable of a rule or of the input.
     pub fn variable(&self, place: &Place) -> Option<&Variable> {
         match place {
@@ -240,13 +246,5 @@ impl Game {
             done += 1;
         }
         reached
-    }
-}
-
-impl Rule {
-    /// Calls `see` on every whole expression of the rule.
-    pub fn expressions<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
-        self.each.iter().chain(&self.pick).map(|(_, list)| list).chain([&self.when]).for_each(&mut *see);
-        visit_all(&self.body, &mut |statement| statement.expressions().into_iter().for_each(&mut *see));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::deal::deal;
 use crate::effects::{EffectTable, Watch};
-use crate::ir::{Column, EventId, Faces, FormulaId, Owner, Slot, Table, Value, Variable};
+use crate::ir::{Column, EventId, Expr, Faces, FormulaId, Owner, Slot, Table, Value, Variable};
 use crate::runtime::{Halt, Machine};
 
 /// The most dice in one roll.
@@ -19,7 +19,9 @@ pub fn seat_players(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
 pub fn lay_board(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
     let Some(board) = &table.game.board else { return Ok(()) };
     let extent = table.work_out(m, board.extent)?;
-    m.lay_board(extent).map_err(|Halt| m.blame(board.site))
+    m.lay_board(extent).map_err(|Halt| m.blame(board.site))?;
+    // The input may ask about these tiles, so they are placed now as well as in their turn.
+    place_tiles(m, table, |squares| squares.constant().is_some())
 }
 
 /// The players must be seated and the board laid. No ending is tested yet.
@@ -28,7 +30,7 @@ pub fn set_up(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
     m.first_state_list = Some(m.lists.len());
     ready_dice(m, table)?;
     give_lists_room(m, table)?;
-    place_tiles(m, table)?;
+    place_tiles(m, table, |_| true)?;
     deal(m, table)?;
     give_starting_values(m, table)?;
     m.given.clear();
@@ -115,8 +117,9 @@ fn give_lists_room(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
     )
 }
 
-fn place_tiles(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
-    for (tile, squares) in table.game.board.iter().flat_map(|board| &board.placed) {
+fn place_tiles(m: &mut Machine, table: &EffectTable, is_due: impl Fn(&Expr) -> bool) -> Result<(), Halt> {
+    let placed = table.game.board.iter().flat_map(|board| &board.placed);
+    for (tile, squares) in placed.filter(|(_, squares)| is_due(&table.game.formulas[*squares].expr)) {
         let squares = table.work_out(m, *squares)?;
         for index in 0..m.list(squares).len() {
             // A square that this map lacks is `nowhere`, and is in no row.
@@ -140,7 +143,7 @@ fn give_starting_values(m: &mut Machine, table: &EffectTable) -> Result<(), Halt
     each_spot(
         m,
         table,
-        |variable| !variable.starts.is_empty(),
+        |variable| variable.starts.len() > usize::from(table.game.fixed_start(variable).is_some()),
         |m, variable, spot| {
             let Some(start) = starting_formula(m, variable).filter(|_| !m.given.contains(&spot)) else { return Ok(()) };
             let (value, present) = (table.work_out(m, start)?, *spot_mut(m, spot));

@@ -2,6 +2,8 @@
 
 pub mod balance;
 pub mod check;
+pub mod explanation;
+pub mod starter;
 pub mod story;
 
 /// The `format` of every JSON object that a command prints.

@@ -18,6 +18,7 @@ pub enum Location {
     Bundled(Bundled),
     File(PathBuf),
     /// Text that is in no file, and so can extend only what is bundled.
+    #[cfg(any(test, fuzzing))]
     Text(Arc<Source>),
 }
 
@@ -41,6 +42,7 @@ impl Location {
         match self {
             Self::Bundled(file) => format!("rules/{}", file.path),
             Self::File(path) => path.display().to_string(),
+            #[cfg(any(test, fuzzing))]
             Self::Text(source) => source.name.clone(),
         }
     }
@@ -59,6 +61,7 @@ impl Location {
             Self::File(path) => {
                 path.parent().is_some_and(|folder| folder.iter().rev().take(2).any(|name| name == "parts"))
             }
+            #[cfg(any(test, fuzzing))]
             Self::Text(_) => false,
         }
     }
@@ -67,6 +70,7 @@ impl Location {
         match self {
             Self::Bundled(file) => Ok(Source::new(self.name(), file.text)),
             Self::File(path) => Source::open(path, limits::RULE_FILE_BYTES),
+            #[cfg(any(test, fuzzing))]
             Self::Text(source) => Ok(source.clone()),
         }
     }
@@ -92,7 +96,7 @@ impl Location {
     }
 }
 
-fn has_toml_ending(name: &str) -> bool {
+pub fn has_toml_ending(name: &str) -> bool {
     name.to_ascii_lowercase().ends_with(".toml")
 }
 
@@ -116,8 +120,8 @@ pub struct RuleSet {
     /// Mistakes that didn't stop the loading.
     pub problems: Vec<Problem>,
     pub replaced_words: HashSet<String>,
-    /// The whole of each file, parents first.
-    pub files: Vec<Span>,
+    /// The whole of each file, parents first, and whether it is the first file or one of its parts.
+    pub files: Vec<(Span, bool)>,
 }
 
 impl RuleSet {
@@ -142,8 +146,16 @@ impl RuleSet {
 
     /// Whether `a` is in a file that was laid over the file of `b`.
     pub fn is_merged_later(&self, a: Span, b: Span) -> bool {
-        let position = |span: Span| self.files.iter().position(|file| (file.start..=file.end).contains(&span.start));
-        position(a) > position(b)
+        self.file_of(a) > self.file_of(b)
+    }
+
+    /// Whether the author can mend what stands here, as opposed to having inherited it.
+    pub fn is_own(&self, span: Span) -> bool {
+        self.file_of(span).is_some_and(|index| self.files[index].1)
+    }
+
+    fn file_of(&self, span: Span) -> Option<usize> {
+        self.files.iter().position(|(file, _)| (file.start..=file.end).contains(&span.start))
     }
 }
 
@@ -154,23 +166,23 @@ struct Loader {
     /// The files being loaded, outermost first, each with its name.
     chain: Vec<(PathBuf, String)>,
     merged: HashSet<PathBuf>,
-    files: Vec<Span>,
+    files: Vec<(Span, bool)>,
 }
 
 impl Loader {
     /// Returns the file's direct parents. `own` files, the first and its parts, bring their scenarios.
-    fn visit(&mut self, location: &Location, own: bool) -> Result<Vec<Location>, Diagnostic> {
+    fn visit(&mut self, location: &Location, own: bool) -> Result<Vec<Location>, Diagnostics> {
         let identity = location.identity();
         if self.merged.contains(&identity) {
             return Ok(Vec::new());
         }
         let source = location.read()?;
         let base = self.sources.add(source.clone());
-        let mut table =
-            tree::parse(&source.text, base, &mut self.merger.problems).map_err(|problem| self.locate(problem))?;
+        let mut table = tree::parse(&source.text, base, &mut self.merger.problems)
+            .map_err(|problems| Diagnostics(problems.into_iter().map(|problem| self.locate(problem)).collect()))?;
         if let Some(format) = table.get("format").filter(|format| format.value != Data::Number(FORMAT)) {
             let problem = Problem::error(format.span, format!("this houserules reads only `format = {FORMAT}`"));
-            return Err(self.locate(problem.help("a higher number needs a newer houserules")));
+            return Err(self.locate(problem.help("a higher number needs a newer houserules")).into());
         }
         self.chain.push((identity.clone(), location.name()));
         let mut parents = Vec::new();
@@ -186,7 +198,7 @@ impl Loader {
         }
         self.merger.add(table);
         self.merged.insert(identity);
-        self.files.push((base..base + source.text.len()).into());
+        self.files.push(((base..base + source.text.len()).into(), own));
         Ok(parents)
     }
 

@@ -20,6 +20,10 @@ const EDITABLE: &[&str] = &[
     "output.lines.*",
 ];
 
+pub fn is_replaced_whole(path: &[String]) -> bool {
+    WHOLE.iter().any(|pattern| fits(path, pattern))
+}
+
 fn is_input_field(path: &[String]) -> bool {
     let fields = match path {
         [input, games, fields @ ..] if input == "input" && games == "games" => fields,
@@ -78,7 +82,7 @@ impl Merger {
         let Data::Table(Named(mut over)) = item.value else {
             return self.set(base, key, item);
         };
-        let whole = WHOLE.iter().any(|pattern| fits(&self.path, pattern));
+        let whole = is_replaced_whole(&self.path);
         let editable = whole || is_input_field(&self.path) || EDITABLE.iter().any(|pattern| fits(&self.path, pattern));
         let [removes, overrides] = ["remove", "override"].map(|flag| editable && self.take_flag(&mut over, flag));
         if (removes || overrides) && !base.contains_key(&key) {

@@ -10,5 +10,6 @@ mod tree;
 mod value;
 
 pub use comments::comment_on;
-pub use load::{Location, RuleSet, Setting};
+pub use load::{Location, RuleSet, Setting, has_toml_ending};
+pub use merge::is_replaced_whole;
 pub use value::{At, Data, Named};

@@ -36,8 +36,16 @@ pub fn table_in(item: &mut At<Data>) -> Option<&mut Table> {
 }
 
 /// Parses a file whose first byte is at `base`.
-pub fn parse(text: &str, base: usize, problems: &mut Vec<Problem>) -> Result<Table, Problem> {
-    let table = DeTable::parse(text).map_err(|error| syntax_problem(&error, text, base))?;
+pub fn parse(text: &str, base: usize, problems: &mut Vec<Problem>) -> Result<Table, Vec<Problem>> {
+    let (table, mut errors) = DeTable::parse_recoverable(text);
+    if !errors.is_empty() {
+        errors.truncate(100);
+        // A second error on one line only follows from the first.
+        let line = |error: &toml::de::Error| text.get(..error.span()?.start).map(|before| before.matches('\n').count());
+        errors.sort_by_cached_key(line);
+        errors.dedup_by_key(|error| line(error));
+        return Err(errors.iter().map(|error| syntax_problem(error, text, base)).collect());
+    }
     Ok(Builder { base, path: Vec::new(), problems }.table(table.into_inner()))
 }
 

@@ -92,7 +92,7 @@ impl Machine {
         machine.set(Slot::MAP, NONE);
         machine.set(Slot::GAME_NUMBER, 1);
         for (index, variable) in game.globals.iter().enumerate() {
-            machine.set(Slot::global(index), variable.of.blank());
+            machine.set(Slot::global(index), game.fixed_start(variable).unwrap_or(variable.of.blank()));
         }
         machine
     }
@@ -185,7 +185,11 @@ impl Machine {
             return Err(self.fail(Fault::StateSize));
         }
         self.spend(size as u64 / 8)?;
-        let blanks = self.game.columns(table).iter().map(|variable| variable.of.blank());
+        let blanks = self
+            .game
+            .columns(table)
+            .iter()
+            .map(|variable| self.game.fixed_start(variable).unwrap_or(variable.of.blank()));
         self.tables[table as usize] = blanks.cycle().take(size as usize).collect();
         Ok(())
     }

@@ -53,6 +53,22 @@ impl Engine {
         Ok(Self { warnings, ..Self::of(game, options) })
     }
 
+    /// For looking at the rules: with the game's own set-up if it has one, and otherwise as for an input.
+    pub fn for_inspection(set: &RuleSet) -> Result<Self, Diagnostics> {
+        let check = |with_input| typecheck::check(set, Mode { with_input, inspecting: true, ..Mode::default() });
+        let alone = check(false);
+        let (game, warnings) = if alone.needs_input.is_some() { check(true) } else { alone }.into_result()?;
+        Ok(Self { warnings, ..Self::of(game, Options::default()) })
+    }
+
+    /// The game's own set-up just after `setup`; `None` if it was compiled for an input.
+    pub fn opening(&self) -> Option<Result<Box<Machine>, Diagnostic>> {
+        self.game().input.is_none().then(|| {
+            let (mut m, _) = self.seat(None, &Settings::default())?;
+            if set_up(&mut m, &self.table).is_err() && m.fault.is_some() { Err(m.diagnostic()) } else { Ok(m) }
+        })
+    }
+
     pub fn of(game: Game, options: Options) -> Self {
         Self { table: EffectTable::compile(Arc::new(game), options), warnings: Vec::new() }
     }

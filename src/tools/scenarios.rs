@@ -77,7 +77,7 @@ struct Run {
 impl<'a> Scenario<'a> {
     fn new(set: &RuleSet, name: &At<String>, spec: &'a model::Scenario) -> Result<Self, Diagnostics> {
         let mode =
-            Mode { with_input: spec.input.is_some(), open_params: false, scenario: Some((name, name.span, spec)) };
+            Mode { with_input: spec.input.is_some(), scenario: Some((name, name.span, spec)), ..Mode::default() };
         let (game, _) = typecheck::check(set, mode).into_result()?;
         let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{name}.input"), input));
         Ok(Self { spec, span: name.span, game, input })

@@ -15,7 +15,7 @@ impl Checker<'_> {
             .chain(self.input_fields().map(|(name, _)| name))
             .find(|name| name.as_str() == "players");
         let Some(declared) = declared else {
-            let span = self.set.files.last().map_or(Span::default(), |file| (file.start..file.start).into());
+            let span = self.set.files.last().map_or(Span::default(), |(file, _)| (file.start..file.start).into());
             let help = "add `players = 2` under `[params]`, or start from a game with `extends = \"NAME\"` at the top";
             self.report(Problem::error(span, "the game doesn't say how many players it has").help(help));
             return self.globals.extend([("players".to_owned(), Global::Broken)]);

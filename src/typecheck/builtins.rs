@@ -43,6 +43,7 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("roll", &["die"]),
     ("peek", &["die"]),
     ("rolls_left", &["die"]),
+    ("scripted", &["die"]),
     ("next", &["player"]),
     ("previous", &["player"]),
     ("ahead", &["square, steps"]),

@@ -26,7 +26,7 @@ impl Checker<'_> {
             ("max", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Max), [first, second], Type::Int),
             ("abs", _) => self.of_numbers(Op::Abs, [first], Type::Int),
             ("chance", [second]) => self.of_numbers(Op::Chance, [first, second], Type::Bool),
-            ("roll" | "peek" | "rolls_left", _) => self.of_die(function, first),
+            ("roll" | "peek" | "rolls_left" | "scripted", _) => self.of_die(function, first),
             ("next" | "previous", _) => {
                 let player = present(self.expect(first, &Type::Player)?, Type::Player);
                 Ok(Expr::op(Op::Neighbour(if function == "next" { 1 } else { -1 }), [player]).typed(Type::Player))
@@ -101,6 +101,7 @@ impl Checker<'_> {
         Ok(match function {
             "roll" => Expr::op(Op::Roll(die), []).typed(face),
             "peek" => Expr::op(Op::Peek(die), []).typed(face),
+            "scripted" => Expr::op(Op::Scripted(die), []).typed(Type::Bool),
             _ => Expr::op(Op::RollsLeft(die), []).typed(Type::Int),
         })
     }

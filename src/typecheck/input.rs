@@ -270,7 +270,8 @@ impl<'a> Checker<'a> {
         let (target, of) = match &node.kind {
             Kind::Field(dice, name) if dice.as_name() == Some("dice") => {
                 let die = self.die(&name.text, name.span)?;
-                (Target::Script(die), self.game.dice[die].face.clone().list())
+                let face = self.game.dice[die].face.clone();
+                if repeat.is_some() { (Target::Script(die), face.list()) } else { (Target::Roll(die), face) }
             }
             _ => match self.place(&node)? {
                 (Place::Slot(slot), of) => (Target::Slot(slot), of),

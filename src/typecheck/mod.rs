@@ -40,6 +40,8 @@ use checker::Checker;
 pub struct Mode<'a> {
     /// Fields of the input are variables. Otherwise they are the parameters of the same name.
     pub with_input: bool,
+    /// No input is about to be played, so it is no mistake to set what one would override.
+    pub inspecting: bool,
     /// Rules and endings keep their parameters unfolded. Such a game is only for reading.
     pub open_params: bool,
     pub scenario: Option<(&'a str, Span, &'a Scenario)>,

@@ -79,6 +79,7 @@ impl Checker<'_> {
             ("game_number", _) => Expr::slot(Slot::GAME_NUMBER).typed(Type::Int),
             ("result", _) => Expr::slot(Slot::RESULT).typed(Type::Text),
             ("map", _) => Expr::slot(Slot::MAP).typed(Type::Enum(EnumId::MAP)),
+            ("has_input", _) if !self.fold_params => Expr::slot(Slot::UNUSED).typed(Type::Bool),
             ("has_input", _) => Expr::Const(self.mode.with_input.into()).typed(Type::Bool),
             ("players", _) => Expr::list(ListId::PLAYERS).typed(Type::Player.list()),
             ("living", _) => Expr::list(ListId::LIVING).typed(Type::Player.list()),

@@ -1,0 +1,58 @@
+//! `houserules explain`
+
+use clap::Args;
+use serde_json::json;
+
+use super::arguments::Params;
+use super::{Verdict, streams};
+use crate::diagnostics::printable;
+use crate::report::{JSON_FORMAT, explanation};
+use crate::tools::changes::changes;
+use crate::tools::engine::Engine;
+use crate::tools::explain::{Explanation, explain};
+
+/// Shows the merged rules and the effect table
+#[derive(Args)]
+#[command(after_help = "Examples:
+  houserules explain estates
+  houserules explain mine.toml --diff")]
+pub struct Explain {
+    /// A bundled game, or the path of a rule file
+    rules: String,
+    /// Shows only what a variant changes
+    #[arg(long)]
+    diff: bool,
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    params: Params,
+}
+
+#[derive(serde::Serialize)]
+struct Versioned {
+    format: u32,
+    #[serde(flatten)]
+    explanation: Explanation,
+}
+
+impl Explain {
+    pub fn execute(self) -> anyhow::Result<Verdict> {
+        let set = self.params.load(&self.rules)?;
+        let engine = Engine::for_inspection(&set)?;
+        streams::show(&engine.warnings);
+        match (self.diff.then(|| changes(&set)).transpose()?, self.json) {
+            (Some((parents, changes)), true) => {
+                streams::print_json(&json!({ "format": JSON_FORMAT, "parents": parents, "changes": changes }))?
+            }
+            (Some((parents, changes)), false) => {
+                streams::print(&printable(&explanation::changes(&parents, &changes)?))?
+            }
+            (None, true) => {
+                streams::print_json(&Versioned { format: JSON_FORMAT, explanation: explain(&set, &engine) })?
+            }
+            (None, false) => streams::print(&printable(&explanation::text(&explain(&set, &engine))?))?,
+        }
+        Ok(Verdict::Good)
+    }
+}

@@ -1,0 +1,76 @@
+//! `houserules new`
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Context;
+use clap::Args;
+
+use super::files::{self, IfExists};
+use super::{Verdict, streams};
+use crate::diagnostics::{Diagnostic, printable};
+use crate::report::starter;
+use crate::rulefile::{Location, RuleSet, has_toml_ending};
+use crate::tools::engine::Engine;
+use crate::tools::explain;
+
+/// Writes a commented variant to start from
+#[derive(Args)]
+#[command(after_help = "Example:\n  houserules new estates mine.toml")]
+pub struct New {
+    /// The game to build on: a bundled one, or the path of a rule file
+    rules: String,
+    /// The file to write
+    file: PathBuf,
+    /// Replaces the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl New {
+    pub fn execute(self) -> anyhow::Result<Verdict> {
+        let parent = Location::parse(&self.rules)?;
+        let set = RuleSet::load(&parent, &[])?;
+        let engine = Engine::for_inspection(&set)?;
+        let name = self.file.display().to_string();
+        let is_ancestor = |file: &Path| {
+            set.files
+                .iter()
+                .filter_map(|(span, _)| set.sources.place(*span))
+                .any(|place| Path::new(&place.source.name).canonicalize().is_ok_and(|other| other == file))
+        };
+        if !has_toml_ending(&name) {
+            return Err(Diagnostic::error("the name of a rule file ends in `.toml`")
+                .help(format!("write {name}.toml"))
+                .into());
+        } else if self.file.canonicalize().is_ok_and(|file| is_ancestor(&file)) {
+            return Err(Diagnostic::error(format!("{name} is a file that the variant would extend"))
+                .help("choose another name")
+                .into());
+        } else if self.file.exists() && !self.force {
+            return Err(Diagnostic::error(format!("{name} exists already"))
+                .help("choose another name, or replace it with `--force`")
+                .into());
+        }
+        let extends = match &parent {
+            Location::File(_) if !has_toml_ending(&self.rules) => {
+                anyhow::bail!("only a file whose name ends in `.toml` can be extended")
+            }
+            Location::File(path) => path_from(&self.file, path).with_context(|| format!("cannot write {name}"))?,
+            _ => self.rules.clone(),
+        };
+        let title = engine.game().title.as_ref().unwrap_or(&self.rules);
+        let text = starter::variant(&extends, &name, title, &explain::params(&set, engine.game()))?;
+        files::write(&self.file, text.as_bytes(), if self.force { IfExists::Replace } else { IfExists::Refuse })?;
+        streams::note(&format!("Wrote {}. Open it in an editor to change the rules.\n", printable(&name)));
+        Ok(Verdict::Good)
+    }
+}
+
+/// The way from the folder of `file` to `target`, so that the two can move together.
+fn path_from(file: &Path, target: &Path) -> std::io::Result<String> {
+    let folder = |path: &Path| std::path::absolute(path)?.with_file_name("").canonicalize();
+    let (from, to) = (folder(file)?, folder(target)?.join(target.file_name().unwrap_or_default()));
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let way = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    Ok(way.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/"))
+}

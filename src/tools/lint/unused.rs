@@ -1,0 +1,89 @@
+//! State that nothing reads, and events that nothing raises.
+
+use std::collections::HashSet;
+
+use crate::diagnostics::{Problem, Span};
+use crate::ir::{Column, EventId, Expr, Game, Piece, Place, Stmt, Table, visit_all};
+
+pub fn state(game: &Game) -> Vec<Problem> {
+    let mut read: HashSet<Span> = HashSet::new();
+    let mut see = |expr: &Expr| {
+        expr.visit(&mut |part| {
+            if let Expr::Get(place) = part {
+                read.extend(game.variable(place).map(|variable| variable.span));
+            }
+        });
+    };
+    for rule in &game.rules {
+        rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).for_each(&mut see);
+        visit_all(&rule.body, &mut |statement| match statement {
+            // Adding to a list is not reading it.
+            Stmt::Discard(Expr::Op(op, operands)) if op.changes_a_list() => operands[1..].iter().for_each(&mut see),
+            _ => statement.expressions().into_iter().for_each(&mut see),
+        });
+    }
+    game.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut see);
+    game.formulas.iter().for_each(|formula| see(&formula.expr));
+    let of_endings = game.endings.iter().flat_map(|ending| ending.error.iter().chain(&ending.say));
+    game.templates
+        .iter()
+        .map(|(_, template)| template)
+        .chain(of_endings)
+        .flatten()
+        .filter_map(Piece::expression)
+        .for_each(see);
+    // A timer does its work through its event.
+    read.extend(
+        game.timers.iter().filter(|timer| is_answered(game, timer.event)).map(|timer| game.events[timer.event].span),
+    );
+
+    let unread =
+        game.globals.iter().chain(game.columns.iter().flatten()).filter(|variable| !read.contains(&variable.span));
+    let warn = |variable: &crate::ir::Variable| {
+        Problem::warning(variable.span, format!("nothing reads the state `{}`", variable.name))
+            .help("use it in a condition or in the output, or take it out")
+    };
+    unread.map(warn).collect()
+}
+
+fn is_answered(game: &Game, event: EventId) -> bool {
+    !game.events[event].rules.is_empty() || game.endings.iter().any(|ending| ending.on == Some(event))
+}
+
+pub fn events(game: &Game) -> Vec<Problem> {
+    let mut raised = vec![EventId::SETUP, EventId::ROUND_START, EventId::ROUND_END, EventId::END, EventId::OUT_OF_DICE];
+    raised.extend(game.phases.iter().map(|phase| phase.event).chain(game.timers.iter().map(|timer| timer.event)));
+    let mut costs_a_turn = game.input.is_some();
+    for rule in &game.rules {
+        visit_all(&rule.body, &mut |statement| {
+            costs_a_turn |= matches!(statement.writes(), Some(Place::Field(Table::Players, Column::TURNS_TO_MISS, _)));
+        });
+    }
+    raised.extend(costs_a_turn.then_some(EventId::MISSED_TURN));
+    let raised: HashSet<EventId> =
+        raised.iter().flat_map(|root| game.reachable_from(*root).into_iter().chain([*root])).collect();
+
+    let mut warnings = Vec::new();
+    for (id, event) in (0..).map(EventId).zip(&game.events).filter(|(id, _)| !raised.contains(id)) {
+        let values: Vec<&str> = event.values.iter().map(|(name, ..)| name.as_str()).collect();
+        let help = match id {
+            EventId::ENTER | EventId::LAND => {
+                "it comes from `walk(player, steps)`; assigning `player.square` raises nothing".to_owned()
+            }
+            EventId::ELIMINATED => "it comes from `eliminate(player)`".to_owned(),
+            EventId::MISSED_TURN => "it comes from `player.turns_to_miss += 1`".to_owned(),
+            _ => format!("a rule raises it by calling it: `{}({})`", event.name, values.join(", ")),
+        };
+        // A built-in event has no place of its own, so those that wait for it are named.
+        let endings = game.endings.iter().filter(|ending| ending.on == Some(id)).map(|ending| ending.site);
+        let waiting =
+            event.rules.iter().map(|rule| game.rules[*rule].site).chain(endings).map(|site| game.sites[site].span);
+        let spans: Vec<Span> = if id.index() < EventId::RESERVED { waiting.collect() } else { vec![event.span] };
+        warnings.extend(
+            spans
+                .into_iter()
+                .map(|span| Problem::warning(span, format!("nothing raises the event `{}`", event.name)).help(&help)),
+        );
+    }
+    warnings
+}
