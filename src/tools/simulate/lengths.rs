@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::statistics::Mean;
+
 /// Lengths below this are counted in a plain array.
 const COMMON: u64 = 8192;
 
@@ -9,6 +11,14 @@ const COMMON: u64 = 8192;
 pub struct Lengths {
     common: Vec<u64>,
     rare: BTreeMap<u64, u64>,
+}
+
+/// The games whose length is from `from` to `to`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bin {
+    pub from: u64,
+    pub to: u64,
+    pub games: u64,
 }
 
 impl Lengths {
@@ -32,5 +42,53 @@ impl Lengths {
 
     pub fn merge(&mut self, other: &Self) {
         other.counts().for_each(|(length, games)| self.add(length, games));
+    }
+
+    pub fn mean(&self) -> Option<Mean> {
+        Mean::of(&self.counts().collect::<Vec<_>>())
+    }
+
+    /// The least length that at least this share of the games doesn't pass.
+    pub fn quantile(&self, share: f64) -> Option<u64> {
+        let wanted = share * self.counts().map(|(_, games)| games).sum::<u64>() as f64;
+        let mut seen = 0;
+        self.counts().find_map(|(length, games)| {
+            seen += games;
+            (seen as f64 >= wanted).then_some(length)
+        })
+    }
+
+    /// At most `most` bins of one round width, and perhaps a wider one for a thin tail. `most` is at least 2.
+    pub fn histogram(&self, most: u64) -> Vec<Bin> {
+        let [Some(least), Some(usual), Some(greatest)] = [0.0, 0.995, 1.0].map(|share| self.quantile(share)) else {
+            return Vec::new();
+        };
+        let mut widths = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+        let width = widths.find(|width| usual / width - least / width < most).unwrap_or(u64::MAX);
+        let (first, last) = (least / width, (greatest / width).min(usual / width + 1));
+        let bin = |index: u64| Bin {
+            from: least.max(index * width),
+            to: if index == last { greatest } else { index * width + (width - 1) },
+            games: 0,
+        };
+        let mut bins: Vec<Bin> = (first..=last).map(bin).collect();
+        self.counts().for_each(|(length, games)| bins[((length / width).min(last) - first) as usize].games += games);
+        bins
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thin_tail_gets_one_bin() {
+        let mut lengths = Lengths::default();
+        (3..=42).for_each(|length| lengths.add(length, 100));
+        lengths.add(1_000_000, 1);
+        let bins: Vec<_> = lengths.histogram(5).iter().map(|bin| (bin.from, bin.to, bin.games)).collect();
+        let expected = [(3, 9, 700), (10, 19, 1000), (20, 29, 1000), (30, 39, 1000), (40, 49, 300), (50, 1_000_000, 1)];
+        assert_eq!(bins, expected);
+        assert_eq!(lengths.quantile(0.5), Some(23));
     }
 }

@@ -30,6 +30,9 @@ pub struct Tally {
     /// Players who ended a game in the role, and those of them who won.
     pub role_players: Vec<u64>,
     pub role_wins: Vec<u64>,
+    /// Games that had the role, and the last of them, so that none counts twice.
+    pub role_games: Vec<u64>,
+    role_last_seen: Vec<u64>,
     pub endings: Vec<u64>,
     pub fired: Vec<u64>,
     /// By the square's number.
@@ -54,6 +57,8 @@ impl Tally {
             seat_wins: vec![0; seated.player_count as usize],
             camp_wins: vec![0; game.members(EnumId::CAMP).len()],
             role_players: roles.clone(),
+            role_games: roles.clone(),
+            role_last_seen: roles.clone(),
             role_wins: roles,
             endings: vec![0; game.endings.len()],
             fired: vec![0; game.rules.len()],
@@ -67,7 +72,7 @@ impl Tally {
         self.games += 1;
         let own = |player, column| m.cell(Table::Players, player, column);
         if !self.role_players.is_empty() {
-            (1..=m.player_count).for_each(|player| add_one(&mut self.role_players, own(player, Column::ROLE)));
+            (1..=m.player_count).for_each(|player| self.count_role(game, own(player, Column::ROLE) as usize));
         }
         let Ok(ending) = ending else {
             self.unfinished += 1;
@@ -93,6 +98,13 @@ impl Tally {
         }
     }
 
+    fn count_role(&mut self, game: u64, role: usize) {
+        if let Some(last_seen) = self.role_last_seen.get_mut(role) {
+            self.role_games[role] += u64::from(std::mem::replace(last_seen, game) != game);
+            self.role_players[role] += 1;
+        }
+    }
+
     /// Adds what the machine counted by itself, over all its games.
     pub(super) fn with_counts_of(mut self, m: &Machine) -> Self {
         add_all(&mut self.fired, &m.fired);
@@ -115,6 +127,7 @@ impl Tally {
         add_all(&mut self.camp_wins, &other.camp_wins);
         add_all(&mut self.role_players, &other.role_players);
         add_all(&mut self.role_wins, &other.role_wins);
+        add_all(&mut self.role_games, &other.role_games);
         add_all(&mut self.endings, &other.endings);
         add_all(&mut self.fired, &other.fired);
         add_all(&mut self.landings, &other.landings);

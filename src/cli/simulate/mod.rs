@@ -1,0 +1,88 @@
+//! `houserules simulate`
+
+mod lineup;
+mod progress;
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::arguments::{Jobs, Params, Play};
+use super::{Verdict, streams};
+use crate::diagnostics::Diagnostic;
+use crate::report::balance::{self, Study};
+use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate_all};
+
+/// Plays many games with random chance, and reports the balance
+#[derive(Args)]
+#[command(after_help = "Examples:
+  houserules simulate estates --games 100000
+  houserules simulate estates --vs estates-salary --vs mine.toml
+  houserules simulate estates --sweep toll_per_round=5,10,20 --html tolls.html
+  houserules simulate chutes --sweep players=2..6 --csv
+
+Ctrl-C stops a long run, and reports the games played so far.")]
+pub struct Simulate {
+    /// A bundled game, or the path of a rule file
+    rules: String,
+    /// An input whose set-up is kept, while its dice give way to chance
+    input: Option<PathBuf>,
+    /// How many games to play, of each variant
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..))]
+    games: u64,
+    /// Plays these rules too, on the same seeds, and says what differs; may be repeated
+    #[arg(long, value_name = "RULES")]
+    vs: Vec<String>,
+    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5)
+    #[arg(long, value_name = "NAME=VALUES")]
+    sweep: Option<Sweep>,
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+    /// Prints CSV, with one figure on each line
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    #[command(flatten)]
+    params: Params,
+    #[command(flatten)]
+    play: Play,
+    #[command(flatten)]
+    jobs: Jobs,
+}
+
+impl Simulate {
+    pub fn execute(self) -> anyhow::Result<Verdict> {
+        self.jobs.start()?;
+        let (origins, variants) = self.line_up()?;
+        let progress = progress::Progress::start(self.games.saturating_mul(variants.len() as u64))?;
+        let advance = |games, unfinished| progress.advance(games, unfinished);
+        let plan = Plan { games: self.games, seed: self.play.seed, stop: progress.stop(), progress: &advance };
+        let tallies = simulate_all(&variants, &plan);
+        drop(progress);
+
+        let balances: Vec<_> =
+            variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();
+        let study = Study {
+            seed: self.play.seed,
+            games_asked: self.games,
+            sweep: self.sweep.as_ref(),
+            origins: &origins,
+            balances: &balances,
+            comparison: &Comparison::of(&balances),
+        };
+        let mut warnings = balance::unfinished_warnings(&study);
+        if study.is_interrupted() {
+            warnings.insert(0, Diagnostic::warning("interrupted: the report is of the games played so far"));
+        }
+        streams::show(&warnings);
+        self.print(&study)?;
+        Ok(Verdict::Good)
+    }
+
+    fn print(&self, study: &Study<'_>) -> anyhow::Result<()> {
+        if self.json {
+            return streams::print_json(&balance::json(study));
+        }
+        Ok(streams::print(&if self.csv { balance::csv(study)? } else { balance::text(study) })?)
+    }
+}

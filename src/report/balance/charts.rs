@@ -1,0 +1,221 @@
+//! One variant's figures as bar charts, which the terminal and the page both draw.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::numbers::{amount, counted, grouped, interval, percent};
+use super::sentences::{length, listed};
+use crate::tools::simulate::{Balance, Rate, Side, Square};
+
+#[derive(Serialize)]
+pub struct Chart {
+    pub title: String,
+    /// What each bar's `figure` and `detail` are.
+    pub headings: [&'static str; 2],
+    pub bars: Vec<Bar>,
+    /// The value of a bar that fills the chart.
+    pub full: f64,
+    /// A value to mark, such as the fair share.
+    pub mark: Option<f64>,
+    pub is_histogram: bool,
+    pub notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Bar {
+    pub label: String,
+    pub value: f64,
+    pub interval: Option<[f64; 2]>,
+    pub figure: String,
+    pub detail: String,
+}
+
+/// How much a medium has room for.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub bars: usize,
+    pub squares: usize,
+    pub bins: u64,
+}
+
+impl Chart {
+    fn new(title: &str, headings: [&'static str; 2], bars: Vec<Bar>) -> Self {
+        let ends = bars.iter().map(|bar| bar.interval.map_or(bar.value, |[_, high]| high));
+        let full = ends.fold(f64::MIN_POSITIVE, f64::max);
+        Self { title: title.to_owned(), headings, bars, full, mark: None, is_histogram: false, notes: Vec::new() }
+    }
+
+    /// All the items in their order or, if there are too many, those with the highest counts.
+    fn of_top<T>(
+        title: &str,
+        headings: [&'static str; 2],
+        mut items: Vec<T>,
+        most: usize,
+        count: impl Fn(&T) -> u64,
+        bar: impl Fn(&T) -> Bar,
+    ) -> Self {
+        let all = items.len();
+        if all > most {
+            items.sort_by_key(|item| Reverse(count(item)));
+        }
+        let chart = Self::new(title, headings, items.iter().take(most).map(bar).collect());
+        chart.note(
+            (all > most).then(|| format!("The top {most} of {}; --csv and --json have all.", grouped(all as u64))),
+        )
+    }
+
+    fn of_rates(title: &str, rates: Vec<(String, Rate)>, most: usize) -> Self {
+        let bar = |(label, rate): &(String, Rate)| Bar {
+            label: label.clone(),
+            value: rate.value(),
+            interval: Some(rate.interval()),
+            figure: percent(rate.value()),
+            detail: interval(*rate),
+        };
+        // Shares are never negative, so their bits are in the same order.
+        Self::of_top(title, ["rate", "95% interval"], rates, most, |(_, rate)| rate.value().to_bits(), bar)
+    }
+
+    fn note(mut self, note: Option<String>) -> Self {
+        self.notes.extend(note);
+        self
+    }
+}
+
+pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
+    if balance.games == 0 {
+        return Vec::new();
+    }
+    let mut charts = Vec::new();
+    if balance.wins() > 0 {
+        charts.push(sides("Wins by camp", &balance.camps, room));
+        charts.push(sides("Wins by role", &balance.roles, room));
+        charts.push(seats(balance, room));
+    }
+    charts.extend([lengths(balance, room), endings(balance, room)]);
+    if balance.landings() > 0 {
+        charts.extend([squares(balance, room), tiles(balance, room)]);
+    }
+    charts.push(rules(balance, room));
+    charts.retain(|chart| !(chart.bars.is_empty() && chart.notes.is_empty()));
+    charts
+}
+
+/// "Never fired: a, b and 3 more."
+fn called_out(what: &str, names: Vec<String>, most: usize) -> Option<String> {
+    let shown = &names[..names.len().min(most)];
+    (!names.is_empty()).then(|| format!("{what}: {}.", listed(shown, (names.len() - shown.len()) as u64)))
+}
+
+fn sides(title: &str, sides: &[Side<'_>], room: Room) -> Chart {
+    let (dealt, absent): (Vec<&Side<'_>>, Vec<_>) = sides.iter().partition(|side| side.wins.of > 0);
+    Chart::of_rates(title, dealt.iter().map(|side| (side.title.to_owned(), side.wins)).collect(), room.bars)
+        .note(called_out("In no game", absent.iter().map(|side| side.title.to_owned()).collect(), room.bars))
+}
+
+fn seats(balance: &Balance<'_>, room: Room) -> Chart {
+    let rates = (1u32..).zip(&balance.seats).map(|(seat, wins)| (format!("seat {seat}"), *wins));
+    let mark = (balance.seats.len() > 1).then(|| balance.fair_share());
+    Chart { mark, ..Chart::of_rates("Wins by seat", rates.collect(), room.bars) }
+}
+
+fn endings(balance: &Balance<'_>, room: Room) -> Chart {
+    let (reached, never): (Vec<_>, Vec<_>) =
+        balance.endings.iter().map(|(name, rate)| ((*name).to_owned(), *rate)).partition(|(_, rate)| rate.count > 0);
+    let unfinished = Some(("(unfinished)".to_owned(), balance.unfinished)).filter(|(_, rate)| rate.count > 0);
+    // An `error` ending counts as unfinished, so a count of 0 says nothing about it.
+    let is_error = |name: &str| {
+        let mut endings = balance.endings.iter().zip(&balance.game.endings);
+        endings.any(|((own, _), ending)| *own == name && ending.error.is_some())
+    };
+    let never = never.into_iter().map(|(name, _)| name).filter(|name| !is_error(name));
+    let draws = match balance.draws.count {
+        0 => "No draws.".to_owned(),
+        count => {
+            format!("{}: {} ({}).", counted(count, "draw"), percent(balance.draws.value()), interval(balance.draws))
+        }
+    };
+    Chart::of_rates("How games end", reached.into_iter().chain(unfinished).collect(), room.bars)
+        .note(Some(draws))
+        .note(called_out("Never reached", never.collect(), room.bars))
+}
+
+fn share_bar(label: String, count: u64, of: u64) -> Bar {
+    let value = Rate::new(count, of).value();
+    Bar { label, value, interval: None, figure: percent(value), detail: grouped(count) }
+}
+
+fn lengths(balance: &Balance<'_>, room: Room) -> Chart {
+    let (unit, lengths) = length(balance);
+    let finished = balance.games - balance.unfinished.count;
+    let bars = lengths.histogram(room.bins).into_iter().map(|bin| {
+        let label = if bin.from == bin.to { bin.from.to_string() } else { format!("{}-{}", bin.from, bin.to) };
+        share_bar(label, bin.games, finished)
+    });
+    let summary = lengths.mean().map(|mean| {
+        let [least, median, most] = [0.0, 0.5, 1.0].map(|share| grouped(lengths.quantile(share).unwrap_or(0)));
+        let rounds = balance.rounds.mean().filter(|_| balance.has_turns());
+        let rounds = rounds.map_or(String::new(), |rounds| format!("; {} rounds on average", amount(rounds.value)));
+        format!("Mean {}, median {median}, from {least} to {most}{rounds}.", amount(mean.value))
+    });
+    Chart { is_histogram: true, ..Chart::new(&format!("Length in {unit}s"), ["share", "games"], bars.collect()) }
+        .note(summary)
+}
+
+/// Its title on a map, and else its number.
+pub fn square_name(square: &Square<'_>) -> String {
+    square.names.map_or_else(|| square.number.to_string(), |(_, title)| title.to_owned())
+}
+
+fn squares(balance: &Balance<'_>, room: Room) -> Chart {
+    let all = balance.landings();
+    let bar = |square: &&Square<'_>| {
+        let tile = square.tile.map_or(String::new(), |tile| format!(" ({})", tile.shown()));
+        share_bar(square_name(square) + &tile, square.landings, all)
+    };
+    let (squares, landings) = (balance.squares.iter().collect(), |square: &&Square<'_>| square.landings);
+    let never = balance.squares.iter().filter(|square| square.landings == 0).map(square_name);
+    Chart::of_top("Landings by square", ["share", "landings"], squares, room.squares, landings, bar).note(called_out(
+        "No turn ended on",
+        never.collect(),
+        room.bars,
+    ))
+}
+
+fn tiles(balance: &Balance<'_>, room: Room) -> Chart {
+    let mut tiles: IndexMap<&str, (u64, u64)> = IndexMap::new();
+    for square in &balance.squares {
+        let Some(tile) = square.tile else { continue };
+        let (squares, landings) = tiles.entry(tile.shown()).or_default();
+        (*squares, *landings) = (*squares + 1, *landings + square.landings);
+    }
+    let all = balance.landings();
+    let bar = |(tile, (squares, landings)): &(&str, (u64, u64))| {
+        share_bar(format!("{tile} ({})", counted(*squares, "square")), *landings, all)
+    };
+    Chart::of_top(
+        "Landings by tile",
+        ["share", "landings"],
+        tiles.into_iter().collect(),
+        room.bars,
+        |tile| tile.1.1,
+        bar,
+    )
+}
+
+fn rules(balance: &Balance<'_>, room: Room) -> Chart {
+    let (mut fired, never): (Vec<&(&str, u64)>, Vec<_>) = balance.rules.iter().partition(|(_, count)| *count > 0);
+    fired.sort_by_key(|(_, count)| Reverse(*count));
+    let bar = |(name, count): &&(&str, u64)| {
+        let value = balance.per_game(*count);
+        Bar { label: (*name).to_owned(), value, interval: None, figure: amount(value), detail: grouped(*count) }
+    };
+    let never = never.iter().map(|(name, _)| (*name).to_owned()).collect();
+    Chart::of_top("Rules fired", ["a game", "in all"], fired, room.bars, |(_, count)| *count, bar).note(called_out(
+        "Never fired",
+        never,
+        room.bars,
+    ))
+}

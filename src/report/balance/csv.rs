@@ -1,0 +1,102 @@
+//! The figures for a spreadsheet: one figure of one variant on each line.
+
+use serde::Serialize;
+
+use super::Study;
+use super::json::{BINS, section_name};
+use crate::diagnostics::printable;
+use crate::tools::simulate::{Balance, Measure, Rate};
+
+#[derive(Default, Serialize)]
+struct Record {
+    variant: String,
+    section: &'static str,
+    name: String,
+    count: Option<u64>,
+    value: Option<f64>,
+    ci_low: Option<f64>,
+    ci_high: Option<f64>,
+    change: Option<f64>,
+    beyond_noise: Option<bool>,
+}
+
+impl Record {
+    fn new(section: &'static str, name: impl ToString, count: Option<u64>, value: Option<f64>) -> Self {
+        Self { section, name: name.to_string(), count, value, ..Self::default() }
+    }
+}
+
+pub fn csv(study: &Study<'_>) -> Result<String, csv::Error> {
+    let mut bytes = Vec::new();
+    let mut writer = csv::Writer::from_writer(&mut bytes);
+    for (index, (origin, balance)) in study.variants().enumerate() {
+        let run = [
+            ("seed", study.seed),
+            ("games_asked", study.games_asked),
+            ("games", balance.games),
+            ("interrupted", study.is_interrupted().into()),
+        ];
+        let run = run.into_iter().map(|(name, count)| Record::new("run", name, Some(count), None));
+        for record in run.chain(compared(study, index)).chain(details(balance)) {
+            writer.serialize(Record { variant: inert(&origin.label), name: inert(&record.name), ..record })?;
+        }
+    }
+    writer.flush()?;
+    drop(writer);
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// A spreadsheet takes a cell that starts like a formula for one, unless an apostrophe comes first.
+fn inert(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+fn compared<'a>(study: &'a Study<'_>, variant: usize) -> impl Iterator<Item = Record> + 'a {
+    study.comparison.rows.iter().filter_map(move |row| {
+        let cell = row.cells[variant]?;
+        let count = match cell.measure {
+            Measure::Rate(rate) => Some(rate.count),
+            Measure::PerGame { total, .. } => Some(total),
+            Measure::Mean(_) => None,
+        };
+        let [ci_low, ci_high] = cell.measure.interval().map_or([None; 2], |ends| ends.map(Some));
+        let record = Record::new(section_name(row.section), &row.key, count, Some(cell.measure.value()));
+        Some(Record {
+            ci_low,
+            ci_high,
+            change: cell.change,
+            beyond_noise: study.comparison.is_beyond_noise(&cell),
+            ..record
+        })
+    })
+}
+
+/// The figures that are not compared.
+fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
+    let mut records = vec![Record::new("games", "fair_share", None, Some(balance.fair_share()))];
+    let share =
+        |section, name: String, count, of| Record::new(section, name, Some(count), Some(Rate::new(count, of).value()));
+    for (section, histogram, lengths) in
+        [("turns", "turns_histogram", &balance.turns), ("rounds", "rounds_histogram", &balance.rounds)]
+    {
+        let Some(mean) = lengths.mean() else { continue };
+        for (name, share) in [("median", 0.5), ("min", 0.0), ("max", 1.0)] {
+            records.push(Record::new(section, name, None, lengths.quantile(share).map(|length| length as f64)));
+        }
+        records.push(Record::new(section, "sd", None, Some(mean.deviation)));
+        // "1-5" would be read as a date.
+        let bins = lengths.histogram(BINS).into_iter();
+        records
+            .extend(bins.map(|bin| share(histogram, format!("{} to {}", bin.from, bin.to), bin.games, mean.samples)));
+    }
+    let examples = [("shortest", balance.shortest), ("longest", balance.longest)];
+    let examples = examples.into_iter().filter_map(|(name, example)| Some((name, example?.game)));
+    let unfinished = balance.first_unfinished.iter().map(|(game, _)| ("unfinished", *game));
+    records.extend(examples.chain(unfinished).map(|(name, game)| Record::new("replay", name, Some(game), None)));
+    let all = balance.landings();
+    records.into_iter().chain(balance.squares.iter().map(move |square| {
+        let name = square.names.map_or_else(|| square.number.to_string(), |(name, _)| name.to_owned());
+        share("squares", name, square.landings, all)
+    }))
+}

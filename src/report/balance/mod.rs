@@ -1,0 +1,67 @@
+//! A simulation's figures, for a terminal, a script, a spreadsheet and a browser.
+
+mod charts;
+mod csv;
+mod json;
+mod numbers;
+mod sentences;
+mod side_by_side;
+mod text;
+
+pub use self::csv::csv;
+pub use json::json;
+pub use sentences::unfinished_warnings;
+pub use text::text;
+
+use crate::tools::simulate::{Balance, Comparison, Sweep};
+
+/// All that one `simulate` found.
+pub struct Study<'a> {
+    pub seed: u64,
+    /// Of each variant.
+    pub games_asked: u64,
+    pub sweep: Option<&'a Sweep>,
+    /// At least one, and one for each balance. The others are compared with the first.
+    pub origins: &'a [Origin],
+    pub balances: &'a [Balance<'a>],
+    pub comparison: &'a Comparison,
+}
+
+/// How the command line asked for a variant.
+pub struct Origin {
+    /// No two are alike.
+    pub label: String,
+    /// The command that plays one of its games, but for the number.
+    pub run: Vec<String>,
+}
+
+impl Origin {
+    fn replay(&self, game: u64) -> String {
+        let words: Vec<String> = self.run.iter().map(|word| shell_word(word)).collect();
+        format!("{} --game {game} --trace", words.join(" "))
+    }
+}
+
+fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-=./:+".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+impl<'a> Study<'a> {
+    fn variants(&self) -> impl Iterator<Item = (&'a Origin, &'a Balance<'a>)> + use<'a> {
+        self.origins.iter().zip(self.balances)
+    }
+
+    fn compares(&self) -> bool {
+        self.balances.len() > 1
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.balances.iter().any(|balance| balance.games < self.games_asked)
+    }
+
+    /// The sweep, if the variants differ in nothing else.
+    fn plain_sweep(&self) -> Option<&'a Sweep> {
+        self.sweep.filter(|sweep| sweep.values.len() == self.origins.len())
+    }
+}

@@ -1,0 +1,54 @@
+//! Numbers as people read them.
+
+use crate::tools::simulate::{Measure, Rate};
+
+/// "1,234,567"
+pub fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// "1 game", "10,000 games"
+pub fn counted(count: u64, noun: &str) -> String {
+    crate::diagnostics::plural(grouped(count), noun)
+}
+
+/// With one decimal. What is rare never reads as impossible, nor what is likely as certain.
+pub fn percent(share: f64) -> String {
+    match share {
+        _ if share > 0.0 && share < 0.0005 => "<0.1%".to_owned(),
+        _ if (0.9995..1.0).contains(&share) => ">99.9%".to_owned(),
+        _ => format!("{:.1}%", share * 100.0),
+    }
+}
+
+/// For sentences: "25%", "39.9%".
+pub fn short_percent(share: f64) -> String {
+    percent(share).replace(".0%", "%")
+}
+
+pub fn interval(rate: Rate) -> String {
+    let [low, high] = rate.interval().map(|end| end * 100.0);
+    format!("{low:.1}-{high:.1}")
+}
+
+/// A mean, with at least three digits that count.
+pub fn amount(value: f64) -> String {
+    match value {
+        0.0 => "0".to_owned(),
+        ..0.001 => "<0.001".to_owned(),
+        ..1.0 => format!("{value:.3}"),
+        ..10.0 => format!("{value:.2}"),
+        ..1000.0 => format!("{value:.1}"),
+        _ => grouped(value.round() as u64),
+    }
+}
+
+pub fn measure(measure: Measure) -> String {
+    match measure {
+        Measure::Rate(rate) => percent(rate.value()),
+        _ => amount(measure.value()),
+    }
+}

@@ -1,0 +1,136 @@
+//! What the figures come to, in words.
+
+use std::cmp::Reverse;
+
+use super::numbers::{amount, counted, grouped, short_percent};
+use super::{Origin, Study};
+use crate::diagnostics::{Diagnostic, Severity, shorten};
+use crate::tools::simulate::{Balance, Lengths};
+
+/// The most camps, and causes of unfinished games, that are spelt out.
+const FEW: usize = 3;
+
+/// "a, b and c"
+pub fn listed(items: &[String], left_out: u64) -> String {
+    let more = (left_out > 0).then(|| format!("{} more", grouped(left_out)));
+    let all: Vec<&str> = items.iter().chain(&more).map(String::as_str).collect();
+    match all.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => all.concat(),
+    }
+}
+
+/// Turns, or rounds in a game that has none.
+pub fn length<'a>(balance: &'a Balance<'_>) -> (&'static str, &'a Lengths) {
+    if balance.has_turns() { ("turn", &balance.turns) } else { ("round", &balance.rounds) }
+}
+
+pub fn headline(balance: &Balance<'_>) -> String {
+    let (unit, lengths) = length(balance);
+    let Some(mean) = lengths.mean() else {
+        return match balance.first_unfinished.first() {
+            Some((game, cause)) => format!("no game finished; in game {game}, {}", cause.message),
+            None => "no game was played".to_owned(),
+        };
+    };
+    let lasts = format!("a game lasts {} {unit}s on average", amount(mean.value));
+    let (seat, wins) = balance.best_seat();
+    let rate = short_percent(wins.value());
+    let mut camps: Vec<_> = balance.camps.iter().filter(|camp| camp.wins.count > 0).collect();
+    camps.sort_by_key(|camp| Reverse(camp.wins.count));
+    if wins.count == 0 {
+        format!("nobody ever wins; {lasts}")
+    } else if balance.seats.len() == 1 {
+        format!("the only player wins {rate} of games; {lasts}")
+    } else if let Some((best, others)) = camps.split_first() {
+        let others =
+            others.iter().take(FEW - 1).map(|camp| format!("{} {}", camp.title, short_percent(camp.wins.value())));
+        let best = format!("camp {} wins {} of games", best.title, short_percent(best.wins.value()));
+        std::iter::once(best).chain(others).collect::<Vec<_>>().join(", ")
+    } else {
+        format!("seat {seat} wins {rate} of games; a fair share is {}", short_percent(balance.fair_share()))
+    }
+}
+
+/// What a reader needs to take the headline rightly.
+pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
+    let mut remarks = Vec::new();
+    let won = balance.games - balance.draws.count - balance.unfinished.count;
+    if won > 0 && balance.seats.len() > 1 {
+        let seat = balance.best_seat().0;
+        remarks.push(match balance.best_seat_leads_beyond_noise() {
+            true => format!("The lead of seat {seat} is beyond noise."),
+            false => "No seat leads by more than noise.".to_owned(),
+        });
+    }
+    if balance.wins() > won {
+        remarks.push("A shared win counts for each winner.".to_owned());
+    }
+    for (rate, what) in [(balance.draws, "draws"), (balance.unfinished, "unfinished")] {
+        if (1..balance.games).contains(&rate.count) {
+            remarks.push(format!("{} of games are {what}.", short_percent(rate.value())));
+        }
+    }
+    remarks
+}
+
+pub fn title(study: &Study<'_>) -> String {
+    study.balances[0].game.title.clone().unwrap_or_else(|| study.origins[0].label.clone())
+}
+
+/// What was played.
+pub fn extent(study: &Study<'_>) -> String {
+    let (first, seed) = (&study.balances[0], study.seed);
+    let played: u64 = study.balances.iter().map(|balance| balance.games).sum();
+    let asked = study.games_asked.saturating_mul(study.balances.len() as u64);
+    let games = match (study.is_interrupted(), study.compares()) {
+        (true, _) => format!("interrupted after {} of {}", grouped(played), counted(asked, "game")),
+        (false, true) => format!("{} of each", counted(first.games, "game")),
+        (false, false) => counted(first.games, "game"),
+    };
+    let who = if study.compares() { (study.balances.len(), "variant") } else { (first.seats.len(), "player") };
+    format!("{}, {games}, seed {seed}", counted(who.0 as u64, who.1))
+}
+
+/// Games worth a look, each with the command that plays it again.
+pub fn replays(origin: &Origin, balance: &Balance<'_>) -> Vec<(String, String)> {
+    let mut replays = Vec::new();
+    for (which, example) in [("Shortest", balance.shortest), ("Longest", balance.longest)] {
+        let Some(example) = example else { continue };
+        let length =
+            if balance.has_turns() { counted(example.turns, "turn") } else { counted(example.rounds, "round") };
+        replays.push((format!("{which}: game {}, {length}", example.game), origin.replay(example.game)));
+    }
+    if let Some((first, _)) = balance.first_unfinished.first() {
+        replays.push((format!("Unfinished: {}", unfinished_games(balance)), origin.replay(*first)));
+    }
+    replays
+}
+
+fn unfinished_games(balance: &Balance<'_>) -> String {
+    let named: Vec<String> = balance.first_unfinished.iter().map(|(game, _)| game.to_string()).collect();
+    let count = balance.unfinished.count;
+    format!("{} {}", if count == 1 { "game" } else { "games" }, listed(&named, count - named.len() as u64))
+}
+
+/// For each variant that has unfinished games: how many, and the first few causes.
+pub fn unfinished_warnings(study: &Study<'_>) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (origin, balance) in study.variants().filter(|(_, balance)| balance.unfinished.count > 0) {
+        let whose = if study.compares() { format!("{}: ", shorten(&origin.label)) } else { String::new() };
+        let (count, games) = (balance.unfinished.count, counted(balance.games, "game"));
+        let verb = if count == 1 { "is" } else { "are" };
+        let message = format!("{whose}{} of {games} {verb} unfinished", grouped(count));
+        warnings.push(Diagnostic::warning(message).note(unfinished_games(balance)));
+        let mut places = std::collections::HashSet::new();
+        let causes = balance.first_unfinished.iter();
+        for (game, cause) in
+            causes.filter(|(_, cause)| places.insert(cause.place.as_ref().map(ToString::to_string))).take(FEW)
+        {
+            let message = format!("{whose}game {game}: {}", cause.message);
+            let warning = Diagnostic { severity: Severity::Warning, message, ..cause.clone() };
+            warnings.push(warning.help(format!("to watch it: {}", origin.replay(*game))));
+        }
+    }
+    warnings
+}
