@@ -52,7 +52,7 @@ pub trait Feed {
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal>;
     /// Takes fixed text, and returns whether it was there.
     fn prefix(&mut self, text: &str, optional: bool, gap: Gap) -> Result<bool, Refusal>;
-    fn plan_length(&mut self, allowed: Range<usize>, is_games: bool) -> usize;
+    fn plan_length(&mut self, field: &Field, allowed: Range<usize>, is_games: bool) -> usize;
     /// If there is no further item, this takes the words that end the list.
     fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal>;
     /// A list that would have had a line is empty.

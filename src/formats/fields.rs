@@ -227,7 +227,7 @@ impl<'a, F: Feed> Walk<'a, F> {
                 .table
                 .work_out(self.m, *list)
                 .map(|list| (self.m.list(list).len() as Value, Some((*slot, list))))?,
-            _ => (self.feed.plan_length(allowed.clone(), is_games) as Value, None),
+            _ => (self.feed.plan_length(field, allowed.clone(), is_games) as Value, None),
         };
         let until = if let Some(Repeat::Until(until)) = &field.repeat { Some(until) } else { None };
         if until.is_none() {

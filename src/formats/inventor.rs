@@ -1,5 +1,6 @@
 //! Makes up an input's values, and writes them in the exact layout.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::domain::spell;
@@ -8,32 +9,72 @@ use super::fields::read_games;
 use super::refusal::Refusal;
 use crate::diagnostics::{Diagnostic, Place};
 use crate::effects::EffectTable;
-use crate::ir::{Bounds, Field, Type, Until, Value};
+use crate::ir::{Bounds, Field, Shape, SiteId, Target, Type, Until, Value};
 use crate::limits;
 use crate::runtime::{Chance, Machine};
 
 const TRIES_PER_VALUE: u32 = 40;
 const TRIES_PER_INPUT: u32 = 20_000;
-/// How far above its lowest value a size goes, in a small input and where nothing bounds it in a large one.
-const SMALL: u64 = 8;
-const LARGE: u64 = 1000;
+/// After this many tries a value is drawn evenly, because the favoured ones are evidently taken.
+const FAVOURED_TRIES: u32 = 3;
+
+/// How far above its lowest value each of these goes in a small input, unless `usual` says.
+const SMALL_SIZE: u64 = 8;
 const SMALL_GAMES: u64 = 2;
+const SMALL_SCRIPT: u64 = 200;
+/// The same for a number that nothing bounds.
+const SMALL_NUMBER: u64 = 100;
+/// The same for all that is unbounded in a large input.
+const LARGE: u64 = 1000;
+/// Each large input keeps its sizes within one of these: sizes multiply, so not all can be at their bounds.
+const LARGE_REACHES: [u64; 4] = [100, 1000, 10_000, 1_000_000];
+/// From this length on, the rest of a large input is small.
+const LARGE_BYTES: usize = 1 << 20;
+const MOST_BYTES: usize = 16 << 20;
 
 /// An input that fits the declaration, though its games may not finish. The error says what could not be met.
-pub fn invent(table: &EffectTable, chance: Chance, large: bool) -> Result<String, Diagnostic> {
-    let mut inventor = Inventor { text: String::new(), chance, large, tries_left: TRIES_PER_INPUT };
+pub fn invent(table: &EffectTable, mut chance: Chance, large: bool) -> Result<String, Diagnostic> {
+    let mut inventor = Inventor {
+        text: String::new(),
+        reach: large.then(|| LARGE_REACHES[chance.below(LARGE_REACHES.len() as u64) as usize]),
+        chance,
+        leanings: HashMap::new(),
+        closing: None,
+        tries: 0,
+        tries_left: TRIES_PER_INPUT,
+    };
     read_games(&mut Machine::new(&table.game, limits::STEPS), table, &mut inventor, &mut |_, _| Ok(()))?;
     Ok(inventor.text)
+}
+
+/// How a field's values are drawn throughout one input. Without it, all long lists would look alike.
+#[derive(Clone, Copy)]
+enum Leaning {
+    Even,
+    Ends,
+    Low,
+    /// Mostly this one.
+    Towards(u64),
 }
 
 struct Inventor {
     text: String,
     chance: Chance,
-    large: bool,
+    /// `None` for a small input.
+    reach: Option<u64>,
+    leanings: HashMap<SiteId, Leaning>,
+    /// A position, and the word that would be taken for the end of a list there.
+    closing: Option<(usize, String)>,
+    /// Of the value that comes next.
+    tries: u32,
     tries_left: u32,
 }
 
 impl Inventor {
+    fn reach(&self) -> Option<u64> {
+        self.reach.filter(|_| self.text.len() < LARGE_BYTES)
+    }
+
     fn write(&mut self, gap: Gap, word: &str) -> Result<(), Refusal> {
         match gap {
             Gap::Space => self.text.push(' '),
@@ -41,101 +82,152 @@ impl Inventor {
             Gap::Nothing | Gap::StartOfFile => {}
         }
         self.text.push_str(word);
-        if self.text.len() as u64 >= limits::INPUT_BYTES {
+        if self.text.len() > MOST_BYTES {
             self.tries_left = 0;
-            return Err(Refusal::Because(0..0, "the input would be larger than the limit".to_owned()));
+            return Err(Refusal::Because(0..0, format!("the input would be larger than {} MiB", MOST_BYTES >> 20)));
         }
         Ok(())
     }
 
-    /// From 0 to `width`: often an end or next to one, often small, and otherwise anything.
-    fn offset(&mut self, width: u64) -> u64 {
-        match self.chance.below(16) {
+    /// This and the next three give an offset from 0 to `width`.
+    fn even(&mut self, width: u64) -> u64 {
+        self.chance.below(width.saturating_add(1))
+    }
+
+    fn often_at_an_end(&mut self, width: u64) -> u64 {
+        match self.chance.below(12) {
             0 | 1 => 0,
             2 | 3 => width,
             4 => width.min(1),
             5 => width.saturating_sub(1),
-            6..=9 => self.chance.below(width.min(20) + 1),
-            _ => self.chance.below(width.saturating_add(1)),
+            _ => self.even(width),
+        }
+    }
+
+    fn size(&mut self, width: u64) -> u64 {
+        let Some(reach) = self.reach().filter(|_| self.tries < FAVOURED_TRIES) else {
+            return self.often_at_an_end(width.min(self.reach().unwrap_or(width)));
+        };
+        let width = width.min(reach);
+        if self.chance.below(2) == 0 { width } else { self.even(width) }
+    }
+
+    fn leaning(&mut self, field: &Field, width: u64) -> u64 {
+        let leaning = self.leanings.get(&field.site).copied().unwrap_or_else(|| match self.chance.below(8) {
+            0 | 1 => Leaning::Even,
+            2..=4 => Leaning::Ends,
+            5 => Leaning::Low,
+            _ => Leaning::Towards(self.often_at_an_end(width)),
+        });
+        self.leanings.insert(field.site, leaning);
+        match leaning {
+            _ if self.tries >= FAVOURED_TRIES => self.even(width),
+            Leaning::Ends => self.often_at_an_end(width),
+            Leaning::Low => self.even(width.min(2 * width.isqrt())),
+            Leaning::Towards(favourite) if self.chance.below(4) > 0 => favourite.min(width),
+            Leaning::Even | Leaning::Towards(_) => self.even(width),
         }
     }
 
     fn number(&mut self, wanted: &Wanted<'_>) -> Value {
-        let (field, domain) = (wanted.field, wanted.domain);
-        let min = if domain.min == Value::MIN {
-            domain.max.min(0).saturating_sub(if field.is_size { 0 } else { 20 })
-        } else {
-            domain.min
+        let (field, domain, is_large) = (wanted.field, wanted.domain, self.reach().is_some());
+        let min = match domain.min {
+            min if wanted.joint == Joint::InList && domain.of == Type::Int => min.max(0),
+            Value::MIN => domain.max.min(0).saturating_sub(if field.is_size { 0 } else { 20 }),
+            min => min,
         };
         let width = match domain.max.max(min).abs_diff(min) {
-            width if wanted.joint == Joint::InList => width.min(9_u64.saturating_sub(min.unsigned_abs())),
-            width if field.is_size && !self.large && field.usual.max.is_none() => width.min(SMALL),
-            _ if domain.max == Value::MAX => {
-                if self.large {
-                    LARGE
-                } else {
-                    100
-                }
+            width if wanted.joint == Joint::InList && domain.of == Type::Int => {
+                width.min(9_u64.saturating_sub(min.unsigned_abs()))
             }
+            width if field.is_size && !is_large && field.usual.max.is_none() => width.min(SMALL_SIZE),
+            width if domain.max == Value::MAX => width.min(if is_large { LARGE } else { SMALL_NUMBER }),
             width => width,
         };
-        let offset = if field.is_size && self.large { width - self.offset(width) } else { self.offset(width) };
-        min.saturating_add_unsigned(offset)
+        // Where the sign changes is a boundary too.
+        if min < 0 && domain.max > 0 && self.chance.below(6) == 0 {
+            return self.even(2) as Value - 1;
+        }
+        min.saturating_add_unsigned(if field.is_size { self.size(width) } else { self.leaning(field, width) })
     }
 
-    fn word(&mut self, joint: Joint) -> String {
-        let length = if joint == Joint::InList { 1 } else { 3 + self.chance.below(4) };
+    fn word(&mut self, length: u64) -> String {
         (0..length)
             .map(|index| char::from(if index == 0 { b'A' } else { b'a' } + self.chance.below(26) as u8))
             .collect()
+    }
+
+    fn words(&mut self, wanted: &Wanted<'_>) -> String {
+        let count = if matches!(wanted.field.shape, Shape::RestOfLine) { 1 + self.even(2) } else { 1 };
+        let word = |_| {
+            let length = if wanted.joint == Joint::InList { 1 } else { 3 + self.even(3) };
+            self.word(length)
+        };
+        (0..count).map(word).collect::<Vec<_>>().join(" ")
     }
 }
 
 impl Feed for Inventor {
     fn bounds(&self, field: &Field) -> Vec<Bounds> {
-        // A large input is free of the usual sizes, but keeps the usual values.
-        let usual = match self.large {
-            true if field.is_size => Bounds::default(),
-            true => Bounds { max_count: None, ..field.usual },
-            false => field.usual,
+        // A large input is free of the usual upper sizes, but keeps the usual values.
+        let usual = match self.reach() {
+            Some(_) if field.is_size => Bounds { max: None, among: None, ..field.usual },
+            Some(_) => Bounds { max_count: None, ..field.usual },
+            None => field.usual,
         };
         vec![field.bounds, field.strict, usual]
     }
 
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal> {
-        let domain = wanted.domain;
-        let value = match (domain.among.last(), &domain.of) {
-            (Some(list), _) => m
-                .list(*list)
-                .get(self.chance.below(m.list(*list).len() as u64) as usize)
-                .copied()
-                .ok_or(Refusal::Unfit(0..0))?,
-            (None, Type::Text) => m.intern(&self.word(wanted.joint)),
-            (None, Type::Enum(_)) => self.chance.below((domain.max + 1) as u64) as Value,
+        let (field, domain) = (wanted.field, wanted.domain);
+        let value = match (domain.among.last().map(|list| m.list(*list)), &domain.of) {
+            (Some(list), _) => {
+                let position = self.leaning(field, list.len().saturating_sub(1) as u64);
+                let none = || Refusal::Because(0..0, format!("`{}` has no value to choose among", field.name));
+                *list.get(position as usize).ok_or_else(none)?
+            }
+            (None, Type::Text) => m.intern(&self.words(wanted)),
             (None, _) => self.number(wanted),
         };
-        self.write(wanted.gap, &spell(m, &domain.of, value)).map(|()| value)
+        self.tries = 0;
+        if !domain.allows(m, value) {
+            return Err(Refusal::Because(0..0, format!("no value was found within all bounds of `{}`", field.name)));
+        }
+        let word = spell(m, &domain.of, value);
+        if self.closing.as_ref().is_some_and(|(position, closing)| *position == self.text.len() && *closing == word) {
+            return Err(Refusal::Because(0..0, format!("`{word}` would be read as the end of the list")));
+        }
+        self.write(wanted.gap, &word).map(|()| value)
     }
 
     fn prefix(&mut self, text: &str, optional: bool, gap: Gap) -> Result<bool, Refusal> {
         if optional && self.chance.below(2) == 0 { Ok(false) } else { self.write(gap, text).map(|()| true) }
     }
 
-    fn plan_length(&mut self, allowed: Range<usize>, is_games: bool) -> usize {
-        let min = allowed.start.max(usize::from(is_games));
-        let width = match allowed.end.saturating_sub(min + 1) as u64 {
-            width if allowed.end <= limits::LIST_LENGTH && (self.large || !is_games) => width,
-            width if is_games => width.min(if self.large { SMALL } else { SMALL_GAMES }),
-            width => width.min(if self.large { LARGE } else { SMALL }),
+    fn plan_length(&mut self, field: &Field, allowed: Range<usize>, is_games: bool) -> usize {
+        let min = allowed.start.max(usize::from(is_games)).min(allowed.end.saturating_sub(1));
+        let most = match self.reach() {
+            Some(_) if allowed.end <= limits::LIST_LENGTH => u64::MAX,
+            Some(_) if is_games => SMALL_SIZE,
+            // Nothing says how many items can be told apart, or otherwise meet a condition.
+            Some(_) if field.distinct.is_some() || field.require.is_some() => 4 * SMALL_SIZE,
+            Some(_) => LARGE,
+            None if field.usual.max_count.is_some() => u64::MAX,
+            None if is_games => SMALL_GAMES,
+            None if matches!(field.into, Some(Target::Script(_))) => SMALL_SCRIPT,
+            None => SMALL_SIZE,
         };
-        min + self.offset(width) as usize
+        min + self.size(most.min(allowed.end.saturating_sub(min + 1) as u64)) as usize
     }
 
     fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal> {
-        if let (false, Until::Words(words)) = (list.length < list.planned, list.until) {
-            self.write(list.gaps[1], &words.join(" "))?;
+        let has_item = list.length < list.planned;
+        match list.until {
+            Until::Words(words) if has_item => self.closing = Some((self.text.len(), words.join(" "))),
+            Until::Words(words) => self.write(list.gaps[1], &words.join(" "))?,
+            _ => {}
         }
-        Ok(list.length < list.planned)
+        Ok(has_item)
     }
 
     fn empty_line(&mut self) {
@@ -156,7 +248,7 @@ impl Feed for Inventor {
 
     fn retry(&mut self, position: usize, tries: u32) -> bool {
         self.text.truncate(position);
-        self.tries_left = self.tries_left.saturating_sub(1);
+        (self.tries, self.tries_left) = (tries, self.tries_left.saturating_sub(1));
         tries < TRIES_PER_VALUE && self.tries_left > 0
     }
 

@@ -182,7 +182,7 @@ impl Feed for Reader<'_> {
         }
     }
 
-    fn plan_length(&mut self, _: Range<usize>, _: bool) -> usize {
+    fn plan_length(&mut self, _: &Field, _: Range<usize>, _: bool) -> usize {
         0
     }
 

@@ -1,1 +1,147 @@
-//! Writes valid inputs with their answers.
+//! Makes up inputs, and keeps those that are new, valid and played to the end.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use super::engine::{Engine, Settings};
+use crate::diagnostics::{Diagnostic, Source, plural};
+use crate::formats::invent;
+use crate::runtime::{Chance, Fault};
+
+const SMALL_STEPS: u64 = 5_000_000;
+const LARGE_STEPS: u64 = 50_000_000;
+/// The search ends after this many vain attempts in a row. A slow kind of failure counts as several.
+const PATIENCE: u64 = 3000;
+const COST_OF_NO_FIT: u64 = 5;
+const COST_OF_NO_END: u64 = 100;
+/// After this many valid inputs for each one wanted, second choices will do.
+const CHOOSINESS: usize = 5;
+const LARGEST_BATCH: usize = 256;
+/// A larger example is made again when it is written, so that memory doesn't grow with it.
+const BYTES_KEPT: usize = 16 << 10;
+
+pub struct Generator<'a> {
+    pub engine: &'a Engine,
+    pub seed: u64,
+    pub large: bool,
+    pub max_steps: Option<u64>,
+}
+
+pub struct Example {
+    pub input: String,
+    pub answer: String,
+}
+
+/// An attempt that gave a valid input.
+pub struct Choice {
+    attempt: u64,
+    kept: Option<Example>,
+    input_hash: u64,
+    /// It gave a warning, or its answer rests on the seed.
+    is_doubtful: bool,
+}
+
+struct Dropped {
+    cause: Diagnostic,
+    cost: u64,
+}
+
+/// How often each kind of failure came up, with its first message.
+#[derive(Default)]
+struct Causes(IndexMap<String, (u64, Diagnostic)>);
+
+impl Generator<'_> {
+    /// Attempts are weighed in the order of their numbers, so the threads have no say in the result.
+    pub fn choose(&self, count: usize, on_progress: impl Fn(usize)) -> Result<Vec<Choice>, Diagnostic> {
+        let (mut chosen, mut second_choices) = (Vec::new(), Vec::new());
+        let (mut seen, mut causes) = (HashSet::new(), Causes::default());
+        let (mut attempts, mut in_vain) = (0, 0);
+        'search: loop {
+            let batch = (count - chosen.len()).min(LARGEST_BATCH).max(rayon::current_num_threads()) as u64;
+            let results: Vec<_> = (attempts..attempts + batch).into_par_iter().map(|at| self.attempt(at)).collect();
+            for result in results {
+                attempts += 1;
+                match result.and_then(|choice| if seen.insert(choice.input_hash) { Ok(choice) } else { Err(repeat()) })
+                {
+                    Ok(choice) => {
+                        in_vain = 0;
+                        if choice.is_doubtful { second_choices.push(choice) } else { chosen.push(choice) }
+                    }
+                    Err(Dropped { cause, cost }) => {
+                        in_vain += cost;
+                        causes.add(cause);
+                    }
+                }
+                if chosen.len() == count || seen.len() >= count * CHOOSINESS || in_vain >= PATIENCE {
+                    break 'search;
+                }
+            }
+            on_progress(chosen.len());
+        }
+        chosen.extend(second_choices.into_iter().take(count - chosen.len()));
+        if chosen.len() < count { Err(causes.explain(chosen.len(), count, attempts)) } else { Ok(chosen) }
+    }
+
+    pub fn example(&self, choice: Choice) -> Result<Example, Diagnostic> {
+        let make_again = || {
+            let input = self.input(choice.attempt)?;
+            self.play(&input, 0).map(|(answer, _)| Example { input, answer })
+        };
+        choice.kept.map_or_else(make_again, Ok).map_err(|dropped| dropped.cause)
+    }
+
+    fn attempt(&self, attempt: u64) -> Result<Choice, Dropped> {
+        let input = self.input(attempt)?;
+        // The answer is the one that `check` gets without `--seed`.
+        let (answer, has_warning) = self.play(&input, 0)?;
+        let is_doubtful =
+            has_warning || (self.seed != 0 && !self.play(&input, self.seed).is_ok_and(|(other, _)| other == answer));
+        let input_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&input);
+        let kept = (input.len() + answer.len() <= BYTES_KEPT).then_some(Example { input, answer });
+        Ok(Choice { attempt, kept, input_hash, is_doubtful })
+    }
+
+    fn input(&self, attempt: u64) -> Result<String, Dropped> {
+        // Counted down, so that an input doesn't share its draws with the games that are played on it.
+        let chance = Chance::new(self.seed, u64::MAX - attempt);
+        invent(&self.engine.table, chance, self.large).map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT })
+    }
+
+    /// The output, and whether there was a warning.
+    fn play(&self, input: &str, seed: u64) -> Result<(String, bool), Dropped> {
+        // A forecast's playouts share the input's steps, and have a modest limit of their own.
+        let modest =
+            self.engine.game().forecast.is_none().then_some(if self.large { LARGE_STEPS } else { SMALL_STEPS });
+        let settings = Settings { seed, strict: true, max_steps: self.max_steps.or(modest), ..Settings::default() };
+        let played = self.engine.run(Some(&Source::new("<generated input>", input)), &settings);
+        let is_endless = matches!(played.machine.fault, Some(Fault::Steps | Fault::OutputLength | Fault::ListLength));
+        let (cost, has_warning) = (if is_endless { COST_OF_NO_END } else { 1 }, !played.warnings.is_empty());
+        played.into_output().map(|output| (output, has_warning)).map_err(|cause| Dropped { cause, cost })
+    }
+}
+
+fn repeat() -> Dropped {
+    Dropped { cause: Diagnostic::error("the input was the same as an earlier one"), cost: 1 }
+}
+
+impl Causes {
+    fn add(&mut self, cause: Diagnostic) {
+        // Messages that differ only in their numbers have one cause.
+        self.0.entry(cause.message.replace(|c: char| c.is_ascii_digit(), "")).or_insert((0, cause)).0 += 1;
+    }
+
+    fn explain(self, found: usize, count: usize, attempts: u64) -> Diagnostic {
+        let shortfall = format!("found only {found} of {} in {attempts} attempts", plural(count, "valid input"));
+        let error = match self.0.into_values().max_by_key(|(times, _)| *times) {
+            Some((times, cause)) => {
+                let message = format!("{shortfall}; the commonest cause ({times} times): {}", cause.message);
+                Diagnostic { message, ..cause }
+            }
+            None => Diagnostic::error(shortfall),
+        };
+        error.help("ask for fewer with `--count`, or steer the fields of `[input]` with `usual` bounds")
+    }
+}

@@ -1,1 +1,179 @@
-//! Plays a folder of inputs, and compares with their answers.
+//! Plays a batch of inputs, and judges each against its answer.
+
+mod compare;
+mod layout;
+mod processes;
+mod program;
+mod search;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+pub use compare::{Comparison, Difference, Mismatch};
+use compare::{NotText, Text};
+pub use processes::end_all_and;
+pub use program::{Mishap, Program, Stream};
+pub use search::{Case, Found, find_cases};
+
+use super::engine::{Engine, Settings};
+use crate::diagnostics::{Diagnostic, Source};
+use crate::limits;
+
+const WARNINGS_KEPT: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Bless {
+    /// Writes only the answers that are missing
+    Missing,
+    /// Also replaces those that differ
+    All,
+}
+
+pub enum Status {
+    Pass,
+    Fail(Failure),
+    Error(CaseError),
+    NoAnswer,
+}
+
+pub enum Failure {
+    Differs(Difference),
+    /// The line on which the program's output stops being text.
+    NotText(usize),
+    Program(Mishap),
+}
+
+/// What is kept of a diagnostic, which would hold on to its whole input.
+pub struct CaseError {
+    pub place: Option<String>,
+    pub message: String,
+    pub summary: String,
+    pub rendered: String,
+}
+
+impl From<Diagnostic> for CaseError {
+    fn from(error: Diagnostic) -> Self {
+        let place = error.place.as_ref().map(ToString::to_string);
+        Self { place, summary: error.summary(), rendered: error.render(false), message: error.message }
+    }
+}
+
+pub struct Judged {
+    pub case: Case,
+    pub status: Status,
+    /// Whether the engine's output was stored as the answer.
+    pub is_blessed: bool,
+    pub warnings: Vec<String>,
+}
+
+/// Writes a case's answer.
+pub type Store<'a> = dyn Fn(&Case, &[u8]) -> Result<(), Diagnostic> + Sync + 'a;
+
+pub struct Judge<'a> {
+    pub engine: &'a Engine,
+    pub settings: Settings<'a>,
+    pub comparison: Comparison,
+    pub program: Option<Program>,
+    pub bless: Option<Bless>,
+    pub store: &'a Store<'a>,
+}
+
+impl Judge<'_> {
+    pub fn judge(&self, case: Case) -> Judged {
+        let mut judged = Judged { case, status: Status::NoAnswer, is_blessed: false, warnings: Vec::new() };
+        judged.status = self.status(&mut judged).unwrap_or_else(|error| Status::Error(error.into()));
+        judged
+    }
+
+    fn status(&self, judged: &mut Judged) -> Result<Status, Diagnostic> {
+        let case = &judged.case;
+        if let Some(obstacle) = &case.obstacle {
+            return Err(unreadable(&case.input, obstacle));
+        }
+        let input = Source::open(&case.input, limits::INPUT_BYTES)?;
+        let played = self.engine.run(Some(&input), &self.settings);
+        judged.warnings = played.warnings.iter().take(WARNINGS_KEPT).map(Diagnostic::summary).collect();
+        let output = Text { name: "the game's output".to_owned(), bytes: played.into_output()?.into_bytes() };
+
+        let mut answer = case.has_answer.then(|| read_answer(&case.answer)).transpose()?;
+        let is_due = match (self.bless, &answer) {
+            (Some(_), None) => true,
+            (Some(Bless::All), Some(answer)) => !matches!(self.compare(answer, &output)?, Status::Pass),
+            _ => false,
+        };
+        if is_due {
+            (self.store)(case, &output.bytes)?;
+            (judged.is_blessed, answer) = (true, None);
+        }
+
+        let Some(program) = &self.program else {
+            return answer.map_or(Ok(Status::NoAnswer), |answer| self.compare(&answer, &output));
+        };
+        let expected = answer.unwrap_or(output);
+        match program.run(&input.text, expected.bytes.len()) {
+            Ok(Ok(bytes)) => self.compare(&expected, &Text { name: "<output>".to_owned(), bytes }),
+            Ok(Err(mishap)) => Ok(Status::Fail(Failure::Program(mishap))),
+            Err(cause) => Err(Diagnostic::error(format!("cannot run the program on {}: {cause}", input.name))),
+        }
+    }
+
+    fn compare(&self, expected: &Text, found: &Text) -> Result<Status, Diagnostic> {
+        match self.comparison.difference(expected, found) {
+            Ok(None) => Ok(Status::Pass),
+            Ok(Some(difference)) => Ok(Status::Fail(Failure::Differs(difference))),
+            Err(NotText::Expected(error)) => Err(error),
+            Err(NotText::Found(error)) => {
+                let line = error.place.map_or(1, |place| place.line());
+                Ok(Status::Fail(Failure::NotText(line)))
+            }
+        }
+    }
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
+}
+
+fn read_answer(path: &Path) -> Result<Text, Diagnostic> {
+    let read = || {
+        let (metadata, limit, mut bytes) = (path.metadata()?, limits::OUTPUT_BYTES as u64, Vec::new());
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        } else if metadata.len() > limit {
+            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
+        }
+        File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+        Ok(Text { name: path.display().to_string(), bytes })
+    };
+    read().map_err(|cause| unreadable(path, cause))
+}
+
+/// How many cases have each status.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub passed: usize,
+    pub failed: usize,
+    pub errors: usize,
+    pub no_answer: usize,
+    pub blessed: usize,
+    /// Without an answer even after blessing.
+    pub unanswered: usize,
+}
+
+impl Totals {
+    pub fn of(all: &[Judged]) -> Self {
+        let mut totals = Self::default();
+        for judged in all {
+            *match judged.status {
+                Status::Pass => &mut totals.passed,
+                Status::Fail(_) => &mut totals.failed,
+                Status::Error(_) => &mut totals.errors,
+                Status::NoAnswer => &mut totals.no_answer,
+            } += 1;
+            totals.blessed += usize::from(judged.is_blessed);
+            totals.unanswered += usize::from(matches!(judged.status, Status::NoAnswer) && !judged.is_blessed);
+        }
+        totals
+    }
+}

@@ -1,0 +1,123 @@
+//! The verdicts of `check`, as text, JSON and JUnit.
+
+mod junit;
+mod replay;
+mod wording;
+
+use std::path::PathBuf;
+
+pub use replay::Replay;
+use serde_json::{Value, json};
+
+use super::JSON_FORMAT;
+use crate::diagnostics::plural;
+use crate::tools::check::{Failure, Judged, Mismatch, Status, Totals};
+
+pub struct Report<'a> {
+    /// The game, as the user named it.
+    pub rules: &'a str,
+    pub cases: &'a [Judged],
+    pub totals: Totals,
+    pub answers_without_input: &'a [PathBuf],
+    pub replay: Replay,
+    pub requires_answers: bool,
+}
+
+impl Report<'_> {
+    pub fn is_good(&self) -> bool {
+        self.totals.failed + self.totals.errors == 0 && !(self.requires_answers && self.totals.unanswered > 0)
+    }
+
+    pub fn text(&self, hides_passes: bool) -> String {
+        let mut text = String::new();
+        for judged in self.cases {
+            let label = match judged.status {
+                Status::Pass if hides_passes => continue,
+                Status::NoAnswer if judged.is_blessed => "blessed",
+                _ => status_name(&judged.status),
+            };
+            text += &format!("{label:<9}  {}", wording::name(&judged.case.input));
+            if judged.is_blessed {
+                let verb = if judged.case.has_answer { "replaced" } else { "wrote" };
+                text += &format!(" ({verb} {})", wording::name(&judged.case.answer));
+            }
+            text.push('\n');
+            text.extend(self.details(judged).lines().map(|line| format!("    {line}\n")));
+        }
+        let Totals { passed, failed, errors, blessed, unanswered, .. } = self.totals;
+        let (cases, errors) = (plural(self.cases.len(), "case"), plural(errors, "error"));
+        text += &format!("{cases}: {passed} passed, {failed} failed, {errors}, {unanswered} without an answer");
+        if self.requires_answers && unanswered > 0 {
+            text += " (answers are required)";
+        }
+        if blessed > 0 {
+            text += &format!("; {} written", plural(blessed, "answer"));
+        }
+        text + "\n"
+    }
+
+    /// All that there is to say of a case that went wrong.
+    fn details(&self, judged: &Judged) -> String {
+        match &judged.status {
+            Status::Pass | Status::NoAnswer => String::new(),
+            Status::Error(error) => error.rendered.clone(),
+            Status::Fail(failure) => format!(
+                "{}\n{}replay: {}",
+                wording::headline(judged, failure),
+                wording::evidence(failure),
+                self.replay.command(&judged.case.input)
+            ),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let Totals { passed, failed, errors, no_answer, blessed, .. } = self.totals;
+        let cases: Vec<Value> = self.cases.iter().map(|judged| self.case_json(judged)).collect();
+        let strays: Vec<_> = self.answers_without_input.iter().map(|path| path.to_string_lossy()).collect();
+        json!({
+            "format": JSON_FORMAT, "passed": passed, "failed": failed, "errors": errors, "no_answer": no_answer,
+            "blessed": blessed, "cases": cases, "answers_without_input": strays,
+        })
+    }
+
+    fn case_json(&self, judged: &Judged) -> Value {
+        let Judged { case, status, is_blessed, warnings } = judged;
+        let mut json = json!({ "input": case.input.to_string_lossy(), "status": status_name(status) });
+        if case.has_answer || *is_blessed {
+            json["answer"] = json!(case.answer.to_string_lossy());
+        }
+        if *is_blessed {
+            json["blessed"] = json!(true);
+        }
+        if !warnings.is_empty() {
+            json["warnings"] = json!(warnings);
+        }
+        match status {
+            Status::Pass | Status::NoAnswer => return json,
+            Status::Error(error) => (json["place"], json["message"]) = (json!(error.place), json!(error.message)),
+            Status::Fail(failure) => {
+                json["reason"] = json!(wording::reason(failure));
+                json["message"] = json!(wording::headline(judged, failure));
+                json["replay"] = json!(self.replay.command(&case.input));
+                if let Failure::Differs(difference) = failure {
+                    json["differences"] = difference.first.iter().map(mismatch_json).collect();
+                }
+            }
+        }
+        json["details"] = json!(self.details(judged));
+        json
+    }
+}
+
+fn mismatch_json(Mismatch { line, expected, found }: &Mismatch) -> Value {
+    json!({ "line": line, "expected": expected, "found": found })
+}
+
+fn status_name(status: &Status) -> &'static str {
+    match status {
+        Status::Pass => "pass",
+        Status::Fail(_) => "fail",
+        Status::Error(_) => "error",
+        Status::NoAnswer => "no-answer",
+    }
+}
