@@ -2,11 +2,14 @@
 
 use super::calc::Calc;
 use super::event::Watch;
+use super::inline::Inlined;
 use super::operand::{Operand, Target, specialise};
 use super::query::TERMS_PER_STEP;
 use super::table::{Compiler, EffectTable};
 use super::walk;
-use crate::ir::{Arithmetic, Channel, EventId, Expr, Op, Place, Slot, Stmt, Template, Type, visit_all};
+use crate::ir::{
+    Arithmetic, Channel, Comparison, EventId, Expr, Op, Place, SiteId, Slot, Stmt, Template, Type, visit_all,
+};
 use crate::limits;
 use crate::runtime::{Fault, Halt, Machine};
 
@@ -32,13 +35,30 @@ pub fn action(body: impl Fn(&mut Machine, &EffectTable) -> Result<(), Flow> + Se
 }
 
 /// Statements in a row, run in a loop to save a call.
-pub struct Steps(pub Box<[Action]>);
+#[derive(Default)]
+pub struct Steps(Vec<Step>);
+
+struct Step {
+    action: Action,
+    /// The rule that it was written out from, if that is another.
+    site: Option<SiteId>,
+}
 
 impl Steps {
+    pub fn then(mut self, action: Action) -> Self {
+        self.0.push(Step { action, site: None });
+        self
+    }
+
     #[inline(always)]
     pub fn run(&self, m: &mut Machine, table: &EffectTable) -> Result<(), Flow> {
         for step in &self.0 {
-            step(m, table)?;
+            if let Err(flow) = (step.action)(m, table) {
+                if let (Some(site), Flow::Halt) = (step.site, flow) {
+                    m.blame(site);
+                }
+                return Err(flow);
+            }
         }
         Ok(())
     }
@@ -75,18 +95,42 @@ fn present_player(player: &Expr) -> Expr {
 
 impl Compiler<'_> {
     pub fn steps(&self, statements: &[Stmt]) -> Steps {
-        Steps(
-            statements
-                .iter()
-                .filter(|statement| self.options.trace || !is_story(statement))
-                .map(|statement| self.action(statement))
-                .collect(),
-        )
+        let mut steps = Steps::default();
+        self.add_steps(statements, None, &mut steps);
+        steps
+    }
+
+    fn add_steps(&self, statements: &[Stmt], site: Option<SiteId>, steps: &mut Steps) {
+        for statement in statements.iter().filter(|statement| self.options.trace || !is_story(statement)) {
+            match statement {
+                Stmt::If(Expr::Const(test), then, otherwise) => {
+                    self.add_steps(if *test != 0 { then } else { otherwise }, site, steps)
+                }
+                // Only one level is written out, so that the code cannot grow without bound.
+                Stmt::Raise(event, values) if !self.is_inlining => match self.inlined(*event, values) {
+                    Some(Inlined { prelude, rule, cost, body }) => {
+                        self.add_steps(&prelude, site, steps);
+                        let fire = action(move |m, _| Ok(m.spend(cost).map(|()| m.fired[rule] += 1)?));
+                        steps.0.push(Step { action: fire, site });
+                        Compiler { is_inlining: true, ..*self }.add_steps(
+                            &body,
+                            Some(self.game.rules[rule].site),
+                            steps,
+                        );
+                    }
+                    None => steps.0.push(Step { action: self.action(statement), site }),
+                },
+                _ => steps.0.push(Step { action: self.action(statement), site }),
+            }
+        }
     }
 
     pub fn block(&self, statements: &[Stmt]) -> Action {
-        let steps = self.steps(statements);
-        action(move |m, table| steps.run(m, table))
+        let mut steps = self.steps(statements);
+        match steps.0.as_slice() {
+            [Step { site: None, .. }] => steps.0.remove(0).action,
+            _ => action(move |m, table| steps.run(m, table)),
+        }
     }
 
     fn action(&self, statement: &Stmt) -> Action {
@@ -97,6 +141,11 @@ impl Compiler<'_> {
             Stmt::Discard(expr) => {
                 let calc = self.calc(expr);
                 action(move |m, _| Ok(calc(m).map(drop)?))
+            }
+            Stmt::If(Expr::Op(Op::Compare(comparison), sides), then, otherwise)
+                if otherwise.is_empty() && !self.options.general =>
+            {
+                self.guarded(*comparison, sides, self.block(then))
             }
             Stmt::If(test, then, otherwise) => {
                 let (test, then, otherwise) = (self.tests(test), self.steps(then), self.steps(otherwise));
@@ -161,6 +210,15 @@ impl Compiler<'_> {
         }
     }
 
+    /// `if a < b { ... }` in one closure.
+    fn guarded(&self, comparison: Comparison, sides: &[Expr], then: Action) -> Action {
+        let outcomes = [(0, 1), (0, 0), (1, 0)].map(|(a, b)| comparison.holds(a, b));
+        specialise!(a = self.shape(&sides[0]) => specialise!(b = self.shape(&sides[1]) => action(move |m, table| {
+        let order = a.read(m)?.cmp(&b.read(m)?);
+        if outcomes[(order as i8 + 1) as usize] { then(m, table) } else { Ok(()) }
+        })))
+    }
+
     fn assignment(&self, place: &Place, operation: Option<Arithmetic>, value: &Expr) -> Action {
         if self.options.trace && self.game.variable(place).is_some() {
             return self.traced_assignment(place, operation, value);
@@ -197,9 +255,10 @@ impl Compiler<'_> {
                 *given = value(m)?;
             }
             m.spend(1)?;
-            Ok(table.events[event].raise(m, table, Watch::Nothing, |m| {
-                slots.iter().zip(given).for_each(|(slot, value)| m.set(*slot, value))
-            })?)
+            table.events[event].raise(m, table, Watch::Nothing, |m| {
+                slots.iter().zip(&given).for_each(|(slot, value)| m.set(*slot, *value))
+            })?;
+            Ok(())
         })
     }
 

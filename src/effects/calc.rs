@@ -127,6 +127,10 @@ impl Compiler<'_> {
             Op::RecordField(index) => self.unary(operands, move |m, record| m.item(record, index as Value + 1)),
             Op::Last => self.unary(operands, |m, list| m.item(list, m.list(list).len() as Value)),
             Op::Contains => self.general(operands, |m, [item, list]| Ok(m.find(list, item)?.is_some().into())),
+            Op::SameItems => self.general(operands, |m, [a, b]| {
+                m.spend(m.list(a).len() as u64 / 8)?;
+                Ok((m.list(a) == m.list(b)).into())
+            }),
             Op::Append => self.general(operands, |m, [list, item]| m.append(list, item)),
             Op::Extend => self.general(operands, |m, [list, with]| m.extend(list, with)),
             Op::Replace => self.general(operands, |m, [list, with]| m.replace(list, with)),

@@ -56,18 +56,6 @@ impl Ending {
     }
 }
 
-impl EffectTable {
-    #[inline(always)]
-    pub fn test_endings_after(&self, m: &mut Machine, step: EventId) -> Result<(), Halt> {
-        test_endings(m, self, &self.step_endings[step])
-    }
-
-    /// Whether a step of this event can be left out altogether.
-    pub fn is_idle_step(&self, step: EventId) -> bool {
-        self.events[step].is_idle && self.step_endings[step].is_empty()
-    }
-}
-
 impl Compiler<'_> {
     pub fn endings(&self) -> Vec<Arc<Ending>> {
         let live = self.game.endings.iter().enumerate().filter(|(_, ending)| ending.when != Expr::FALSE);

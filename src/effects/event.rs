@@ -21,7 +21,15 @@ pub struct Event {
     /// Empty if no rule tells them apart.
     offsets: [Vec<usize>; 3],
     cells: Vec<Cell>,
-    pub(super) endings: Vec<Arc<Ending>>,
+    /// Those that name the event.
+    endings: Vec<Arc<Ending>>,
+    /// Those that are tested when it is a step, with the former among them.
+    step_endings: Vec<Arc<Ending>>,
+    /// Only the tile of its own square selects its rules.
+    goes_by_tile: bool,
+    /// It has neither `endings` nor `reentry`.
+    is_simple: bool,
+    pub has_rules: bool,
     /// Present if the event can be raised while it is running.
     reentry: Option<(Vec<Slot>, Vec<ListId>)>,
     /// Nothing happens when it is raised.
@@ -51,70 +59,90 @@ impl Watch {
         match self {
             Self::Nothing => false,
             Self::Player(player) => !m.is_alive(player),
-            Self::Mover(player, square) => !m.is_alive(player) || m.square_of(player) != square,
+            Self::Mover(player, square) => {
+                let [alive, now, ..] = m.standing(player);
+                alive == 0 || now != square
+            }
         }
     }
 }
 
 impl Event {
     /// Runs the rules, and tests the endings that name the event. `give` stores the event's values.
+    /// Returns whether the watch has fired.
     #[inline(always)]
     pub fn raise(
         &self,
         m: &mut Machine,
         table: &EffectTable,
         watch: Watch,
-        give: impl FnOnce(&mut Machine),
-    ) -> Result<(), Halt> {
-        self.with_own_variables(m, |m| {
-            give(m);
-            self.run_rules(m, table, watch)?;
-            test_endings(m, table, &self.endings)
-        })
+        give: impl Fn(&mut Machine),
+    ) -> Result<bool, Halt> {
+        if !self.is_simple {
+            return self.raise_in_full(m, table, watch, give);
+        }
+        give(m);
+        self.run_rules(m, table, watch)
+    }
+
+    #[inline(never)]
+    fn raise_in_full(
+        &self,
+        m: &mut Machine,
+        table: &EffectTable,
+        watch: Watch,
+        give: impl Fn(&mut Machine),
+    ) -> Result<bool, Halt> {
+        if let Some((slots, lists)) = &self.reentry {
+            set_aside(m, slots, lists)?;
+        }
+        give(m);
+        let result = self.run_rules(m, table, watch).and_then(|_| test_endings(m, table, &self.endings));
+        if let Some((slots, lists)) = &self.reentry {
+            bring_back(m, slots, lists);
+        }
+        result.map(|()| watch.has_fired(m))
     }
 
     #[inline(never)]
     pub fn raise_for(&self, m: &mut Machine, table: &EffectTable, player: Value, watch: Watch) -> Result<(), Halt> {
-        self.raise(m, table, watch, |m| m.set(self.player, player))
+        self.raise(m, table, watch, |m| m.set(self.player, player)).map(drop)
     }
 
     #[inline(always)]
-    fn with_own_variables(
-        &self,
-        m: &mut Machine,
-        run: impl FnOnce(&mut Machine) -> Result<(), Halt>,
-    ) -> Result<(), Halt> {
-        if let Some((slots, lists)) = &self.reentry {
-            set_aside(m, slots, lists)?;
-        }
-        let result = run(m);
-        if let Some((slots, lists)) = &self.reentry {
-            bring_back(m, slots, lists);
-        }
-        result
+    pub fn test_endings_of_step(&self, m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
+        test_endings(m, table, &self.step_endings)
     }
 
-    /// The event's values must be in their slots.
+    /// Whether a step of this event can be left out altogether.
+    pub fn is_idle_step(&self) -> bool {
+        self.is_idle && self.step_endings.is_empty()
+    }
+
+    /// The event's values must be in their slots. Returns whether the watch has fired.
     #[inline(always)]
-    pub fn run_rules(&self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<(), Halt> {
-        let cell = self.select(m);
+    pub fn run_rules(&self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<bool, Halt> {
+        let cell = match self.cells.as_slice() {
+            [only] => only,
+            cells if self.goes_by_tile => {
+                &cells[self.offsets[2][(m.cell(Table::Squares, m.get(self.square), Column::TILE) + 1) as usize]]
+            }
+            _ => self.select(m),
+        };
         m.spend(cell.cost)?;
         for rule in &cell.rules {
             match rule.run(m, table) {
-                Ok(applied) if applied && watch.has_fired(m) => break,
+                Ok(true) if watch.has_fired(m) => return Ok(true),
                 Ok(_) => {}
                 Err(Flow::Halt) => return Err(m.blame(rule.site)),
-                Err(Flow::Stop | Flow::Break) => break,
+                Err(Flow::Stop | Flow::Break) => return Ok(watch.has_fired(m)),
             }
         }
-        Ok(())
+        Ok(false)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn select(&self, m: &mut Machine) -> &Cell {
-        if let [only] = self.cells.as_slice() {
-            return only;
-        }
         let [roles, camps, tiles] = &self.offsets;
         let offset = |offsets: &[usize], m: &Machine, table, row, column| {
             if offsets.is_empty() { 0 } else { offsets[(m.cell(table, m.get(row), column) + 1) as usize] }
@@ -184,24 +212,26 @@ impl Compiler<'_> {
                 cost: own().map(|rule| rule.1).sum::<u64>() / TERMS_PER_STEP,
             }
         };
-        let endings: Vec<_> = endings.iter().filter(|ending| ending.on == Some(id)).cloned().collect();
+        let own_endings: Vec<_> = endings.iter().filter(|ending| ending.on == Some(id)).cloned().collect();
+        let uses_players_square =
+            source.square.is_some_and(|square| source.values.iter().all(|value| value.2 != square));
+        let is_reentrant = self.game.reachable_from(id).contains(&id);
         Event {
             id,
             player: source.player.unwrap_or(Slot::UNUSED),
             square: source.square.unwrap_or(Slot::UNUSED),
-            uses_players_square: source
-                .square
-                .is_some_and(|square| source.values.iter().all(|value| value.2 != square)),
+            uses_players_square,
+            goes_by_tile: !uses_players_square && offsets[..2].iter().all(Vec::is_empty),
             offsets,
             cells: combinations.iter().map(cell).collect(),
-            reentry: self
-                .game
-                .reachable_from(id)
-                .contains(&id)
+            reentry: is_reentrant
                 .then(|| (source.slots.iter().copied().chain(source.square).collect(), source.lists.clone())),
-            is_idle: rules.is_empty() && endings.is_empty(),
+            is_simple: !is_reentrant && own_endings.is_empty(),
+            has_rules: !rules.is_empty(),
+            is_idle: rules.is_empty() && own_endings.is_empty(),
             plain_walk: self.plain_walk(id),
-            endings,
+            step_endings: self.step_endings(id, endings),
+            endings: own_endings,
         }
     }
 
@@ -209,7 +239,7 @@ impl Compiler<'_> {
         !(self.options.general || self.options.trace)
     }
 
-    fn plain_walk(&self, event: EventId) -> Option<(RuleId, DieId)> {
+    pub fn plain_walk(&self, event: EventId) -> Option<(RuleId, DieId)> {
         let mut rules = self.live_rules(event);
         let (id, rule) = rules
             .next()

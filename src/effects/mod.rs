@@ -4,6 +4,8 @@ mod action;
 mod calc;
 mod ending;
 mod event;
+mod inline;
+mod moves;
 mod operand;
 mod query;
 mod routes;
@@ -14,5 +16,6 @@ mod table;
 mod walk;
 
 pub use event::{Event, Watch};
+pub use moves::MovePlan;
 pub use table::{EffectTable, Options};
 pub use walk::walk;

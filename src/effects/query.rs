@@ -2,7 +2,7 @@
 
 use super::calc::{Calc, calc};
 use super::table::Compiler;
-use crate::ir::{Arithmetic, Expr, Fold, ListId, Op, Query, Slot, Value};
+use crate::ir::{Arithmetic, Column, Comparison, Expr, Fold, ListId, Op, Place, Query, Slot, Table, Value};
 use crate::runtime::{Fault, Halt, Machine};
 
 /// A step pays for about this many terms of code.
@@ -31,8 +31,16 @@ impl Tests {
 struct Items {
     slot: Slot,
     source: Calc,
+    sieve: Option<Sieve>,
     filter: Tests,
     cost: u64,
+}
+
+/// A filter's first test, if it is `item.state == something fixed`. It is made without a call.
+struct Sieve {
+    table: Table,
+    column: Column,
+    wanted: Calc,
 }
 
 impl Items {
@@ -45,8 +53,23 @@ impl Items {
     ) -> Result<(), Halt> {
         let list = (self.source)(m)?;
         m.spend(m.list(list).len() as u64 * self.cost)?;
+        let sieve = match &self.sieve {
+            Some(sieve) if !m.list(list).is_empty() => Some((sieve.table, sieve.column, (sieve.wanted)(m)?)),
+            _ => None,
+        };
         let mut index = 0;
-        while let Some(&item) = m.list(list).get(index) {
+        loop {
+            if let Some((table, column, wanted)) = sieve {
+                // `nobody` is let through, for the filter to report.
+                let (cells, width, items) = (&m.tables[table as usize], m.widths[table as usize], m.list(list));
+                let fails = |item: &Value| {
+                    cells
+                        .get((*item as usize).wrapping_mul(width).wrapping_add(column.index()))
+                        .is_some_and(|cell| *cell != wanted)
+                };
+                index += items.range(index.min(items.len())..).position(|item| !fails(item)).unwrap_or(items.len());
+            }
+            let Some(&item) = m.list(list).get(index) else { break };
             m.set(self.slot, item);
             if self.filter.pass(m)? && !see(m, item)? {
                 break;
@@ -70,10 +93,30 @@ impl Compiler<'_> {
         Tests(tests.into())
     }
 
+    fn sieve(&self, query: &Query) -> Option<Sieve> {
+        let mut first = &query.filter;
+        while let Expr::Op(Op::And, parts) = first {
+            first = &parts[0];
+        }
+        let Expr::Op(Op::Compare(Comparison::Equal), sides) = first else { return None };
+        let [Expr::Get(Place::Field(table, column, row)), wanted] = sides.as_slice() else { return None };
+        let is_fixed = !(wanted.reads(query.slot) || query.filter.draws() || query.value.draws());
+        (**row == Expr::slot(query.slot) && is_fixed && !self.options.general).then(|| Sieve {
+            table: *table,
+            column: *column,
+            wanted: self.calc(wanted),
+        })
+    }
+
     pub fn query(&self, query: &Query) -> Calc {
         let cost = 1 + (query.filter.size() + query.value.size()) / TERMS_PER_STEP;
-        let items =
-            Items { slot: query.slot, source: self.calc(&query.source), filter: self.tests(&query.filter), cost };
+        let items = Items {
+            slot: query.slot,
+            source: self.calc(&query.source),
+            sieve: self.sieve(query),
+            filter: self.tests(&query.filter),
+            cost,
+        };
         let value = self.calc(&query.value);
         match query.fold {
             Fold::Count | Fold::Any => {

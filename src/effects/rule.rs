@@ -71,7 +71,7 @@ impl Compiler<'_> {
         let once = Rule { site: source.site, counter: id, tests: self.tests(&source.when).and(draw), steps };
         let mut rule = source.each.iter().rfold(once, |inner, (slot, list)| self.for_each(*slot, list, inner, id));
         if self.game.events[source.event].choose && source.each.is_empty() {
-            rule.steps = Steps(rule.steps.0.into_iter().chain([action(|_, _| Err(Flow::Stop))]).collect());
+            rule.steps = rule.steps.then(action(|_, _| Err(Flow::Stop)));
         }
         rule
     }
@@ -90,6 +90,11 @@ impl Compiler<'_> {
             }
             if chooses && m.fired[id] != before { Err(Flow::Stop) } else { Ok(()) }
         });
-        Rule { site: source.site, counter: self.no_rule(), tests: self.tests(&Expr::TRUE), steps: Steps([each].into()) }
+        Rule {
+            site: source.site,
+            counter: self.no_rule(),
+            tests: self.tests(&Expr::TRUE),
+            steps: Steps::default().then(each),
+        }
     }
 }

@@ -20,7 +20,7 @@ impl Compiler<'_> {
             m.trace_end();
             result
         });
-        Steps([traced].into())
+        Steps::default().then(traced)
     }
 
     pub fn traced_assignment(&self, place: &Place, operation: Option<Arithmetic>, value: &Expr) -> Action {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::action::{Action, Flow};
 use super::calc::Calc;
-use super::ending::Ending;
 use super::event::Event;
+use super::moves::MovePlan;
 use super::routes::RoutePlan;
 use super::show::Text;
 use crate::ir::{BoardShape, EventId, FormulaId, Game, PastEnd, SiteId, TemplateId, Value};
@@ -23,11 +23,10 @@ pub struct EffectTable {
     pub game: Arc<Game>,
     pub options: Options,
     pub events: Vec<Event>,
-    /// Tested after every step; those of the event are among them, in their order.
-    pub(super) step_endings: Vec<Vec<Arc<Ending>>>,
     /// `None` on a ring.
     pub(super) past_end: Option<PastEnd>,
     pub(super) route_plan: Option<RoutePlan>,
+    pub move_plan: Option<MovePlan>,
     formulas: Vec<(SiteId, Calc)>,
     templates: Vec<(SiteId, Text)>,
     /// A scenario's `given` and `play`.
@@ -37,19 +36,21 @@ pub struct EffectTable {
 /// Turns IR into closures. Its methods are in the file of what they make.
 pub(super) struct Compiler<'a> {
     pub game: &'a Game,
+    /// The code is that of an event, being written out where it is raised.
+    pub is_inlining: bool,
     pub options: Options,
 }
 
 impl EffectTable {
     pub fn compile(game: Arc<Game>, options: Options) -> Self {
-        let compiler = Compiler { game: &game, options };
+        let compiler = Compiler { game: &game, options, is_inlining: false };
         let endings = compiler.endings();
         let ids = || (0..game.events.len()).map(EventId::from);
         let scenario = game.scenario.as_ref().map(|scenario| [Some(&scenario.given), scenario.play.as_ref()]);
         Self {
             options,
             events: ids().map(|id| compiler.event(id, &endings)).collect(),
-            step_endings: ids().map(|id| compiler.step_endings(id, &endings)).collect(),
+            move_plan: compiler.move_plan(),
             past_end: game.board.as_ref().filter(|board| board.shape != BoardShape::Ring).map(|board| board.past_end),
             route_plan: compiler.route_plan(),
             formulas: game.formulas.iter().map(|formula| (formula.site, compiler.calc(&formula.expr))).collect(),

@@ -1,6 +1,6 @@
 //! Walking along a track or round a ring.
 
-use super::event::Watch;
+use super::event::{Event, Watch};
 use super::table::EffectTable;
 use crate::ir::{Column, EventId, PastEnd, Table, Value};
 use crate::runtime::{Halt, Machine};
@@ -8,15 +8,25 @@ use crate::runtime::{Halt, Machine};
 /// Raises `enter` on each square and `land` on the last. The player must exist.
 #[inline(always)]
 pub fn walk(m: &mut Machine, table: &EffectTable, player: Value, steps: Value) -> Result<(), Halt> {
-    if !m.is_alive(player) {
+    let [1, mut at, ..] = m.standing(player) else { return Ok(()) };
+    let (mut left, mut forward) = (squares_walked(m, table, at, steps), steps > 0);
+    table.tell_walk(m, player, steps, left)?;
+    if left == 0 {
         return Ok(());
     }
-    let from = m.square_of(player);
-    if clear_ahead(m, from) > (steps as u64).wrapping_sub(1) {
-        m.spend(steps as u64)?;
-        return arrive(m, table, player, from + steps);
+    m.spend(left)?;
+    let enter = &table.events[EventId::ENTER];
+    loop {
+        let clear = m.routes.get(at as usize).filter(|_| forward).map_or(0, |route| route.clear.into());
+        if clear >= left {
+            return arrive(m, table, player, at + left as Value);
+        }
+        at = next_square(m, table, at + clear as Value, &mut forward);
+        left -= clear + 1;
+        if !enter.is_idle && visit(m, table, enter, player, at)? {
+            return Ok(());
+        }
     }
-    walk_square_by_square(m, table, player, from, steps)
 }
 
 /// Raises `land` where the player stands.
@@ -25,53 +35,31 @@ pub fn land(m: &mut Machine, table: &EffectTable, player: Value) -> Result<(), H
     if m.is_alive(player) { arrive(m, table, player, m.square_of(player)) } else { Ok(()) }
 }
 
+/// How much of a walk the board allows.
 #[inline(always)]
-fn clear_ahead(m: &Machine, square: Value) -> u64 {
-    m.routes.get(square as usize).map_or(0, |route| route.clear.into())
-}
-
-#[inline(never)]
-fn walk_square_by_square(
-    m: &mut Machine,
-    table: &EffectTable,
-    player: Value,
-    from: Value,
-    steps: Value,
-) -> Result<(), Halt> {
+pub(super) fn squares_walked(m: &Machine, table: &EffectTable, from: Value, steps: Value) -> u64 {
     let (first, last) = (m.first_square, m.last_square);
     let room = match table.past_end {
-        None => Value::MAX,
+        None => return steps.unsigned_abs(),
         Some(_) if steps < 0 => from - first,
         Some(PastEnd::Stay) if steps > last - from => 0,
         Some(PastEnd::Stay | PastEnd::Stop) => last - from,
         Some(PastEnd::Bounce) => last - from + last - first,
     };
-    let (mut at, mut left, mut forward) = (from, steps.unsigned_abs().min(room as u64), steps > 0);
-    table.tell_walk(m, player, steps, left)?;
-    if left == 0 {
-        return Ok(());
+    steps.unsigned_abs().min(room as u64)
+}
+
+/// At the end of a track, the walk turns round.
+#[inline(always)]
+pub(super) fn next_square(m: &Machine, table: &EffectTable, at: Value, forward: &mut bool) -> Value {
+    if *forward && at != m.last_square {
+        return at + 1;
     }
-    m.spend(left)?;
-    loop {
-        let skipped = if forward { clear_ahead(m, at).min(left) } else { 0 };
-        (at, left) = (at + skipped as Value, left - skipped);
-        if left == 0 {
-            return arrive(m, table, player, at);
-        }
-        forward &= at != last || table.past_end.is_none();
-        at = match forward {
-            true if at == last => first,
-            true => at + 1,
-            false if at == first => last,
-            false => at - 1,
-        };
-        left -= 1;
-        if !table.events[EventId::ENTER].is_idle {
-            visit(m, table, EventId::ENTER, player, at)?;
-            if Watch::Mover(player, at).has_fired(m) {
-                return Ok(());
-            }
-        }
+    *forward &= table.past_end.is_none();
+    match *forward {
+        true => m.first_square,
+        false if at == m.first_square => m.last_square,
+        false => at - 1,
     }
 }
 
@@ -84,20 +72,15 @@ fn arrive(m: &mut Machine, table: &EffectTable, player: Value, square: Value) ->
         m.fired[route.rule] += 1;
         return Ok(());
     }
-    raise_land(m, table, player, square)
+    visit(m, table, &table.events[EventId::LAND], player, square).map(drop)
 }
 
-#[inline(never)]
-fn raise_land(m: &mut Machine, table: &EffectTable, player: Value, square: Value) -> Result<(), Halt> {
-    visit(m, table, EventId::LAND, player, square)
-}
-
+/// Returns whether the player has been eliminated or moved away.
 #[inline(always)]
-fn visit(m: &mut Machine, table: &EffectTable, event: EventId, player: Value, square: Value) -> Result<(), Halt> {
+fn visit(m: &mut Machine, table: &EffectTable, event: &Event, player: Value, square: Value) -> Result<bool, Halt> {
     table.tell_step(m, player, square);
     *m.cell_mut(Table::Players, player, Column::SQUARE) = square;
-    let event = &table.events[event];
-    event.raise(m, table, Watch::Mover(player, square), |m| {
+    event.raise(m, table, Watch::Mover(player, square), move |m| {
         m.set(event.player, player);
         m.set(event.square, square);
     })

@@ -74,6 +74,7 @@ pub enum Op {
     RecordField(usize),
     Last,
     Contains,
+    SameItems,
     Append,
     Extend,
     Replace,
@@ -229,8 +230,11 @@ impl Expr {
 
     /// Builds an operation, or its result if that is known already.
     pub fn op<const N: usize>(op: Op, operands: [Expr; N]) -> Self {
+        Self::folded(op, operands.into())
+    }
+
+    pub(super) fn folded(op: Op, mut operands: Vec<Expr>) -> Self {
         use Expr::Const;
-        let mut operands = Vec::from(operands);
         let kept = match (&op, operands.as_mut_slice()) {
             (Op::Not, [Const(a)]) => return Const(1 - *a),
             (Op::Not, [Expr::Op(Op::Compare(comparison), _)]) => {

@@ -7,6 +7,7 @@ mod code;
 mod formats;
 mod game;
 mod ids;
+mod substitute;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};

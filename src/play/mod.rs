@@ -4,6 +4,9 @@ mod deal;
 mod replay;
 mod rounds;
 mod setup;
+mod sprint;
+mod timers;
+mod turns;
 
 pub use replay::Replayer;
 pub use rounds::{conclude, play_once_phases, play_rounds, play_to_end};

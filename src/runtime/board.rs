@@ -7,12 +7,27 @@ use crate::limits;
 /// What a walk needs to know of a square, worked out after `setup`.
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
+    pub has_enter_rules: bool,
     /// How many squares ahead have no rule on `enter`, up to the last square.
     pub clear: u32,
     /// Where landing here leaves the player, if that is all that it does.
     pub leads_to: Option<u32>,
     /// The rule that does it.
     pub rule: RuleId,
+}
+
+/// A whole turn that meets no rule but a constant jump.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub to: u32,
+    pub rule: RuleId,
+    /// In steps.
+    pub cost: u64,
+}
+
+impl Move {
+    /// A turn that needs the general path. It leads to no square.
+    pub const EVENTFUL: Self = Self { to: u32::MAX, rule: RuleId(0), cost: 0 };
 }
 
 impl Machine {

@@ -5,10 +5,22 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chance {
-    generator: Xoshiro256PlusPlus,
+    generator: Stream,
     /// A scenario's outcomes for `pick`, counted from 1.
     script: Vec<u64>,
     script_at: usize,
+}
+
+/// The generator alone, which a tight loop can keep in registers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stream(Xoshiro256PlusPlus);
+
+impl Stream {
+    /// From 0 to `count - 1`. One draw, scaled: the bias is below `count` in 2^64.
+    #[inline(always)]
+    pub fn below(&mut self, count: u64) -> u64 {
+        ((u128::from(self.0.next_u64()) * u128::from(count)) >> 64) as u64
+    }
 }
 
 /// SplitMix64's finalizer.
@@ -18,8 +30,8 @@ fn mix(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-fn generator(seed: u64, game: u64) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(mix(mix(seed).wrapping_add(game)))
+fn generator(seed: u64, game: u64) -> Stream {
+    Stream(Xoshiro256PlusPlus::seed_from_u64(mix(mix(seed).wrapping_add(game))))
 }
 
 impl Chance {
@@ -36,10 +48,18 @@ impl Chance {
         self.script = script.to_vec();
     }
 
-    /// From 0 to `count - 1`. One draw, scaled: the bias is below `count` in 2^64.
+    pub fn stream(&self) -> Stream {
+        self.generator.clone()
+    }
+
+    pub fn resume(&mut self, stream: Stream) {
+        self.generator = stream;
+    }
+
+    /// From 0 to `count - 1`.
     #[inline(always)]
     pub fn below(&mut self, count: u64) -> u64 {
-        ((u128::from(self.generator.next_u64()) * u128::from(count)) >> 64) as u64
+        self.generator.below(count)
     }
 
     /// As `below`, for a choice that a scenario can script.

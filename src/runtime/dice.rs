@@ -21,6 +21,10 @@ pub struct Die {
 }
 
 impl Die {
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
     /// To be called after any field has changed.
     pub fn settle(&mut self) {
         self.is_plain = self.count == 1 && [self.faces, self.pile, self.script, self.peeked] == [None; 4];

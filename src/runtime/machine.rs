@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::dice::Die;
-use super::{Chance, Fault, Halt, Route, Trace};
+use super::{Chance, Fault, Halt, Move, Route, Trace};
 use crate::ir::{Column, EndingId, Game, ListId, NONE, SiteId, Slot, Table, Value};
 use crate::limits;
 
@@ -30,6 +30,8 @@ pub struct Machine {
     pub last_square: Value,
     /// By square. Empty while the fast paths are off.
     pub routes: Vec<Route>,
+    /// By square and roll. Empty unless turns are plain walks.
+    pub moves: Vec<Move>,
 
     pub step_limit: u64,
     pub steps_left: u64,
@@ -71,6 +73,7 @@ impl Machine {
             first_square: 0,
             last_square: NONE,
             routes: Vec::new(),
+            moves: Vec::new(),
             step_limit,
             steps_left: step_limit,
             event_depth: 0,
@@ -139,6 +142,13 @@ impl Machine {
     #[inline(always)]
     pub fn square_of(&self, player: Value) -> Value {
         self.cell(Table::Players, player, Column::SQUARE)
+    }
+
+    /// A player's first four columns: alive, square, turns to miss and extra turns.
+    #[inline(always)]
+    pub fn standing(&self, player: Value) -> [Value; 4] {
+        let row = self.tables[Table::Players as usize].get(self.position(Table::Players, player, Column::ALIVE)..);
+        row.and_then(|row| row.first_chunk()).copied().unwrap_or([0, NONE, 0, 0])
     }
 
     /// All work is paid for here, so that every run ends.

@@ -9,7 +9,7 @@ mod machine;
 mod snapshot;
 mod trace;
 
-pub use board::Route;
+pub use board::{Move, Route};
 pub use chance::Chance;
 pub use fault::{Fault, Halt};
 pub use machine::Machine;

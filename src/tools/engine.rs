@@ -203,7 +203,9 @@ impl Engine {
         }
         let is_set_up = set_up(m, table);
         let open = if scenario.is_some_and(|scenario| scenario.play.is_some()) {
-            is_set_up.and_then(|()| table.run_play(m)).and_then(|()| table.test_endings_after(m, EventId::SETUP))
+            is_set_up
+                .and_then(|()| table.run_play(m))
+                .and_then(|()| table.events[EventId::SETUP].test_endings_of_step(m, table))
         } else {
             let opened = is_set_up.and_then(|()| play_once_phases(m, table, None, plan.map(|plan| plan.after)));
             if let (Ok(()), Some(plan)) = (opened, plan) {

@@ -117,6 +117,9 @@ impl Checker<'_> {
                 .conversion_help(&first.of, &second.of, left.span)
                 .or(self.conversion_help(&second.of, &first.of, right.span));
             return self.fail(Problem { help, ..problem });
+        } else if !is_order && first.of.item().is_some_and(|item| !matches!(item, Type::List(_) | Type::Record(_))) {
+            let same = Expr::op(Op::SameItems, [first.expr, second.expr]);
+            return Ok(if comparison == Comparison::Equal { same } else { Expr::op(Op::Not, [same]) }.typed(Type::Bool));
         } else if matches!(first.of, Type::List(_) | Type::Record(_)) {
             let problem = Problem::error(span, format!("{} cannot be compared with another", self.describe(&first.of)));
             return self.fail(problem.help("compare a part, or the length: `count(list) == 0`"));
