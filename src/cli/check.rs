@@ -1,6 +1,6 @@
 //! `houserules check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -90,7 +90,7 @@ impl Check {
             requires_answers: self.require_answers,
         };
         // Neither report is lost because the other cannot be written.
-        let saved = self.junit.as_ref().map(|path| write_with_folder(path, &report.junit()?, IfExists::Replace));
+        let saved = self.junit.as_ref().map(|path| save_report(path, &report.junit()?));
         let printed = if self.json { streams::print_json(&report.json()) } else { self.print(&report) };
         saved.transpose()?;
         // A closed pipe must not turn a failed check into a success.
@@ -186,7 +186,15 @@ fn store_answer(case: &Case, answer: &[u8]) -> Result<(), Diagnostic> {
     write_with_folder(&case.answer, answer, if_exists).map_err(|error| Diagnostic::error(format!("{error:#}")))
 }
 
-fn write_with_folder(path: &std::path::Path, content: &[u8], if_exists: IfExists) -> anyhow::Result<()> {
+/// A link or a device, such as /dev/stdout, is written through, not replaced.
+fn save_report(path: &Path, xml: &[u8]) -> anyhow::Result<()> {
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return std::fs::write(path, xml).with_context(|| format!("cannot write {}", path.display()));
+    }
+    write_with_folder(path, xml, IfExists::Replace)
+}
+
+fn write_with_folder(path: &Path, content: &[u8], if_exists: IfExists) -> anyhow::Result<()> {
     path.parent()
         .map_or(Ok(()), std::fs::create_dir_all)
         .with_context(|| format!("cannot write {}", path.display()))?;

@@ -28,6 +28,8 @@ const SMALL_NUMBER: u64 = 100;
 const LARGE: u64 = 1000;
 /// Each large input keeps its sizes within one of these: sizes multiply, so not all can be at their bounds.
 const LARGE_REACHES: [u64; 4] = [100, 1000, 10_000, 1_000_000];
+/// After a size above `LARGE`, the next may be this divided by it.
+const LARGEST_SIZES: u64 = 10_000_000;
 /// From this length on, the rest of a large input is small.
 const LARGE_BYTES: usize = 1 << 20;
 const MOST_BYTES: usize = 16 << 20;
@@ -108,8 +110,11 @@ impl Inventor {
         let Some(reach) = self.reach().filter(|_| self.tries < FAVOURED_TRIES) else {
             return self.often_at_an_end(width.min(self.reach().unwrap_or(width)));
         };
-        let width = width.min(reach);
-        if self.chance.below(2) == 0 { width } else { self.even(width) }
+        let size = if self.chance.below(2) == 0 { width.min(reach) } else { self.even(width.min(reach)) };
+        if size > LARGE {
+            self.reach = Some(reach.min(LARGEST_SIZES / size).max(SMALL_NUMBER));
+        }
+        size
     }
 
     fn leaning(&mut self, field: &Field, width: u64) -> u64 {

@@ -1,6 +1,6 @@
 //! Makes up inputs, and keeps those that are new, valid and played to the end.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use indexmap::IndexMap;
@@ -19,6 +19,8 @@ const COST_OF_NO_FIT: u64 = 5;
 const COST_OF_NO_END: u64 = 100;
 /// After this many valid inputs for each one wanted, second choices will do.
 const CHOOSINESS: usize = 5;
+/// An input whose answer has more than its share among this many is a second choice.
+const FEWEST_ANSWERS: usize = 3;
 const LARGEST_BATCH: usize = 256;
 /// A larger example is made again when it is written, so that memory doesn't grow with it.
 const BYTES_KEPT: usize = 16 << 10;
@@ -40,6 +42,7 @@ pub struct Choice {
     attempt: u64,
     kept: Option<Example>,
     input_hash: u64,
+    answer_hash: u64,
     /// It gave a warning, or its answer rests on the seed.
     is_doubtful: bool,
 }
@@ -57,7 +60,7 @@ impl Generator<'_> {
     /// Attempts are weighed in the order of their numbers, so the threads have no say in the result.
     pub fn choose(&self, count: usize, on_progress: impl Fn(usize)) -> Result<Vec<Choice>, Diagnostic> {
         let (mut chosen, mut second_choices) = (Vec::new(), Vec::new());
-        let (mut seen, mut causes) = (HashSet::new(), Causes::default());
+        let (mut seen, mut answers, mut causes) = (HashSet::new(), HashMap::new(), Causes::default());
         let (mut attempts, mut in_vain) = (0, 0);
         'search: loop {
             let batch = (count - chosen.len()).min(LARGEST_BATCH).max(rayon::current_num_threads()) as u64;
@@ -68,7 +71,13 @@ impl Generator<'_> {
                 {
                     Ok(choice) => {
                         in_vain = 0;
-                        if choice.is_doubtful { second_choices.push(choice) } else { chosen.push(choice) }
+                        let alike: &mut usize = answers.entry(choice.answer_hash).or_default();
+                        if choice.is_doubtful || *alike >= count.div_ceil(FEWEST_ANSWERS) {
+                            second_choices.push(choice);
+                        } else {
+                            *alike += 1;
+                            chosen.push(choice);
+                        }
                     }
                     Err(Dropped { cause, cost }) => {
                         in_vain += cost;
@@ -81,6 +90,7 @@ impl Generator<'_> {
             }
             on_progress(chosen.len());
         }
+        second_choices.sort_by_key(|choice| choice.is_doubtful);
         chosen.extend(second_choices.into_iter().take(count - chosen.len()));
         if chosen.len() < count { Err(causes.explain(chosen.len(), count, attempts)) } else { Ok(chosen) }
     }
@@ -99,9 +109,10 @@ impl Generator<'_> {
         let (answer, has_warning) = self.play(&input, 0)?;
         let is_doubtful =
             has_warning || (self.seed != 0 && !self.play(&input, self.seed).is_ok_and(|(other, _)| other == answer));
-        let input_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&input);
+        let [input_hash, answer_hash] =
+            [&input, &answer].map(|text| BuildHasherDefault::<DefaultHasher>::new().hash_one(text));
         let kept = (input.len() + answer.len() <= BYTES_KEPT).then_some(Example { input, answer });
-        Ok(Choice { attempt, kept, input_hash, is_doubtful })
+        Ok(Choice { attempt, kept, input_hash, answer_hash, is_doubtful })
     }
 
     fn input(&self, attempt: u64) -> Result<String, Dropped> {
