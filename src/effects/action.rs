@@ -1,24 +1,30 @@
 //! Statements as closures.
+//!
+//! Each closure does its part and then calls the next in tail position, which compiles to a jump.
+//! So a rule is one chain: its tests, its count, and then its statements.
 
 use super::calc::Calc;
 use super::event::Watch;
 use super::inline::Inlined;
-use super::operand::{Operand, Target, specialise};
+use super::operand::{Operand, constant, specialise};
 use super::query::TERMS_PER_STEP;
 use super::table::{Compiler, EffectTable};
 use super::walk;
-use crate::ir::{
-    Arithmetic, Channel, Comparison, EventId, Expr, Op, Place, SiteId, Slot, Stmt, Template, Type, visit_all,
-};
+use crate::ir::{Channel, Comparison, EventId, Expr, Op, RuleId, Slot, Stmt, Template, Type, Value, visit_all};
 use crate::limits;
 use crate::runtime::{Fault, Halt, Machine};
 
-/// Why a statement doesn't just go on to the next.
+/// Longer runs of statements are cut into several chains, so that the stack stays small even without tail calls.
+const LONGEST_CHAIN: usize = 16;
+
+/// Why a chain doesn't run to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
     Halt,
     Stop,
     Break,
+    /// One of its tests failed.
+    Skip,
 }
 
 impl From<Halt> for Flow {
@@ -34,43 +40,35 @@ pub fn action(body: impl Fn(&mut Machine, &EffectTable) -> Result<(), Flow> + Se
     Box::new(body)
 }
 
-/// Statements in a row, run in a loop to save a call.
-#[derive(Default)]
-pub struct Steps(Vec<Step>);
-
-struct Step {
-    action: Action,
-    /// The rule that it was written out from, if that is another.
-    site: Option<SiteId>,
+pub fn link(
+    part: impl Fn(&mut Machine, &EffectTable) -> Result<(), Flow> + Send + Sync + 'static,
+    next: Action,
+) -> Action {
+    action(move |m, table| {
+        part(m, table)?;
+        next(m, table)
+    })
 }
 
-impl Steps {
-    pub fn then(mut self, action: Action) -> Self {
-        self.0.push(Step { action, site: None });
-        self
-    }
+pub fn done() -> Action {
+    action(|_, _| Ok(()))
+}
 
-    #[inline(always)]
-    pub fn run(&self, m: &mut Machine, table: &EffectTable) -> Result<(), Flow> {
-        for step in &self.0 {
-            if let Err(flow) = (step.action)(m, table) {
-                if let (Some(site), Flow::Halt) = (step.site, flow) {
-                    m.blame(site);
-                }
-                return Err(flow);
-            }
-        }
-        Ok(())
-    }
+/// Counts a rule as fired.
+pub fn count(rule: RuleId, next: Action) -> Action {
+    action(move |m, table| {
+        m.fired[rule] += 1;
+        next(m, table)
+    })
+}
 
-    /// One pass of a loop. Returns whether to go on.
-    #[inline(always)]
-    fn pass(&self, m: &mut Machine, table: &EffectTable, cost: u64) -> Result<bool, Flow> {
-        m.spend(cost)?;
-        match self.run(m, table) {
-            Err(Flow::Break) => Ok(false),
-            other => other.map(|()| true),
-        }
+/// One pass of a loop. Returns whether to go on.
+#[inline(always)]
+fn pass(body: &Action, m: &mut Machine, table: &EffectTable, cost: u64) -> Result<bool, Flow> {
+    m.spend(cost)?;
+    match body(m, table) {
+        Err(Flow::Break) => Ok(false),
+        other => other.map(|()| true),
     }
 }
 
@@ -89,163 +87,153 @@ pub fn is_story(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Tell(Channel::Say, _))
 }
 
-fn present_player(player: &Expr) -> Expr {
-    Expr::op(Op::Present(Type::Player), [player.clone()])
-}
-
 impl Compiler<'_> {
-    pub fn steps(&self, statements: &[Stmt]) -> Steps {
-        let mut steps = Steps::default();
-        self.add_steps(statements, None, &mut steps);
-        steps
-    }
-
-    fn add_steps(&self, statements: &[Stmt], site: Option<SiteId>, steps: &mut Steps) {
-        for statement in statements.iter().filter(|statement| self.options.trace || !is_story(statement)) {
-            match statement {
-                Stmt::If(Expr::Const(test), then, otherwise) => {
-                    self.add_steps(if *test != 0 { then } else { otherwise }, site, steps)
-                }
-                // Only one level is written out, so that the code cannot grow without bound.
-                Stmt::Raise(event, values) if !self.is_inlining => match self.inlined(*event, values) {
-                    Some(Inlined { prelude, rule, cost, body }) => {
-                        self.add_steps(&prelude, site, steps);
-                        let fire = action(move |m, _| Ok(m.spend(cost).map(|()| m.fired[rule] += 1)?));
-                        steps.0.push(Step { action: fire, site });
-                        Compiler { is_inlining: true, ..*self }.add_steps(
-                            &body,
-                            Some(self.game.rules[rule].site),
-                            steps,
-                        );
-                    }
-                    None => steps.0.push(Step { action: self.action(statement), site }),
-                },
-                _ => steps.0.push(Step { action: self.action(statement), site }),
-            }
-        }
-    }
-
     pub fn block(&self, statements: &[Stmt]) -> Action {
-        let mut steps = self.steps(statements);
-        match steps.0.as_slice() {
-            [Step { site: None, .. }] => steps.0.remove(0).action,
-            _ => action(move |m, table| steps.run(m, table)),
+        self.chain(statements, done())
+    }
+
+    pub fn chain(&self, statements: &[Stmt], next: Action) -> Action {
+        if statements.len() <= LONGEST_CHAIN {
+            return statements.iter().rfold(next, |next, statement| self.statement(statement, next));
+        }
+        let chains: Vec<Action> = statements.chunks(LONGEST_CHAIN).map(|chunk| self.block(chunk)).collect();
+        link(move |m, table| chains.iter().try_for_each(|chain| chain(m, table)), next)
+    }
+
+    /// Goes on to `next` if the condition holds, and otherwise skips.
+    pub fn guard(&self, condition: &Expr, next: Action) -> Action {
+        match condition {
+            Expr::Const(1) => next,
+            Expr::Op(Op::And, both) => self.guard(&both[0], self.guard(&both[1], next)),
+            Expr::Op(Op::Compare(comparison), sides) => {
+                constant!(COMPARISON: Comparison = *comparison, [Equal, NotEqual, Less, AtMost, Greater, AtLeast] => {
+                    specialise!(a = self.shape(&sides[0]) => specialise!(b = self.shape(&sides[1]) => action(move |m, table| {
+                        if COMPARISON.holds(a.read(m)?, b.read(m)?) { next(m, table) } else { Err(Flow::Skip) }
+                    })))
+                })
+            }
+            _ => specialise!(test = self.shape(condition) => action(move |m, table| {
+                if test.read(m)? != 0 { next(m, table) } else { Err(Flow::Skip) }
+            })),
         }
     }
 
-    fn action(&self, statement: &Stmt) -> Action {
-        let pass_cost = || 1 + size(std::slice::from_ref(statement)) / TERMS_PER_STEP;
+    fn statement(&self, statement: &Stmt, next: Action) -> Action {
+        let player = |player: &Expr| self.calc(&Expr::op(Op::Present(Type::Player), [player.clone()]));
         match statement {
-            Stmt::Set(place, value) => self.assignment(place, None, value),
-            Stmt::Update(place, operation, value) => self.assignment(place, Some(*operation), value),
+            Stmt::Set(place, value) => self.assignment(place, None, value, next),
+            Stmt::Update(place, operation, value) => self.assignment(place, Some(*operation), value, next),
             Stmt::Discard(expr) => {
                 let calc = self.calc(expr);
-                action(move |m, _| Ok(calc(m).map(drop)?))
+                link(move |m, _| Ok(calc(m).map(drop)?), next)
             }
-            Stmt::If(Expr::Op(Op::Compare(comparison), sides), then, otherwise)
-                if otherwise.is_empty() && !self.options.general =>
-            {
-                self.guarded(*comparison, sides, self.block(then))
-            }
-            Stmt::If(test, then, otherwise) => {
-                let (test, then, otherwise) = (self.tests(test), self.steps(then), self.steps(otherwise));
-                action(move |m, table| if test.pass(m)? { then.run(m, table) } else { otherwise.run(m, table) })
-            }
-            Stmt::For(slot, list, body) => {
-                let (slot, list, body, cost) = (*slot, self.calc(list), self.steps(body), pass_cost());
-                action(move |m, table| {
+            Stmt::If(test, then, otherwise) => self.branch(test, then, otherwise, next),
+            Stmt::For(slot, list, body) => self.repetition(statement, body, next, {
+                let (slot, list) = (*slot, self.calc(list));
+                move |m, pass| {
                     let list = list(m)?;
                     for index in 0..m.list(list).len() {
                         m.set(slot, m.list(list)[index]);
-                        if !body.pass(m, table, cost)? {
+                        if !pass(m)? {
                             break;
                         }
                     }
                     Ok(())
-                })
-            }
-            Stmt::Repeat(times, body) => {
-                let (times, body, cost) = (self.calc(times), self.steps(body), pass_cost());
-                action(move |m, table| {
+                }
+            }),
+            Stmt::Repeat(times, body) => self.repetition(statement, body, next, {
+                let times = self.calc(times);
+                move |m, pass| {
                     let mut left = times(m)?;
-                    while left > 0 && body.pass(m, table, cost)? {
+                    while left > 0 && pass(m)? {
                         left -= 1;
                     }
                     Ok(())
-                })
-            }
-            Stmt::While(test, body) => {
-                let (test, body, cost) = (self.tests(test), self.steps(body), pass_cost());
-                action(move |m, table| {
-                    while test.pass(m)? && body.pass(m, table, cost)? {}
+                }
+            }),
+            Stmt::While(test, body) => self.repetition(statement, body, next, {
+                let test = self.tests(test);
+                move |m, pass| {
+                    while test.pass(m)? && pass(m)? {}
                     Ok(())
-                })
-            }
+                }
+            }),
             Stmt::Stop => action(|_, _| Err(Flow::Stop)),
             Stmt::Break => action(|_, _| Err(Flow::Break)),
-            Stmt::Raise(event, values) => self.raise(*event, values),
-            Stmt::Walk(player, steps) => {
-                let (player, steps) = (self.calc(&present_player(player)), self.calc(steps));
+            // Only one level is written out, so that the code cannot grow without bound.
+            Stmt::Raise(event, values) => match (!self.is_inlining).then(|| self.inlined(*event, values)).flatten() {
+                Some(inlined) => self.written_out(&inlined, next),
+                None => self.raise(*event, values, next),
+            },
+            Stmt::Walk(who, steps) => {
+                let (player, steps) = (player(who), self.calc(steps));
                 action(move |m, table| {
                     let (player, steps) = (player(m)?, steps(m)?);
-                    Ok(walk::walk(m, table, player, steps)?)
+                    walk::walk(m, table, player, steps)?;
+                    next(m, table)
                 })
             }
-            Stmt::Land(player) => {
-                let player = self.calc(&present_player(player));
-                action(move |m, table| Ok(player(m).and_then(|player| walk::land(m, table, player))?))
+            Stmt::Land(who) => {
+                let player = player(who);
+                link(move |m, table| Ok(player(m).and_then(|player| walk::land(m, table, player))?), next)
             }
-            Stmt::Eliminate(player) => {
-                let player = self.calc(&present_player(player));
-                action(move |m, table| {
-                    let player = player(m)?;
-                    if m.put_out(player)? {
-                        table.tell_elimination(m, player);
-                        table.events[EventId::ELIMINATED].raise_for(m, table, player, Watch::Nothing)?;
+            Stmt::Eliminate(who) => {
+                let player = player(who);
+                link(move |m, table| Ok(player(m).and_then(|player| eliminate(m, table, player))?), next)
+            }
+            Stmt::Tell(Channel::Say, _) if !self.options.trace => next,
+            Stmt::Tell(channel, template) => self.tell(*channel, template, next),
+        }
+    }
+
+    fn branch(&self, test: &Expr, then: &[Stmt], otherwise: &[Stmt], next: Action) -> Action {
+        match test {
+            Expr::Const(known) => self.chain(if *known != 0 { then } else { otherwise }, next),
+            Expr::Op(Op::Compare(comparison), sides) if otherwise.is_empty() => {
+                let (outcomes, then) =
+                    ([(0, 1), (0, 0), (1, 0)].map(|(a, b)| comparison.holds(a, b)), self.block(then));
+                specialise!(a = self.shape(&sides[0]) => specialise!(b = self.shape(&sides[1]) => action(move |m, table| {
+                    if outcomes[(a.read(m)?.cmp(&b.read(m)?) as i8 + 1) as usize] {
+                        then(m, table)?;
                     }
-                    Ok(())
-                })
+                    next(m, table)
+                })))
             }
-            Stmt::Tell(channel, template) => self.tell(*channel, template),
+            _ => {
+                let (then, otherwise) = (self.guard(test, self.block(then)), self.block(otherwise));
+                link(
+                    move |m, table| {
+                        then(m, table).or_else(|flow| if flow == Flow::Skip { otherwise(m, table) } else { Err(flow) })
+                    },
+                    next,
+                )
+            }
         }
     }
 
-    /// `if a < b { ... }` in one closure.
-    fn guarded(&self, comparison: Comparison, sides: &[Expr], then: Action) -> Action {
-        let outcomes = [(0, 1), (0, 0), (1, 0)].map(|(a, b)| comparison.holds(a, b));
-        specialise!(a = self.shape(&sides[0]) => specialise!(b = self.shape(&sides[1]) => action(move |m, table| {
-        let order = a.read(m)?.cmp(&b.read(m)?);
-        if outcomes[(order as i8 + 1) as usize] { then(m, table) } else { Ok(()) }
-        })))
+    /// `drive` calls its second argument for each pass, which says whether to go on.
+    fn repetition<Drive>(&self, whole: &Stmt, body: &[Stmt], next: Action, drive: Drive) -> Action
+    where
+        Drive:
+            Fn(&mut Machine, &dyn Fn(&mut Machine) -> Result<bool, Flow>) -> Result<(), Flow> + Send + Sync + 'static,
+    {
+        let (body, cost) = (self.block(body), 1 + size(std::slice::from_ref(whole)) / TERMS_PER_STEP);
+        link(move |m, table| drive(m, &|m| pass(&body, m, table, cost)), next)
     }
 
-    fn assignment(&self, place: &Place, operation: Option<Arithmetic>, value: &Expr) -> Action {
-        if self.options.trace && self.game.variable(place).is_some() {
-            return self.traced_assignment(place, operation, value);
-        }
-        match place {
-            Place::Slot(slot) => self.store(*slot, operation, value),
-            Place::Field(table, column, row) => match **row {
-                Expr::Get(Place::Slot(row)) => self.store(self.cell(*table, *column, row), operation, value),
-                _ => self.store(self.cell(*table, *column, self.calc(row)), operation, value),
-            },
-        }
+    fn written_out(&self, inlined: &Inlined, next: Action) -> Action {
+        let (rule, cost, site) = (inlined.rule, inlined.cost, self.game.rules[inlined.rule].site);
+        let body = Compiler { is_inlining: true, ..*self }.block(&inlined.body);
+        let raise = action(move |m, table| {
+            m.spend(cost)?;
+            m.fired[rule] += 1;
+            body(m, table).map_err(|_| m.blame(site))?;
+            next(m, table)
+        });
+        self.chain(&inlined.prelude, raise)
     }
 
-    fn store(&self, target: impl Target, operation: Option<Arithmetic>, value: &Expr) -> Action {
-        specialise!(value = self.shape(value) => match operation {
-            None => action(move |m, _| {
-                let (value, found) = (value.read(m)?, target.find(m)?);
-                *target.at(m, found) = value;
-                Ok(())
-            }),
-            Some(Arithmetic::Add) => action(move |m, _| update(m, &target, Arithmetic::Add, &value)),
-            Some(Arithmetic::Subtract) => action(move |m, _| update(m, &target, Arithmetic::Subtract, &value)),
-            Some(other) => action(move |m, _| update(m, &target, other, &value)),
-        })
-    }
-
-    fn raise(&self, event: EventId, values: &[Expr]) -> Action {
+    fn raise(&self, event: EventId, values: &[Expr], next: Action) -> Action {
         let values: Vec<Calc> = values.iter().map(|value| self.calc(value)).collect();
         let slots: Vec<Slot> = self.game.events[event].values.iter().map(|value| value.2).collect();
         action(move |m, table| {
@@ -258,11 +246,11 @@ impl Compiler<'_> {
             table.events[event].raise(m, table, Watch::Nothing, |m| {
                 slots.iter().zip(&given).for_each(|(slot, value)| m.set(*slot, *value))
             })?;
-            Ok(())
+            next(m, table)
         })
     }
 
-    fn tell(&self, channel: Channel, template: &Template) -> Action {
+    fn tell(&self, channel: Channel, template: &Template, next: Action) -> Action {
         let text = self.text(template);
         action(move |m, table| {
             match channel {
@@ -274,15 +262,16 @@ impl Compiler<'_> {
                     return Err(text.render(m, table).map(|message| m.fail(Fault::Declared(message)))?.into());
                 }
             }
-            Ok(())
+            next(m, table)
         })
     }
 }
 
-#[inline(always)]
-fn update(m: &mut Machine, target: &impl Target, operation: Arithmetic, value: &impl Operand) -> Result<(), Flow> {
-    let (value, found) = (value.read(m)?, target.find(m)?);
-    let old = *target.at(m, found);
-    *target.at(m, found) = m.calculate(operation, old, value)?;
-    Ok(())
+fn eliminate(m: &mut Machine, table: &EffectTable, player: Value) -> Result<(), Halt> {
+    let event = &table.events[EventId::ELIMINATED];
+    if !m.put_out(player)? {
+        return Ok(());
+    }
+    table.tell_elimination(m, player);
+    if event.is_idle { Ok(()) } else { event.raise_for(m, table, player, Watch::Nothing) }
 }

@@ -20,7 +20,7 @@ pub struct Event {
     /// For each of role, camp and tile, by value plus one: what it adds to the index into `cells`.
     /// Empty if no rule tells them apart.
     offsets: [Vec<usize>; 3],
-    cells: Vec<Cell>,
+    pub(super) cells: Vec<Cell>,
     /// Those that name the event.
     endings: Vec<Arc<Ending>>,
     /// Those that are tested when it is a step, with the former among them.
@@ -38,9 +38,28 @@ pub struct Event {
     pub plain_walk: Option<(RuleId, DieId)>,
 }
 
-struct Cell {
+/// The rules for one combination of role, camp and tile.
+pub(super) struct Cell {
     rules: Box<[Arc<Rule>]>,
     cost: u64,
+}
+
+impl Cell {
+    /// Returns whether the watch has fired.
+    #[inline(always)]
+    pub fn run(&self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<bool, Halt> {
+        m.spend(self.cost)?;
+        for rule in &self.rules {
+            match (rule.run)(m, table) {
+                Err(Flow::Skip) => {}
+                Ok(()) if watch.has_fired(m) => return Ok(true),
+                Ok(()) => {}
+                Err(Flow::Halt) => return Err(m.blame(rule.site)),
+                Err(Flow::Stop | Flow::Break) => return Ok(watch.has_fired(m)),
+            }
+        }
+        Ok(false)
+    }
 }
 
 /// What drops an event's remaining rules, besides `stop`.
@@ -129,16 +148,13 @@ impl Event {
             }
             _ => self.select(m),
         };
-        m.spend(cell.cost)?;
-        for rule in &cell.rules {
-            match rule.run(m, table) {
-                Ok(true) if watch.has_fired(m) => return Ok(true),
-                Ok(_) => {}
-                Err(Flow::Halt) => return Err(m.blame(rule.site)),
-                Err(Flow::Stop | Flow::Break) => return Ok(watch.has_fired(m)),
-            }
-        }
-        Ok(false)
+        cell.run(m, table, watch)
+    }
+
+    /// The position in `cells` for a tile, if that is all it takes to raise the event.
+    pub(super) fn cell_of_tile(&self, tile: Value) -> Option<u16> {
+        let index = self.offsets[2].get((tile + 1) as usize).copied().unwrap_or(0);
+        (self.is_simple && self.goes_by_tile).then_some(index as u16)
     }
 
     #[inline(never)]

@@ -1,6 +1,7 @@
 //! The effect table: the IR compiled to closures, and sorted by event, role, camp and tile.
 
 mod action;
+mod assignment;
 mod calc;
 mod ending;
 mod event;

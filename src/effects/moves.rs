@@ -13,7 +13,7 @@ const MOST_MOVES: u64 = 1 << 14;
 
 pub struct MovePlan {
     pub event: EventId,
-    pub rule: RuleId,
+    rule: RuleId,
     pub die: DieId,
     /// An ending can hold after such a turn only if the player's square passes one of these tests.
     ending_squares: Vec<(Comparison, Value)>,
@@ -66,21 +66,25 @@ impl EffectTable {
         let Some(plan) = &self.move_plan else { return };
         let die = m.dice[plan.die];
         let is_small = die.sides.saturating_mul(m.routes.len() as u64) <= MOST_MOVES
-            && die.lowest.unsigned_abs().saturating_add(die.sides) <= 128;
+            && die.lowest.unsigned_abs().saturating_add(die.sides) < Move::DEAREST;
         if !(die.is_plain() && is_small) {
             return;
         }
         for from in 0..=m.last_square {
             for steps in die.lowest..die.lowest + die.sides as Value {
-                let known = self.plain_move(m, from, steps).filter(|known| {
+                let known = self.plain_move(m, plan, from, steps).filter(|known| {
                     !plan.ending_squares.iter().any(|(comparison, square)| comparison.holds(known.to.into(), *square))
                 });
-                m.moves.push(known.unwrap_or(Move::EVENTFUL));
+                m.moves.push(known.unwrap_or_default());
             }
+        }
+        // Leaving and entering the tight loop costs more than a turn saves, so it must be rare.
+        if 2 * m.moves.iter().filter(|known| known.cost > 0).count() < m.moves.len() {
+            m.moves.clear();
         }
     }
 
-    fn plain_move(&self, m: &Machine, from: Value, steps: Value) -> Option<Move> {
+    fn plain_move(&self, m: &Machine, plan: &MovePlan, from: Value, steps: Value) -> Option<Move> {
         let from = Some(from).filter(|from| *from >= m.first_square)?;
         let walked = squares_walked(m, self, from, steps);
         let (mut at, mut forward) = (from, steps > 0);
@@ -94,6 +98,6 @@ impl EffectTable {
         } else {
             (route.leads_to?, route.rule)
         };
-        Some(Move { to, rule, cost: 1 + walked })
+        Some(Move { to, cost: 1 + walked as u32, times: 0, rules: [plan.rule, rule] })
     }
 }

@@ -21,10 +21,6 @@ impl Tests {
         }
         Ok(true)
     }
-
-    pub fn and(self, last: Option<Calc>) -> Self {
-        Self(self.0.into_iter().chain(last).collect())
-    }
 }
 
 /// The items of a list that pass a filter.
@@ -61,13 +57,11 @@ impl Items {
         loop {
             if let Some((table, column, wanted)) = sieve {
                 // `nobody` is let through, for the filter to report.
-                let (cells, width, items) = (&m.tables[table as usize], m.widths[table as usize], m.list(list));
-                let fails = |item: &Value| {
-                    cells
-                        .get((*item as usize).wrapping_mul(width).wrapping_add(column.index()))
-                        .is_some_and(|cell| *cell != wanted)
-                };
-                index += items.range(index.min(items.len())..).position(|item| !fails(item)).unwrap_or(items.len());
+                let (cells, width) = (m.tables[table as usize].as_slice(), m.widths[table as usize]);
+                let cell = |item: Value| cells.get((item as usize).wrapping_mul(width).wrapping_add(column.index()));
+                // A list that has never lost its first item is all in the first slice. The rest meets only the filter.
+                let items = m.list(list).as_slices().0.get(index..).unwrap_or_default();
+                index += items.iter().take_while(|item| cell(**item).is_some_and(|cell| *cell != wanted)).count();
             }
             let Some(&item) = m.list(list).get(index) else { break };
             m.set(self.slot, item);

@@ -1,30 +1,14 @@
 //! A rule, compiled.
 
-use super::action::{Flow, Steps, action, is_story, size};
-use super::calc::calc;
-use super::query::{TERMS_PER_STEP, Tests};
-use super::table::{Compiler, EffectTable};
+use super::action::{Action, Flow, action, count, done, is_story, size};
+use super::query::TERMS_PER_STEP;
+use super::table::Compiler;
 use crate::ir::{self, Expr, RuleId, SiteId, Stmt};
-use crate::runtime::Machine;
 
 pub struct Rule {
     pub site: SiteId,
-    /// Which count goes up when it applies.
-    counter: RuleId,
-    tests: Tests,
-    steps: Steps,
-}
-
-impl Rule {
-    /// Returns whether it applied.
-    #[inline(always)]
-    pub fn run(&self, m: &mut Machine, table: &EffectTable) -> Result<bool, Flow> {
-        if !self.tests.pass(m)? {
-            return Ok(false);
-        }
-        m.fired[self.counter] += 1;
-        self.steps.run(m, table).map(|()| true)
-    }
+    /// Skips if the rule doesn't apply.
+    pub run: Action,
 }
 
 /// The terms that running it may go through, apart from loops, which pay as they go.
@@ -56,45 +40,41 @@ impl Compiler<'_> {
 
     pub fn rule(&self, id: RuleId) -> Rule {
         let source = &self.game.rules[id];
-        let draw = source.pick.as_ref().map(|(slot, list)| {
-            let (slot, list) = (*slot, self.calc(list));
-            calc(move |m| {
-                let list = list(m)?;
-                if m.list(list).is_empty() {
-                    return Ok(0);
-                }
-                m.random_item(list).map(|item| m.set(slot, item)).map(|()| 1)
-            })
-        });
-        let steps =
-            if self.options.trace { self.traced_rule(id, self.steps(&source.body)) } else { self.steps(&source.body) };
-        let once = Rule { site: source.site, counter: id, tests: self.tests(&source.when).and(draw), steps };
-        let mut rule = source.each.iter().rfold(once, |inner, (slot, list)| self.for_each(*slot, list, inner, id));
-        if self.game.events[source.event].choose && source.each.is_empty() {
-            rule.steps = rule.steps.then(action(|_, _| Err(Flow::Stop)));
-        }
-        rule
+        let chooses = self.game.events[source.event].choose;
+        let last = if chooses && source.each.is_empty() { action(|_, _| Err(Flow::Stop)) } else { done() };
+        let body = self.chain(&source.body, last);
+        let fire = count(id, if self.options.trace { self.traced_rule(id, body) } else { body });
+        let once =
+            self.guard(&source.when, source.pick.iter().fold(fire, |next, (slot, list)| self.pick(*slot, list, next)));
+        // With `choose`, the outermost loop stops the event once it has gone through all its items.
+        let loops = source.each.iter().enumerate();
+        let run = loops
+            .rfold(once, |inner, (depth, (slot, list))| self.for_each(id, *slot, list, inner, chooses && depth == 0));
+        Rule { site: source.site, run }
     }
 
-    fn for_each(&self, slot: ir::Slot, list: &Expr, inner: Rule, id: RuleId) -> Rule {
-        let source = &self.game.rules[id];
-        let (list, cost) = (self.calc(list), 1 + rule_size(source) / TERMS_PER_STEP);
-        // With `choose`, the outermost loop stops the event once it has gone through all its items.
-        let chooses = self.game.events[source.event].choose && source.each[0].0 == slot;
-        let each = action(move |m, table| {
+    fn pick(&self, slot: ir::Slot, list: &Expr, next: Action) -> Action {
+        let list = self.calc(list);
+        action(move |m, table| {
+            let list = list(m)?;
+            if m.list(list).is_empty() {
+                return Err(Flow::Skip);
+            }
+            *m.slot_mut(slot) = m.random_item(list)?;
+            next(m, table)
+        })
+    }
+
+    fn for_each(&self, id: RuleId, slot: ir::Slot, list: &Expr, inner: Action, stops_if_fired: bool) -> Action {
+        let (list, cost) = (self.calc(list), 1 + rule_size(&self.game.rules[id]) / TERMS_PER_STEP);
+        action(move |m, table| {
             let (list, before) = (list(m)?, m.fired[id]);
             for index in 0..m.list(list).len() {
                 m.spend(cost)?;
                 m.set(slot, m.list(list)[index]);
-                inner.run(m, table)?;
+                inner(m, table).or_else(|flow| if flow == Flow::Skip { Ok(()) } else { Err(flow) })?;
             }
-            if chooses && m.fired[id] != before { Err(Flow::Stop) } else { Ok(()) }
-        });
-        Rule {
-            site: source.site,
-            counter: self.no_rule(),
-            tests: self.tests(&Expr::TRUE),
-            steps: Steps::default().then(each),
-        }
+            if stops_if_fired && m.fired[id] != before { Err(Flow::Stop) } else { Ok(()) }
+        })
     }
 }

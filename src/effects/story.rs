@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::action::{Action, Steps, action};
+use super::action::{Action, action};
 use super::calc::{Calc, calc};
 use super::ending::Ending;
 use super::operand::Target;
@@ -12,15 +12,14 @@ use crate::ir::{Arithmetic, Column, Expr, ListId, NONE, Place, RuleId, Table, Ty
 use crate::runtime::{Change, Halt, Machine};
 
 impl Compiler<'_> {
-    pub fn traced_rule(&self, id: RuleId, steps: Steps) -> Steps {
-        let traced = action(move |m, table| {
+    pub fn traced_rule(&self, id: RuleId, body: Action) -> Action {
+        action(move |m, table| {
             let game = &table.game;
             m.trace_begin(&game.events[game.rules[id].event].name, Some(game.rule_name(id)));
-            let result = steps.run(m, table);
+            let result = body(m, table);
             m.trace_end();
             result
-        });
-        Steps::default().then(traced)
+        })
     }
 
     pub fn traced_assignment(&self, place: &Place, operation: Option<Arithmetic>, value: &Expr) -> Action {

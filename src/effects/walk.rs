@@ -3,7 +3,7 @@
 use super::event::{Event, Watch};
 use super::table::EffectTable;
 use crate::ir::{Column, EventId, PastEnd, Table, Value};
-use crate::runtime::{Halt, Machine};
+use crate::runtime::{Halt, Machine, Route};
 
 /// Raises `enter` on each square and `land` on the last. The player must exist.
 #[inline(always)]
@@ -23,7 +23,9 @@ pub fn walk(m: &mut Machine, table: &EffectTable, player: Value, steps: Value) -
         }
         at = next_square(m, table, at + clear as Value, &mut forward);
         left -= clear + 1;
-        if !enter.is_idle && visit(m, table, enter, player, at)? {
+        if !enter.is_idle
+            && visit(m, table, enter, m.routes.get(at as usize).and_then(|route| route.cells[0]), player, at)?
+        {
             return Ok(());
         }
     }
@@ -65,19 +67,40 @@ pub(super) fn next_square(m: &Machine, table: &EffectTable, at: Value, forward: 
 
 #[inline(always)]
 fn arrive(m: &mut Machine, table: &EffectTable, player: Value, square: Value) -> Result<(), Halt> {
-    if let Some(route) = m.routes.get(square as usize).copied()
-        && let Some(end) = route.leads_to
-    {
+    let route = m.routes.get(square as usize);
+    if let Some(&Route { leads_to: Some(end), rule, .. }) = route {
         *m.cell_mut(Table::Players, player, Column::SQUARE) = end.into();
-        m.fired[route.rule] += 1;
+        m.fired[rule] += 1;
         return Ok(());
     }
-    visit(m, table, &table.events[EventId::LAND], player, square).map(drop)
+    visit(m, table, &table.events[EventId::LAND], route.and_then(|route| route.cells[1]), player, square).map(drop)
 }
 
-/// Returns whether the player has been eliminated or moved away.
+/// Returns whether the player has been eliminated or moved away. `cell` is a short cut to the rules.
 #[inline(always)]
-fn visit(m: &mut Machine, table: &EffectTable, event: &Event, player: Value, square: Value) -> Result<bool, Halt> {
+fn visit(
+    m: &mut Machine,
+    table: &EffectTable,
+    event: &Event,
+    cell: Option<u16>,
+    player: Value,
+    square: Value,
+) -> Result<bool, Halt> {
+    let Some(cell) = cell else { return visit_in_full(m, table, event, player, square) };
+    *m.cell_mut(Table::Players, player, Column::SQUARE) = square;
+    m.set(event.player, player);
+    m.set(event.square, square);
+    event.cells[usize::from(cell)].run(m, table, Watch::Mover(player, square))
+}
+
+#[inline(never)]
+fn visit_in_full(
+    m: &mut Machine,
+    table: &EffectTable,
+    event: &Event,
+    player: Value,
+    square: Value,
+) -> Result<bool, Halt> {
     table.tell_step(m, player, square);
     *m.cell_mut(Table::Players, player, Column::SQUARE) = square;
     event.raise(m, table, Watch::Mover(player, square), move |m| {

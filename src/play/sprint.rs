@@ -1,7 +1,7 @@
 //! The tight loop over turns that only move a player. All that it changes stays in registers until it ends.
 
-use crate::ir::{Column, DieId, RuleId, Slot, Table, Value};
-use crate::runtime::Machine;
+use crate::ir::{Column, DieId, Slot, Table, Value};
+use crate::runtime::{Machine, Move};
 
 /// A player whose turn needs the general path, with the roll if it has been drawn.
 pub struct Interruption {
@@ -12,56 +12,48 @@ pub struct Interruption {
 /// Plays from seat `first` on, to the end of the phase in round `last_round`. The die must be plain.
 ///
 /// `round_cost` is what each new round costs in steps.
-#[inline(always)]
-pub fn sprint(
-    m: &mut Machine,
-    rule: RuleId,
-    die: DieId,
-    first: Value,
-    last_round: Value,
-    round_cost: u64,
-) -> Option<Interruption> {
-    let (die, width) = (m.dice[die], m.widths[Table::Players as usize]);
-    let (mut dice, mut steps_left, mut round) = (m.chance.stream(), m.steps_left, m.get(Slot::ROUND));
-    let (players, moves) = (m.tables[Table::Players as usize].as_mut_slice(), m.moves.as_slice());
-    let (landings, fired) = (m.landings.as_mut_slice(), m.fired.as_mut_slice());
-    let (mut position, mut turns) = (first as usize * width, 0);
+#[inline(never)]
+pub fn sprint(m: &mut Machine, die: DieId, first: Value, last_round: Value, round_cost: u64) -> Option<Interruption> {
+    let (lowest, sides, width) = (m.dice[die].lowest, m.dice[die].sides, m.widths[Table::Players as usize]);
+    // With this much in hand a round cannot reach the step limit, which is left to the general path.
+    let reserve = round_cost + m.player_count as u64 * Move::DEAREST;
+    if m.steps_left < reserve {
+        return (first <= m.player_count).then_some(Interruption { player: first, roll: None });
+    }
+    assert!(width > Column::EXTRA_TURNS.index());
+    let (mut dice, mut spare_steps, mut round) =
+        (m.chance.stream(), (m.steps_left - reserve).min(1 << 62) as Value, m.get(Slot::ROUND));
+    let (steps_before, mut turns) = (spare_steps, 0);
+    let (players, moves) = (m.tables[Table::Players as usize].as_mut_slice(), m.moves.as_mut_slice());
+    let mut rows = &mut players[first as usize * width..];
     let interrupted = loop {
-        let Some([alive, square, turns_to_miss, extra_turns]) =
-            players.get_mut(position..).and_then(|row| row.first_chunk_mut())
-        else {
-            if round >= last_round || steps_left < round_cost {
+        let rows_left = rows.len();
+        let Some((row, others)) = rows.split_at_mut_checked(width) else {
+            if round >= last_round || spare_steps < 0 {
                 break None;
             }
-            (round, steps_left, position) = (round + 1, steps_left - round_cost, width);
+            (round, spare_steps, rows) = (round + 1, spare_steps - round_cost as Value, &mut players[width..]);
             continue;
         };
-        if (*turns_to_miss | *extra_turns) != 0 {
-            break Some(None);
-        } else if *alive != 0 {
-            let side = dice.below(die.sides);
-            let known =
-                moves.get((*square as u64 * die.sides + side) as usize).filter(|known| known.cost <= steps_left);
-            let Some((known, landed)) = known.and_then(|known| Some((known, landings.get_mut(known.to as usize)?)))
+        rows = others;
+        if (row[Column::TURNS_TO_MISS.index()] | row[Column::EXTRA_TURNS.index()]) != 0 {
+            break Some((rows_left, None));
+        } else if row[Column::ALIVE.index()] != 0 {
+            let (square, side) = (&mut row[Column::SQUARE.index()], dice.below(sides));
+            let Some(known) = moves.get_mut((*square as u64 * sides + side) as usize).filter(|known| known.cost > 0)
             else {
-                break Some(Some(die.lowest + side as Value));
+                break Some((rows_left, Some(lowest + side as Value)));
             };
-            (*square, steps_left, turns) = (known.to.into(), steps_left - known.cost, turns + 1);
-            *landed += 1;
-            fired[known.rule.index()] += 1;
+            (*square, spare_steps, turns) = (known.to.into(), spare_steps - Value::from(known.cost), turns + 1);
+            known.times += 1;
         }
-        position += width;
     };
     m.chance.resume(dice);
-    m.steps_left = steps_left;
-    m.fired[rule] += turns;
+    m.steps_left -= (steps_before - spare_steps) as u64;
     m.set(Slot::ROUND, round);
-    *m.slot_mut(Slot::TURNS) += turns as Value;
-    interrupted.map(|roll| Interruption { player: Value::from(position as u32 / width as u32), roll })
+    *m.slot_mut(Slot::TURNS) += turns;
+    interrupted.map(|(rows_left, roll)| Interruption {
+        player: m.player_count + 1 - Value::from(rows_left as u32 / width as u32),
+        roll,
+    })
 }
-
-// The pattern in `sprint` relies on this order.
-const _: () = assert!(matches!(
-    [Column::ALIVE, Column::SQUARE, Column::TURNS_TO_MISS, Column::EXTRA_TURNS],
-    [Column(0), Column(1), Column(2), Column(3)]
-));

@@ -56,14 +56,14 @@ pub fn play_phase(m: &mut Machine, table: &EffectTable, phase: &Phase) -> Result
 
 /// As `play_phase`, for the phase that has a table of moves. If a round is nothing but this phase,
 /// it may go on up to `last_round`.
-#[inline(always)]
+#[inline(never)]
 pub fn play_moves(m: &mut Machine, table: &EffectTable, plan: &MovePlan, last_round: Value) -> Result<(), Halt> {
     let (event, cost) = (&table.events[plan.event], listing_cost(m.player_count));
     m.spend(cost)?;
     let mut next = 1;
     loop {
         let interruption = match m.dice[plan.die].is_plain() {
-            true => sprint(m, plan.rule, plan.die, next, last_round, 1 + cost),
+            true => sprint(m, plan.die, next, last_round, 1 + cost),
             false => (next <= m.player_count).then_some(Interruption { player: next, roll: None }),
         };
         let Some(Interruption { player, roll }) = interruption else { return Ok(()) };

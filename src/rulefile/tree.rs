@@ -25,7 +25,8 @@ const SHORT_FORMS: &[(&str, &str)] = &[
 /// Whether a path fits a pattern such as `tiles|roles.*.rules`.
 pub fn fits(path: &[String], pattern: &str) -> bool {
     let fits_one = |(key, part): (&String, &str)| part == "*" || part.split('|').any(|name| name == key);
-    pattern.split('.').count() == path.len() && path.iter().zip(pattern.split('.')).all(fits_one)
+    pattern.bytes().filter(|byte| *byte == b'.').count() + 1 == path.len()
+        && path.iter().zip(pattern.split('.')).all(fits_one)
 }
 
 pub fn table_in(item: &mut At<Data>) -> Option<&mut Table> {

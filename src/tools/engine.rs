@@ -213,6 +213,7 @@ impl Engine {
             }
             opened.and_then(|()| play_rounds(m, table, settings.rounds.map_or(Value::MAX, Value::from)))
         };
+        m.settle_counts();
         if open.is_err() {
             conclude(m, table)?;
             write_output(m, table)?;

@@ -109,7 +109,8 @@ fn choices_with_roles_swapped(rules: &str, role: &str) -> [Vec<String>; 2] {
     [["X LM", "Z QX"], ["Z QX", "X LM"]].map(|[second, third]| {
         let others = "X LM AB 0\n".repeat(6);
         let input = format!("MH 0\nX {role} DT 0\n{second} DT 0\n{third} DT 0\nZ XJ AB 0\n{others}");
-        let story = with_rules(rules).file("record.in", input).run("run game.toml record.in --random --trace").status(0);
+        let story =
+            with_rules(rules).file("record.in", input).run("run game.toml record.in --random --trace").status(0);
         let choices: Vec<_> = story.stderr.lines().filter(|line| line.starts_with("  seat 1 ")).collect();
         assert!(choices.iter().any(|line| line.contains("votes for")), "{}", story.stderr);
         choices.into_iter().map(str::to_owned).collect()
