@@ -39,10 +39,14 @@ fn the_camps_are_balanced_and_every_way_to_win_occurs() {
 
 #[test]
 fn every_rule_of_every_role_fires() {
-    // A Hunter who knows a bad player is seldom exiled while the others believe him.
-    let report = simulate("--games 3000 --set belief_percent=0");
-    let mut idle = never(&report["rules"]);
-    assert!(idle.contains(&"rules.replay"), "there is no record, and the report should show that");
+    // A Hunter's shot comes in one dealt game of a thousand, so a table of Hunters is played as well.
+    let hunters = format!("MH 0\nZ QX DT 0\nZ KG DT 0\nZ SH DT 0\nY SD DT 0\n{}", "X LM DT 0\n".repeat(6));
+    let hunted =
+        folder().file("hunters.in", hunters).run("simulate eggy hunters.in --json --games 2000").status(0).json();
+    let dealt = simulate("--games 1000");
+    let mut idle = never(&dealt["rules"]);
+    idle.retain(|rule| hunted["rules"][rule] == 0);
+    assert!(idle.contains(&"rules.replay"), "nobody was eliminated in a record, and the reports should show that");
     idle.retain(|rule| rule.starts_with("roles."));
     assert_eq!(idle, [""; 0]);
 }
