@@ -32,7 +32,7 @@ pub struct Generate {
     /// The seed from which the inputs are made up
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Makes inputs as large as the game's bounds allow
+    /// Makes large inputs, up to the game's bounds
     #[arg(long)]
     large: bool,
     /// Replaces files that exist

@@ -14,9 +14,12 @@ use crate::limits;
 use crate::runtime::{Chance, Machine};
 
 const TRIES_PER_VALUE: u32 = 40;
-const TRIES_PER_INPUT: u32 = 20_000;
+/// And one more for each byte written.
+const TRIES_PER_INPUT: usize = 20_000;
 /// After this many tries a value is drawn evenly, because the favoured ones are evidently taken.
 const FAVOURED_TRIES: u32 = 3;
+/// After this many, the sizes are near what the conditions allow, and the rest of a large input is small.
+const CROWDED_TRIES: u32 = 20;
 
 /// How far above its lowest value each of these goes in a small input, unless `usual` says.
 const SMALL_SIZE: u64 = 8;
@@ -43,7 +46,7 @@ pub fn invent(table: &EffectTable, mut chance: Chance, large: bool) -> Result<St
         leanings: HashMap::new(),
         closing: None,
         tries: 0,
-        tries_left: TRIES_PER_INPUT,
+        all_tries: 0,
     };
     read_games(&mut Machine::new(&table.game, limits::STEPS), table, &mut inventor, &mut |_, _| Ok(()))?;
     Ok(inventor.text)
@@ -69,7 +72,7 @@ struct Inventor {
     closing: Option<(usize, String)>,
     /// Of the value that comes next.
     tries: u32,
-    tries_left: u32,
+    all_tries: usize,
 }
 
 impl Inventor {
@@ -85,7 +88,7 @@ impl Inventor {
         }
         self.text.push_str(word);
         if self.text.len() > MOST_BYTES {
-            self.tries_left = 0;
+            self.all_tries = usize::MAX;
             return Err(Refusal::Because(0..0, format!("the input would be larger than {} MiB", MOST_BYTES >> 20)));
         }
         Ok(())
@@ -253,8 +256,9 @@ impl Feed for Inventor {
 
     fn retry(&mut self, position: usize, tries: u32) -> bool {
         self.text.truncate(position);
-        (self.tries, self.tries_left) = (tries, self.tries_left.saturating_sub(1));
-        tries < TRIES_PER_VALUE && self.tries_left > 0
+        (self.tries, self.all_tries) = (tries, self.all_tries.saturating_add(1));
+        self.reach = self.reach.filter(|_| tries < CROWDED_TRIES);
+        tries < TRIES_PER_VALUE && self.all_tries < TRIES_PER_INPUT + position
     }
 
     fn place(&self, _: Range<usize>) -> Option<Place> {

@@ -19,6 +19,8 @@ const COST_OF_NO_FIT: u64 = 5;
 const COST_OF_NO_END: u64 = 100;
 /// After this many valid inputs for each one wanted, second choices will do.
 const CHOOSINESS: usize = 5;
+/// Lower, because each input is played out by the thousand.
+const FORECAST_CHOOSINESS: usize = 2;
 /// An input whose answer has more than its share among this many is a second choice.
 const FEWEST_ANSWERS: usize = 3;
 const LARGEST_BATCH: usize = 256;
@@ -62,6 +64,7 @@ impl Generator<'_> {
         let (mut chosen, mut second_choices) = (Vec::new(), Vec::new());
         let (mut seen, mut answers, mut causes) = (HashSet::new(), HashMap::new(), Causes::default());
         let (mut attempts, mut in_vain) = (0, 0);
+        let enough = count * if self.engine.game().forecast.is_some() { FORECAST_CHOOSINESS } else { CHOOSINESS };
         'search: loop {
             let batch = (count - chosen.len()).min(LARGEST_BATCH).max(rayon::current_num_threads()) as u64;
             let results: Vec<_> = (attempts..attempts + batch).into_par_iter().map(|at| self.attempt(at)).collect();
@@ -84,7 +87,7 @@ impl Generator<'_> {
                         causes.add(cause);
                     }
                 }
-                if chosen.len() == count || seen.len() >= count * CHOOSINESS || in_vain >= PATIENCE {
+                if chosen.len() == count || seen.len() >= enough || in_vain >= PATIENCE {
                     break 'search;
                 }
             }
@@ -145,7 +148,7 @@ impl Causes {
     }
 
     fn explain(self, found: usize, count: usize, attempts: u64) -> Diagnostic {
-        let shortfall = format!("found only {found} of {} in {attempts} attempts", plural(count, "valid input"));
+        let shortfall = format!("found {found} of {} in {attempts} attempts", plural(count, "valid input"));
         let error = match self.0.into_values().max_by_key(|(times, _)| *times) {
             Some((times, cause)) => {
                 let message = format!("{shortfall}; the commonest cause ({times} times): {}", cause.message);

@@ -62,6 +62,17 @@ fn large_inputs_are_larger_and_still_valid() {
 }
 
 #[test]
+fn large_inputs_are_found_where_the_largest_sizes_can_hardly_be_met() {
+    let folder = with_rules(
+        "format = 1\nparams.players = 1\nendings.over = { on = 'round_end', when = 'true' }\n\
+         [input]\nfields.n = { min = 300, max = 400 }\ngames.count = 'n'\n[input.games.fields]\n\
+         m = { min = 1, max = 200 }\nall = { count = 'm', min = 1, max = 200, distinct = 'value' }",
+    );
+    folder.run("generate game.toml out --count 2 --large").ok();
+    folder.run("check game.toml out --strict").ok();
+}
+
+#[test]
 fn boundary_values_are_favoured() {
     let folder = echo("min = 7\nmax = 900");
     folder.run("generate game.toml out --count 30").ok();
@@ -102,7 +113,7 @@ fn a_rare_answer_gets_its_share() {
 fn too_few_inputs_is_an_error_with_the_commonest_cause() {
     let few = echo("min = 1\nmax = 3");
     let error = few.run("generate game.toml out --count 4").refused();
-    assert_has(&error, "found only 3 of 4 valid inputs");
+    assert_has(&error, "found 3 of 4 valid inputs");
     assert_has(&error, "the same as an earlier one");
     assert!(!few.path("out").exists());
     assert_has(&echo("min = 1000").run("generate game.toml out --max-steps 1000").refused(), "did not end");
