@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Simulate;
 use crate::cli::arguments::read_input;
-use crate::cli::streams;
+
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::effects::Options;
 use crate::report::balance::Origin;
@@ -13,13 +13,19 @@ use crate::rulefile::{Location, RuleSet};
 use crate::tools::engine::Engine;
 use crate::tools::simulate::Variant;
 
+pub struct Lineup {
+    pub origins: Vec<Origin>,
+    pub variants: Vec<Variant>,
+    pub warnings: Vec<Diagnostic>,
+}
+
 fn parameter_of(setting: &str) -> &str {
     setting.split('=').next().unwrap_or_default().trim()
 }
 
 impl Simulate {
     /// Every variant is loaded before any is played, so that a mistake in the last costs no time.
-    pub(super) fn line_up(&self) -> Result<(Vec<Origin>, Vec<Variant>), Diagnostics> {
+    pub(super) fn line_up(&self) -> Result<Lineup, Diagnostics> {
         let mut warnings = Vec::new();
         let games = self.share_settings(&mut warnings)?;
         let input = self.input.as_deref().map(read_input).transpose()?;
@@ -51,8 +57,7 @@ impl Simulate {
         }
         let mut seen = HashSet::new();
         warnings.retain(|warning| seen.insert(warning.summary()));
-        streams::show(&warnings);
-        Ok((origins, variants))
+        Ok(Lineup { origins, variants, warnings })
     }
 
     /// A `--set` goes to each game that has the parameter. If none has it, it goes to all, which refuse it.

@@ -3,11 +3,13 @@
 mod lineup;
 mod progress;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use clap::Args;
 
 use super::arguments::{Jobs, Params, Play};
+use super::files::{self, IfExists};
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::report::balance::{self, Study};
@@ -42,6 +44,12 @@ pub struct Simulate {
     /// Prints CSV, with one figure on each line
     #[arg(long, conflicts_with = "json")]
     csv: bool,
+    /// Also writes the report as one page that works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Lets --html replace its file
+    #[arg(long, requires = "html")]
+    force: bool,
     #[command(flatten)]
     params: Params,
     #[command(flatten)]
@@ -52,9 +60,11 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
+        self.html.iter().try_for_each(|path| self.check_page_path(path))?;
         self.jobs.start()?;
-        let (origins, variants) = self.line_up()?;
+        let lineup::Lineup { origins, variants, warnings } = self.line_up()?;
         let progress = progress::Progress::start(self.games.saturating_mul(variants.len() as u64))?;
+        progress.above_bar(|| streams::show(&warnings));
         let advance = |games, unfinished| progress.advance(games, unfinished);
         let plan = Plan { games: self.games, seed: self.play.seed, stop: progress.stop(), progress: &advance };
         let tallies = simulate_all(&variants, &plan);
@@ -75,8 +85,29 @@ impl Simulate {
             warnings.insert(0, Diagnostic::warning("interrupted: the report is of the games played so far"));
         }
         streams::show(&warnings);
-        self.print(&study)?;
-        Ok(Verdict::Good)
+        // Neither a closed pipe nor a full disk may cost the other form of a long run's report.
+        let written = self.html.iter().try_for_each(|path| self.write_page(path, &study));
+        let printed = self.print(&study);
+        written.and(printed).map(|()| Verdict::Good)
+    }
+
+    /// Before the games are played, so that a slip costs no time.
+    fn check_page_path(&self, path: &Path) -> anyhow::Result<()> {
+        let (name, folder) = (path.display(), path.parent().filter(|folder| !folder.as_os_str().is_empty()));
+        let ends_as_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(
+            !path.is_dir() && !ends_as_folder,
+            "cannot write {name}: it is a folder, and `--html` takes the name of a file"
+        );
+        ensure!(self.force || path.symlink_metadata().is_err(), "{name} exists; `--force` replaces it");
+        let folder = folder.unwrap_or(Path::new("."));
+        ensure!(folder.is_dir(), "cannot write {name}: there is no folder {}", folder.display());
+        Ok(())
+    }
+
+    fn write_page(&self, path: &Path, study: &Study<'_>) -> anyhow::Result<()> {
+        let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
+        files::write(path, balance::html(study)?.as_bytes(), if_exists)
     }
 
     fn print(&self, study: &Study<'_>) -> anyhow::Result<()> {

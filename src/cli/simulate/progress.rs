@@ -28,6 +28,10 @@ impl Progress {
         Ok(Self { bar, unfinished: AtomicU64::new(0) })
     }
 
+    pub fn above_bar(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
+    }
+
     pub fn stop(&self) -> &'static AtomicBool {
         &STOP
     }

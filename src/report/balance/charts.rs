@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::numbers::{amount, counted, grouped, interval, percent};
-use super::sentences::{length, listed};
+use super::sentences::{ending_label, length, listed};
 use crate::tools::simulate::{Balance, Rate, Side, Square};
 
 #[derive(Serialize)]
@@ -41,7 +41,7 @@ pub struct Room {
 }
 
 impl Chart {
-    fn new(title: &str, headings: [&'static str; 2], bars: Vec<Bar>) -> Self {
+    pub fn new(title: &str, headings: [&'static str; 2], bars: Vec<Bar>) -> Self {
         let ends = bars.iter().map(|bar| bar.interval.map_or(bar.value, |[_, high]| high));
         let full = ends.fold(f64::MIN_POSITIVE, f64::max);
         Self { title: title.to_owned(), headings, bars, full, mark: None, is_histogram: false, notes: Vec::new() }
@@ -66,7 +66,13 @@ impl Chart {
         )
     }
 
-    fn of_rates(title: &str, rates: Vec<(String, Rate)>, most: usize) -> Self {
+    /// Of too many rates, the highest and the lowest are kept, because either may be what is unfair.
+    fn of_rates(title: &str, mut rates: Vec<(String, Rate)>, most: usize) -> Self {
+        let all = rates.len();
+        if all > 2 * most {
+            rates.sort_by(|a, b| b.1.value().total_cmp(&a.1.value()));
+            rates.drain(most / 2..all - most / 2);
+        }
         let bar = |(label, rate): &(String, Rate)| Bar {
             label: label.clone(),
             value: rate.value(),
@@ -74,8 +80,9 @@ impl Chart {
             figure: percent(rate.value()),
             detail: interval(*rate),
         };
-        // Shares are never negative, so their bits are in the same order.
-        Self::of_top(title, ["rate", "95% interval"], rates, most, |(_, rate)| rate.value().to_bits(), bar)
+        let cut =
+            || format!("The {} highest and lowest of {}; --csv and --json have all.", most / 2, grouped(all as u64));
+        Self::new(title, ["rate", "95% interval"], rates.iter().map(bar).collect()).note((rates.len() < all).then(cut))
     }
 
     fn note(mut self, note: Option<String>) -> Self {
@@ -122,15 +129,12 @@ fn seats(balance: &Balance<'_>, room: Room) -> Chart {
 }
 
 fn endings(balance: &Balance<'_>, room: Room) -> Chart {
+    // An `error` ending counts as unfinished, so its count of 0 says nothing.
+    let endings = balance.endings.iter().zip(&balance.game.endings).filter(|(_, ending)| ending.error.is_none());
     let (reached, never): (Vec<_>, Vec<_>) =
-        balance.endings.iter().map(|(name, rate)| ((*name).to_owned(), *rate)).partition(|(_, rate)| rate.count > 0);
+        endings.map(|((name, rate), _)| (ending_label(name), *rate)).partition(|(_, rate)| rate.count > 0);
     let unfinished = Some(("(unfinished)".to_owned(), balance.unfinished)).filter(|(_, rate)| rate.count > 0);
-    // An `error` ending counts as unfinished, so a count of 0 says nothing about it.
-    let is_error = |name: &str| {
-        let mut endings = balance.endings.iter().zip(&balance.game.endings);
-        endings.any(|((own, _), ending)| *own == name && ending.error.is_some())
-    };
-    let never = never.into_iter().map(|(name, _)| name).filter(|name| !is_error(name));
+    let never = never.into_iter().map(|(name, _)| name);
     let draws = match balance.draws.count {
         0 => "No draws.".to_owned(),
         count => {
@@ -186,9 +190,9 @@ fn squares(balance: &Balance<'_>, room: Room) -> Chart {
 
 fn tiles(balance: &Balance<'_>, room: Room) -> Chart {
     let mut tiles: IndexMap<&str, (u64, u64)> = IndexMap::new();
-    for square in &balance.squares {
-        let Some(tile) = square.tile else { continue };
-        let (squares, landings) = tiles.entry(tile.shown()).or_default();
+    let is_telling = balance.squares.iter().any(|square| square.tile.is_some() && square.landings > 0);
+    for square in balance.squares.iter().filter(|_| is_telling) {
+        let (squares, landings) = tiles.entry(square.tile.map_or("no tile", |tile| tile.shown())).or_default();
         (*squares, *landings) = (*squares + 1, *landings + square.landings);
     }
     let all = balance.landings();

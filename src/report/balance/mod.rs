@@ -2,6 +2,8 @@
 
 mod charts;
 mod csv;
+mod heat_map;
+mod html;
 mod json;
 mod numbers;
 mod sentences;
@@ -9,6 +11,7 @@ mod side_by_side;
 mod text;
 
 pub use self::csv::csv;
+pub use html::html;
 pub use json::json;
 pub use sentences::unfinished_warnings;
 pub use text::text;
@@ -58,6 +61,14 @@ impl<'a> Study<'a> {
 
     pub fn is_interrupted(&self) -> bool {
         self.balances.iter().any(|balance| balance.games < self.games_asked)
+    }
+
+    /// Short names for the variants, where the context says what is swept.
+    fn headings(&self) -> Vec<&'a str> {
+        match self.plain_sweep() {
+            Some(sweep) => sweep.values.iter().map(String::as_str).collect(),
+            None => self.origins.iter().map(|origin| origin.label.as_str()).collect(),
+        }
     }
 
     /// The sweep, if the variants differ in nothing else.

@@ -20,6 +20,12 @@ pub fn listed(items: &[String], left_out: u64) -> String {
     }
 }
 
+/// "fool: exiled" for `roles.fool.endings.exiled`.
+pub fn ending_label(name: &str) -> String {
+    let owned = name.strip_prefix("roles.").or_else(|| name.strip_prefix("camps."));
+    owned.unwrap_or(name).replacen(".endings.", ": ", 1)
+}
+
 /// Turns, or rounds in a game that has none.
 pub fn length<'a>(balance: &'a Balance<'_>) -> (&'static str, &'a Lengths) {
     if balance.has_turns() { ("turn", &balance.turns) } else { ("round", &balance.rounds) }

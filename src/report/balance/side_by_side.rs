@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Study;
 use super::numbers::{counted, grouped, measure, percent};
-use super::sentences::listed;
+use super::sentences::{ending_label, listed};
 use crate::tools::simulate::{Cell, Row, Section};
 
 /// The most differences of one variant that are spelt out.
@@ -14,7 +14,7 @@ const DIFFERENCES: usize = 6;
 pub struct Group {
     pub title: &'static str,
     pub lines: Vec<Line>,
-    pub left_out: usize,
+    pub left_out: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -34,6 +34,7 @@ pub struct Entry {
 fn label(row: &Row) -> String {
     match row.section {
         Section::Seats => format!("seat {}", row.key),
+        Section::Endings => ending_label(&row.key),
         Section::Turns => "turns".to_owned(),
         Section::Rounds => "rounds".to_owned(),
         _ => row.title.as_ref().unwrap_or(&row.key).clone(),
@@ -71,7 +72,9 @@ pub fn groups(study: &Study<'_>, most: usize) -> Vec<Group> {
             rows.sort_by(|a, b| interest(b).total_cmp(&interest(a)));
         }
         let lines = rows.iter().take(most).map(|row| line(study, row)).collect();
-        Group { title, lines, left_out: rows.len().saturating_sub(most) }
+        let left_out = (rows.len() > most)
+            .then(|| format!("and {} more; --csv and --json have all", grouped((rows.len() - most) as u64)));
+        Group { title, lines, left_out }
     };
     let mut seats = group("Wins by seat", &[Section::Seats]);
     if !seats.lines.is_empty() {
@@ -148,8 +151,4 @@ pub fn method(study: &Study<'_>) -> String {
         study.comparison.noise_limit,
         counted(study.comparison.tests as u64, "test"),
     )
-}
-
-pub fn left_out(group: &Group) -> Option<String> {
-    (group.left_out > 0).then(|| format!("and {} more; --csv and --json have all", grouped(group.left_out as u64)))
 }

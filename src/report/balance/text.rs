@@ -6,7 +6,7 @@ use super::charts::{Bar, Chart, Room, charts};
 use super::side_by_side::{self, Entry, Line};
 use super::{Origin, Study, sentences};
 use crate::diagnostics::printable;
-use crate::tools::simulate::Balance;
+use crate::tools::simulate::{Balance, Section};
 
 const WIDTH: usize = 80;
 const LABEL: usize = 32;
@@ -113,7 +113,7 @@ impl Page {
                     line.entries.iter().map(marked),
                 );
             }
-            self.paragraph(2, &side_by_side::left_out(&group).unwrap_or_default());
+            self.paragraph(2, group.left_out.as_deref().unwrap_or_default());
         }
         self.line("");
         self.paragraph(0, &side_by_side::method(study));
@@ -128,10 +128,7 @@ impl Page {
         let lines: Vec<Line> = rows.iter().map(|row| side_by_side::line(study, row)).collect();
         let width = WIDTH - 6 - CELL * lines.len();
         let sweep = study.plain_sweep();
-        let names: Vec<&String> = sweep.map_or_else(
-            || study.origins.iter().map(|origin| &origin.label).collect(),
-            |sweep| sweep.values.iter().collect(),
-        );
+        let names = study.headings();
         let heading = sweep.map_or("variant", |sweep| &sweep.parameter);
         let width = names.iter().map(|name| name.width() + 2).fold(heading.width(), usize::max).min(width);
         self.line("");
@@ -139,7 +136,9 @@ impl Page {
         self.table_row(heading, width, headings);
         for (index, name) in names.iter().enumerate() {
             let shown = lines.iter().filter(|line| line.entries[index].is_beyond_noise).count();
-            let hidden = study.comparison.differences(index).count() - shown;
+            // Rounds go with turns, and would add one to every row.
+            let differences = study.comparison.differences(index);
+            let hidden = differences.filter(|row| row.section != Section::Rounds).count().saturating_sub(shown);
             self.table_row(
                 &format!("  {}", fitted(name, width - 2)),
                 width,
@@ -153,7 +152,7 @@ impl Page {
         }
         self.line("");
         self.paragraph(0, &side_by_side::method(study));
-        self.paragraph(0, "+N counts such differences in other figures; --csv, --json and --html have them.");
+        self.paragraph(0, "These are the main figures, and +N counts such differences in others. --csv, --json and --html have the rest.");
     }
 }
 

@@ -160,13 +160,12 @@ mod tests {
 
     /// Of so many reports, each on two samples with seeds of their own, those that find any difference.
     fn reports_with_a_difference(variants: [&Variant; 2], reports: u64) -> usize {
-        let sample = |variant, seed| {
+        let sample = |index: usize, seed| {
             let plan = Plan { games: 250, seed, stop: &AtomicBool::new(false), progress: &|_, _| {} };
-            let Variant { engine, seated, .. } = variant;
-            Balance::new(variant, simulate(engine, seated, &plan))
+            let variant = variants[index];
+            Balance::new(variant, simulate(&variant.engine, &variant.seated, &plan))
         };
-        let compare =
-            |report: u64| Comparison::of(&[sample(variants[0], 2 * report), sample(variants[1], 2 * report + 1)]);
+        let compare = |report: u64| Comparison::of(&[sample(0, 2 * report), sample(1, 2 * report + 1)]);
         (0..reports).filter(|report| compare(*report).differences(1).next().is_some()).count()
     }
 

@@ -1,0 +1,92 @@
+//! The report for a terminal.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{COIN, json_in, number};
+use crate::harness::{assert_has, folder, with_rules};
+
+fn headline(rules: &str) -> String {
+    with_rules(rules).run("simulate game.toml --games 100").ok().lines().next().unwrap().to_owned()
+}
+
+#[test]
+fn it_opens_with_who_wins() {
+    let ending = |players: u32, winners: &str| {
+        format!("params.players = {players}\n[endings.over]\non = 'round_end'\n{winners}")
+    };
+    assert_eq!(headline(&ending(4, "winners = 'players[2]'")), "seat 2 wins 100% of games; a fair share is 25%");
+    assert_eq!(headline(&ending(4, "winners = 'living'")), "seat 1 wins 100% of games; a fair share is 100%");
+    assert_eq!(headline(&ending(2, "")), "nobody ever wins; a game lasts 2.00 turns on average");
+    assert_has(&headline(&ending(1, "winners = 'living'")), "the only player wins 100% of games");
+    assert_eq!(
+        headline("params.players = 3\ncamps.few.seats = 1\n[camps.many.endings.over]\non = 'round_end'"),
+        "camp many wins 100% of games"
+    );
+}
+
+#[test]
+fn it_says_whether_a_lead_is_noise() {
+    let folder = with_rules(COIN);
+    assert_has(&folder.run("simulate game.toml").ok(), "No seat leads by more than noise.");
+    assert_has(&folder.run("simulate game.toml --set edge=46").ok(), "The lead of seat 2 is beyond noise.");
+}
+
+#[test]
+fn rules_that_never_fired_are_called_out() {
+    assert_has(&folder().run("simulate estates --games 200").ok(), "Never fired: rules.lose_number.");
+}
+
+#[test]
+fn a_game_without_turns_is_measured_in_rounds() {
+    assert_has(&folder().run("simulate mafia --games 200").ok(), "Length in rounds");
+}
+
+#[test]
+fn a_role_with_many_players_is_no_surer_than_its_games() {
+    let rules = "params.players = 9\nroles.one.camp = 'us'\n\
+                 [camps.us.endings.over]\non = 'round_end'\nwinners = 'p in players if game.luck'\n\
+                 [state.game]\nluck = false\n[rules.toss]\non = 'setup'\ndo = 'game.luck = random(1..3) == 1'";
+    let report = json_in(&with_rules(rules), "game.toml --games 400");
+    assert_eq!(report["roles"]["one"]["of"], 3600);
+    for end in [0, 1] {
+        assert!((number(&report["roles"]["one"]["ci"][end]) - number(&report["camps"]["us"]["ci"][end])).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn tiles_that_chance_places_are_not_named() {
+    let rules = "extends = 'estates'\n[rules.scatter]\non = 'setup'\ndo = \"board[random(1..64)].tile = 'bonus'\"";
+    assert!(json_in(&with_rules(rules), "game.toml --games 10")["squares"][0].get("tile").is_none());
+}
+
+#[test]
+fn it_stays_narrow_and_short_for_a_huge_game() {
+    let mut rules =
+        "params.players = 5000\nboard.squares = 100000\n[endings.over]\non = 'round_end'\nwinners = 'living'\n\
+                     [rules.move]\non = 'turn'\ndo = 'walk(player, random(1..99))'\n"
+            .to_owned();
+    for rule in 0..200 {
+        rules += &format!(
+            "[rules.\"{}{rule}\"]\non = 'round_start'\nwhen = 'round == {}'\nsay = 'hi'\n",
+            "规则".repeat(30),
+            rule % 2
+        );
+    }
+    let folder = with_rules(&rules);
+    for arguments in ["game.toml", "game.toml --vs chutes", "game.toml --sweep players=1..9", "eggy", "eggy --vs mafia"]
+    {
+        let text = folder.run(&format!("simulate {arguments} --games 3")).ok();
+        assert!(text.lines().count() < 140, "{text}");
+        assert!(text.lines().all(|line| line.width() <= 80 || line.starts_with("  houserules run")), "{text}");
+    }
+}
+
+#[test]
+fn wide_titles_line_up() {
+    let rules = "params.players = 2\n[camps.a]\ntitle = '好蛋'\nseats = 1\n[camps.b]\ntitle = 'others'\n\
+                 [endings.all]\non = 'round_end'\nwinners = 'living'";
+    let text = with_rules(rules).run("simulate game.toml --games 10").ok();
+    let bar_column =
+        |title| text.lines().find(|line| line.starts_with(title)).unwrap().split('█').next().unwrap().width();
+    assert_eq!(bar_column("  好蛋"), bar_column("  others"));
+}
