@@ -6,9 +6,15 @@ mod cli;
 mod diagnostics;
 mod effects;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzz;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzz;
 mod ir;
 mod limits;
 mod play;
+#[cfg(test)]
+mod properties;
 mod report;
 mod rulefile;
 mod runtime;

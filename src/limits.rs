@@ -2,7 +2,7 @@
 
 pub const RULE_FILE_BYTES: u64 = 1 << 20;
 pub const INPUT_BYTES: u64 = 64 << 20;
-pub const OUTPUT_BYTES: usize = 128 << 20;
+pub const OUTPUT_BYTES: usize = 256 << 20;
 
 pub const EXTENDS_DEPTH: usize = 32;
 pub const RULE_FILES: usize = 256;
@@ -11,10 +11,10 @@ pub const NESTING: usize = 200;
 /// Pieces of expressions in a game, with every function written out where it is called.
 pub const CODE_SIZE: usize = 500_000;
 /// A power of two, so that a mask can stand in for a bounds check.
-pub const VARIABLES: usize = 4096;
+pub const VARIABLES: usize = 4_096;
 pub const EVENT_VALUES: usize = 8;
 /// Entries in one table, such as `[rules]`.
-pub const TABLE_ENTRIES: usize = 4000;
+pub const TABLE_ENTRIES: usize = 4_000;
 /// The rules on one event, times the combinations of role, camp and tile that they tell apart.
 pub const EFFECT_ENTRIES: usize = 1_000_000;
 /// Tiles, roles, camps or maps, each.
@@ -30,7 +30,7 @@ pub const INPUT_STEP_FACTOR: u64 = 10;
 pub const PLAYERS: i64 = 1_000_000;
 pub const SQUARES: i64 = 1_000_000;
 /// On all maps together, because the distance between every two squares is kept.
-pub const MAP_SQUARES: usize = 1000;
+pub const MAP_SQUARES: usize = 1_000;
 pub const PATH_KINDS: usize = 8;
 /// Values in each of player, square and pair state.
 pub const STATE_VALUES: i64 = 20_000_000;

@@ -50,7 +50,7 @@ fn against_native() {
 fn threads_and_memory() {
     println!("simulate with two threads against one, and with ten times the games");
     for (game, games) in [("chutes", 2_000_000), ("estates", 400_000)] {
-        let [one, two] = race([&mut || drop(simulate(game, games, "1")), &mut || drop(simulate(game, games, "2"))]);
+        let [one, two] = race([&mut || _ = simulate(game, games, "1"), &mut || _ = simulate(game, games, "2")]);
         let [few, many] = [games / 2, games * 5]
             .map(|games| peak_memory(&["simulate", game, "--games", &games.to_string(), "--json"]));
         println!("  {game:<8} {:.2} times as fast; {:.2} times the memory", one / two, many / few);
@@ -72,7 +72,7 @@ fn one_run() {
 
 fn eggy() {
     let games = 2000;
-    let [playing, forecast] = race([&mut || drop(simulate("eggy", games, "1")), &mut || {
+    let [playing, forecast] = race([&mut || _ = simulate("eggy", games, "1"), &mut || {
         drop(houserules(&["run", "eggy", "inputs/eggy-record/open-1.in", "--jobs", "2"]))
     }]);
     println!(

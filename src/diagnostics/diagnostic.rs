@@ -69,7 +69,7 @@ fn boundary(text: &str, at: usize) -> usize {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", printable(&self.source.name), self.line(), self.column())
+        write!(f, "{}:{}:{}", printable(&self.source.name).replace('\n', "\\n"), self.line(), self.column())
     }
 }
 

@@ -34,7 +34,8 @@ impl From<Halt> for Flow {
     }
 }
 
-pub type Action = Box<dyn Fn(&mut Machine, &EffectTable) -> Result<(), Flow> + Send + Sync>;
+pub type Chain = dyn Fn(&mut Machine, &EffectTable) -> Result<(), Flow> + Send + Sync;
+pub type Action = Box<Chain>;
 
 pub fn action(body: impl Fn(&mut Machine, &EffectTable) -> Result<(), Flow> + Send + Sync + 'static) -> Action {
     Box::new(body)
@@ -60,6 +61,13 @@ pub fn count(rule: RuleId, next: Action) -> Action {
         m.fired[rule] += 1;
         next(m, table)
     })
+}
+
+/// Apart, so that a caller which doesn't come here needs no stack frame.
+#[inline(never)]
+fn both(first: &Action, second: &Action, m: &mut Machine, table: &EffectTable) -> Result<(), Flow> {
+    first(m, table)?;
+    second(m, table)
 }
 
 /// One pass of a loop. Returns whether to go on.
@@ -190,14 +198,10 @@ impl Compiler<'_> {
         match test {
             Expr::Const(known) => self.chain(if *known != 0 { then } else { otherwise }, next),
             Expr::Op(Op::Compare(comparison), sides) if otherwise.is_empty() => {
-                let (outcomes, then) =
-                    ([(0, 1), (0, 0), (1, 0)].map(|(a, b)| comparison.holds(a, b)), self.block(then));
-                specialise!(a = self.shape(&sides[0]) => specialise!(b = self.shape(&sides[1]) => action(move |m, table| {
-                    if outcomes[(a.read(m)?.cmp(&b.read(m)?) as i8 + 1) as usize] {
-                        then(m, table)?;
-                    }
-                    next(m, table)
-                })))
+                let then = self.block(then);
+                constant!(COMPARISON: Comparison = *comparison, [Equal, NotEqual, Less, AtMost, Greater, AtLeast] => specialise!(a = self.shape(&sides[0]) => specialise!(b = self.shape(&sides[1]) => action(move |m, table| {
+                    if COMPARISON.holds(a.read(m)?, b.read(m)?) { both(&then, &next, m, table) } else { next(m, table) }
+                }))))
             }
             _ => {
                 let (then, otherwise) = (self.guard(test, self.block(then)), self.block(otherwise));

@@ -128,10 +128,13 @@ impl Compiler<'_> {
             Op::Last => self.unary(operands, |m, list| m.item(list, m.list(list).len() as Value)),
             Op::Contains => self.general(operands, |m, [item, list]| Ok(m.find(list, item)?.is_some().into())),
             Op::SameItems => self.general(operands, |m, [a, b]| {
-                m.spend(m.list(a).len() as u64 / 8)?;
-                Ok((m.list(a) == m.list(b)).into())
+                let (a, b) = (m.list(a), m.list(b));
+                let alike = if a.len() == b.len() { a.iter().zip(b).take_while(|(a, b)| a == b).count() } else { 0 };
+                let are_equal = a.len() == b.len() && alike == a.len();
+                m.spend(alike as u64 / 8).map(|()| are_equal.into())
             }),
             Op::Append => self.general(operands, |m, [list, item]| m.append(list, item)),
+            Op::SetItem => self.general(operands, |m, [list, position, item]| m.set_item(list, position, item)),
             Op::Extend => self.general(operands, |m, [list, with]| m.extend(list, with)),
             Op::Replace => self.general(operands, |m, [list, with]| m.replace(list, with)),
             Op::Remove => self.general(operands, |m, [list, item]| m.remove(list, item)),

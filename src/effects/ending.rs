@@ -42,7 +42,9 @@ impl Ending {
         }
         let named = (self.winners)(m)?;
         let mut winners = std::mem::take(&mut m.lists[ListId::WINNERS]);
-        winners.extend(m.list(named).iter().filter(|player| **player > 0));
+        for player in m.list(named).iter().filter(|player| **player > 0) {
+            winners.push_back(*player);
+        }
         if winners.len() > 1 {
             winners.make_contiguous().sort_unstable();
             let mut last = None;

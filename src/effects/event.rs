@@ -20,7 +20,7 @@ pub struct Event {
     /// For each of role, camp and tile, by value plus one: what it adds to the index into `cells`.
     /// Empty if no rule tells them apart.
     offsets: [Vec<usize>; 3],
-    pub(super) cells: Vec<Cell>,
+    cells: Vec<Cell>,
     /// Those that name the event.
     endings: Vec<Arc<Ending>>,
     /// Those that are tested when it is a step, with the former among them.
@@ -39,23 +39,38 @@ pub struct Event {
 }
 
 /// The rules for one combination of role, camp and tile.
-pub(super) struct Cell {
-    rules: Box<[Arc<Rule>]>,
+struct Cell {
+    rules: Box<[Rule]>,
+    cost: u64,
+}
+
+/// A cell, borrowed, which saves a step on the way to its rules.
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'t> {
+    rules: &'t [Rule],
     cost: u64,
 }
 
 impl Cell {
+    #[inline(always)]
+    fn rules(&self) -> Rules<'_> {
+        Rules { rules: &self.rules, cost: self.cost }
+    }
+}
+
+impl Rules<'_> {
     /// Returns whether the watch has fired.
     #[inline(always)]
-    pub fn run(&self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<bool, Halt> {
+    pub fn run(self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<bool, Halt> {
         m.spend(self.cost)?;
-        for rule in &self.rules {
-            match (rule.run)(m, table) {
-                Err(Flow::Skip) => {}
-                Ok(()) if watch.has_fired(m) => return Ok(true),
-                Ok(()) => {}
-                Err(Flow::Halt) => return Err(m.blame(rule.site)),
-                Err(Flow::Stop | Flow::Break) => return Ok(watch.has_fired(m)),
+        for rule in self.rules {
+            let flow = (rule.run)(m, table);
+            if flow == Err(Flow::Skip) {
+                continue;
+            } else if let Err(flow) = flow {
+                return if flow == Flow::Halt { Err(m.blame(rule.site)) } else { Ok(watch.has_fired(m)) };
+            } else if watch.has_fired(m) {
+                return Ok(true);
             }
         }
         Ok(false)
@@ -148,13 +163,13 @@ impl Event {
             }
             _ => self.select(m),
         };
-        cell.run(m, table, watch)
+        cell.rules().run(m, table, watch)
     }
 
-    /// The position in `cells` for a tile, if that is all it takes to raise the event.
-    pub(super) fn cell_of_tile(&self, tile: Value) -> Option<u16> {
+    /// The rules for a tile, if that is all it takes to raise the event.
+    pub(super) fn rules_of_tile(&self, tile: Value) -> Option<Rules<'_>> {
         let index = self.offsets[2].get((tile + 1) as usize).copied().unwrap_or(0);
-        (self.is_simple && self.goes_by_tile).then_some(index as u16)
+        (self.is_simple && self.goes_by_tile).then(|| self.cells[index].rules())
     }
 
     #[inline(never)]
@@ -205,11 +220,14 @@ impl Compiler<'_> {
     pub fn event(&self, id: EventId, endings: &[Arc<Ending>]) -> Event {
         let source = &self.game.events[id];
         let rules: Vec<_> =
-            self.live_rules(id).map(|(id, rule)| (rule.owner, rule_size(rule), Arc::new(self.rule(id)))).collect();
+            self.live_rules(id).map(|(id, rule)| (rule.owner, rule_size(rule), self.rule(id))).collect();
         // Each combination lists the owners whose rules it gets.
         let mut combinations = vec![vec![Owner::Game]];
-        let kinds: [(EnumId, fn(Value) -> Owner); 3] =
-            [(EnumId::ROLE, Owner::Role), (EnumId::CAMP, Owner::Camp), (EnumId::TILE, Owner::Tile)];
+        let kinds = [
+            (EnumId::ROLE, Owner::Role as fn(Value) -> Owner),
+            (EnumId::CAMP, Owner::Camp),
+            (EnumId::TILE, Owner::Tile),
+        ];
         let offsets = kinds.map(|(kind, owner)| {
             let without = combinations.clone();
             let mut offsets = vec![0; self.game.members(kind).len() + 1];

@@ -17,6 +17,6 @@ mod table;
 mod walk;
 
 pub use event::{Event, Watch};
-pub use moves::MovePlan;
+pub use moves::{Hop, LONGEST_WALK, Move, Moves, Stop};
 pub use table::{EffectTable, Options};
 pub use walk::walk;

@@ -84,16 +84,9 @@ impl EffectTable {
             };
             // A jump that leads off the board takes the general path, which reports it.
             let leads_to = (m.first_square..=m.last_square).contains(&end).then_some(end as u32);
-            m.routes.push(Route {
-                cells: [EventId::ENTER, EventId::LAND].map(|event| self.events[event].cell_of_tile(tile as Value - 1)),
-                has_enter_rules: plan.has_enter_rules[tile],
-                clear,
-                leads_to,
-                rule,
-            });
+            m.routes.push(Route { has_enter_rules: plan.has_enter_rules[tile], clear, leads_to, rule });
             clear = if plan.has_enter_rules[tile] { 0 } else { clear + 1 };
         }
         m.routes.reverse();
-        self.find_moves(m);
     }
 }

@@ -1,14 +1,17 @@
 //! A rule, compiled.
 
-use super::action::{Action, Flow, action, count, done, is_story, size};
+use std::sync::Arc;
+
+use super::action::{Action, Chain, Flow, action, count, done, is_story, size};
 use super::query::TERMS_PER_STEP;
 use super::table::Compiler;
 use crate::ir::{self, Expr, RuleId, SiteId, Stmt};
 
+#[derive(Clone)]
 pub struct Rule {
     pub site: SiteId,
     /// Skips if the rule doesn't apply.
-    pub run: Action,
+    pub run: Arc<Chain>,
 }
 
 /// The terms that running it may go through, apart from loops, which pay as they go.
@@ -50,7 +53,7 @@ impl Compiler<'_> {
         let loops = source.each.iter().enumerate();
         let run = loops
             .rfold(once, |inner, (depth, (slot, list))| self.for_each(id, *slot, list, inner, chooses && depth == 0));
-        Rule { site: source.site, run }
+        Rule { site: source.site, run: run.into() }
     }
 
     fn pick(&self, slot: ir::Slot, list: &Expr, next: Action) -> Action {

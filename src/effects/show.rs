@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::calc::Calc;
 use super::table::{Compiler, EffectTable};
-use crate::ir::{NONE, Piece, Template, Type, Value};
+use crate::ir::{NONE, Piece, Style, Template, Type, Value};
 use crate::limits;
 use crate::runtime::{Fault, Halt, Machine};
 
@@ -12,14 +14,14 @@ pub struct Text(Vec<Part>);
 
 enum Part {
     Fixed(String),
-    Value(Calc, Type),
+    Value(Calc, Type, Style),
 }
 
 impl Compiler<'_> {
     pub fn text(&self, template: &Template) -> Text {
         let part = |piece: &Piece| match piece {
             Piece::Text(text) => Part::Fixed(text.clone()),
-            Piece::Value(expr, of) => Part::Value(self.calc(expr), of.clone()),
+            Piece::Value(expr, of, style) => Part::Value(self.calc(expr), of.clone(), style.clone()),
         };
         Text(template.iter().map(part).collect())
     }
@@ -31,7 +33,9 @@ impl Text {
         for part in &self.0 {
             match part {
                 Part::Fixed(fixed) => text.push_str(fixed),
-                Part::Value(calc, of) => calc(m).and_then(|value| table.write_value(m, value, of, &mut text))?,
+                Part::Value(calc, of, style) => {
+                    calc(m).and_then(|value| table.write_value(m, value, of, style, &mut text))?
+                }
             }
         }
         m.spend(1 + text.len() as u64 / 16).map(|()| text)
@@ -51,13 +55,21 @@ impl Text {
 impl EffectTable {
     pub fn show(&self, m: &mut Machine, value: Value, of: &Type) -> Result<String, Halt> {
         let mut text = String::new();
-        self.write_value(m, value, of, &mut text).map(|()| text)
+        self.write_value(m, value, of, &Style::default(), &mut text).map(|()| text)
     }
 
-    fn write_value(&self, m: &mut Machine, value: Value, of: &Type, out: &mut String) -> Result<(), Halt> {
+    fn write_value(
+        &self,
+        m: &mut Machine,
+        value: Value,
+        of: &Type,
+        style: &Style,
+        out: &mut String,
+    ) -> Result<(), Halt> {
         if out.len() > limits::OUTPUT_BYTES {
             return Err(m.fail(Fault::OutputLength));
         }
+        let start = out.len();
         // Writing to a `String` cannot fail.
         let _ = match of {
             Type::Int => write!(out, "{value}"),
@@ -73,34 +85,38 @@ impl EffectTable {
             Type::Enum(kind) => {
                 out.write_str(self.game.types.enums[*kind].member(value).map_or("none", |member| member.shown()))
             }
-            Type::List(item) => {
-                let separator = if matches!(**item, Type::Player | Type::Square | Type::List(_) | Type::Record(_)) {
-                    ", "
-                } else {
-                    " "
-                };
-                return self.write_items(m, value, std::iter::repeat(&**item), separator, out);
-            }
-            Type::Record(id) => {
-                return self.write_items(m, value, self.game.types.records[*id].0.iter().map(|(_, of)| of), " ", out);
-            }
+            Type::List(_) | Type::Record(_) => return self.write_items(m, value, of, style, out),
         };
+        if style.width != 0 {
+            let padding = " ".repeat((style.width.unsigned_abs() as usize).saturating_sub(out[start..].width()));
+            out.insert_str(if style.width > 0 { start } else { out.len() }, &padding);
+        }
         Ok(())
     }
 
-    fn write_items<'t>(
+    fn write_items(
         &self,
         m: &mut Machine,
         list: Value,
-        types: impl Iterator<Item = &'t Type>,
-        separator: &str,
+        of: &Type,
+        style: &Style,
         out: &mut String,
     ) -> Result<(), Halt> {
-        for (index, of) in (0..m.list(list).len()).zip(types) {
-            if index > 0 {
-                out.push_str(separator);
-            }
-            self.write_value(m, m.list(list)[index], of, out)?;
+        let (count, inner) = (m.list(list).len(), Style { separator: None, ..*style });
+        for index in 0..count {
+            out.push_str(match (&style.separator, of.item()) {
+                _ if index == 0 => "",
+                (Some(separator), _) => separator,
+                (_, Some(Type::Player | Type::Square)) if index + 1 == count => " and ",
+                (_, Some(Type::Player | Type::Square | Type::List(_) | Type::Record(_))) => ", ",
+                _ => " ",
+            });
+            let item = if let Type::Record(id) = of {
+                &self.game.types.records[*id].0[index].1
+            } else {
+                of.item().unwrap_or(of)
+            };
+            self.write_value(m, m.list(list)[index], item, &inner, out)?;
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ pub struct EffectTable {
     /// `None` on a ring.
     pub(super) past_end: Option<PastEnd>,
     pub(super) route_plan: Option<RoutePlan>,
-    pub move_plan: Option<MovePlan>,
+    pub(super) move_plan: Option<MovePlan>,
     formulas: Vec<(SiteId, Calc)>,
     templates: Vec<(SiteId, Text)>,
     /// A scenario's `given` and `play`.

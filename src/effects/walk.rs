@@ -23,9 +23,7 @@ pub fn walk(m: &mut Machine, table: &EffectTable, player: Value, steps: Value) -
         }
         at = next_square(m, table, at + clear as Value, &mut forward);
         left -= clear + 1;
-        if !enter.is_idle
-            && visit(m, table, enter, m.routes.get(at as usize).and_then(|route| route.cells[0]), player, at)?
-        {
+        if !enter.is_idle && visit(m, table, enter, player, at)? {
             return Ok(());
         }
     }
@@ -67,40 +65,17 @@ pub(super) fn next_square(m: &Machine, table: &EffectTable, at: Value, forward: 
 
 #[inline(always)]
 fn arrive(m: &mut Machine, table: &EffectTable, player: Value, square: Value) -> Result<(), Halt> {
-    let route = m.routes.get(square as usize);
-    if let Some(&Route { leads_to: Some(end), rule, .. }) = route {
+    if let Some(&Route { leads_to: Some(end), rule, .. }) = m.routes.get(square as usize) {
         *m.cell_mut(Table::Players, player, Column::SQUARE) = end.into();
         m.fired[rule] += 1;
         return Ok(());
     }
-    visit(m, table, &table.events[EventId::LAND], route.and_then(|route| route.cells[1]), player, square).map(drop)
+    visit(m, table, &table.events[EventId::LAND], player, square).map(drop)
 }
 
-/// Returns whether the player has been eliminated or moved away. `cell` is a short cut to the rules.
-#[inline(always)]
-fn visit(
-    m: &mut Machine,
-    table: &EffectTable,
-    event: &Event,
-    cell: Option<u16>,
-    player: Value,
-    square: Value,
-) -> Result<bool, Halt> {
-    let Some(cell) = cell else { return visit_in_full(m, table, event, player, square) };
-    *m.cell_mut(Table::Players, player, Column::SQUARE) = square;
-    m.set(event.player, player);
-    m.set(event.square, square);
-    event.cells[usize::from(cell)].run(m, table, Watch::Mover(player, square))
-}
-
+/// Returns whether the player has been eliminated or moved away.
 #[inline(never)]
-fn visit_in_full(
-    m: &mut Machine,
-    table: &EffectTable,
-    event: &Event,
-    player: Value,
-    square: Value,
-) -> Result<bool, Halt> {
+fn visit(m: &mut Machine, table: &EffectTable, event: &Event, player: Value, square: Value) -> Result<bool, Halt> {
     table.tell_step(m, player, square);
     *m.cell_mut(Table::Players, player, Column::SQUARE) = square;
     event.raise(m, table, Watch::Mover(player, square), move |m| {

@@ -44,6 +44,7 @@ pub struct OpenList<'a> {
     /// What `plan_length` gave.
     pub planned: usize,
     pub is_games: bool,
+    pub may_be_empty: bool,
 }
 
 pub trait Feed {

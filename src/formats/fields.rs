@@ -241,6 +241,7 @@ impl<'a, F: Feed> Walk<'a, F> {
                 gaps: [self.gap, closing_gap],
                 length,
                 planned: count as usize,
+                may_be_empty: allowed.start == 0,
                 is_games,
             });
             if !open.map_or(Ok((length as Value) < count), |list| self.feed.has_item(&list))? {
@@ -258,7 +259,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         }
         if length > 0 || matches!(until, Some(Until::Words(_))) {
             self.gap = Gap::Nothing;
-        } else if self.gap == Gap::Line && per_line.is_none() {
+        } else if self.gap >= Gap::Line && per_line.is_none() {
             self.feed.empty_line();
         }
         check_length(field, length as Value, &allowed, start..self.feed.position())

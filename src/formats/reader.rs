@@ -23,6 +23,8 @@ pub struct Reader<'a> {
     /// The first line that ends too early, and the first word that should have begun a line.
     short_line: Option<usize>,
     long_line: Option<usize>,
+    /// The first empty line that was taken for a list without items.
+    empty_list: Option<usize>,
 }
 
 /// Zero-width spaces, stray byte-order marks and the end-of-file mark of DOS are as unseen as a space.
@@ -32,7 +34,17 @@ fn is_blank(c: char) -> bool {
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Arc<Source>, layout: Layout, strict: bool) -> Self {
-        Self { source, text: &source.text, layout, strict, at: 0, empty_lines: 0, short_line: None, long_line: None }
+        Self {
+            source,
+            text: &source.text,
+            layout,
+            strict,
+            at: 0,
+            empty_lines: 0,
+            short_line: None,
+            long_line: None,
+            empty_list: None,
+        }
     }
 
     /// The first word at or after `from`; empty at the end of the text.
@@ -76,7 +88,10 @@ impl<'a> Reader<'a> {
         let is_line_end =
             (1..=1 + self.empty_lines).contains(&blanks.len()) && blanks.bytes().all(|byte| byte == b'\n');
         let (fits, wanted) = match gap {
-            Gap::Nothing | Gap::StartOfFile => (blanks.is_empty(), "no space"),
+            Gap::Nothing => (blanks.is_empty(), "no space"),
+            Gap::StartOfFile => {
+                (blanks.is_empty() || (is_line_end && blanks.len() <= self.empty_lines), "no space or empty line")
+            }
             _ if self.layout == Layout::Free => (blanks == " " || is_line_end, "one space or one line break"),
             Gap::Space => (blanks == " ", "one space"),
             Gap::Line => (is_line_end, "one line break"),
@@ -126,6 +141,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether there is an empty line ahead that no list has taken yet.
+    fn sees_empty_line(&self, gap: Gap) -> bool {
+        self.text[self.at..self.next_start()].matches('\n').count() > self.empty_lines + usize::from(gap == Gap::Line)
+    }
+
     /// Whether the next words are these.
     fn sees<S: AsRef<str>>(&self, words: &[S]) -> bool {
         let mut at = self.at;
@@ -152,6 +172,9 @@ impl Feed for Reader<'_> {
     }
 
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal> {
+        if wanted.gap == Gap::Nothing && wanted.joint == Joint::InRecord && self.is_at_line_end() {
+            return Err(Refusal::Unfit(self.at..self.at));
+        }
         self.cross(wanted.gap, wanted.joint == Joint::InList)?;
         let found = match wanted.domain.named(m) {
             Some(values) => self.name(m, wanted, &values),
@@ -193,6 +216,12 @@ impl Feed for Reader<'_> {
             _ if is_over && self.at == 0 => Err(Refusal::Ended(0)),
             Until::EndOfFile => Ok(!is_over),
             Until::EndOfWord if list.length > 0 => Ok(!is_over && self.next_start() == self.at),
+            Until::EndOfWord | Until::EndOfLine
+                if starts_line && list.may_be_empty && self.sees_empty_line(list.gaps[0]) =>
+            {
+                self.empty_list.get_or_insert(self.at + usize::from(list.gaps[0] == Gap::Line));
+                Ok(false)
+            }
             Until::EndOfWord | Until::EndOfLine => Ok(!is_over && (starts_line || !self.is_at_line_end())),
             // After a whole game, the end of the file is as clear as the closing words.
             Until::Words(_) if is_over && list.is_games && list.length > 0 && !self.strict => Ok(false),
@@ -249,9 +278,13 @@ impl Feed for Reader<'_> {
     }
 
     fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let place = |at: Option<usize>| at.map(|at| Place::new(self.source, at..at));
+        // An input that is all on one line was not meant to keep the layout.
+        let place = |at: Option<usize>| {
+            at.filter(|_| self.text.trim().contains('\n')).map(|at| Place::new(self.source, at..at))
+        };
         diagnostic
-            .related(place(self.short_line), "this line ends early; is a value missing?")
-            .related(place(self.long_line), "this should start a new line; is there a value too many?")
+            .related(place(self.short_line), "a line break comes early here; is a value missing?")
+            .related(place(self.long_line), "a new line should start here; is there a value too many?")
+            .related(place(self.empty_list), "this empty line was read as a list without items")
     }
 }

@@ -78,8 +78,9 @@ impl<F: Feed> Walk<'_, F> {
             }
             Refusal::Unfit(range) => {
                 let found = place(range.clone()).map(|place| shorten(place.text())).unwrap_or_default();
+                let is = if found.is_empty() { "missing".to_owned() } else { format!("`{found}`") };
                 let diagnostic =
-                    Diagnostic::error(format!("{subject} must be {expected}, but is `{found}`")).at(place(range));
+                    Diagnostic::error(format!("{subject} must be {expected}, but is {is}")).at(place(range));
                 let named = domain.and_then(|domain| Some((domain, domain.named(self.m)?)));
                 let names: Vec<String> = named
                     .iter()

@@ -76,6 +76,7 @@ pub enum Op {
     Contains,
     SameItems,
     Append,
+    SetItem,
     Extend,
     Replace,
     Remove,
@@ -133,7 +134,15 @@ pub type Template = Vec<Piece>;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Piece {
     Text(String),
-    Value(Expr, Type),
+    Value(Expr, Type, Style),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Style {
+    /// Each value is padded to this many columns: on the left, or on the right if it is negative.
+    pub width: Value,
+    /// What stands between the items of a list, in place of the usual.
+    pub separator: Option<String>,
 }
 
 impl Comparison {
@@ -195,6 +204,7 @@ impl Op {
         matches!(
             self,
             Self::Append
+                | Self::SetItem
                 | Self::Extend
                 | Self::Replace
                 | Self::Remove
@@ -361,7 +371,7 @@ impl Piece {
     pub fn expression(&self) -> Option<&Expr> {
         match self {
             Self::Text(_) => None,
-            Self::Value(expr, _) => Some(expr),
+            Self::Value(expr, ..) => Some(expr),
         }
     }
 }

@@ -150,6 +150,8 @@ pub struct Rule {
     pub when: Expr,
     pub pick: Option<(Slot, Expr)>,
     pub body: Vec<Stmt>,
+    /// Its `say`, if that is written below its `do`.
+    pub late_say: Option<Span>,
 }
 
 #[derive(Clone, Debug)]

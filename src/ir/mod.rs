@@ -11,7 +11,7 @@ mod substitute;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};
-pub use code::{Expr, Fold, Op, Piece, Place, Query, Stmt, Template, visit_all};
+pub use code::{Expr, Fold, Op, Piece, Place, Query, Stmt, Style, Template, visit_all};
 pub use formats::{Bounds, Check, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, Variable,

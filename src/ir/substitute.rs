@@ -40,7 +40,7 @@ impl Stmt {
         let block = |block: &[Stmt]| block.iter().map(|statement| statement.substitute(values)).collect();
         let piece = |piece: &Piece| match piece {
             Piece::Text(_) => piece.clone(),
-            Piece::Value(value, of) => Piece::Value(expr(value), of.clone()),
+            Piece::Value(value, of, style) => Piece::Value(expr(value), of.clone(), style.clone()),
         };
         match self {
             Self::Set(place, value) => Self::Set(place.substitute(values), expr(value)),

@@ -43,9 +43,9 @@ fn make_cards(m: &mut Machine, table: &EffectTable, deal: &Deal) -> Result<Vec<C
         let message = match open {
             2.. if rest > 0 => "the players cannot be dealt, because more than one camp leaves out `seats`".to_owned(),
             _ => format!(
-                "the camps and roles have {} seats, but there are {} players",
+                "the camps and roles have {} seats, but the game has {}",
                 m.player_count - rest,
-                m.player_count
+                crate::diagnostics::plural(m.player_count, "player")
             ),
         };
         return Err(m.fail(Fault::Deal(message)));

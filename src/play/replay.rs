@@ -1,8 +1,9 @@
 //! Plays one set-up again and again, with other chance each time.
 
-use super::{conclude, play_to_end, set_up};
-use crate::effects::EffectTable;
-use crate::ir::{EndingId, Table};
+use super::rounds::play_rounds_with;
+use super::{conclude, play_once_phases, set_up};
+use crate::effects::{EffectTable, Moves};
+use crate::ir::{EndingId, Table, Value};
 use crate::runtime::{Halt, Machine, Snapshot};
 
 /// One for each thread.
@@ -10,6 +11,7 @@ pub struct Replayer<'t> {
     pub machine: Box<Machine>,
     table: &'t EffectTable,
     start: Snapshot,
+    moves: Option<Moves<'t>>,
     /// If `setup` draws no chance, it is run once, and `start` is after it. These are the rules that it fired.
     fired_in_setup: Option<Vec<(usize, u64)>>,
 }
@@ -21,12 +23,12 @@ impl<'t> Replayer<'t> {
         machine.quiet = true;
         let mut trial = machine.clone();
         if table.options.general || set_up(&mut trial, table).is_err() || trial.chance != machine.chance {
-            return Self { start: machine.snapshot(), machine, table, fired_in_setup: None };
+            return Self { start: machine.snapshot(), machine, table, moves: None, fired_in_setup: None };
         }
         let fired = trial.fired.iter_mut().map(std::mem::take).enumerate().filter(|(_, count)| *count > 0).collect();
         let mut start = trial.snapshot();
         start.squares_are_fixed = !table.game.changes_in_play(Table::Squares, None);
-        Self { machine: trial, table, start, fired_in_setup: Some(fired) }
+        Self { moves: table.find_moves(&trial), machine: trial, table, start, fired_in_setup: Some(fired) }
     }
 
     /// Afterwards the machine holds the game's last state, or its fault.
@@ -39,6 +41,14 @@ impl<'t> Replayer<'t> {
             None if set_up(m, self.table).is_err() => return conclude(m, self.table),
             None => {}
         }
-        play_to_end(m, self.table)
+        let _ = play_once_phases(m, self.table, None, None)
+            .and_then(|()| play_rounds_with(m, self.table, Value::MAX, self.moves.as_mut()));
+        conclude(m, self.table)
+    }
+
+    /// The machine, with `fired` and `landings` of all games so far.
+    pub fn counted(&mut self) -> &Machine {
+        self.moves.iter_mut().for_each(|moves| moves.settle(&mut self.machine));
+        &self.machine
     }
 }

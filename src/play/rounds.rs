@@ -1,16 +1,11 @@
 //! The rounds of a game. Every function here returns `Err(Halt)` when the game is over or has a fault.
 
+use super::moves::play_moves;
 use super::timers::run_timers;
-use super::turns::{blame_last_rule, play_moves, play_phase, step};
-use crate::effects::{EffectTable, Watch};
+use super::turns::{blame_last_rule, play_phase, step};
+use crate::effects::{EffectTable, Moves, Watch};
 use crate::ir::{EndingId, EventId, NONE, Slot, Value};
 use crate::runtime::{Fault, Halt, Machine};
-
-/// Plays a game that is set up.
-pub fn play_to_end(m: &mut Machine, table: &EffectTable) -> Result<EndingId, Halt> {
-    let _ = play_once_phases(m, table, None, None).and_then(|()| play_rounds(m, table, Value::MAX));
-    conclude(m, table)
-}
 
 /// Tests the endings of `setup`, and plays the `once` phases. It starts behind the step `from`, and stops behind `to`.
 pub fn play_once_phases(
@@ -38,9 +33,19 @@ pub fn play_once_phases(
 
 /// Returns `Ok` if the game is still open after round `last`.
 pub fn play_rounds(m: &mut Machine, table: &EffectTable, last: Value) -> Result<(), Halt> {
+    play_rounds_with(m, table, last, None)
+}
+
+/// With `moves`, play may go past round `last`.
+pub fn play_rounds_with(
+    m: &mut Machine,
+    table: &EffectTable,
+    last: Value,
+    mut moves: Option<&mut Moves<'_>>,
+) -> Result<(), Halt> {
     let game = &table.game;
     let [starts, ends] = [EventId::ROUND_START, EventId::ROUND_END].map(|event| !table.events[event].is_idle_step());
-    let moves = table.move_plan.as_ref().filter(|_| !m.moves.is_empty());
+
     let is_only_moves = !starts && !ends && game.timers.is_empty() && game.phases.len() == 1;
     while m.get(Slot::ROUND) < last {
         m.spend(1).map_err(|Halt| game.phases.last().map_or(Halt, |phase| blame_last_rule(m, table, phase.event)))?;
@@ -52,8 +57,8 @@ pub fn play_rounds(m: &mut Machine, table: &EffectTable, last: Value) -> Result<
             step(m, table, EventId::ROUND_START, NONE, Watch::Nothing)?;
         }
         for phase in game.phases.iter().filter(|phase| !phase.once) {
-            match moves.filter(|plan| plan.event == phase.event) {
-                Some(plan) => play_moves(m, table, plan, if is_only_moves { last } else { 0 })?,
+            match moves.as_deref_mut().filter(|moves| moves.event == phase.event) {
+                Some(moves) => play_moves(m, table, moves, is_only_moves)?,
                 None => play_phase(m, table, phase)?,
             }
         }

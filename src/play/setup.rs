@@ -27,8 +27,7 @@ pub fn lay_board(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
 /// The players must be seated and the board laid. No ending is tested yet.
 pub fn set_up(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
     m.routes.clear();
-    m.settle_counts();
-    m.moves.clear();
+
     m.first_state_list = Some(m.lists.len());
     ready_dice(m, table)?;
     give_lists_room(m, table)?;

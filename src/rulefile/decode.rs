@@ -86,6 +86,7 @@ impl Decoder<'_> {
         let problem = Problem::error(key.span, format!("`{key}` is not a key {place}"));
         match key.as_str() {
             "extends" | "format" => problem.help(format!("move `{key}` to the top of the file, above every heading")),
+            "players" if known.contains(&"params") => problem.help("`players` is a parameter: it goes under `params`"),
             "if" | "condition" if known.contains(&"when") => problem.help("a condition is called `when`"),
             "then" | "action" | "effect" if known.contains(&"do") => problem.help("what a rule does is called `do`"),
             "override" | "remove" => {
@@ -170,7 +171,11 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
             return visitor.visit_string(text);
         }
         let quoted = matches!(self.data, Data::Number(_) | Data::Bool(_)).then(|| format!("write \"{}\"", self.data));
-        self.mismatch("one piece of text in quotes", quoted);
+        let steps = self
+            .path
+            .ends_with(".do")
+            .then(|| "several steps go on lines of their own, between ''' and '''".to_owned());
+        self.mismatch("one piece of text in quotes", quoted.or(steps));
         visitor.visit_str("")
     }
 
@@ -206,7 +211,9 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
         for (key, item) in strays {
             self.problems.borrow_mut().push(self.unknown_key(&key, &known));
             // Reading a slip as what was meant spares the errors that would follow from it.
-            if let Some(meant) = closest(&key, &known) {
+            let synonym =
+                ["if", "condition"].contains(&key.as_str()).then_some("when").filter(|when| known.contains(when));
+            if let Some(meant) = synonym.or(closest(&key, &known)).filter(|_| key.as_str() != "players") {
                 table.entry(At { value: meant.to_owned(), span: key.span }).or_insert(item);
             }
         }

@@ -29,6 +29,10 @@ impl Location {
             return Ok(Self::File(rules.into()));
         }
         let games = bundled::games();
+        if games.iter().all(|game| game.name != rules) && Path::new(&format!("{rules}.toml")).is_file() {
+            return Err(Diagnostic::error(format!("there is no bundled game called `{rules}`"))
+                .help(format!("did you mean `{rules}.toml`?")));
+        }
         games.iter().find(|game| game.name == rules).cloned().map(Self::Bundled).ok_or_else(|| {
             let problem = Problem::unknown(Span::default(), "bundled game", rules, games.iter().map(|game| &game.name));
             problem

@@ -71,6 +71,15 @@ fn syntax_problem(error: &toml::de::Error, text: &str, base: usize) -> Problem {
         "a name can be given only once in a table; rename this one, or join the two"
     } else if cause.contains("must be quoted") || cause.contains("boolean") {
         "text and expressions go in quotes, and the two truth values are `true` and `false`"
+    } else if cause.contains("inline table") && cause.contains("extend") {
+        "a table written as `name = { ... }` is closed; give it a `[heading]` of its own, and then more can follow"
+    } else if line.starts_with('[') && line.trim_end().contains(' ') {
+        "a name in a heading has no spaces; write it as in `[rules.get_paid]`"
+    } else if ["do", "when", "say"]
+        .iter()
+        .any(|key| line.strip_prefix(key).is_some_and(|rest| !rest.contains(['"', '\''])))
+    {
+        "an expression goes in quotes, as in `do = \"player.cash += 1\"`"
     } else if cause.contains("basic string") {
         "close the quote; text of several lines goes between ''' and '''"
     } else if cause.contains("key with no value") {

@@ -8,8 +8,7 @@ use crate::limits;
 #[derive(Clone, Copy, Debug)]
 pub struct Route {
     pub has_enter_rules: bool,
-    /// Where `enter` and `land` have their rules for this square, if nothing else selects them.
-    pub cells: [Option<u16>; 2],
+
     /// How many squares ahead have no rule on `enter`, up to the last square.
     pub clear: u32,
     /// Where landing here leaves the player, if that is all that it does.
@@ -18,32 +17,7 @@ pub struct Route {
     pub rule: RuleId,
 }
 
-/// A whole turn that meets no rule but a constant jump.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Move {
-    pub to: u32,
-    /// In steps. 0 marks a turn that needs the general path.
-    pub cost: u32,
-    /// How often it was made since the counts were last settled.
-    pub times: u64,
-    /// The rule that walks, and the one that jumps.
-    pub rules: [RuleId; 2],
-}
-
-impl Move {
-    pub const DEAREST: u64 = 256;
-}
-
 impl Machine {
-    /// Adds the moves that were made to `fired` and `landings`. To be called before those are read.
-    pub fn settle_counts(&mut self) {
-        for known in self.moves.iter_mut().filter(|known| known.times > 0) {
-            let times = std::mem::take(&mut known.times);
-            self.landings[known.to as usize] += times;
-            known.rules.iter().for_each(|rule| self.fired[*rule] += times);
-        }
-    }
-
     /// `extent` is the number of squares or, on a graph, the map.
     pub fn lay_board(&mut self, extent: Value) -> Result<(), Halt> {
         let game = self.game.clone();
@@ -55,7 +29,7 @@ impl Machine {
         (self.first_square, self.last_square) = (board.first, board.first + count - 1);
         self.fill_table(Table::Squares, self.last_square + 1)?;
         self.lists[ListId::SQUARES] = (self.first_square..=self.last_square).collect();
-        self.moves.clear();
+
         self.landings = vec![0; self.last_square as usize + 1];
         let everywhere =
             (0..count as usize).map(|index| (index, board.layout.get(index).copied().unwrap_or(board.default_tile)));

@@ -42,6 +42,7 @@ pub enum Fault {
 
 impl Machine {
     #[cold]
+    #[inline(never)]
     pub fn fail(&mut self, fault: Fault) -> Halt {
         self.fault = Some(fault);
         self.blamed = None;
@@ -50,6 +51,7 @@ impl Machine {
 
     /// The innermost rule that a fault passes through is the one to name.
     #[cold]
+    #[inline(never)]
     pub fn blame(&mut self, site: SiteId) -> Halt {
         self.blamed.get_or_insert(site);
         Halt
@@ -102,7 +104,7 @@ impl Machine {
             Fault::NoRow(table, column) => {
                 let holder = absence(if *table == Table::Squares { &Type::Square } else { &Type::Player });
                 let message = format!("`{holder}` has no `{}`", game.columns(*table)[*column].name);
-                return (message, Some("test for that first, as in `when = \"owner != nobody\"`"));
+                return (message, Some("test first that there is one, with `!= nobody` or `!= nowhere`"));
             }
             Fault::NoSquare(number) => {
                 format!("there is no square {number}; the board has {} to {}", self.first_square, self.last_square)
@@ -115,7 +117,7 @@ impl Machine {
             Fault::NoSuchTile => "no square ahead has that tile".into(),
             Fault::NoChoice(low, high) => format!("there is no number to draw from {low} to {high}"),
             Fault::OutOfDice(die) => {
-                format!("the input's rolls of `{}` ran out before the game was over", game.dice[*die].name)
+                format!("the scripted rolls of `{}` ran out before the game was over", game.dice[*die].name)
             }
             Fault::OutOfRange { what, value, min, max } => {
                 format!("{what} must be from {min} to {max}, but is {value}")
@@ -125,7 +127,9 @@ impl Machine {
                 let message = format!("the game did not end within the limit of {} steps", self.step_limit);
                 return (
                     message,
-                    Some("see that an ending can be reached; if the game is just long, raise `--max-steps`"),
+                    Some(
+                        "see that an ending can be reached, and that each `while` stops; if the game is just long, raise `--max-steps`",
+                    ),
                 );
             }
             Fault::EventDepth => {

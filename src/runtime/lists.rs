@@ -42,6 +42,12 @@ impl Machine {
             .ok_or_else(|| self.fail(Fault::NoItem { position, length }))
     }
 
+    pub fn set_item(&mut self, list: Value, position: Value, item: Value) -> Result<Value, Halt> {
+        self.item(list, position)?;
+        self.list_mut(list)[position as usize - 1] = item;
+        Ok(list)
+    }
+
     pub fn random_item(&mut self, list: Value) -> Result<Value, Halt> {
         let index = self.chance.pick(self.list(list).len() as u64);
         self.item(list, index as Value + 1)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::dice::Die;
-use super::{Chance, Fault, Halt, Move, Route, Trace};
+use super::{Chance, Fault, Halt, Route, Trace};
 use crate::ir::{Column, EndingId, Game, ListId, NONE, SiteId, Slot, Table, Value};
 use crate::limits;
 
@@ -30,8 +30,6 @@ pub struct Machine {
     pub last_square: Value,
     /// By square. Empty while the fast paths are off.
     pub routes: Vec<Route>,
-    /// By square and roll. Empty unless turns are plain walks.
-    pub moves: Vec<Move>,
 
     pub step_limit: u64,
     pub steps_left: u64,
@@ -73,7 +71,7 @@ impl Machine {
             first_square: 0,
             last_square: NONE,
             routes: Vec::new(),
-            moves: Vec::new(),
+
             step_limit,
             steps_left: step_limit,
             event_depth: 0,
@@ -160,6 +158,7 @@ impl Machine {
     }
 
     #[cold]
+    #[inline(never)]
     fn out_of_steps(&mut self) -> Halt {
         self.steps_left = 0;
         self.fail(Fault::Steps)

@@ -9,8 +9,8 @@ mod machine;
 mod snapshot;
 mod trace;
 
-pub use board::{Move, Route};
-pub use chance::Chance;
+pub use board::Route;
+pub use chance::{Chance, Stream};
 pub use fault::{Fault, Halt};
 pub use machine::Machine;
 pub use snapshot::Snapshot;

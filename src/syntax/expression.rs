@@ -137,6 +137,13 @@ impl Parser<'_> {
         let text = self.next.text;
         let kind = match (self.next.class, text) {
             (Class::Number, _) => Kind::Number(self.number()?),
+            (Class::Quoted, _)
+                if text.split('{').skip(1).any(|rest| rest.starts_with(char::is_alphabetic) && rest.contains('}')) =>
+            {
+                return Err(Problem::error(start, "braces are not filled in inside a quoted value").help(
+                    "give each case a template of its own: `cases` in the output, or `if ... { say '...' }` in a rule",
+                ));
+            }
             (Class::Quoted, _) => Kind::Quoted(self.advance().text[1..text.len() - 1].to_owned()),
             (_, "true" | "false") => Kind::Bool(self.advance().text == "true"),
             (_, "(") => return self.enclosed("(", ")"),
@@ -161,8 +168,13 @@ impl Parser<'_> {
             if digits.bytes().all(|byte| byte.is_ascii_digit()) {
                 Problem::error(span, format!("this number is too large; the largest is {}", i64::MAX))
             } else {
-                Problem::error(span, "this is neither a number nor a name")
-                    .help("to multiply, write `*`, as in `2 * x`")
+                let is_dice = digits.trim_matches(|c: char| c.is_ascii_digit()) == "d";
+                let help = if is_dice {
+                    "declare the dice as `[dice.NAME]`, with `sides` and `count`, and write `roll(NAME)`"
+                } else {
+                    "to multiply, write `*`, as in `2 * x`"
+                };
+                Problem::error(span, "this is neither a number nor a name").help(help)
             }
         })
     }

@@ -153,6 +153,11 @@ impl<'a> Parser<'a> {
             "||" | "|" | "OR" | "Or" => "write `or`",
             "!" => "write `not`",
             "is" => "to compare two values, write `==`",
+            "+" => "to add one, write `+= 1`",
+            _ if self.text[..self.taken_to].ends_with('%') => {
+                "there are no percentages: half the time is `chance(1, 2)`, and a tenth of `x` is `x / 10`"
+            }
+            ":" if what == "`}`" => "to line values up, write `{pad(value, 3)}`",
             "then" | ":" => "what follows `if`, `for` or `while` goes in braces: `if ... { ... }`",
             "‘" | "’" | "“" | "”" => "use straight quotes: 'like this'",
             _ if self.next.class == Class::Stray && !self.next.text.is_ascii() => "use the plain ASCII sign",

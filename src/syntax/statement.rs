@@ -15,7 +15,15 @@ impl Parser<'_> {
             }
             statements.push(self.nested(true, Self::statement)?);
             if !(self.next.starts_line || self.sees(";") || self.ends_block()) {
-                return Err(self.expected("a new line or `;`"));
+                let problem = self.expected("a new line or `;`");
+                return Err(match self.next.text {
+                    "=" | "+=" | "-=" => problem.help("two steps are separated by `;` or a new line, and not by `and`"),
+                    "," => problem.help("steps are separated by `;`, and a number has no commas"),
+                    _ if self.text[..self.next.start].ends_with('\'') => {
+                        problem.help("text with an apostrophe in it goes between double quotes")
+                    }
+                    _ => problem,
+                });
             }
         }
     }
@@ -38,6 +46,9 @@ impl Parser<'_> {
             self.advance();
             let quoted = self.advance();
             return Ok(Statement::Tell(channel, self.template(quoted.start + 1, quoted.end() - 1)?));
+        }
+        if matches!(self.next.text, "elif" | "elseif" | "elsif") {
+            return Err(self.expected("a step").help("write `else if`"));
         }
         Ok(if self.take("let") {
             let name = self.name()?;
@@ -126,6 +137,10 @@ impl Parser<'_> {
                 return Err(Problem::error(target.span, "this works out a value, but does nothing with it").help(help));
             }
         };
+        if ["=- ", "=+"].iter().any(|slip| self.text[self.next.start..].starts_with(slip)) {
+            return Err(Problem::error(self.here(), "the sign comes before the `=`")
+                .help("write `+=` to add, and `-=` to take away"));
+        }
         self.advance();
         Ok(Statement::Assign(target, operation, self.expression()?))
     }

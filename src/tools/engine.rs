@@ -79,7 +79,7 @@ impl Engine {
 
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
-        let machine = Machine::new(&self.table.game, settings.max_steps.unwrap_or(limits::STEPS));
+        let machine = Machine::new(&self.table.game, settings.max_steps.unwrap_or(0).max(limits::STEPS));
         let mut played = Played { machine, warnings: Vec::new(), forecasts: Vec::new(), error: None };
         let result = match settings.random_game {
             Some(number) => self.run_random(input, settings, number, &mut played),
@@ -149,7 +149,8 @@ impl Engine {
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
         let Played { machine, warnings, forecasts, .. } = played;
-        let total_limit = machine.step_limit.saturating_mul(limits::INPUT_STEP_FACTOR);
+        let (reading_limit, game_limit) = (machine.step_limit, settings.max_steps.unwrap_or(limits::STEPS));
+        let total_limit = game_limit.saturating_mul(limits::INPUT_STEP_FACTOR);
         let mut steps_left = total_limit;
         let may_forecast = input.is_some() && settings.rounds.is_none();
         self.read(machine, input, settings, &mut |m, start| {
@@ -158,6 +159,8 @@ impl Engine {
                 if start.is_one_of_several { format!("game {}: {text}", start.number) } else { text.to_owned() }
             };
             m.chance.reseed(settings.seed, start.number);
+            let reading = reading_limit - m.steps_left;
+            (m.step_limit, m.steps_left) = (game_limit, game_limit);
             let between = self.game().output.between_games.as_ref().filter(|_| start.number > 1);
             let result = between
                 .map_or(Ok(()), |line| m.print(line))
@@ -178,9 +181,10 @@ impl Engine {
                     _ => error.related(place, "while playing this"),
                 });
             };
-            let used = m.step_limit - m.steps_left + predicted.as_ref().map_or(0, |predicted| predicted.steps);
+            let used =
+                reading + m.step_limit - m.steps_left + predicted.as_ref().map_or(0, |predicted| predicted.steps);
             forecasts.extend(predicted);
-            steps_left = steps_left.checked_sub(used + 1).ok_or_else(|| {
+            steps_left = steps_left.checked_sub(used + 1).or((start.number == 1).then_some(0)).ok_or_else(|| {
                 Diagnostic::error(format!("the games of this input together pass the limit of {total_limit} steps"))
                     .at(place)
                     .help("split the input, or raise `--max-steps`")
@@ -213,7 +217,7 @@ impl Engine {
             }
             opened.and_then(|()| play_rounds(m, table, settings.rounds.map_or(Value::MAX, Value::from)))
         };
-        m.settle_counts();
+
         if open.is_err() {
             conclude(m, table)?;
             write_output(m, table)?;

@@ -64,6 +64,6 @@ pub fn forecast(
     let warnings = m.warnings.len();
     play_out(m, table, example as u64)?;
     m.warnings.truncate(warnings);
-    m.settle_counts();
+
     Ok(Forecast { playouts: playouts as u64, counts, steps: outcomes.iter().map(|(_, steps)| steps).sum() })
 }

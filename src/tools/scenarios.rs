@@ -39,7 +39,7 @@ pub fn play_one(set: &RuleSet, name: &At<String>, spec: &model::Scenario) -> Res
     Scenario::new(set, name, spec).map(|scenario| scenario.run(scenario.game.clone(), None).played)
 }
 
-/// Takes out each rule and ending of `game` in turn, and runs the passing scenarios in which it took effect.
+/// Takes out each of the file's own rules and endings in turn, and runs the passing scenarios in which it took effect.
 pub fn untested<'a>(set: &'a RuleSet, game: &Game) -> Vec<Untested> {
     let passing = |(name, spec): &(&At<String>, &'a model::Scenario)| {
         let scenario = Scenario::new(set, name, spec).ok()?;
@@ -58,7 +58,8 @@ pub fn untested<'a>(set: &'a RuleSet, game: &Game) -> Vec<Untested> {
     };
     let sites: Vec<_> =
         game.rules.iter().map(|rule| rule.site).chain(game.endings.iter().map(|ending| ending.site)).collect();
-    let idle = sites.par_iter().map(|site| &game.sites[*site]).filter(|site| !is_missed(&site.name));
+    let idle =
+        sites.par_iter().map(|site| &game.sites[*site]).filter(|site| set.is_own(site.span) && !is_missed(&site.name));
     idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
 }
 

@@ -51,15 +51,29 @@ impl Checker<'_> {
         let (place, item) = self.changeable_list(list)?;
         let list = Expr::Get(place);
         let change = match (action, second) {
-            ("add", Some(added)) => match self.one_or_many(added, &item)? {
-                Expr::Op(Op::List(_), mut only) if only.len() == 1 => Expr::op(Op::Append, [list, only.remove(0)]),
-                many => Expr::op(Op::Extend, [list, many]),
-            },
+            ("add", Some(added)) => {
+                match self.one_or_many(added, &item).inspect_err(|_| self.hint_at_list_type(&item))? {
+                    Expr::Op(Op::List(_), mut only) if only.len() == 1 => Expr::op(Op::Append, [list, only.remove(0)]),
+                    many => Expr::op(Op::Extend, [list, many]),
+                }
+            }
             ("remove", Some(removed)) => Expr::op(Op::Remove, [list, self.expect(removed, &item)?]),
             ("clear", _) => Expr::op(Op::Replace, [list, Expr::list(ListId::EMPTY)]),
             _ => Expr::op(Op::Shuffle, [list]),
         };
         Ok(Stmt::Discard(change))
+    }
+
+    /// `hand = []` is a list of numbers, which its author may not know.
+    fn hint_at_list_type(&mut self, item: &Type) {
+        if let Some(problem) =
+            self.problems.last_mut().filter(|problem| *item == Type::Int && problem.message.starts_with("expected a"))
+        {
+            problem.help = Some(
+                "a list of anything but numbers is declared with its type, as in `{ type = \"list of player\" }`"
+                    .to_owned(),
+            );
+        }
     }
 
     /// A function as a step, as when a roll is thrown away.

@@ -53,6 +53,8 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("toward", &["from, to", "from, to, path"]),
 ];
 
+pub const STYLES: &[(&str, &[&str])] = &[("pad", &["value, 3"]), ("join", &["list, ', '"])];
+
 pub const ACTIONS: &[(&str, &[&str])] = &[
     ("walk", &["player, steps"]),
     ("land", &["player"]),

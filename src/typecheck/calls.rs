@@ -1,6 +1,6 @@
 //! Calls of the built-in functions.
 
-use super::builtins::{ACTIONS, FUNCTIONS, forms};
+use super::builtins::{ACTIONS, FUNCTIONS, STYLES, forms};
 use super::checker::{Allowed, Checked, Checker, Reported, Typed};
 use super::state::present;
 use crate::diagnostics::{Problem, Span, plural};
@@ -25,6 +25,12 @@ impl Checker<'_> {
             ("min", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Min), [first, second], Type::Int),
             ("max", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Max), [first, second], Type::Int),
             ("abs", _) => self.of_numbers(Op::Abs, [first], Type::Int),
+            ("chance", [second]) if matches!((&first.kind, &second.kind), (Kind::Number(times), Kind::Number(out_of)) if times > out_of) => {
+                self.fail(
+                    Problem::error(span, "this is more often than always")
+                        .help("the smaller number comes first: one time in six is `chance(1, 6)`"),
+                )
+            }
             ("chance", [second]) => self.of_numbers(Op::Chance, [first, second], Type::Bool),
             ("roll" | "peek" | "rolls_left" | "scripted", _) => self.of_die(function, first),
             ("next" | "previous", _) => {
@@ -80,6 +86,13 @@ impl Checker<'_> {
         if forms(ACTIONS, text).is_some() || self.find_event(text).is_some() {
             let problem = Problem::error(name.span, format!("`{text}` does something, and gives no value"));
             return self.report(problem.help("write it as a step of its own, in `do`"));
+        }
+        if let Some([form]) = forms(STYLES, text) {
+            let problem = Problem::error(
+                name.span,
+                format!("`{text}` says how a value is shown, so it stands by itself in a template"),
+            );
+            return self.report(problem.help(format!("write it as `{{{text}({form})}}`")));
         }
         let own = self.file.functions.keys().map(|name| name.as_str());
         let problem = Problem::unknown(name.span, "function", text, own.chain(FUNCTIONS.iter().map(|(name, _)| *name)));

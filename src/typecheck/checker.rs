@@ -69,6 +69,7 @@ pub struct Checker<'a> {
     pub read_params: HashSet<String>,
     /// Names of state, dice and events whose declaration has a mistake.
     pub broken: HashSet<String>,
+    pub secrets: HashSet<String>,
     /// The first and last square, if no input can change them.
     pub known_squares: Option<(Value, Value)>,
 
@@ -80,6 +81,8 @@ pub struct Checker<'a> {
     /// The functions being written out, outermost first.
     pub calls: Vec<String>,
     pub loops: usize,
+    /// The names that the present rule's `pick` and `do` make, for when one is used too early.
+    pub comes_later: Vec<&'a str>,
     pub uses_players: bool,
     pub uses_board: bool,
 
@@ -118,6 +121,7 @@ impl<'a> Checker<'a> {
             input_slots: HashMap::new(),
             read_params: HashSet::new(),
             broken: HashSet::new(),
+            secrets: HashSet::new(),
             known_squares: None,
             locals: Vec::new(),
             allowed: Allowed::Reading,
@@ -125,6 +129,7 @@ impl<'a> Checker<'a> {
             chooser: None,
             calls: Vec::new(),
             loops: 0,
+            comes_later: Vec::new(),
             uses_players: false,
             uses_board: false,
             depth: 0,

@@ -82,6 +82,14 @@ impl Checker<'_> {
             Operator::Range => (Op::Range(self.result_list()), Type::Int, Type::Int.list()),
             Operator::Arithmetic(arithmetic) => (Op::Arithmetic(arithmetic), Type::Int, Type::Int),
         };
+        if let (Op::Or, Kind::Binary(Operator::Compare(_), ..), Kind::Number(_) | Kind::Quoted(_)) =
+            (&op, &left.kind, &right.kind)
+        {
+            return self.fail(
+                Problem::error(right.span, "each side of `or` is a whole condition")
+                    .help("to allow several values, write it as in `x in [1, 2]`"),
+            );
+        }
         let (left, right) = (self.expect(left, &operand), self.expect(right, &operand));
         Ok(Expr::op(op, [left?, right?]).typed(result))
     }
@@ -273,12 +281,14 @@ impl Checker<'_> {
             (Type::Player, Type::Square) => format!("where a player stands is `{text}.square`"),
             (Type::Int, Type::Player) => format!("the player in a seat is `players[{text}]`"),
             (Type::Enum(_), Type::Int) => format!("its position, counted from 1, is `{text}.number`"),
-            (Type::List(_), Type::Int) => format!("the length of a list is `count({text})`"),
+            (Type::List(_), Type::Int) => format!("its length is `count({text})`; `add(list, other)` joins two lists"),
             (Type::List(_), Type::Bool) => format!("whether a list has any item is `any({text})`"),
             (Type::List(item), want) if **item == *want => {
                 format!("choose one, as in `first({text})` or `random({text})`")
             }
-            (Type::Text, Type::Int | Type::Bool) => "take away the quotes".to_owned(),
+            (Type::Text, Type::Int | Type::Bool) => {
+                "a number or a name has no quotes; texts are joined in a template, as in `{a}{b}`".to_owned()
+            }
             _ => return None,
         })
     }

@@ -62,15 +62,14 @@ impl Checker<'_> {
 
     /// In a game with secrets, a choice reads only the chooser's own, and only the chooser's own pair state.
     fn keep_secret(&mut self, name: &Name, holder: Option<&Expr>, is_pair: bool) -> Checked<()> {
-        let secrets = &self.file.game.secret;
-        let is_secret = secrets.iter().any(|secret| is_pair || secret.value == name.text);
+        let is_secret = if is_pair { !self.secrets.is_empty() } else { self.secrets.contains(&name.text) };
         match self.chooser {
             Some(chooser) if is_secret && holder != Some(&Expr::slot(chooser)) => self.fail(
                 Problem::error(
                     name.span,
                     format!("`{}` is secret, and a player who is choosing may read only their own", name.text),
                 )
-                .help("read what the player knows, test it in `do`, or give the rule `sees_all = true`"),
+                .help("keep what each player knows in pair state and read that, or give the rule `sees_all = true`"),
             ),
             _ => Ok(()),
         }

@@ -220,7 +220,10 @@ impl<'a> Checker<'a> {
         let repeats = [spec.count.is_some(), spec.until.is_some(), spec.r#for.is_some()];
         let has_bounds = spec.min.is_some() || spec.max.is_some() || spec.among.is_some() || spec.r#type.is_some();
         let mistakes = [
-            (repeats.iter().filter(|given| **given).count() > 1, "can have only one of `count`, `until` and `for`"),
+            (
+                repeats.iter().filter(|given| **given).count() > 1,
+                "can have only one of `count`, `until` and `for`; for a list of lists, put the inner one under `fields`",
+            ),
             (
                 !is_list(spec) && (spec.distinct.is_some() || spec.per_line.is_some()),
                 "is no list, so it needs `count`, `until` or `for`",

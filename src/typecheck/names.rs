@@ -134,12 +134,14 @@ impl Checker<'_> {
             Some(Type::Enum(kind)) if is_member(&self.game.types.enums[*kind]) => format!("put it in quotes: `'{name}'`"),
             _ if name == "player" => "this event has no player; go through them with `for = \"player in living\"`, or use one that has, such as `turn`".into(),
             _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
-            _ if name == "game" => "the game's state is read as `game.NAME`".into(),
+            _ if self.comes_later.contains(&name) => "a rule goes in this order: `for`, `when`, `pick`, `say`, `do`; each sees only the names of those before it".into(),
+_ if name == "game" => "the game's state is read as `game.NAME`".into(),
             _ if self.file.dice.contains_key(name) => format!("to throw this die, write `roll({name})`"),
             _ => match self.how_to_write(name).or(meant) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None if self.game.types.enums.iter().any(is_member) => format!("put it in quotes: `'{name}'`"),
-                None => format!("a new number is declared under `[params]`, as in `{name} = 10`"),
+                None if hint == Some(&Type::Int) => format!("a new number is declared under `[params]`, as in `{name} = 10`"),
+None => format!("a new value is declared under `[params]`; if this is text, it needs quotes of its own: `'{name}'`"),
             },
         };
         self.report(Problem::error(span, format!("`{name}` is not known here")).help(help))

@@ -59,7 +59,7 @@ impl Checker<'_> {
 
     /// The output of a game that declares none.
     fn announce_winners(&mut self) {
-        let winners = || Piece::Value(Expr::list(ListId::WINNERS), Type::Player.list());
+        let winners = || Piece::Value(Expr::list(ListId::WINNERS), Type::Player.list(), Default::default());
         let text = |text: &str| Piece::Text(text.to_owned());
         let count = |comparison, count| {
             Expr::op(Op::Compare(comparison), [Expr::op(Op::Length, [Expr::list(ListId::WINNERS)]), Expr::Const(count)])

@@ -72,12 +72,14 @@ impl Checker<'_> {
     }
 
     fn param_value(&mut self, name: &At<String>, value: &At<Data>, of: &Type) -> Checked<Expr> {
-        let fits = match (&value.value, of) {
-            (Data::Number(_), Type::Int | Type::Player | Type::Square) | (Data::Bool(_), Type::Bool) => true,
-            (Data::Text(_), Type::Text | Type::Enum(_) | Type::Square) => true,
-            (Data::List(_), Type::List(_)) | (Data::Table(_), Type::Record(_)) => true,
-            _ => false,
-        };
+        let fits = matches!(
+            (&value.value, of),
+            (Data::Number(_), Type::Int | Type::Player | Type::Square)
+                | (Data::Bool(_), Type::Bool)
+                | (Data::Text(_), Type::Text | Type::Enum(_) | Type::Square)
+                | (Data::List(_), Type::List(_))
+                | (Data::Table(_), Type::Record(_))
+        );
         if fits {
             return self.expect(&literal(value), of);
         }

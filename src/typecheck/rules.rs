@@ -79,7 +79,7 @@ impl<'a> Checker<'a> {
         self.fold_params = true;
     }
 
-    fn check_event_rules(&mut self, event: EventId, rules: &[(SiteId, Owned<'_, model::Rule>)]) {
+    fn check_event_rules(&mut self, event: EventId, rules: &[(SiteId, Owned<'a, model::Rule>)]) {
         let has_tile_rules = rules.iter().any(|(_, rule)| matches!(rule.owner, Owner::Tile(_)));
         if has_tile_rules && self.game.events[event].player.is_some() && self.game.events[event].square.is_none() {
             self.game.events[event].square = Some(self.lasting_slot(Span::default()));
@@ -107,8 +107,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn rule(&mut self, site: SiteId, event: EventId, rule: &Owned<'_, model::Rule>) -> Checked<Rule> {
+    fn rule(&mut self, site: SiteId, event: EventId, rule: &Owned<'a, model::Rule>) -> Checked<Rule> {
         let spec = rule.spec;
+        let made_in_do = spec.r#do.iter().flat_map(|steps| steps.split("let ").skip(1));
+        self.comes_later = spec
+            .pick
+            .iter()
+            .map(|pick| pick.as_str())
+            .chain(made_in_do)
+            .filter_map(|text| crate::syntax::words(text).next())
+            .collect();
         self.bind_event(event);
         self.allowed = Allowed::Chance;
         let mut each: Vec<_> = self.bind_owner(rule.owner, event, rule.name.span).into_iter().collect();
@@ -116,11 +124,11 @@ impl<'a> Checker<'a> {
         let player = self.game.events[event]
             .player
             .or(each.first().map(|(slot, _)| *slot).filter(|_| !matches!(rule.owner, Owner::Tile(_))));
+        let chooser = player.filter(|_| !spec.sees_all);
+        self.chooser = chooser.filter(|_| self.game.events[event].choose);
         if let Some(list) = &spec.r#for {
             each.push(self.binder(list).map(|(slot, _, list)| (slot, self.unchanging(list)))?);
         }
-        let chooser = player.filter(|_| !spec.sees_all);
-        self.chooser = chooser.filter(|_| self.game.events[event].choose);
         let when = self.condition(&spec.when);
         self.chooser = chooser;
         let pick = spec.pick.as_ref().map(|list| self.binder(list)).transpose()?.map(|(slot, _, list)| (slot, list));
@@ -128,8 +136,15 @@ impl<'a> Checker<'a> {
         let told = [(Channel::Say, &spec.say), (Channel::Warn, &spec.warn), (Channel::Print, &spec.print)];
         let told = told.into_iter().filter_map(|(channel, text)| Some((channel, text.as_ref()?)));
         let told = self.each(told, |checker, (channel, text)| Ok(Stmt::Tell(channel, checker.template(text)?)));
+        self.comes_later.clear();
+        let late_say = spec
+            .say
+            .as_ref()
+            .zip(spec.r#do.as_ref())
+            .filter(|(say, steps)| say.span > steps.span)
+            .map(|(say, _)| say.span);
         let done = spec.r#do.as_ref().map_or(Ok(Vec::new()), |text| self.block(text));
-        Ok(Rule { site, event, owner, each, when: when?, pick, body: [told?, done?].concat() })
+        Ok(Rule { site, event, owner, each, when: when?, pick, late_say, body: [told?, done?].concat() })
     }
 
     /// Binds `player` or `square` for an owner's rule. If the event has none, returns the loop over all that fit.

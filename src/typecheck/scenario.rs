@@ -65,7 +65,7 @@ impl Checker<'_> {
                 let separator = if pieces.is_empty() { "" } else { ", and " };
                 pieces.extend([
                     Piece::Text(format!("{separator}`{}` is ", checker.set.sources.text(node.span))),
-                    Piece::Value(value.expr, value.of),
+                    Piece::Value(value.expr, value.of, Default::default()),
                 ]);
             }
             Ok(pieces)

@@ -16,6 +16,7 @@ pub struct Declaration<'a> {
     value: Option<&'a At<Data>>,
     of: &'a Text,
     pub is_timer: bool,
+    is_secret: bool,
 }
 
 pub fn holder(table: Option<Table>) -> &'static str {
@@ -39,6 +40,7 @@ impl<'a> Checker<'a> {
                 value: variable.value.as_ref(),
                 of: &variable.r#type,
                 is_timer: false,
+                is_secret: variable.secret,
             }));
             all.extend(timers.into_iter().flat_map(|timers| timers.iter()).map(|(name, value)| Declaration {
                 table,
@@ -47,6 +49,7 @@ impl<'a> Checker<'a> {
                 value: Some(value),
                 of: &None,
                 is_timer: true,
+                is_secret: false,
             }));
         };
         add(None, Owner::Game, &file.state.game, Some(&file.timers.game));
@@ -87,7 +90,9 @@ impl<'a> Checker<'a> {
             own("camp", Type::Enum(EnumId::CAMP)),
         ];
         self.game.columns[Table::Squares as usize] = vec![own("tile", Type::Enum(EnumId::TILE))];
+        self.secrets = self.file.game.secret.iter().map(|name| name.value.clone()).collect();
         for declaration in self.declarations() {
+            self.secrets.extend(declaration.is_secret.then(|| declaration.name.value.clone()));
             if self.declare(&declaration).is_err() {
                 self.broken.insert(declaration.name.value.clone());
             }

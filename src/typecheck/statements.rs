@@ -64,6 +64,12 @@ impl Checker<'_> {
     }
 
     fn declare_local(&mut self, name: &Name, value: &Node) -> Checked<Stmt> {
+        if self.locals.iter().any(|local| local.name == name.text && local.assignable) {
+            let help = format!("to change it, leave out `let`: `{} = ...`", name.text);
+            return self.fail(
+                Problem::error(name.span, format!("there is already a variable called `{}`", name.text)).help(help),
+            );
+        }
         let value = self.expr(value, None);
         let slot = self.slot(name.span);
         let variable = value.clone().map(|value| Expr::slot(slot).typed(value.of));
@@ -94,6 +100,11 @@ impl Checker<'_> {
     }
 
     fn assign(&mut self, target: &Node, operation: Option<Arithmetic>, value: &Node) -> Checked<Vec<Stmt>> {
+        if let Kind::Index(list, position) = &target.kind
+            && matches!(self.expr(target, None)?.expr, Expr::Op(Op::Item, _))
+        {
+            return self.scoped(|checker| checker.assign_item(list, position, operation, value));
+        }
         let (place, of) = self.place(target)?;
         if let Some(operation) = operation {
             let help = match of {
@@ -108,8 +119,15 @@ impl Checker<'_> {
                 Problem::error(target.span, format!("this is {}, and not a number", self.describe(&of))).help(help),
             );
         }
+        let span = value.span;
         let value = self.expect(value, &of)?;
         Ok(match place {
+            Place::Field(Table::Players, Column::SQUARE, _) if value == Expr::Const(crate::ir::NONE) => {
+                return self.fail(
+                    Problem::error(span, "a player always stands on a square")
+                        .help("keep state of your own for one who is off the board"),
+                );
+            }
             _ if of.item().is_some() => vec![Stmt::Discard(Expr::op(Op::Replace, [Expr::Get(place), value]))],
             Place::Field(Table::Players, Column::SQUARE, _) => vec![Stmt::Set(place, present(value, of))],
             Place::Field(Table::Players, Column::ROLE, row) => {
@@ -127,13 +145,39 @@ impl Checker<'_> {
         })
     }
 
+    fn assign_item(
+        &mut self,
+        list: &Node,
+        position: &Node,
+        operation: Option<Arithmetic>,
+        value: &Node,
+    ) -> Checked<Vec<Stmt>> {
+        let (place, item) = self.changeable_list(list)?;
+        let (index, slot) = (self.expect(position, &Type::Int)?, self.slot(position.span));
+        let mut new = self.expect(value, &item)?;
+        if let Some(operation) = operation {
+            if item != Type::Int || Expr::Get(place.clone()).draws() {
+                return self
+                    .fail(Problem::error(list.span, "an item of this list can be changed only with a plain `=`"));
+            }
+            new = Expr::op(
+                Op::Arithmetic(operation),
+                [Expr::op(Op::Item, [Expr::Get(place.clone()), Expr::slot(slot)]), new],
+            );
+        }
+        Ok(vec![
+            Stmt::Set(Place::Slot(slot), index),
+            Stmt::Discard(Expr::op(Op::SetItem, [Expr::Get(place), Expr::slot(slot), new])),
+        ])
+    }
+
     /// Something that a rule may change.
     pub fn place(&mut self, node: &Node) -> Checked<(Place, Type)> {
         let Typed { expr, of } = self.expr(node, None)?;
         let local = node.as_name().and_then(|name| self.locals.iter().rfind(|local| local.name == name));
         let help = match (&node.kind, expr) {
             (_, Expr::Get(Place::Field(Table::Players, Column::ALIVE, _))) => {
-                "to put a player out, write `eliminate(player)`"
+                "`eliminate(player)` puts a player out, for good; for one who may come back, keep state of your own"
             }
             (Kind::Field(..) | Kind::Index(..), Expr::Get(place)) if !is_number_of(node) => return Ok((place, of)),
             (Kind::Name(_), Expr::Get(place)) if local.is_some_and(|local| local.assignable) => return Ok((place, of)),

@@ -2,7 +2,7 @@
 
 use super::checker::{Allowed, Checked, Checker};
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{self, Expr, FormulaId, Piece, SiteId, Stmt, Template, TemplateId, Type};
+use crate::ir::{self, Expr, FormulaId, Piece, SiteId, Stmt, Style, Template, TemplateId, Type};
 use crate::rulefile::model::Formula;
 use crate::rulefile::{At, Data};
 use crate::syntax::ast::{self, Kind, Name, Node};
@@ -80,9 +80,35 @@ impl Checker<'_> {
     pub fn pieces(&mut self, pieces: &[ast::Piece]) -> Checked<Template> {
         let check = |checker: &mut Self, piece: &ast::Piece| match piece {
             ast::Piece::Text(text) => Ok(Piece::Text(text.clone())),
-            ast::Piece::Value(node) => checker.expr(node, None).map(|typed| Piece::Value(typed.expr, typed.of)),
+            ast::Piece::Value(node) => checker.shown(node, Style::default()),
         };
         self.allowing(Allowed::Reading, |checker| checker.each(pieces, check))
+    }
+
+    /// `pad` and `join` say how a value is shown, so they are understood only here.
+    fn shown(&mut self, node: &Node, style: Style) -> Checked<Piece> {
+        let (name, arguments) = match &node.kind {
+            Kind::Call(name, arguments) if !self.file.functions.contains_key(name.text.as_str()) => {
+                (name.text.as_str(), arguments.as_slice())
+            }
+            _ => ("", [].as_slice()),
+        };
+        match (name, arguments) {
+            ("pad", [value, width]) => match self.expect(width, &Type::Int)? {
+                Expr::Const(width @ -1000..=1000) => self.shown(value, Style { width, ..style }),
+                Expr::Op(ir::Op::Param(_), _) => self.shown(value, style),
+                _ => self.fail(Problem::error(width.span, "a width is a fixed number from -1000 to 1000")),
+            },
+            ("join", [list, Node { kind: Kind::Quoted(separator), .. }]) => match self
+                .shown(list, Style { separator: Some(separator.clone()), ..style })?
+            {
+                Piece::Value(_, of, _) if of.item().is_none() => {
+                    self.fail(Problem::error(list.span, format!("expected a list, but this is {}", self.describe(&of))))
+                }
+                piece => Ok(piece),
+            },
+            _ => self.expr(node, None).map(|typed| Piece::Value(typed.expr, typed.of, style)),
+        }
     }
 
     /// Checks a template that stands by itself, and files it.

@@ -1,7 +1,18 @@
 //! Tests of the `houserules` command, as its users meet it.
 
+mod authoring;
+mod bundled;
 mod check;
 mod eggy;
 mod generate;
 mod harness;
+mod inputs;
+mod language;
+mod limits;
+#[cfg(unix)]
+mod manual;
+mod mistakes;
+mod models;
+mod run;
 mod simulate;
+mod variants;

@@ -94,7 +94,11 @@ impl Simulate {
         let mut engine = Engine::new(&set, input.is_some(), Options::default())?;
         let (seated, warning) = engine.seat(input, &self.play.settings())?;
         warnings.extend(engine.warnings.drain(..).chain(warning));
-        Ok(Variant::new(engine, seated)?)
+        let mut variant = Variant::new(engine, seated)?;
+        if self.play.max_steps.is_none() {
+            warnings.extend(variant.shorten_if_endless(self.play.seed));
+        }
+        Ok(variant)
     }
 
     fn run_command(&self, rules: &str, settings: &[String]) -> Vec<String> {

@@ -146,6 +146,8 @@ table! {
         value: Formula,
         /// The type, where no starting value shows it.
         r#type: Text,
+        /// As if it were listed in `game.secret`.
+        secret: bool,
     }
 }
 

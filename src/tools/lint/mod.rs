@@ -1,6 +1,7 @@
 //! Finds mistakes without playing.
 
 mod conditions;
+mod order;
 mod unused;
 
 use std::collections::HashSet;
@@ -35,6 +36,8 @@ pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     if is_whole {
         warnings.extend(unused::state(&open));
         warnings.extend(unused::events(&open));
+        warnings.extend(order::early_stories(&open));
+        warnings.extend(order::shadowed_choices(&open));
     }
     problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
     problems.extend(no_ending(set, &open, is_whole));

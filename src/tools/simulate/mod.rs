@@ -71,8 +71,7 @@ fn play(engine: &Engine, seated: &Machine, plan: &Plan<'_>, games: Range<u64>) -
         loop {
             let done = next_batch.fetch_add(1, Ordering::Relaxed).saturating_mul(batch).saturating_add(games.start);
             if done >= games.end || plan.stop.load(Ordering::Relaxed) {
-                replayer.machine.settle_counts();
-                return tally.with_counts_of(&replayer.machine);
+                return tally.with_counts_of(replayer.counted());
             }
             for game in (done + 1..=games.end.min(done.saturating_add(batch)))
                 .take_while(|_| !plan.stop.load(Ordering::Relaxed))

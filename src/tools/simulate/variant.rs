@@ -2,11 +2,11 @@
 
 use crate::diagnostics::Diagnostic;
 use crate::ir::{Column, EnumId, Member, Table, Value};
-use crate::play::set_up;
+use crate::play::{Replayer, set_up};
 use crate::runtime::{Fault, Machine};
 use crate::tools::engine::Engine;
 
-/// How many random set-ups must agree before a square is said to have one tile.
+/// How many random games must agree before something is taken to hold for all.
 const TRIALS: u64 = 8;
 
 pub struct Variant {
@@ -49,6 +49,22 @@ impl Variant {
         }
         let are_fixed = layouts.len() == 1 && !engine.game().changes_in_play(Table::Squares, Some(Column::TILE));
         Ok(Self { engine, seated, tiles: layouts.pop().filter(|_| are_fixed).unwrap_or_default() })
+    }
+
+    /// If the first games all run into the step limit, the others surely would too, and take hours about it.
+    /// So this lowers their limit, and says so.
+    pub fn shorten_if_endless(&mut self, seed: u64) -> Option<Diagnostic> {
+        let mut replayer = Replayer::new(&self.engine.table, &self.seated);
+        if !(1..=TRIALS).all(|game| replayer.play(seed, game).is_err() && replayer.machine.fault == Some(Fault::Steps))
+        {
+            return None;
+        }
+        let (full, lowered) = (self.seated.step_limit, self.seated.step_limit / 100);
+        (self.seated.step_limit, self.seated.steps_left) = (lowered, lowered);
+        let message = format!(
+            "none of the first {TRIALS} games ends within {full} steps, so each game is given up after {lowered}"
+        );
+        Some(Diagnostic::warning(message).help("`--max-steps` sets a limit that is kept"))
     }
 
     /// `landings` are by the square's number.

@@ -1,0 +1,72 @@
+//! Plays a phase of turns from the table of moves.
+
+use super::sprint::sprint;
+use super::turns::{listing_cost, take_extra_turns, take_turns};
+use crate::effects::{EffectTable, LONGEST_WALK, Move, Moves, Stop};
+use crate::ir::{Column, RuleId, Slot, Table, Value};
+use crate::runtime::{Halt, Machine};
+
+/// As `play_phase`. If a round is nothing but this phase, it may go on through further rounds.
+#[inline(never)]
+pub fn play_moves(
+    m: &mut Machine,
+    table: &EffectTable,
+    moves: &mut Moves<'_>,
+    is_whole_round: bool,
+) -> Result<(), Halt> {
+    let (event, sides) = (&table.events[moves.event], m.dice[moves.die].sides);
+    m.spend(listing_cost(m.player_count))?;
+    let (first, mut drawn) = if is_whole_round && !moves.hops.is_empty() { sprint(m, moves) } else { (1, None) };
+    for player in first..m.player_count + 1 {
+        let [1, square, turns_to_miss, extra_turns] = m.standing(player) else { continue };
+        // The general path also looks after the step limit.
+        if drawn.is_none() && (turns_to_miss > 0 || m.steps_left <= LONGEST_WALK || !m.dice[moves.die].is_plain()) {
+            take_turns(m, table, event, None, player)?;
+            continue;
+        }
+        let index = drawn.take().unwrap_or_else(|| (square as u64 * sides + m.chance.below(sides)) as usize);
+        let known = &mut moves.all[index];
+        m.steps_left -= u64::from(known.cost);
+        m.set(Slot::ACTOR, player);
+        *m.slot_mut(Slot::TURNS) += 1;
+        if known.is_quiet {
+            *m.cell_mut(Table::Players, player, Column::SQUARE) = known.to.into();
+            known.times += 1;
+            if extra_turns <= 0 {
+                continue;
+            }
+        } else {
+            play_move(m, table, known, &moves.stops, moves.rule, player)?;
+            m.set(event.player, player);
+            event.test_endings_of_step(m, table)?;
+        }
+        if m.cell(Table::Players, player, Column::EXTRA_TURNS) > 0 {
+            take_extra_turns(m, table, event, None, player)?;
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn play_move(
+    m: &mut Machine,
+    table: &EffectTable,
+    known: &mut Move,
+    stops: &[Stop<'_>],
+    rule: RuleId,
+    player: Value,
+) -> Result<(), Halt> {
+    for stop in &stops[known.stops.start as usize..known.stops.end as usize] {
+        let has_left = stop.visit(m, table, player);
+        if !matches!(has_left, Ok(false)) {
+            // A move that is cut short is counted at once, where it ended.
+            let square = m.square_of(player);
+            m.landings[square as usize] += 1;
+            m.fired[rule] += 1;
+            return has_left.map(drop).map_err(|Halt| m.blame(table.game.rules[rule].site));
+        }
+    }
+    *m.cell_mut(Table::Players, player, Column::SQUARE) = known.to.into();
+    known.times += 1;
+    Ok(())
+}

@@ -1,0 +1,11 @@
+//! Seeded tests that need the crate's inside.
+
+mod fast_paths;
+mod mutations;
+mod pins;
+
+use crate::runtime::Chance;
+
+fn choose<'a, T: ?Sized>(chance: &mut Chance, items: &[&'a T]) -> &'a T {
+    items[chance.below(items.len() as u64) as usize]
+}

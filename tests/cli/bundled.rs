@@ -1,0 +1,101 @@
+//! One suite for every bundled game.
+
+use crate::harness::{folder, project};
+
+/// Each game's name, with the first sample of its own or of its parent.
+fn games() -> Vec<(String, Option<String>)> {
+    let listed = folder().run("list --json").json();
+    let sample = |name: &serde_json::Value| {
+        let inputs = std::fs::read_dir(project("inputs").join(name.as_str()?)).ok()?.map(|entry| entry.unwrap().path());
+        inputs
+            .filter(|path| path.extension().is_some_and(|ending| ending == "in") && !path.ends_with("no-games.in"))
+            .min()
+            .map(|path| path.display().to_string())
+    };
+    let game = |game: &serde_json::Value| {
+        (game["name"].as_str().unwrap().to_owned(), sample(&game["name"]).or_else(|| sample(&game["variant_of"])))
+    };
+    listed["games"].as_array().unwrap().iter().map(game).collect()
+}
+
+#[test]
+fn each_rule_file_outside_parts_is_listed_once() {
+    let files = walkdir::WalkDir::new(project("rules"))
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != "parts")
+        .map(Result::unwrap);
+    let mut stems: Vec<String> = files
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| entry.path().file_stem().unwrap().to_str().unwrap().to_owned())
+        .collect();
+    stems.sort();
+    stems.dedup();
+    assert_eq!(
+        folder().run("list").ok().lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
+        stems
+    );
+}
+
+#[test]
+fn each_lints_without_a_warning() {
+    for (game, _) in games() {
+        assert_eq!(folder().run(&format!("lint {game} --strict")).ok(), "No mistakes found.\n");
+    }
+}
+
+#[test]
+fn each_has_scenarios_that_pass_and_need_every_rule() {
+    for (game, _) in games() {
+        let report = folder().run(&format!("test {game} --coverage --json")).status(0).json();
+        assert_ne!(report["passed"], 0, "{game} has no scenario");
+    }
+}
+
+#[test]
+fn each_ends_in_random_play_and_repeats_by_seed() {
+    for (game, sample) in games() {
+        let play = |command: &str, extra: &[&str]| {
+            let arguments = [&[command, &game, "--seed", "5", "--json"], extra].concat();
+            let alone = folder().run_with(&arguments);
+            let sample = sample.as_deref().filter(|_| alone.stderr.contains("needs an input"));
+            sample.map_or(alone, |sample| folder().run_with(&[&arguments[..], &[sample]].concat()))
+        };
+        let report = play("simulate", &["--games", "12"]).status(0);
+        assert!(report.json()["unfinished"].as_u64().unwrap() < 12, "no game of {game} ended");
+        assert_eq!(report, play("simulate", &["--games", "12", "--jobs", "1"]));
+        assert_eq!(play("run", &["--random", "--trace"]), play("run", &["--random", "--trace"]));
+    }
+}
+
+#[test]
+fn each_can_be_explained_and_extended() {
+    for (game, _) in games() {
+        let scratch = folder();
+        assert!(scratch.run(&format!("explain {game}")).ok().contains("Endings"));
+        scratch.run(&format!("new {game} mine.toml")).status(0);
+        // With every parameter uncommented, it is still the same game.
+        let text = scratch.read("mine.toml");
+        let (head, params) = text.split("\n# Rules of your own").next().unwrap().split_once("[params]").unwrap();
+        let scratch = scratch.file("all.toml", format!("{head}[params]{}", params.replace("\n# ", "\n")));
+        assert!(scratch.run("explain all.toml --diff").ok().starts_with("No changes"), "{game}");
+    }
+}
+
+#[test]
+fn every_sample_gives_its_answer() {
+    for entry in std::fs::read_dir(project("inputs")).unwrap().map(Result::unwrap) {
+        let (game, samples) = (entry.file_name().into_string().unwrap(), entry.path().display().to_string());
+        folder().run_with(&["check", &game, &samples, "--strict", "--compare", "exact", "--require-answers"]).status(0);
+    }
+}
+
+#[test]
+fn the_three_games_tell_their_reviewed_stories() {
+    for (game, sample) in [("estates", "bankrupt-mid-walk"), ("chutes", "sample"), ("eggy", "mastermind-1")] {
+        let input = project(&format!("inputs/{game}/{sample}.in"));
+        insta::assert_snapshot!(
+            format!("story_of_{game}"),
+            folder().run_with(&["run", game, input.to_str().unwrap(), "--trace"]).status(0).stderr
+        );
+    }
+}
