@@ -1,4 +1,4 @@
-//! Every limit, so that each run ends and memory stays bounded. docs/limits.md states them.
+//! The limits of loading and playing, so that each run ends and memory stays bounded. docs/limits.md states them.
 
 pub const RULE_FILE_BYTES: u64 = 1 << 20;
 pub const INPUT_BYTES: u64 = 64 << 20;
@@ -20,11 +20,14 @@ pub const EFFECT_ENTRIES: usize = 1_000_000;
 /// Tiles, roles, camps or maps, each.
 pub const KINDS: usize = 500;
 
+/// Dice in one roll, and faces with one name.
+pub const DICE: i64 = 1_000;
+
 pub const EVENT_DEPTH: u32 = 200;
 pub const STEPS: u64 = 100_000_000;
 /// Lower, because random games are played by the thousand.
 pub const RANDOM_STEPS: u64 = 20_000_000;
-/// All games of one input together may take this many times the steps of one game.
+/// All games of one input together, or all playouts of a forecast, may take this many times the steps of one game.
 pub const INPUT_STEP_FACTOR: u64 = 10;
 
 pub const PLAYERS: i64 = 1_000_000;

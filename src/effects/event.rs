@@ -61,15 +61,15 @@ impl Cell {
 impl Rules<'_> {
     /// Returns whether the watch has fired.
     #[inline(always)]
-    pub fn run(self, m: &mut Machine, table: &EffectTable, watch: Watch) -> Result<bool, Halt> {
+    pub fn run(self, m: &mut Machine, table: &EffectTable, has_fired: impl Fn(&Machine) -> bool) -> Result<bool, Halt> {
         m.spend(self.cost)?;
         for rule in self.rules {
             let flow = (rule.run)(m, table);
             if flow == Err(Flow::Skip) {
                 continue;
             } else if let Err(flow) = flow {
-                return if flow == Flow::Halt { Err(m.blame(rule.site)) } else { Ok(watch.has_fired(m)) };
-            } else if watch.has_fired(m) {
+                return if flow == Flow::Halt { Err(m.blame(rule.site)) } else { Ok(has_fired(m)) };
+            } else if has_fired(m) {
                 return Ok(true);
             }
         }
@@ -163,7 +163,7 @@ impl Event {
             }
             _ => self.select(m),
         };
-        cell.rules().run(m, table, watch)
+        cell.rules().run(m, table, |m| watch.has_fired(m))
     }
 
     /// The rules for a tile, if that is all it takes to raise the event.

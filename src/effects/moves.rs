@@ -8,7 +8,9 @@ use std::ops::Range;
 use super::event::{Rules, Watch};
 use super::table::{Compiler, EffectTable};
 use super::walk::{next_square, squares_walked};
-use crate::ir::{Column, Comparison, DieId, EventId, Expr, ListId, Op, Phase, Place, RuleId, Slot, Table, Value};
+use crate::ir::{
+    Column, Comparison, DieId, EventId, Expr, ListId, Op, Phase, Place, RuleId, Slot, Stmt, Table, Value, visit_all,
+};
 use crate::runtime::{Halt, Machine};
 
 /// A larger table would take too long to fill.
@@ -22,6 +24,9 @@ pub struct MovePlan {
     /// If a turn meets no rule, an ending can hold only where the square passes one of these tests.
     /// `None` if it can hold anywhere.
     ending_squares: Option<Vec<(Comparison, Value)>>,
+    ends_only_by_elimination: bool,
+    /// Nothing but the walk itself puts a player on a square.
+    only_the_walk_moves: bool,
 }
 
 pub struct Moves<'t> {
@@ -29,6 +34,9 @@ pub struct Moves<'t> {
     /// The rule that walks.
     pub rule: RuleId,
     pub die: DieId,
+    /// No ending can hold after a turn unless someone was eliminated in it.
+    pub ends_only_by_elimination: bool,
+    pub only_the_walk_moves: bool,
     /// By square times the die's sides, plus the side that came up.
     pub all: Vec<Move>,
     pub stops: Vec<Stop<'t>>,
@@ -70,14 +78,15 @@ pub struct Stop<'t> {
 }
 
 impl Stop<'_> {
-    /// Returns whether the player has been eliminated or moved away.
+    /// Returns whether the player has been eliminated or moved away. If the machine's count of
+    /// eliminations is still `undisturbed`, neither has happened.
     #[inline(always)]
-    pub fn visit(&self, m: &mut Machine, table: &EffectTable, player: Value) -> Result<bool, Halt> {
+    pub fn visit(&self, m: &mut Machine, table: &EffectTable, player: Value, undisturbed: u64) -> Result<bool, Halt> {
         let (square, [player_slot, square_slot]) = (self.square.into(), self.slots.map(|slot| Slot(slot.into())));
         *m.cell_mut(Table::Players, player, Column::SQUARE) = square;
         m.set(player_slot, player);
         m.set(square_slot, square);
-        self.rules.run(m, table, Watch::Mover(player, square))
+        self.rules.run(m, table, |m| m.eliminations != undisturbed && Watch::Mover(player, square).has_fired(m))
     }
 }
 
@@ -110,7 +119,20 @@ impl Compiler<'_> {
         let looks_at_moves = live().any(|ending| ending.on.is_none() && ending.when.contains(is_changed_by_a_move));
         let tests =
             live().filter(|ending| ending.on == Some(phase.event)).map(|ending| first_test_of(&square, &ending.when));
+        let reads_state =
+            |expr: &Expr| matches!(expr, Expr::Get(_) | Expr::Op(Op::Peek(_) | Op::WithRole(_) | Op::NextTile, _));
+        let ends_only_by_elimination =
+            live().all(|ending| ending.on.map_or(!ending.when.contains(reads_state), |on| on != phase.event));
+        let mut walks = 0;
+        for rule in &game.rules {
+            visit_all(&rule.body, &mut |statement| {
+                walks += usize::from(matches!(statement, Stmt::Walk(..) | Stmt::Land(_)))
+            });
+        }
+        let only_the_walk_moves = walks == 1 && !game.changes_in_play(Table::Players, Some(Column::SQUARE));
         Some(MovePlan {
+            only_the_walk_moves,
+            ends_only_by_elimination,
             event: phase.event,
             rule,
             die,
@@ -164,7 +186,16 @@ impl EffectTable {
         };
         let are_mostly_quiet = 4 * all.iter().filter(|known| known.is_quiet).count() >= 3 * all.len();
         let hops = if are_mostly_quiet { all.iter().map(hop).collect() } else { Vec::new() };
-        Some(Moves { event: plan.event, rule: plan.rule, die: plan.die, all, stops, hops })
+        Some(Moves {
+            event: plan.event,
+            rule: plan.rule,
+            die: plan.die,
+            ends_only_by_elimination: plan.ends_only_by_elimination,
+            only_the_walk_moves: plan.only_the_walk_moves,
+            all,
+            stops,
+            hops,
+        })
     }
 
     fn find_move<'t>(&'t self, m: &Machine, from: Value, steps: Value, stops: &mut Vec<Stop<'t>>) -> Option<Move> {

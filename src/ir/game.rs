@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use indexmap::IndexSet;
 
 use super::{
-    Board, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, ListId, Member, Output, Place,
+    Board, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, ListId, Member, Output, Piece, Place,
     RuleId, SiteId, Slot, Stmt, Table, Template, TemplateId, Type, Types, Value, visit_all,
 };
 use crate::diagnostics::{Sources, Span};
@@ -92,8 +92,13 @@ pub struct Variable {
 #[derive(Clone, Copy, Debug)]
 pub struct Timer {
     pub event: EventId,
-    /// A slot of the game, or else a column of players.
-    pub place: Result<Slot, Column>,
+    pub place: TimerPlace,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TimerPlace {
+    Game(Slot),
+    Player(Column),
 }
 
 /// How many seats each camp and role gets.
@@ -222,6 +227,28 @@ impl Game {
     /// Calls `see` on every statement of the rules on an event.
     pub fn visit_event<'a>(&'a self, event: EventId, see: &mut impl FnMut(&'a Stmt)) {
         self.events[event].rules.iter().for_each(|rule| visit_all(&self.rules[*rule].body, see));
+    }
+
+    /// Calls `see` on every expression that is read, outermost only: those of the rules, endings, formulas and templates.
+    pub fn visit_expressions<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
+        for rule in &self.rules {
+            rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).for_each(&mut *see);
+            visit_all(&rule.body, &mut |statement| match statement {
+                // Adding to a list is not reading it.
+                Stmt::Discard(Expr::Op(op, operands)) if op.changes_a_list() => {
+                    if let Expr::Get(Place::Field(_, _, row)) = &operands[0] {
+                        see(row);
+                    }
+                    operands[1..].iter().for_each(&mut *see);
+                }
+                _ => statement.expressions().into_iter().for_each(&mut *see),
+            });
+        }
+        self.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut *see);
+        self.formulas.iter().for_each(|formula| see(&formula.expr));
+        let of_endings = self.endings.iter().flat_map(|ending| ending.error.iter().chain(&ending.say));
+        let templates = self.templates.iter().map(|(_, template)| template).chain(of_endings);
+        templates.flatten().filter_map(Piece::expression).for_each(see);
     }
 
     /// Whether a rule may assign a column, or any column, of a table once `setup` is over.

@@ -3,20 +3,24 @@
 //! Nothing here runs. The effect table is compiled from it, and `lint` and `explain` read it.
 
 mod board;
-mod code;
+mod expressions;
 mod formats;
 mod game;
 mod ids;
+mod operators;
+mod statements;
 mod substitute;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};
-pub use code::{Expr, Fold, Op, Piece, Place, Query, Stmt, Style, Template, visit_all};
+pub use expressions::{Expr, Fold, Op, Place, Query};
 pub use formats::{Bounds, Check, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{
-    Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, Variable,
+    Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
+    Variable,
 };
 pub use ids::*;
+pub use statements::{Piece, Stmt, Style, Template, visit_all};
 pub use types::{Enum, Member, Type, Types};
 
 pub use crate::rulefile::model::{Layout, PastEnd, Shape as BoardShape};

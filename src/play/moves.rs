@@ -19,7 +19,7 @@ pub fn play_moves(
     let (first, mut drawn) = if is_whole_round && !moves.hops.is_empty() { sprint(m, moves) } else { (1, None) };
     for player in first..m.player_count + 1 {
         let [1, square, turns_to_miss, extra_turns] = m.standing(player) else { continue };
-        // The general path also looks after the step limit.
+        // The general path also looks after the step limit, and a roll that has been peeked at.
         if drawn.is_none() && (turns_to_miss > 0 || m.steps_left <= LONGEST_WALK || !m.dice[moves.die].is_plain()) {
             take_turns(m, table, event, None, player)?;
             continue;
@@ -36,9 +36,13 @@ pub fn play_moves(
                 continue;
             }
         } else {
-            play_move(m, table, known, &moves.stops, moves.rule, player)?;
-            m.set(event.player, player);
-            event.test_endings_of_step(m, table)?;
+            let eliminations = m.eliminations;
+            let undisturbed = if moves.only_the_walk_moves { eliminations } else { u64::MAX };
+            play_move(m, table, known, &moves.stops, moves.rule, player, undisturbed)?;
+            if !moves.ends_only_by_elimination || m.eliminations != eliminations {
+                m.set(event.player, player);
+                event.test_endings_of_step(m, table)?;
+            }
         }
         if m.cell(Table::Players, player, Column::EXTRA_TURNS) > 0 {
             take_extra_turns(m, table, event, None, player)?;
@@ -55,9 +59,10 @@ fn play_move(
     stops: &[Stop<'_>],
     rule: RuleId,
     player: Value,
+    undisturbed: u64,
 ) -> Result<(), Halt> {
     for stop in &stops[known.stops.start as usize..known.stops.end as usize] {
-        let has_left = stop.visit(m, table, player);
+        let has_left = stop.visit(m, table, player, undisturbed);
         if !matches!(has_left, Ok(false)) {
             // A move that is cut short is counted at once, where it ended.
             let square = m.square_of(player);

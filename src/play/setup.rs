@@ -5,10 +5,8 @@ use std::collections::VecDeque;
 use super::deal::deal;
 use crate::effects::{EffectTable, Watch};
 use crate::ir::{Column, EventId, Expr, Faces, FormulaId, Owner, Slot, Table, Value, Variable};
+use crate::limits;
 use crate::runtime::{Halt, Machine};
-
-/// The most dice in one roll.
-const DICE: Value = 1000;
 
 pub fn seat_players(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
     let formula = table.game.player_count;
@@ -55,7 +53,7 @@ fn ready_dice(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
         let count = table.work_out(m, spec.count)?;
         let checked = m
             .count_between(lowest, highest)
-            .and_then(|sides| Ok((sides, m.within("the number of dice", count, 1, DICE)?)));
+            .and_then(|sides| Ok((sides, m.within("the number of dice", count, 1, limits::DICE)?)));
         (die.sides, die.count) = checked.map_err(|Halt| m.blame(spec.site))?;
         die.lowest = lowest;
         die.pile = spec.deck.then(|| m.new_list(VecDeque::new()));

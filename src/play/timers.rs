@@ -2,7 +2,7 @@
 
 use super::turns::step;
 use crate::effects::{EffectTable, Watch};
-use crate::ir::{Column, NONE, Slot, Table, Value};
+use crate::ir::{NONE, Table, TimerPlace, Value};
 use crate::runtime::{Halt, Machine};
 
 #[inline(never)]
@@ -35,10 +35,10 @@ pub fn run_timers(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
     fired
 }
 
-fn timer_mut(m: &mut Machine, place: Result<Slot, Column>, player: Value) -> Option<&mut Value> {
+fn timer_mut(m: &mut Machine, place: TimerPlace, player: Value) -> Option<&mut Value> {
     match (place, player) {
-        (Ok(slot), NONE) => Some(m.slot_mut(slot)),
-        (Err(column), 1..) => Some(m.cell_mut(Table::Players, player, column)),
+        (TimerPlace::Game(slot), NONE) => Some(m.slot_mut(slot)),
+        (TimerPlace::Player(column), 1..) => Some(m.cell_mut(Table::Players, player, column)),
         _ => None,
     }
 }

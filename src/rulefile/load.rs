@@ -104,6 +104,15 @@ pub fn has_toml_ending(name: &str) -> bool {
     name.to_ascii_lowercase().ends_with(".toml")
 }
 
+/// Without its parent, nearly all of a variant would look wrong, so this mistake is reported alone.
+fn misplaced_extends(file: &tree::Table) -> Option<Span> {
+    let inner = file.values().filter(|_| !file.contains_key("extends")).find_map(|item| match &item.value {
+        Data::Table(table) => table.get_key_value("extends"),
+        _ => None,
+    });
+    inner.map(|(key, _)| key.span)
+}
+
 /// A parameter's value from `--set` or from a scenario.
 #[derive(Clone, Debug)]
 pub struct Setting {
@@ -186,7 +195,14 @@ impl Loader {
             .map_err(|problems| Diagnostics(problems.into_iter().map(|problem| self.locate(problem)).collect()))?;
         if let Some(format) = table.get("format").filter(|format| format.value != Data::Number(FORMAT)) {
             let problem = Problem::error(format.span, format!("this houserules reads only `format = {FORMAT}`"));
-            return Err(self.locate(problem.help("a higher number needs a newer houserules")).into());
+            return Err(self
+                .locate(problem.help("the number has no quotes; a higher one needs a newer houserules"))
+                .into());
+        }
+        if let Some(misplaced) = misplaced_extends(&table) {
+            let problem =
+                Problem::error(misplaced, "`extends` stands below a heading, so it is read as a part of that table");
+            return Err(self.locate(problem.help("move it to the top of the file")).into());
         }
         self.chain.push((identity.clone(), location.name()));
         let mut parents = Vec::new();

@@ -40,6 +40,8 @@ pub struct Merger {
     /// The words of everything that a later file replaced: what it read was no typo.
     pub replaced_words: HashSet<String>,
     path: Vec<String>,
+    /// The full name of every rule and ending so far.
+    full_names: Vec<String>,
 }
 
 impl Merger {
@@ -111,6 +113,7 @@ impl Merger {
             self.problems
                 .push(Problem::warning(key.span, message).related(inherited.span, "the inherited one").help(help));
         }
+        self.full_names.extend(whole.then(|| self.path.join(".")));
         let mut fresh = Table::new();
         self.table(&mut fresh, over);
         self.set(base, key, At { value: Data::Table(Named(fresh)), span: item.span });
@@ -143,6 +146,10 @@ impl Merger {
 
     fn unmatched(&self, base: &Table, key: &At<String>, verb: &str) -> Problem {
         let problem = Problem::error(key.span, format!("there is no inherited `{}` to {verb}", self.path.join(".")));
+        let elsewhere = |name: &&String| name.ends_with(&format!(".{key}")) && **name != self.path.join(".");
+        if let Some(name) = self.full_names.iter().find(elsewhere) {
+            return problem.help(format!("did you mean `{name}`?"));
+        }
         problem.suggest(key, base.keys()).or_help("`houserules explain` on the parent shows the full name of each rule")
     }
 

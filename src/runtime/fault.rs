@@ -34,6 +34,7 @@ pub enum Fault {
     /// An `error` ending, or `fail`.
     Declared(String),
     Steps,
+    ForecastSteps(u64),
     EventDepth,
     ListLength,
     OutputLength,
@@ -107,7 +108,9 @@ impl Machine {
                 return (message, Some("test first that there is one, with `!= nobody` or `!= nowhere`"));
             }
             Fault::NoSquare(number) => {
-                format!("there is no square {number}; the board has {} to {}", self.first_square, self.last_square)
+                let message =
+                    format!("there is no square {number}; the board has {} to {}", self.first_square, self.last_square);
+                return (message, Some("if the number comes from a parameter or the input, mend it there"));
             }
             Fault::NoSeat(seat) => format!("there is no seat {seat} among {}", plural(self.player_count, "player")),
             Fault::NoItem { length: 0, .. } => {
@@ -138,6 +141,9 @@ impl Machine {
                     limits::EVENT_DEPTH
                 );
                 return (message, Some("rules that raise each other need a condition that stops them"));
+            }
+            Fault::ForecastSteps(limit) => {
+                format!("the playouts together pass the limit of {limit} steps; raise `--max-steps`")
             }
             Fault::ListLength => format!("a list grew past the limit of {} items", limits::LIST_LENGTH),
             Fault::OutputLength => format!("the output grew past the limit of {} MiB", limits::OUTPUT_BYTES >> 20),

@@ -26,6 +26,8 @@ pub struct Machine {
     pub given: HashSet<(Option<Table>, usize)>,
 
     pub player_count: Value,
+    /// Only ever goes up, also from game to game.
+    pub eliminations: u64,
     pub first_square: Value,
     pub last_square: Value,
     /// By square. Empty while the fast paths are off.
@@ -68,6 +70,7 @@ impl Machine {
             chance: Chance::new(0, 0),
             given: HashSet::new(),
             player_count: 0,
+            eliminations: 0,
             first_square: 0,
             last_square: NONE,
             routes: Vec::new(),
@@ -239,6 +242,7 @@ impl Machine {
         let living = &mut self.lists[ListId::LIVING];
         let Ok(index) = living.binary_search(&player) else { return Ok(false) };
         living.remove(index);
+        self.eliminations += 1;
         let moved = index.min(living.len() - index);
         *self.cell_mut(Table::Players, player, Column::ALIVE) = 0;
         self.spend(moved as u64 / 64).map(|()| true)

@@ -6,6 +6,8 @@ use super::lexer::{Class, KEYWORDS, Token, token_at};
 use crate::diagnostics::{Problem, Span, shorten};
 use crate::limits;
 
+const NOTHING_MORE: &str = "nothing more";
+
 pub(super) type Parsed<T> = Result<T, Problem>;
 
 pub fn parse_expression(text: &str, origin: &Origin) -> Parsed<Node> {
@@ -46,7 +48,7 @@ impl<'a> Parser<'a> {
 
     fn whole<T>(mut self, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let parsed = part(&mut self)?;
-        if self.next.class == Class::End { Ok(parsed) } else { Err(self.expected("nothing more")) }
+        if self.next.class == Class::End { Ok(parsed) } else { Err(self.expected(NOTHING_MORE)) }
     }
 
     pub fn advance(&mut self) -> Token<'a> {
@@ -143,6 +145,7 @@ impl<'a> Parser<'a> {
         let message = match self.next.class {
             Class::End => format!("expected {what}, but the text ends here"),
             Class::UnclosedQuote => "this quote is never closed".to_owned(),
+            _ if what == NOTHING_MORE => format!("`{found}` cannot stand here"),
             _ => format!("expected {what}, but found `{found}`"),
         };
         let help = match self.next.text {

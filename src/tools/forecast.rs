@@ -1,5 +1,7 @@
 //! Predicts the output of a game that its input leaves open.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
@@ -9,7 +11,7 @@ use crate::formats::write_output;
 use crate::ir::{self, Slot, Value};
 use crate::limits;
 use crate::play::{conclude, play_once_phases, play_rounds};
-use crate::runtime::{Halt, Machine};
+use crate::runtime::{Fault, Halt, Machine};
 
 pub struct Forecast {
     pub playouts: u64,
@@ -39,16 +41,23 @@ pub fn forecast(
 
     let untraced = table.options.trace.then(|| EffectTable::compile(table.game.clone(), Options::default()));
     let (open, start) = (&*m, m.snapshot());
+    let budget = settings.max_steps.unwrap_or(limits::STEPS).saturating_mul(limits::INPUT_STEP_FACTOR);
+    let steps = AtomicU64::new(0);
     let outcome = |copy: &mut Box<Machine>, playout: u64| {
+        if steps.load(Ordering::Relaxed) > budget {
+            return Ok(String::new());
+        }
         copy.restore(&start);
         copy.output.clear();
         let played = play_out(copy, untraced.as_ref().unwrap_or(table), playout);
-        played.map(|()| (copy.output.trim_end_matches('\n').to_owned(), copy.step_limit - copy.steps_left))
+        steps.fetch_add(copy.step_limit - copy.steps_left, Ordering::Relaxed);
+        played.map(|()| copy.output.trim_end_matches('\n').to_owned())
     };
     let copy = || Box::new(open.clone());
     let outcomes: Result<Vec<_>, Halt> = (0..playouts as u64).into_par_iter().map_init(copy, outcome).collect();
     let Ok(outcomes) = outcomes else {
         // Whichever failed first in time, the one to report is the first in order.
+        steps.store(0, Ordering::Relaxed);
         let failed = (0..playouts as u64)
             .into_par_iter()
             .map_init(copy, |copy, playout| outcome(copy, playout).is_err().then_some(playout));
@@ -56,14 +65,20 @@ pub fn forecast(
         return play_out(m, table, failed).and(Err(Halt));
     };
 
+    let steps = steps.into_inner();
+    if steps > budget {
+        m.fail(Fault::ForecastSteps(budget));
+        return Err(m.blame(plan.site));
+    }
+
     let mut counts: IndexMap<String, u64> = plan.ties.iter().map(|output| (output.clone(), 0)).collect();
-    outcomes.iter().for_each(|(output, _)| *counts.entry(output.clone()).or_default() += 1);
+    outcomes.iter().for_each(|output| *counts.entry(output.clone()).or_default() += 1);
     let commonest = counts.iter().rev().max_by_key(|(_, count)| **count).map(|(output, _)| output);
-    let example = outcomes.iter().position(|(output, _)| Some(output) == commonest).unwrap_or_default();
+    let example = outcomes.iter().position(|output| Some(output) == commonest).unwrap_or_default();
     // What the playout warns of is no fact about the input.
     let warnings = m.warnings.len();
     play_out(m, table, example as u64)?;
     m.warnings.truncate(warnings);
 
-    Ok(Forecast { playouts: playouts as u64, counts, steps: outcomes.iter().map(|(_, steps)| steps).sum() })
+    Ok(Forecast { playouts: playouts as u64, counts, steps })
 }

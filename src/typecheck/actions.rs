@@ -4,7 +4,7 @@ use super::builtins::{ACTIONS, FUNCTIONS, forms};
 use super::checker::{Checked, Checker, Reported};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{EventId, Expr, ListId, Op, Stmt, Type};
-use crate::syntax::ast::{Name, Node};
+use crate::syntax::ast::{Kind, Name, Node};
 
 impl Checker<'_> {
     pub fn action(&mut self, name: &Name, arguments: &[Node]) -> Checked<Stmt> {
@@ -43,7 +43,11 @@ impl Checker<'_> {
         self.require_count(name, &takes, arguments.len(), span)?;
         Ok(Stmt::Raise(
             event,
-            self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| checker.expect(node, of))?,
+            self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| {
+                // Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
+                let value = checker.expr(node, Some(of).filter(|_| !matches!(node.kind, Kind::Number(_))))?;
+                checker.coerce(value, of, node.span)
+            })?,
         ))
     }
 

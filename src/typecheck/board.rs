@@ -135,7 +135,9 @@ impl Checker<'_> {
         {
             let message =
                 format!("the layout has {} tiles, but the board has {} squares", found.len(), last - first + 1);
-            return self.fail(Problem::error(layout.span, message));
+            let squares = self.file.board.iter().find_map(|board| board.squares.as_ref()).map(|squares| squares.span);
+            let problem = Problem::error(layout.span, message).related(squares.unwrap_or_default(), "given here");
+            return self.fail(problem.help("give `layout` under `[board]` one tile for each square"));
         }
         Ok(found)
     }

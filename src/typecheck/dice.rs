@@ -4,11 +4,9 @@ use super::checker::{Checked, Checker, Reported};
 use super::strings::literal;
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{Die, DieId, Expr, Faces, SiteId, Type};
+use crate::limits;
 use crate::rulefile::{At, Data, model};
 use crate::syntax::ast::Node;
-
-/// The most faces that one name may have.
-const COPIES: i64 = 1000;
 
 impl Checker<'_> {
     pub fn check_dice(&mut self) {
@@ -90,7 +88,7 @@ impl Checker<'_> {
         match &faces.value {
             Data::Table(counts) => self.each(counts.iter(), |checker, (name, count)| {
                 let copies = checker.setting(count, &Type::Int)?;
-                match checker.within(copies, 0, COPIES, "the number of these faces", count.span)? {
+                match checker.within(copies, 0, limits::DICE, "the number of these faces", count.span)? {
                     Expr::Const(copies) => Ok((name.clone(), copies)),
                     _ => checker.fail(Problem::error(
                         count.span,

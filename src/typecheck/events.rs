@@ -5,7 +5,7 @@ use super::checker::{Allowed, Checked, Checker, Local, Reported};
 use super::order::{Entry, arrange};
 use super::state::holder;
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{self, Event, EventId, Expr, Forecast, ListId, Phase, Slot, Timer, Type};
+use crate::ir::{self, Event, EventId, Expr, Forecast, ListId, Phase, Slot, Timer, TimerPlace, Type};
 use crate::limits;
 use crate::rulefile::{At, model};
 
@@ -38,9 +38,9 @@ impl<'a> Checker<'a> {
                 continue;
             };
             let (place, values) = if timer.table.is_none() {
-                (Ok(Slot::global(index)), Vec::new())
+                (TimerPlace::Game(Slot::global(index)), Vec::new())
             } else {
-                (Err(index.into()), player())
+                (TimerPlace::Player(index.into()), player())
             };
             let event = self.declare_event(&name, timer.name.span, values, false);
             self.game.timers.push(Timer { event, place });

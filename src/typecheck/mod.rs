@@ -13,6 +13,7 @@ mod expressions;
 mod fields;
 mod functions;
 mod input;
+mod input_field;
 mod kinds;
 mod maps;
 mod names;

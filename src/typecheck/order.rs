@@ -1,6 +1,6 @@
 //! Applies `before` and `after`.
 
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Problem, closest};
 use crate::rulefile::At;
 use crate::rulefile::model::Text;
 
@@ -44,11 +44,12 @@ fn anchors(entries: &[Entry<'_>], mover: usize, problems: &mut Vec<Problem>) -> 
             target.span,
             format!("there is no `{target}` that `{}` could be put next to", entries[mover].path),
         );
-        problems.push(
-            problem
-                .suggest(target, others().map(|index| &entries[index].path))
-                .or_help("a rule can only be put next to one on the same event"),
-        );
+        let paths: Vec<&String> = others().map(|index| &entries[index].path).collect();
+        let is_rule = entries[mover].path.split('.').any(|part| part == "rules");
+        problems.push(match closest(target, &paths) {
+            None if is_rule => problem.help("a rule can only be put next to one on the same event"),
+            _ => problem.suggest(target, paths),
+        });
     }
     if let (Some(_), Some(after)) = (entries[mover].before, entries[mover].after) {
         problems.push(Problem::error(after.span, "give `before` or `after`, but not both"));

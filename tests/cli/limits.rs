@@ -164,6 +164,18 @@ fn steps_of_a_whole_input() {
 }
 
 #[test]
+fn steps_of_a_whole_forecast() {
+    let forecast = |playouts| {
+        with_rules(&format!(
+            "params.players = 1\ninput = {{}}\nforecast = {{ after = 'setup', playouts = {playouts} }}\n\
+        rules.r = {{ on = 'turn', do = 'repeat 900 {{ }}' }}\nendings.soon.on = 'turn'"
+        ))
+    };
+    forecast(10).run("run game.toml --max-steps 1000").status(0);
+    assert_has(&forecast(12).run("run game.toml --max-steps 1000").refused(), "playouts together");
+}
+
+#[test]
 fn a_long_trace_and_many_warnings_are_cut_but_the_game_goes_on() {
     let is_cut = |lines| {
         doing(format!("repeat {lines} {{ say 'x' }}"))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{Column, EventId, Expr, Game, Piece, Place, Stmt, Table, visit_all};
+use crate::ir::{Column, EventId, Expr, Game, Place, Table, visit_all};
 
 pub fn state(game: &Game) -> Vec<Problem> {
     let mut read: HashSet<Span> = HashSet::new();
@@ -14,24 +14,7 @@ pub fn state(game: &Game) -> Vec<Problem> {
             }
         });
     };
-    for rule in &game.rules {
-        rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).for_each(&mut see);
-        visit_all(&rule.body, &mut |statement| match statement {
-            // Adding to a list is not reading it.
-            Stmt::Discard(Expr::Op(op, operands)) if op.changes_a_list() => operands[1..].iter().for_each(&mut see),
-            _ => statement.expressions().into_iter().for_each(&mut see),
-        });
-    }
-    game.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut see);
-    game.formulas.iter().for_each(|formula| see(&formula.expr));
-    let of_endings = game.endings.iter().flat_map(|ending| ending.error.iter().chain(&ending.say));
-    game.templates
-        .iter()
-        .map(|(_, template)| template)
-        .chain(of_endings)
-        .flatten()
-        .filter_map(Piece::expression)
-        .for_each(see);
+    game.visit_expressions(&mut see);
     // A timer does its work through its event.
     read.extend(
         game.timers.iter().filter(|timer| is_answered(game, timer.event)).map(|timer| game.events[timer.event].span),

@@ -1,0 +1,263 @@
+//! One field of the input.
+
+use super::checker::{Checked, Checker, Reported};
+use crate::diagnostics::Problem;
+use crate::ir::{
+    Bounds, Check, Expr, Field, FormulaId, Piece, Place, Repeat, Shape, SiteId, Slot, Target, Type, Until,
+};
+use crate::rulefile::At;
+use crate::rulefile::model::{self, Text};
+use crate::syntax::ast::Kind;
+
+pub fn is_list(field: &model::Field) -> bool {
+    field.count.is_some() || field.until.is_some() || field.r#for.is_some()
+}
+
+pub fn whole_type(field: &Field) -> Type {
+    if field.repeat.is_some() { field.item_type.clone().list() } else { field.item_type.clone() }
+}
+
+impl Checker<'_> {
+    /// `hint` is the type that the whole field should have.
+    pub fn input_field(
+        &mut self,
+        path: &str,
+        name: &At<String>,
+        spec: &model::Field,
+        slot: Slot,
+        hint: Option<&Type>,
+        in_record: bool,
+    ) -> Checked<Field> {
+        self.require_name(name);
+        let path = format!("{path}.{name}");
+        let site = self.site(&path, name.span);
+        self.refuse_idle_keys(name, spec)?;
+        let when = spec.when.is_some().then(|| self.formula(site, |checker| checker.condition(&spec.when)));
+        let outer = self.locals.len();
+        let repeat = self.repeat(spec, site)?;
+        let into = spec.into.as_ref().map(|into| self.target(into, site, repeat.as_ref())).transpose()?;
+        let hint = into
+            .as_ref()
+            .map(|(_, item)| item)
+            .or(if repeat.is_some() { hint.and_then(Type::item) } else { hint })
+            .cloned();
+        let (shape, item_type) = self.shape(&path, spec, hint.as_ref())?;
+        if let (Some((_, wanted)), Some(text)) = (into.as_ref().filter(|(_, wanted)| *wanted != item_type), &spec.into)
+        {
+            return self.fail(Problem::error(
+                text.span,
+                format!("this takes {}, but the field gives {}", self.describe(wanted), self.describe(&item_type)),
+            ));
+        }
+        let item_slot = self.lasting_slot(name.span);
+        let item = Expr::slot(item_slot).typed(item_type.clone());
+        // While a list is read, its name is the list so far.
+        let so_far = if repeat.is_some() { Expr::slot(slot).typed(item_type.clone().list()) } else { item.clone() };
+        if repeat.is_some() {
+            self.bind(name, so_far.clone());
+        }
+        let model::Field { min, max, among, min_count, max_count, .. } = spec.clone();
+        let bounds = model::Bounds { min, max, among, min_count, max_count };
+        let [bounds, strict, usual] =
+            [&bounds, &spec.strict, &spec.usual].map(|bounds| self.bounds(bounds, &item_type, site));
+        self.bind(name, so_far.clone());
+        self.bind("value", item);
+        let require = self.check(&spec.require, &spec.message, site);
+        let distinct = spec.distinct.as_ref().map(|key| self.distinct(key, site)).transpose()?;
+        self.locals.truncate(outer);
+        self.bind(name, so_far);
+        let whole = spec.whole.as_ref().and_then(|whole| self.check(&whole.require, &whole.message, site));
+        let is_record = matches!(shape, Shape::Record(_));
+        let per_line = spec
+            .per_line
+            .as_ref()
+            .map(|count| count.value as usize)
+            .or((is_record || matches!(shape, Shape::RestOfLine)).then_some(1));
+        Ok(Field {
+            site,
+            name: name.value.clone(),
+            about: spec.about.as_ref().map(|about| about.value.clone()),
+            slot,
+            item_slot,
+            item_type,
+            shape,
+            repeat,
+            when,
+            prefix: spec.prefix.as_ref().map(|prefix| prefix.value.clone()),
+            optional: spec.optional,
+            bounds,
+            strict,
+            usual,
+            require,
+            distinct,
+            whole,
+            into: into.map(|(target, _)| target),
+            joined: spec.joined,
+            per_line: per_line.filter(|count| *count > 0),
+            same_line: spec.same_line.unwrap_or(in_record),
+            is_size: false,
+            completes_players: false,
+            completes_board: false,
+        })
+    }
+
+    fn refuse_idle_keys(&mut self, name: &At<String>, spec: &model::Field) -> Checked<()> {
+        let repeats = [spec.count.is_some(), spec.until.is_some(), spec.r#for.is_some()];
+        let has_bounds = spec.min.is_some() || spec.max.is_some() || spec.among.is_some() || spec.r#type.is_some();
+        let mistakes = [
+            (
+                repeats.iter().filter(|given| **given).count() > 1,
+                "can have only one of `count`, `until` and `for`; for a list of lists, put the inner one under `fields`",
+            ),
+            (
+                !is_list(spec) && (spec.distinct.is_some() || spec.per_line.is_some()),
+                "is no list, so it needs `count`, `until` or `for`",
+            ),
+            (
+                !spec.fields.is_empty() && has_bounds,
+                "is a record, so `type`, `min`, `max` and `among` belong in its fields",
+            ),
+            (
+                spec.optional && spec.prefix.is_none(),
+                "is `optional`, so it needs a `prefix` that shows whether it is there",
+            ),
+            (spec.message.is_some() && spec.require.is_none(), "has a `message`, but no `require`"),
+            (
+                spec.prefix.as_ref().is_some_and(|prefix| prefix.split_whitespace().ne([prefix.as_str()])),
+                "needs a `prefix` of one word",
+            ),
+            (spec.until.as_ref().is_some_and(|until| until.trim().is_empty()), "has an empty `until`"),
+        ];
+        match mistakes.iter().find(|(made, _)| *made) {
+            Some((_, mistake)) => self.fail(Problem::error(name.span, format!("the field `{name}` {mistake}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn repeat(&mut self, spec: &model::Field, site: SiteId) -> Checked<Option<Repeat>> {
+        if let Some(items) = &spec.r#for {
+            let (slot, item, list) = self.binder(items)?;
+            return Ok(Some(Repeat::Each(slot, item, self.formula(site, |_| Ok(list)))));
+        }
+        let until = spec.until.as_ref().map(|until| match until.as_str() {
+            "end of word" => Ok(Until::EndOfWord),
+            "end of line" => Ok(Until::EndOfLine),
+            "end of file" => Ok(Until::EndOfFile),
+            other if other.starts_with("end of") => {
+                self.fail(Problem::unknown(until.span, "end", other, ["end of word", "end of line", "end of file"]))
+            }
+            other => Ok(Until::Words(other.split_whitespace().map(str::to_owned).collect())),
+        });
+        let count = spec.count.as_ref().map(|count| Repeat::Count(self.setting_formula(site, count, &Type::Int)));
+        Ok(until.transpose()?.map(Repeat::Until).or(count))
+    }
+
+    /// Where the field goes, and the type of item that fits there.
+    fn target(&mut self, into: &At<String>, site: SiteId, repeat: Option<&Repeat>) -> Checked<(Target, Type)> {
+        let node = self.parse_expression(into)?;
+        let (target, of) = match &node.kind {
+            Kind::Field(dice, name) if dice.as_name() == Some("dice") => {
+                let die = self.die(&name.text, name.span)?;
+                let face = self.game.dice[die].face.clone();
+                if repeat.is_some() { (Target::Script(die), face.list()) } else { (Target::Roll(die), face) }
+            }
+            _ => match self.place(&node)? {
+                (Place::Slot(slot), of) => (Target::Slot(slot), of),
+                (Place::Field(table, column, row), of) => {
+                    (Target::Field(table, column, self.formula(site, |_| Ok(*row))), of)
+                }
+            },
+        };
+        // With `for` each item has its own place; otherwise the whole field goes into one.
+        let is_whole_list =
+            repeat.is_some_and(|repeat| !matches!(repeat, Repeat::Each(..)) || matches!(target, Target::Script(_)));
+        match (of, is_whole_list) {
+            (Type::List(item), true) => Ok((target, *item)),
+            (Type::List(_), false) => {
+                self.fail(Problem::error(into.span, "this takes a list, so the field needs `count` or `until`"))
+            }
+            (_, true) => self.fail(
+                Problem::error(into.span, "this takes one value, but the field is a list")
+                    .help("give each its own place with `for`"),
+            ),
+            (of, false) => Ok((target, of)),
+        }
+    }
+
+    fn shape(&mut self, path: &str, spec: &model::Field, hint: Option<&Type>) -> Checked<(Shape, Type)> {
+        if spec.fields.is_empty() {
+            let of = self.written_type(&spec.r#type)?.or(hint.cloned()).unwrap_or(Type::Int);
+            if matches!(of, Type::List(_) | Type::Record(_)) {
+                let site = self.game.sites.iter().rfind(|site| site.name == path).ok_or(Reported)?;
+                let problem =
+                    Problem::error(site.span, format!("one value of the input cannot be {}", self.describe(&of)));
+                return self.fail(problem.help("a list needs `count`, `until` or `for`, and a record needs `fields`"));
+            } else if of == Type::Square {
+                self.require_board(spec.r#type.as_ref().map(|of| of.span).unwrap_or_default())?;
+            }
+            self.note_use_of(&of);
+            let is_line = spec.r#type.as_ref().is_some_and(|of| of.as_str() == "line");
+            return Ok((if is_line { Shape::RestOfLine } else { Shape::Word }, of));
+        }
+        let path = format!("{path}.fields");
+        let mut fields = Vec::new();
+        for (name, spec) in self.in_order(&path, &spec.fields) {
+            let known =
+                if let Some(Type::Record(id)) = hint { self.game.types.records[*id].0.clone() } else { Vec::new() };
+            let hint = known.iter().find(|(known, _)| known == name.as_str()).map(|(_, of)| of);
+            let slot = self.lasting_slot(name.span);
+            let field = self.scoped(|checker| checker.input_field(&path, name, spec, slot, hint, true))?;
+            self.bind(name, Expr::slot(slot).typed(whole_type(&field)));
+            fields.push(field);
+        }
+        let id = self.game.types.record(fields.iter().map(|field| (field.name.clone(), whole_type(field))).collect());
+        let position = |field: &Field| self.game.types.records[id].0.partition_point(|(name, _)| *name < field.name);
+        let positions: Vec<usize> = fields.iter().map(position).collect();
+        Ok((Shape::Record(fields.into_iter().zip(positions).collect()), Type::Record(id)))
+    }
+
+    fn bounds(&mut self, bounds: &model::Bounds, item: &Type, site: SiteId) -> Bounds {
+        if let Some(bound) = bounds
+            .min
+            .as_ref()
+            .or(bounds.max.as_ref())
+            .filter(|_| !matches!(item, Type::Int | Type::Square | Type::Player))
+        {
+            self.report(
+                Problem::error(bound.span, format!("{} has no lowest or highest value", self.describe(item)))
+                    .help("list what is allowed in `among`"),
+            );
+        }
+        let numbers = [&bounds.min, &bounds.max, &bounds.min_count, &bounds.max_count];
+        let [min, max, min_count, max_count] =
+            numbers.map(|bound| bound.as_ref().map(|bound| self.setting_formula(site, bound, &Type::Int)));
+        let among = bounds.among.as_ref().map(|among| self.setting_formula(site, among, &item.clone().list()));
+        Bounds { min, max, among, min_count, max_count }
+    }
+
+    fn check(&mut self, require: &Text, message: &Text, site: SiteId) -> Option<Check> {
+        let require = require.as_ref()?;
+        let test = self.formula(site, |checker| {
+            checker.parse_expression(require).and_then(|node| checker.expect(&node, &Type::Bool))
+        });
+        let message = self.file_template(site, |checker| match message {
+            Some(message) => checker.template(message),
+            None => Ok(vec![Piece::Text(format!("this breaks the condition `{}`", require.trim()))]),
+        });
+        Some(Check { test, message })
+    }
+
+    fn distinct(&mut self, key: &At<String>, site: SiteId) -> Checked<(FormulaId, Type)> {
+        let node = self.parse_expression(key)?;
+        let keys = self.expr(&node, None)?;
+        let (list, of) = match keys.of {
+            Type::List(item) => (keys.expr, *item),
+            of => (self.list_of(vec![keys.expr]), of),
+        };
+        if matches!(of, Type::List(_) | Type::Record(_)) {
+            return self
+                .fail(Problem::error(key.span, "whole records cannot be compared").help("name one of their fields"));
+        }
+        Ok((self.formula(site, |_| Ok(list)), of))
+    }
+}
