@@ -37,7 +37,7 @@ fn simulate(game: &str, games: u64, jobs: &str) -> Totals {
 fn against_native() {
     println!("simulate on one thread, with all its statistics, against hand-written code");
     for (game, games, native) in
-        [("chutes", 2_000_000, native::chutes as fn(u64) -> Totals), ("estates", 400_000, native::estates)]
+        [("chutes", 1_000_000, native::chutes as fn(u64) -> Totals), ("estates", 100_000, native::estates)]
     {
         let (mut by_engine, mut by_hand) = Default::default();
         let [engine, hand] = race([&mut || by_engine = simulate(game, games, "1"), &mut || by_hand = native(games)]);
@@ -49,7 +49,7 @@ fn against_native() {
 
 fn threads_and_memory() {
     println!("simulate with two threads against one, and with ten times the games");
-    for (game, games) in [("chutes", 2_000_000), ("estates", 400_000)] {
+    for (game, games) in [("chutes", 1_000_000), ("estates", 100_000)] {
         let [one, two] = race([&mut || _ = simulate(game, games, "1"), &mut || _ = simulate(game, games, "2")]);
         let [few, many] = [games / 2, games * 5]
             .map(|games| peak_memory(&["simulate", game, "--games", &games.to_string(), "--json"]));

@@ -23,6 +23,10 @@ impl Params {
     pub fn load(&self, rules: &str) -> Result<RuleSet, Diagnostics> {
         RuleSet::load(&Location::parse(rules)?, &self.settings)
     }
+
+    pub fn load_with_scenarios(&self, rules: &str) -> Result<RuleSet, Diagnostics> {
+        RuleSet::load_with_scenarios(&Location::parse(rules)?, &self.settings)
+    }
 }
 
 #[derive(Args)]

@@ -30,7 +30,7 @@ impl Lint {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let mut found: Vec<Diagnostic> = Vec::new();
         for rules in &self.rules {
-            match self.params.load(rules) {
+            match self.params.load_with_scenarios(rules) {
                 Ok(set) => found.extend(lint(&set)),
                 // A mistake has a place. Without one, there was no file to look at.
                 Err(Diagnostics(mistakes)) if mistakes.iter().all(|mistake| mistake.place.is_some()) => {

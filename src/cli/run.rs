@@ -70,6 +70,8 @@ impl Run {
         } else {
             streams::print(&played.machine.output)?;
         }
+        // The process is about to end, and taking a large game apart would add a tenth to its time.
+        std::mem::forget((set, engine));
         Ok(Verdict::Good)
     }
 }

@@ -46,7 +46,7 @@ impl Test {
         self.jobs.start()?;
         let (mut verdicts, mut untested) = (Vec::new(), Vec::new());
         for rules in &self.rules {
-            let mut set = self.params.load(rules)?;
+            let mut set = self.params.load_with_scenarios(rules)?;
             let engine = Engine::new(&set, set.file.input.is_some(), Options::default())?;
             streams::show(&engine.warnings);
             self.select(rules, &mut set)?;

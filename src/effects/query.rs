@@ -61,15 +61,7 @@ impl Items {
                 let cell = |item: Value| cells.get((item as usize).wrapping_mul(width).wrapping_add(column.index()));
                 // A list that has never lost its first item is all in the first slice. The rest meets only the filter.
                 let items = m.list(list).as_slices().0.get(index..).unwrap_or_default();
-                index += match items.first().filter(|_| list == ListId::SQUARES.handle()) {
-                    // The squares are the table's rows, in order.
-                    Some(first) => cells[*first as usize * width + column.index()..]
-                        .iter()
-                        .step_by(width)
-                        .take_while(|cell| **cell != wanted)
-                        .count(),
-                    None => items.iter().take_while(|item| cell(**item).is_some_and(|cell| *cell != wanted)).count(),
-                };
+                index += items.iter().take_while(|item| cell(**item).is_some_and(|cell| *cell != wanted)).count();
             }
             let Some(&item) = m.list(list).get(index) else { break };
             m.set(self.slot, item);

@@ -83,17 +83,10 @@ fn assert_mixed(accepted: impl Iterator<Item = bool>) {
 #[test]
 fn mutated_rule_files_are_played_or_refused() {
     let is_quick = |game: &bundled::Bundled| !game.name.starts_with("eggy");
-    let without_comments = |text: &str| {
-        text.split("[tests.")
-            .next()
-            .unwrap()
-            .lines()
-            .filter(|line| !line.starts_with('#'))
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
+    let without_comments =
+        |text: &str| text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
     let games: Vec<String> =
-        bundled::games().into_iter().filter(is_quick).map(|game| without_comments(game.text)).collect();
+        bundled::games().into_iter().filter(is_quick).map(|game| without_comments(game.without_scenarios())).collect();
     assert_mixed((0..1500).map(|number| {
         fuzz::rule_file(mutate(&games[number % games.len()], &mut Chance::new(2, number as u64)).as_bytes())
     }));

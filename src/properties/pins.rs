@@ -33,7 +33,7 @@ fn public_names_of_bundled_games() {
         if file.is_part() {
             continue;
         }
-        let set = RuleSet::load(&Location::Bundled(file), &[]).unwrap();
+        let set = RuleSet::load(&Location::Bundled(file.clone()), &[]).unwrap();
         let parents: Vec<_> = set.parents.iter().filter(|parent| !parent.is_part()).cloned().collect();
         let inherited =
             if parents.is_empty() { Vec::new() } else { public_names(&RuleSet::load_all(&parents, &[]).unwrap()) };

@@ -1,5 +1,7 @@
 //! The rule files under rules/, which are compiled into the program.
 
+use std::sync::LazyLock;
+
 use include_dir::{Dir, File, include_dir};
 
 static RULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rules");
@@ -21,13 +23,23 @@ impl Bundled {
         Some(Self { name: name.to_owned(), text: file.contents_utf8()?, path })
     }
 
+    /// Scenarios stand last in a bundled file and are half of its text, so play needn't parse them.
+    pub fn without_scenarios(&self) -> &'static str {
+        self.text.find("\n[tests.").map_or(self.text, |at| &self.text[..at])
+    }
+
     pub fn is_part(&self) -> bool {
         self.name.starts_with("parts/")
     }
 }
 
 /// Games and parts, by name.
-pub fn all() -> Vec<Bundled> {
+pub fn all() -> &'static [Bundled] {
+    static ALL: LazyLock<Vec<Bundled>> = LazyLock::new(find_all);
+    &ALL
+}
+
+fn find_all() -> Vec<Bundled> {
     let mut found = Vec::new();
     let mut folders = vec![&RULES];
     while let Some(folder) = folders.pop() {
@@ -39,5 +51,17 @@ pub fn all() -> Vec<Bundled> {
 }
 
 pub fn games() -> Vec<Bundled> {
-    all().into_iter().filter(|file| !file.is_part()).collect()
+    all().iter().filter(|file| !file.is_part()).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn nothing_but_scenarios_follows_the_first_scenario() {
+        for file in super::all() {
+            let mut whole: toml::Table = file.text.parse().unwrap();
+            whole.remove("tests");
+            assert_eq!(whole, file.without_scenarios().parse().unwrap(), "{}", file.name);
+        }
+    }
 }

@@ -70,9 +70,11 @@ impl Location {
         }
     }
 
-    fn read(&self) -> Result<Arc<Source>, Diagnostic> {
+    fn read(&self, with_scenarios: bool) -> Result<Arc<Source>, Diagnostic> {
         match self {
-            Self::Bundled(file) => Ok(Source::new(self.name(), file.text)),
+            Self::Bundled(file) => {
+                Ok(Source::new(self.name(), if with_scenarios { file.text } else { file.without_scenarios() }))
+            }
             Self::File(path) => Source::open(path, limits::RULE_FILE_BYTES),
             #[cfg(any(test, fuzzing))]
             Self::Text(source) => Ok(source.clone()),
@@ -143,9 +145,17 @@ impl RuleSet {
         Self::load_all(std::slice::from_ref(location), settings)
     }
 
+    /// As `load`, for the commands that look at `[tests]`.
+    pub fn load_with_scenarios(location: &Location, settings: &[String]) -> Result<Self, Diagnostics> {
+        Self::load_by(Loader { wants_scenarios: true, ..Loader::default() }, std::slice::from_ref(location), settings)
+    }
+
     /// Merges several files, as one that extended them and said nothing more.
     pub fn load_all(locations: &[Location], settings: &[String]) -> Result<Self, Diagnostics> {
-        let mut loader = Loader::default();
+        Self::load_by(Loader::default(), locations, settings)
+    }
+
+    fn load_by(mut loader: Loader, locations: &[Location], settings: &[String]) -> Result<Self, Diagnostics> {
         let mut parents = Vec::new();
         for location in locations {
             parents.extend(loader.visit(location, true)?);
@@ -174,6 +184,7 @@ impl RuleSet {
 
 #[derive(Default)]
 struct Loader {
+    wants_scenarios: bool,
     sources: Sources,
     merger: Merger,
     /// The files being loaded, outermost first, each with its name.
@@ -189,7 +200,7 @@ impl Loader {
         if self.merged.contains(&identity) {
             return Ok(Vec::new());
         }
-        let source = location.read()?;
+        let source = location.read(own && self.wants_scenarios)?;
         let base = self.sources.add(source.clone());
         let mut table = tree::parse(&source.text, base, &mut self.merger.problems)
             .map_err(|problems| Diagnostics(problems.into_iter().map(|problem| self.locate(problem)).collect()))?;

@@ -24,9 +24,10 @@ const SHORT_FORMS: &[(&str, &str)] = &[
 
 /// Whether a path fits a pattern such as `tiles|roles.*.rules`.
 pub fn fits(path: &[String], pattern: &str) -> bool {
-    let fits_one = |(key, part): (&String, &str)| part == "*" || part.split('|').any(|name| name == key);
-    pattern.bytes().filter(|byte| *byte == b'.').count() + 1 == path.len()
-        && path.iter().zip(pattern.split('.')).all(fits_one)
+    let mut parts = pattern.as_bytes().split(|byte| *byte == b'.');
+    let fits_one =
+        |key: &String, part: &[u8]| part == b"*" || part.split(|byte| *byte == b'|').any(|name| name == key.as_bytes());
+    path.iter().all(|key| parts.next().is_some_and(|part| fits_one(key, part))) && parts.next().is_none()
 }
 
 pub fn table_in(item: &mut At<Data>) -> Option<&mut Table> {
@@ -107,8 +108,9 @@ impl Builder<'_> {
         if let Some(c) = text.chars().find(|c| unfit(*c)) {
             let message = format!("this text holds the control character U+{:04X}", u32::from(c));
             self.problems.push(Problem::error(span, message));
+            return text.replace(unfit, "");
         }
-        text.replace(unfit, "")
+        text.into_owned()
     }
 
     fn table(&mut self, table: DeTable<'_>) -> Table {
