@@ -49,7 +49,8 @@ fn against_native() {
 
 fn threads_and_memory() {
     println!("simulate with two threads against one, and with ten times the games");
-    for (game, games) in [("chutes", 1_000_000), ("estates", 100_000)] {
+    // Long enough that starting the process, which one thread does, hardly counts.
+    for (game, games) in [("chutes", 4_000_000), ("estates", 200_000)] {
         let [one, two] = race([&mut || _ = simulate(game, games, "1"), &mut || _ = simulate(game, games, "2")]);
         let [few, many] = [games / 2, games * 5]
             .map(|games| peak_memory(&["simulate", game, "--games", &games.to_string(), "--json"]));

@@ -1,22 +1,31 @@
 //! Plays a phase of turns from the table of moves.
 
 use super::sprint::sprint;
-use super::turns::{listing_cost, take_extra_turns, take_turns};
-use crate::effects::{EffectTable, LONGEST_WALK, Move, Moves, Stop};
-use crate::ir::{Column, RuleId, Slot, Table, Value};
+use super::turns::{begin_round, listing_cost, step, take_extra_turns, take_turns};
+use crate::effects::{EffectTable, LONGEST_WALK, Move, Moves, Stop, Watch};
+use crate::ir::{Column, EventId, NONE, RuleId, Slot, Table, Value};
 use crate::runtime::{Halt, Machine};
 
-/// As `play_phase`. If a round is nothing but this phase, it may go on through further rounds.
+/// Plays rounds that are nothing but this phase and `round_end`, until the game halts.
 #[inline(never)]
-pub fn play_moves(
-    m: &mut Machine,
-    table: &EffectTable,
-    moves: &mut Moves<'_>,
-    is_whole_round: bool,
-) -> Result<(), Halt> {
+pub fn play_rounds_of_moves(m: &mut Machine, table: &EffectTable, moves: &mut Moves<'_>) -> Result<(), Halt> {
+    let ends = !table.events[EventId::ROUND_END].is_idle_step();
+    let may_sprint = !ends && !moves.hops.is_empty();
+    loop {
+        begin_round(m, table)?;
+        play_moves(m, table, moves, may_sprint)?;
+        if ends {
+            step(m, table, EventId::ROUND_END, NONE, Watch::Nothing)?;
+        }
+    }
+}
+
+/// As `play_phase`. A sprint may go on through further rounds.
+#[inline(always)]
+pub fn play_moves(m: &mut Machine, table: &EffectTable, moves: &mut Moves<'_>, may_sprint: bool) -> Result<(), Halt> {
     let (event, sides) = (&table.events[moves.event], m.dice[moves.die].sides);
     m.spend(listing_cost(m.player_count))?;
-    let (first, mut drawn) = if is_whole_round && !moves.hops.is_empty() { sprint(m, moves) } else { (1, None) };
+    let (first, mut drawn) = if may_sprint { sprint(m, moves) } else { (1, None) };
     for player in first..m.player_count + 1 {
         let [1, square, turns_to_miss, extra_turns] = m.standing(player) else { continue };
         // The general path also looks after the step limit, and a roll that has been peeked at.

@@ -1,8 +1,8 @@
 //! The rounds of a game. Every function here returns `Err(Halt)` when the game is over or has a fault.
 
-use super::moves::play_moves;
+use super::moves::{play_moves, play_rounds_of_moves};
 use super::timers::run_timers;
-use super::turns::{blame_last_rule, play_phase, step};
+use super::turns::{begin_round, play_phase, step};
 use crate::effects::{EffectTable, Moves, Watch};
 use crate::ir::{EndingId, EventId, NONE, Slot, Value};
 use crate::runtime::{Fault, Halt, Machine};
@@ -46,10 +46,11 @@ pub fn play_rounds_with(
     let game = &table.game;
     let [starts, ends] = [EventId::ROUND_START, EventId::ROUND_END].map(|event| !table.events[event].is_idle_step());
 
-    let is_only_moves = !starts && !ends && game.timers.is_empty() && game.phases.len() == 1;
+    if let Some(moves) = moves.as_deref_mut().filter(|_| !starts && game.timers.is_empty() && game.phases.len() == 1) {
+        return play_rounds_of_moves(m, table, moves);
+    }
     while m.get(Slot::ROUND) < last {
-        m.spend(1).map_err(|Halt| game.phases.last().map_or(Halt, |phase| blame_last_rule(m, table, phase.event)))?;
-        *m.slot_mut(Slot::ROUND) += 1;
+        begin_round(m, table)?;
         if !game.timers.is_empty() {
             run_timers(m, table)?;
         }
@@ -58,7 +59,7 @@ pub fn play_rounds_with(
         }
         for phase in game.phases.iter().filter(|phase| !phase.once) {
             match moves.as_deref_mut().filter(|moves| moves.event == phase.event) {
-                Some(moves) => play_moves(m, table, moves, is_only_moves)?,
+                Some(moves) => play_moves(m, table, moves, false)?,
                 None => play_phase(m, table, phase)?,
             }
         }

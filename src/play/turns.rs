@@ -10,6 +10,13 @@ pub fn listing_cost(players: Value) -> u64 {
 }
 
 #[inline(always)]
+pub fn begin_round(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
+    m.spend(1).map_err(|Halt| table.game.phases.last().map_or(Halt, |phase| blame_last_rule(m, table, phase.event)))?;
+    *m.slot_mut(Slot::ROUND) += 1;
+    Ok(())
+}
+
+#[inline(always)]
 pub fn step(m: &mut Machine, table: &EffectTable, event: EventId, player: Value, watch: Watch) -> Result<(), Halt> {
     let row = &table.events[event];
     m.set(Slot::ACTOR, player);
@@ -28,7 +35,7 @@ fn run_rules(m: &mut Machine, table: &EffectTable, event: &Event, watch: Watch) 
 
 /// An endless game has no one culprit, but a rule that it was about to run is a place to start.
 #[cold]
-pub fn blame_last_rule(m: &mut Machine, table: &EffectTable, event: EventId) -> Halt {
+fn blame_last_rule(m: &mut Machine, table: &EffectTable, event: EventId) -> Halt {
     table.game.events[event].rules.last().map_or(Halt, |rule| m.blame(table.game.rules[*rule].site))
 }
 
