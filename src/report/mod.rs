@@ -3,6 +3,7 @@
 pub mod balance;
 pub mod check;
 pub mod explanation;
+mod shell;
 pub mod starter;
 pub mod story;
 

@@ -16,6 +16,7 @@ pub use json::json;
 pub use sentences::unfinished_warnings;
 pub use text::text;
 
+use super::shell::shell_word;
 use crate::tools::simulate::{Balance, Comparison, Sweep};
 
 /// All that one `simulate` found.
@@ -43,11 +44,6 @@ impl Origin {
         let words: Vec<String> = self.run.iter().map(|word| shell_word(word)).collect();
         format!("{} --game {game} --trace", words.join(" "))
     }
-}
-
-fn shell_word(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-=./:+".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 impl<'a> Study<'a> {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::report::shell::shell_word;
+
 pub struct Replay {
     pub rules: String,
     /// Those of `check` that bear on the game.
@@ -20,10 +22,7 @@ impl Replay {
 /// Quoting crates pass control characters and stray bytes through, which a report cannot show.
 fn quoted(word: &[u8]) -> String {
     match str::from_utf8(word) {
-        Ok(text) if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-./=:+".contains(c)) => {
-            text.to_owned()
-        }
-        Ok(text) if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', r"'\''")),
+        Ok(text) if !text.contains(char::is_control) => shell_word(text),
         _ => format!("$'{}'", word.escape_ascii()),
     }
 }
