@@ -50,6 +50,8 @@ pub struct OpenList<'a> {
 pub trait Feed {
     /// Which of a field's bounds apply.
     fn bounds(&self, field: &Field) -> Vec<Bounds>;
+    /// Whether a field's `strict` condition applies.
+    fn is_strict(&self) -> bool;
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal>;
     /// Takes fixed text, and returns whether it was there.
     fn prefix(&mut self, text: &str, optional: bool, gap: Gap) -> Result<bool, Refusal>;

@@ -280,6 +280,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         };
         self.m.set(field.item_slot, value);
         self.check(field.require, start)?;
+        self.check(field.strict_require.filter(|_| self.feed.is_strict()), start)?;
         if let Some((keys, of)) = &field.distinct {
             let keys = self.table.work_out(self.m, *keys)?;
             let keys: Vec<Value> = self.m.list(keys).iter().copied().collect();

@@ -186,6 +186,10 @@ impl Feed for Inventor {
         vec![field.bounds, field.strict, usual]
     }
 
+    fn is_strict(&self) -> bool {
+        true
+    }
+
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal> {
         let (field, domain) = (wanted.field, wanted.domain);
         let value = match (domain.among.last().map(|list| m.list(*list)), &domain.of) {
@@ -218,7 +222,7 @@ impl Feed for Inventor {
             Some(_) if allowed.end <= limits::LIST_LENGTH => u64::MAX,
             Some(_) if is_games => SMALL_SIZE,
             // Nothing says how many items can be told apart, or otherwise meet a condition.
-            Some(_) if field.distinct.is_some() || field.require.is_some() => 4 * SMALL_SIZE,
+            Some(_) if field.distinct.is_some() || field.require.or(field.strict_require).is_some() => 4 * SMALL_SIZE,
             Some(_) => LARGE,
             None if field.usual.max_count.is_some() => u64::MAX,
             None if is_games => SMALL_GAMES,

@@ -171,6 +171,10 @@ impl Feed for Reader<'_> {
         if self.strict { vec![field.bounds, field.strict] } else { vec![field.bounds] }
     }
 
+    fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal> {
         if wanted.gap == Gap::Nothing && wanted.joint == Joint::InRecord && self.is_at_line_end() {
             return Err(Refusal::Unfit(self.at..self.at));

@@ -35,6 +35,8 @@ pub struct Field {
     pub strict: Bounds,
     pub usual: Bounds,
     pub require: Option<Check>,
+    /// Only `--strict` and `generate` keep to it.
+    pub strict_require: Option<Check>,
     /// The formula gives a list of keys.
     pub distinct: Option<(FormulaId, Type)>,
     pub whole: Option<Check>,

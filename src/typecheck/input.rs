@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
         let model::Games { count, until, strict, usual, .. } = games.value.clone();
         let site = self.site("input.games", games.span);
         self.needed(&games.fields.first(), site, "fields", "describe one game under `[input.games.fields]`")?;
-        let spec = model::Field { count, until, strict, usual, ..model::Field::default() };
+        let spec = model::Field { count, until, strict: strict.into(), usual, ..model::Field::default() };
         self.needed(
             &is_list(&spec).then_some(()),
             site,

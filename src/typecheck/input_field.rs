@@ -59,10 +59,11 @@ impl Checker<'_> {
         let model::Field { min, max, among, min_count, max_count, .. } = spec.clone();
         let bounds = model::Bounds { min, max, among, min_count, max_count };
         let [bounds, strict, usual] =
-            [&bounds, &spec.strict, &spec.usual].map(|bounds| self.bounds(bounds, &item_type, site));
+            [&bounds, &spec.strict.bounds(), &spec.usual].map(|bounds| self.bounds(bounds, &item_type, site));
         self.bind(name, so_far.clone());
         self.bind("value", item);
         let require = self.check(&spec.require, &spec.message, site);
+        let strict_require = self.check(&spec.strict.require, &spec.strict.message, site);
         let distinct = spec.distinct.as_ref().map(|key| self.distinct(key, site)).transpose()?;
         self.locals.truncate(outer);
         self.bind(name, so_far);
@@ -89,6 +90,7 @@ impl Checker<'_> {
             strict,
             usual,
             require,
+            strict_require,
             distinct,
             whole,
             into: into.map(|(target, _)| target),
@@ -122,6 +124,10 @@ impl Checker<'_> {
                 "is `optional`, so it needs a `prefix` that shows whether it is there",
             ),
             (spec.message.is_some() && spec.require.is_none(), "has a `message`, but no `require`"),
+            (
+                spec.strict.message.is_some() && spec.strict.require.is_none(),
+                "has a `strict.message`, but no `strict.require`",
+            ),
             (
                 spec.prefix.as_ref().is_some_and(|prefix| prefix.split_whitespace().ne([prefix.as_str()])),
                 "needs a `prefix` of one word",

@@ -68,7 +68,7 @@ fn a_bad_input_is_refused_with_place_and_cause() {
         ("estates", estates.clone() + "7", "12:1", "should end here"),
         ("chutes", chutes.replace("6 95", "6 6"), "3:3", "ends where it starts"),
         ("chutes", chutes.replace("99 1", "6 1"), "4:1", "a second time"),
-        ("chutes", chutes.replace("-3", "-95"), "6:1", "an end of a ladder"),
+        ("chutes", chutes.replace("-3", "-6"), "6:1", "the start of a ladder"),
         ("chutes", chutes.replace("98", "3"), "7:1", "both an extra and a missed turn"),
         ("chutes", chutes.replace("98", "100"), "7:1", "from -99 to 99"),
         ("chutes", "1 2 3".into(), "1:6", "the `0` that closes `throws`"),
@@ -105,4 +105,17 @@ fn an_empty_line_is_an_empty_list_where_a_list_is_a_line() {
         assert_eq!(with_rules(rules).stdin(input).run("run game.toml --strict").ok(), output);
     }
     assert_has(&with_rules(rules).stdin("1\n\n2\n").run("run game.toml").refused(), "read as a list without items");
+}
+
+#[test]
+fn a_strict_condition_binds_only_strict_reading() {
+    let input = read("tests/inputs/special-at-far-end.in");
+    for game in ["chutes", "chutes-handover", "chutes-tabletop"] {
+        let scratch = folder().stdin(input.clone());
+        assert_eq!(scratch.run(&format!("run {game}")).ok(), read("tests/inputs/special-at-far-end.ans"));
+        let refusal = scratch.run(&format!("run {game} --strict")).refused();
+        assert_has(&refusal, "square 99 is the far end");
+        assert_has(&refusal, "<stdin>:5:1");
+    }
+    assert_has(&folder().stdin(input.replace("-99", "-3")).run("run chutes").refused(), "square 3 is the start");
 }

@@ -83,8 +83,8 @@ table! {
         per_line: Option<At<u32>>,
         /// Whether the field continues the line before it. The default is true only inside a record.
         same_line: Option<bool>,
-        /// Tighter bounds for `--strict`.
-        strict: Bounds,
+        /// Tighter bounds and a further condition for `--strict`.
+        strict: Strict,
         /// The bounds that `generate` keeps to.
         usual: Bounds,
         /// Moves the field in front of another.
@@ -107,6 +107,39 @@ table! {
         min_count: Formula,
         /// The most items.
         max_count: Formula,
+    }
+}
+
+table! {
+    /// What only `--strict` demands of a field. `generate` keeps to it too.
+    Strict {
+        /// The lowest value.
+        min: Formula,
+        /// The highest value.
+        max: Formula,
+        /// A list of the values.
+        among: Formula,
+        /// The fewest items.
+        min_count: Formula,
+        /// The most items.
+        max_count: Formula,
+        /// A condition on each item, which is called `value`.
+        require: Text,
+        /// A template that explains a broken `require`.
+        message: Text,
+    }
+}
+
+impl Strict {
+    pub fn bounds(&self) -> Bounds {
+        let Self { min, max, among, min_count, max_count, .. } = self.clone();
+        Bounds { min, max, among, min_count, max_count }
+    }
+}
+
+impl From<Bounds> for Strict {
+    fn from(Bounds { min, max, among, min_count, max_count }: Bounds) -> Self {
+        Self { min, max, among, min_count, max_count, require: None, message: None }
     }
 }
 
