@@ -89,11 +89,10 @@ pub fn tell(played: &mut Played, as_json: bool) {
 fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
     let warnings: Vec<String> = engine.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
     let forecasts = played.forecasts.iter().map(|forecast| {
-        let shares = forecast
-            .counts
-            .iter()
-            .map(|(output, count)| (output.clone(), json!(*count as f64 / forecast.playouts as f64)));
-        json!({ "playouts": forecast.playouts, "shares": shares.collect::<Map<_, _>>() })
+        let (shares, intervals): (Map<_, _>, Map<_, _>) = story::rates(forecast)
+            .map(|(output, rate)| ((output.clone(), json!(rate.value())), (output.clone(), json!(rate.interval()))))
+            .unzip();
+        json!({ "playouts": forecast.playouts, "shares": shares, "intervals": intervals, "too_close": story::is_too_close(forecast) })
     });
     json!({ "format": JSON_FORMAT, "output": played.machine.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
 }

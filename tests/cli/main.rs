@@ -4,6 +4,7 @@ mod authoring;
 mod bundled;
 mod check;
 mod eggy;
+mod forecast;
 mod generate;
 mod harness;
 mod inputs;

@@ -1,6 +1,7 @@
 //! Finds mistakes without playing.
 
 mod conditions;
+mod early_chance;
 mod order;
 mod unused;
 
@@ -14,7 +15,8 @@ use crate::typecheck::{self, Mode};
 
 pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     let mode = Mode { with_input: set.file.input.is_some(), inspecting: true, ..Mode::default() };
-    let mut problems = typecheck::check(set, mode).problems;
+    let checked = typecheck::check(set, mode);
+    let mut problems = checked.problems;
     problems.extend(typecheck::check(set, Mode { with_input: false, ..mode }).problems);
     let is_whole = !problems.iter().any(Problem::is_error);
     for (name, spec) in set.file.tests.iter() {
@@ -40,6 +42,10 @@ pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
         warnings.extend(order::shadowed_choices(&open));
     }
     problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
+    // A forecast is spoilt by a parent's draw as much as by the file's own.
+    if is_whole {
+        problems.extend(early_chance::before_forecast(&checked.game));
+    }
     problems.extend(no_ending(set, &open, is_whole));
 
     let mut seen = HashSet::new();
