@@ -21,6 +21,22 @@ fn with_record(name: &str) -> Folder {
     folder().stdin(read(&format!("inputs/eggy/{name}.in")))
 }
 
+/// The shares of X, Z and Y in the forecast of a record.
+fn forecast(record: &str, options: &str) -> [f64; 3] {
+    let report = folder().stdin(record).run(&format!("run eggy --json {options}")).status(0).json();
+    ["X", "Z", "Y"].map(|camp| report["forecasts"][0]["shares"][camp].as_f64().unwrap())
+}
+
+/// The seats of a record, with only `out` eliminated, and by nobody's knockdown.
+fn with_seats_out(record: &str, out: &[usize]) -> String {
+    let seats = record.lines().skip(1).take(10).map(|line| format!("{} 0\n", line.rsplit_once(' ').unwrap().0));
+    let out: Vec<String> = out.iter().map(usize::to_string).collect();
+    format!("{} {}\n{}{}\n", &record[..2], out.len(), seats.collect::<String>(), out.join(" "))
+}
+
+const OPEN_RECORDS: [&str; 3] =
+    ["tests/inputs/one-out.in", "inputs/eggy/open-good-ahead.in", "inputs/eggy/open-bad-ahead.in"];
+
 #[test]
 fn every_rule_and_ending_has_a_scenario_that_fails_without_it() {
     assert_has(&folder().run("test eggy --coverage").status(0).stdout, " 0 rules untested");
@@ -79,6 +95,96 @@ fn the_forecast_tells_a_playout_that_the_predicted_camp_won() {
         assert_eq!(outcome.stdout, output);
         assert_has(outcome.stderr.lines().find(|line| line.contains("The game is over")).unwrap(), ending);
     }
+}
+
+#[test]
+fn the_forecast_agrees_with_simulate_whatever_the_seed() {
+    for record in OPEN_RECORDS.map(read) {
+        let report = folder().file("record.in", &record).run("simulate eggy record.in --json --games 1200").json();
+        for seed in 1..=4 {
+            let shares = forecast(&record, &format!("--seed {seed} --set playouts=300"));
+            for (camp, found) in ["X", "Z", "Y"].into_iter().zip(shares) {
+                let expected = share(&report, camp);
+                let error = (expected.max(0.01) * (1.0 - expected) * (1.0 / 300.0 + 1.0 / 1200.0)).sqrt();
+                assert!(
+                    (found - expected).abs() < 3.5 * error,
+                    "{camp}, seed {seed}: {found} for {expected}\n{record}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_good_share_falls_with_each_two_good_players_and_rises_without_a_bad_one() {
+    for record in OPEN_RECORDS.map(read) {
+        let seats_of = |camp| -> Vec<usize> {
+            record.lines().enumerate().filter(|(_, line)| line.starts_with(camp)).map(|(seat, _)| seat).collect()
+        };
+        let (good, bad) = (seats_of("X "), seats_of("Z "));
+        let shares = [&bad[..1], &[], &good[..2], &good[..4]]
+            .map(|out| forecast(&with_seats_out(&record, out), "--set playouts=400")[0]);
+        assert!(shares.is_sorted_by(|more, less| more > less), "{shares:?}\n{record}");
+    }
+}
+
+#[test]
+fn a_fool_who_must_have_been_knocked_down_has_not_won() {
+    assert_eq!(forecast(&read("tests/inputs/fool-knocked-down.in"), "--set playouts=51")[2], 0.0);
+}
+
+#[test]
+fn a_variant_can_read_and_set_the_first_goal() {
+    let rules = r#"
+        extends = "eggy"
+        params.playouts = 1
+        rules.read = { on = "setup", do = "for p in players { p.speed = 1 + distance(p.square, p.goal) }" }
+        rules.set = { on = "setup", do = "players[2].goal = hall" }
+        roles.sheriff.state.goal = "board['AB']"
+        rules.show = { on = "opening", print = "{players[2].goal.name} {players[3].goal.name} {players[4].goal.tile}" }
+    "#;
+    let outcome = with_rules(rules).stdin(read("tests/inputs/one-out.in")).run("run game.toml").status(0);
+    assert!(outcome.stdout.starts_with("DT AB task\n"), "{}", outcome.stdout);
+}
+
+#[test]
+fn a_variant_can_remove_any_role_but_the_two_that_bad_players_spare() {
+    let report = simulate("--games 1");
+    for role in
+        report["roles"].as_object().unwrap().keys().filter(|role| !["coward", "invincible"].contains(&role.as_str()))
+    {
+        with_rules(&format!("extends = 'eggy'\nroles.{role}.remove = true")).run("run game.toml --random").status(0);
+    }
+}
+
+/// The count for the Assassin is an upper bound, as it includes a Hunter's shot at him.
+const OWN_GOALS: &str = r#"
+extends = "eggy"
+
+[roles.assassin.rules.own_goal]
+on = "eliminated"
+when = "game.meeting and is_free(player) and not player.voted_out"
+say = "by his own guess"
+
+[roles.bomber.rules.own_goal]
+on = "attacked"
+when = "game.firework_is_bursting"
+say = "by his own firework"
+"#;
+
+#[test]
+fn no_role_eliminates_itself_in_more_than_a_third_of_its_games() {
+    let rates = |options: &str| {
+        let report = with_rules(OWN_GOALS).run(&format!("simulate game.toml --json {options}")).status(0).json();
+        [("assassin", "own_goal"), ("sheriff", "backfire"), ("bomber", "own_goal")].map(|(role, rule)| {
+            let times = report["rules"][format!("roles.{role}.rules.{rule}")].as_f64().unwrap();
+            times / report["roles"][role]["of"].as_f64().unwrap()
+        })
+    };
+    let usual = rates("--games 1000");
+    assert!(usual.iter().all(|rate| *rate <= 1.0 / 3.0), "{usual:?}");
+    let reckless = rates("--games 200 --set assassin_guesses_blind=true");
+    assert!(reckless[0] > 0.5, "{reckless:?}");
 }
 
 #[test]
