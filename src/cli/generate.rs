@@ -1,20 +1,21 @@
 //! `houserules generate`
 
+use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::mpsc;
 
-use anyhow::Context;
 use clap::Args;
 use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::arguments::{Jobs, Params};
-use super::files::{self, IfExists};
-use super::{Verdict, streams};
+use super::files::{IfExists, Reads, Target, rule_files};
+use super::{Verdict, signals, streams};
 use crate::diagnostics::{Diagnostic, plural, printable};
 use crate::effects::Options;
 use crate::report::JSON_FORMAT;
 use crate::tools::engine::Engine;
-use crate::tools::generate::Generator;
+use crate::tools::generate::{Example, Generator};
 
 /// Writes valid inputs with their answers, as K.in and K.ans
 #[derive(Args)]
@@ -55,61 +56,85 @@ pub struct Generate {
 
 impl Generate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
-        let engine = Engine::new(&self.params.load(&self.rules)?, true, Options::default())?;
+        let set = self.params.load(&self.rules)?;
+        let engine = Engine::new(&set, true, Options::default())?;
         streams::show(&engine.warnings);
         if engine.game().input.is_none() {
             let error = Diagnostic::error(format!("{} takes no input, so there is none to generate", self.rules));
             return Err(error.help("its rule file has no `[input]`; `run --random` plays it without one").into());
         }
-        let pair = |number| ["in", "ans"].map(|ending| self.dir.join(format!("{number}.{ending}")));
-        let paths: Vec<[PathBuf; 2]> = (1..=self.count).map(pair).collect();
-        self.refuse_obstacles(&paths)?;
+        let pairs = self.find_targets(&Reads::of(rule_files(&set)))?;
 
         self.jobs.start()?;
         let generator = Generator { engine: &engine, seed: self.seed, large: self.large, max_steps: self.max_steps };
         let progress = ProgressBar::new(self.count.into());
-        let chosen = generator.choose(paths.len(), |found| progress.set_position(found as u64));
+        let chosen = generator.choose(pairs.len(), |found| progress.set_position(found as u64));
         progress.finish_and_clear();
         let chosen = chosen?;
 
-        std::fs::create_dir_all(&self.dir).with_context(|| format!("cannot make the folder {}", self.dir.display()))?;
-        let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
-        for (choice, [input, answer]) in chosen.into_iter().zip(&paths) {
-            let example = generator.example(choice)?;
-            files::write(input, example.input.as_bytes(), if_exists)?;
-            files::write(answer, example.answer.as_bytes(), if_exists)?;
+        // From here on a signal waits for the pair that is being written.
+        let (sender, stops) = mpsc::channel();
+        signals::on_stop(move |signal| sender.send(signal).unwrap_or(()))?;
+        for (choice, pair) in chosen.into_iter().zip(&pairs) {
+            pair.write(&generator.example(choice)?, IfExists::replace_if(self.force))?;
+            if let Ok(signal) = stops.try_recv() {
+                signal.exit();
+            }
         }
-        self.report(&paths)?;
+        self.report(&pairs)?;
         Ok(Verdict::Good)
     }
 
     /// Before anything is written, so that a refusal leaves the folder as it was.
-    fn refuse_obstacles(&self, paths: &[[PathBuf; 2]]) -> Result<(), Diagnostic> {
+    fn find_targets(&self, reads: &Reads) -> Result<Vec<Pair>, Diagnostic> {
         if self.dir.exists() && !self.dir.is_dir() {
             return Err(Diagnostic::error(format!("{} is not a folder", self.dir.display())));
         }
-        for path in paths.as_flattened() {
-            match path.symlink_metadata() {
-                Ok(found) if found.is_dir() => {
-                    return Err(Diagnostic::error(format!("{} is a folder", path.display())));
-                }
-                Ok(_) if !self.force => {
-                    return Err(Diagnostic::error(format!("{} exists already", path.display()))
-                        .help("name another folder, or replace the files with `--force`"));
-                }
-                _ => {}
+        let mut by_real_path = HashMap::new();
+        let mut find = |name: String| {
+            let path = self.dir.join(name);
+            let target = Target::find(&path, reads)?;
+            if !self.force && path.symlink_metadata().is_ok() {
+                return Err(Diagnostic::error(format!("{} exists already", path.display()))
+                    .help("name another folder, or replace the files with `--force`"));
+            } else if by_real_path.is_empty() || path.is_symlink() {
+                target.probe()?;
             }
-        }
-        Ok(())
+            match target.real_path().and_then(|real_path| by_real_path.insert(real_path.to_owned(), path.clone())) {
+                Some(other) => {
+                    Err(Diagnostic::error(format!("{} and {} are one file", other.display(), path.display()))
+                        .help("take the link away, or name another folder"))
+                }
+                None => Ok(target),
+            }
+        };
+        let pair = |number| Ok(Pair { input: find(format!("{number}.in"))?, answer: find(format!("{number}.ans"))? });
+        (1..=self.count).map(pair).collect()
     }
 
-    fn report(&self, paths: &[[PathBuf; 2]]) -> anyhow::Result<()> {
+    fn report(&self, pairs: &[Pair]) -> anyhow::Result<()> {
         if self.json {
-            let case = |[input, answer]: &[PathBuf; 2]| json!({ "input": input.to_string_lossy(), "answer": answer.to_string_lossy() });
-            let cases: Vec<_> = paths.iter().map(case).collect();
+            let case = |Pair { input, answer }: &Pair| json!({ "input": input.path.to_string_lossy(), "answer": answer.path.to_string_lossy() });
+            let cases: Vec<_> = pairs.iter().map(case).collect();
             return streams::print_json(&json!({ "format": JSON_FORMAT, "seed": self.seed, "cases": cases }));
         }
         let folder = printable(&self.dir.to_string_lossy());
-        Ok(streams::print(&format!("wrote {} to {folder}\n", plural(paths.len(), "case")))?)
+        Ok(streams::print(&format!("wrote {} to {folder}\n", plural(pairs.len(), "case")))?)
+    }
+}
+
+struct Pair {
+    input: Target,
+    answer: Target,
+}
+
+impl Pair {
+    /// The old input goes first and the new one comes last, so that however this ends, no input has a wrong answer.
+    fn write(&self, example: &Example, if_exists: IfExists) -> Result<(), Diagnostic> {
+        let input = self.input.draft(example.input.as_bytes())?;
+        let answer = self.answer.draft(example.answer.as_bytes())?;
+        self.input.vacate()?;
+        answer.publish(if_exists)?;
+        input.publish(if_exists)
     }
 }

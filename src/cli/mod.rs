@@ -10,11 +10,11 @@ mod lint;
 mod list;
 mod new;
 mod run;
+mod signals;
 mod simulate;
 mod streams;
 mod test;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -89,12 +89,6 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(Verdict::Good) => ExitCode::SUCCESS,
         Ok(Verdict::Bad) => ExitCode::from(1),
-        // Whoever closed the pipe has read all that they wanted.
-        Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             streams::show(&diagnostics_of(error));
             ExitCode::from(2)

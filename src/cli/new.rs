@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Context;
 use clap::Args;
 
-use super::files::{self, IfExists};
+use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
 use crate::diagnostics::{Diagnostic, printable};
 use crate::report::starter;
@@ -32,21 +32,19 @@ impl New {
         let set = RuleSet::load(&parent, &[])?;
         let engine = Engine::for_inspection(&set)?;
         let name = self.file.display().to_string();
-        let is_ancestor = |file: &Path| {
-            set.files
-                .iter()
-                .filter_map(|(span, _)| set.sources.place(*span))
-                .any(|place| Path::new(&place.source.name).canonicalize().is_ok_and(|other| other == file))
-        };
+        let ancestors = Reads::of(rule_files(&set));
         if !has_toml_ending(&name) {
             return Err(Diagnostic::error("the name of a rule file ends in `.toml`")
                 .help(format!("write {name}.toml"))
                 .into());
-        } else if self.file.canonicalize().is_ok_and(|file| is_ancestor(&file)) {
+        } else if ancestors.find(&self.file).is_some() {
             return Err(Diagnostic::error(format!("{name} is a file that the variant would extend"))
                 .help("choose another name")
                 .into());
-        } else if self.file.exists() && !self.force {
+        }
+        let target = Target::find(&self.file, &ancestors)?;
+        target.require_folder()?;
+        if target.is_taken() && !self.force {
             return Err(Diagnostic::error(format!("{name} exists already"))
                 .help("choose another name, or replace it with `--force`")
                 .into());
@@ -60,7 +58,7 @@ impl New {
         };
         let title = engine.game().title.as_ref().unwrap_or(&self.rules);
         let text = starter::variant(&extends, &name, title, &explain::params(&set, engine.game()))?;
-        files::write(&self.file, text.as_bytes(), if self.force { IfExists::Replace } else { IfExists::Refuse })?;
+        target.write(text.as_bytes(), IfExists::replace_if(self.force))?;
         streams::note(&format!("Wrote {}. Open it in an editor to change the rules.\n", printable(&name)));
         Ok(Verdict::Good)
     }

@@ -1,23 +1,51 @@
 //! Results go to standard output, and all else to standard error.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
+use file_id::get_file_id;
 
 use crate::diagnostics::Diagnostic;
 
 /// Past this, more messages would only bury the first.
 const MOST_SHOWN: usize = 50;
 
-/// Returns the error of a closed pipe, where `print!` would panic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+impl Stream {
+    /// The stream that goes to this file, unless both are thrown away.
+    pub fn at(path: &Path) -> Option<Self> {
+        let id = get_file_id(path).ok()?;
+        let is = |device: &str| get_file_id(device).is_ok_and(|other| other == id);
+        let streams = [(Self::Output, "/dev/stdout"), (Self::Error, "/dev/stderr")];
+        streams.into_iter().find(|(_, device)| is(device) && !is("/dev/null")).map(|(stream, _)| stream)
+    }
+
+    pub fn write(self, bytes: &[u8]) -> io::Result<()> {
+        let written = match self {
+            Self::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Self::Error => io::stderr().write_all(bytes),
+        };
+        // Whoever closed the pipe has read all that they wanted, and the command's verdict stands.
+        written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    }
+
+    pub fn print_json(self, json: &impl serde::Serialize) -> anyhow::Result<()> {
+        Ok(self.write((serde_json::to_string_pretty(json)? + "\n").as_bytes())?)
+    }
+}
+
 pub fn print(text: &str) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes())?;
-    out.flush()
+    Stream::Output.write(text.as_bytes())
 }
 
 pub fn print_json(json: &impl serde::Serialize) -> anyhow::Result<()> {
-    Ok(print(&(serde_json::to_string_pretty(json)? + "\n"))?)
+    Stream::Output.print_json(json)
 }
 
 /// Whether standard output is a terminal that wants colour.

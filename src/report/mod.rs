@@ -3,7 +3,7 @@
 pub mod balance;
 pub mod check;
 pub mod explanation;
-mod shell;
+pub mod replay;
 pub mod starter;
 pub mod story;
 

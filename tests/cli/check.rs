@@ -5,19 +5,19 @@ use serde_json::{Value, json};
 use crate::harness::{Folder, assert_has, with_rules};
 
 /// Prints `n is N`, and never ends for 99.
-const ECHO: &str = "format = 1
+pub const ECHO: &str = "format = 1
 params = { players = 1, extra = 0 }
 input.fields.n = { min = 0, max = 99 }
 endings.over = { on = 'round_end', when = 'n < 99' }
 output.lines.n = 'n is {n + extra}'
 ";
 
-fn with_files(files: &[(&str, &str)]) -> Folder {
+pub fn with_files(files: &[(&str, &str)]) -> Folder {
     files.iter().fold(with_rules(ECHO), |folder, (name, content)| folder.file(name, content))
 }
 
 /// "INPUT STATUS" for each case.
-fn statuses(report: &Value) -> Vec<String> {
+pub fn statuses(report: &Value) -> Vec<String> {
     let line = |case: &Value| format!("{} {}", case["input"].as_str().unwrap(), case["status"].as_str().unwrap());
     report["cases"].as_array().unwrap().iter().map(|case| line(case).replace('\\', "/")).collect()
 }
@@ -181,6 +181,32 @@ fn junit_replaces_no_file_but_a_report() {
     let folder = one_of_each_status();
     assert_has(&folder.run("check game.toml --junit t/1.in t/2.in").refused(), "which is no report");
     assert_eq!(folder.read("t/1.in"), "1");
+    for (name, old) in [
+        ("pom.xml", "<?xml version='1.0'?>\n<project><testsuites/></project>"),
+        ("index.html", "<!doctype html><html></html>"),
+        ("notes.xml", "<!-- <testsuites> -->"),
+        ("todo.xml", "milk <testsuites/>"),
+    ] {
+        let folder = one_of_each_status().file(name, old);
+        assert_has(&folder.run(&format!("check game.toml t --junit {name}")).refused(), "`--force`");
+        assert_eq!(folder.read(name), old);
+        folder.run(&format!("check game.toml t --junit {name} --force")).status(1);
+        assert_has(&folder.read(name), "<testcase");
+    }
+    for old in ["", "\u{feff}<?xml version='1.0'?>\r\n<!-- old -->\r\n<testsuite name='x'/>"] {
+        let folder = one_of_each_status().file("old", old);
+        folder.run("check game.toml t --junit old").status(1);
+        assert_has(&folder.read("old"), "<testcase");
+    }
+}
+
+#[test]
+fn junits_class_has_no_dot() {
+    let folder = with_files(&[("1.in", "1"), ("my.games/echo.v2.toml", ECHO)]);
+    for (rules, class) in [("game.toml", "game"), ("./my.games/echo.v2.toml", "echo_v2")] {
+        folder.run(&format!("check {rules} 1.in --junit report.xml")).ok();
+        assert_has(&folder.read("report.xml"), &format!(r#"classname="{class}""#));
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -275,6 +301,20 @@ mod on_linux {
         judge(&folder, "sleep 600 & echo $! >> ids; echo n is 1", &[]).ok();
         judge(&folder, "sleep 600 & echo $! >> ids; wait", &["--timeout", "0.2"]).status(1);
         assert_ended(&folder);
+    }
+
+    #[test]
+    fn a_child_that_the_command_inherited_is_left_alone() {
+        let folder = with_files(&[("t/1.in", "1")]);
+        // As with `> >(tee log)`, the reader of the report is a child of the process that becomes houserules.
+        let script = r#"mkfifo pipe; cat pipe & exec "$HOUSERULES" check game.toml t --program 'echo n is 1' > pipe"#;
+        assert_has(&folder.shell(script).ok(), "1 passed");
+    }
+
+    #[test]
+    fn a_program_keeps_its_quotes() {
+        let folder = with_files(&[("t/1.in", "1"), ("my solution", r#"echo "$1""#)]);
+        judge(&folder, r#""sh" "my solution" "n is 1""#, &[]).ok();
     }
 
     #[test]

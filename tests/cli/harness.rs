@@ -54,9 +54,19 @@ impl Folder {
     }
 
     pub fn run_with(&self, arguments: &[&str]) -> Outcome {
-        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_houserules"));
-        let output =
-            command.current_dir(self.root.path()).args(arguments).write_stdin(self.stdin.clone()).output().unwrap();
+        self.outcome(assert_cmd::Command::new(env!("CARGO_BIN_EXE_houserules")).args(arguments))
+    }
+
+    /// Runs a script in which `$HOUSERULES` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Outcome {
+        self.outcome(
+            assert_cmd::Command::new("sh").args(["-c", script]).env("HOUSERULES", env!("CARGO_BIN_EXE_houserules")),
+        )
+    }
+
+    fn outcome(&self, command: &mut assert_cmd::Command) -> Outcome {
+        let output = command.current_dir(self.root.path()).write_stdin(self.stdin.clone()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code(), stdout, stderr }
     }

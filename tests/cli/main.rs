@@ -15,5 +15,9 @@ mod manual;
 mod mistakes;
 mod models;
 mod run;
+#[cfg(target_os = "linux")]
+mod signals;
 mod simulate;
 mod variants;
+#[cfg(target_os = "linux")]
+mod writing;

@@ -73,6 +73,27 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_leaves_a_bad_verdict_standing() {
+    let folder = folder()
+        .file("lint.toml", "extends = 'pig'\nrules.x = { on = 'no_such_event', do = '' }")
+        .file("test.toml", "extends = 'pig'\ntests.wrong.output = 'never'")
+        .file("bad.in", "?");
+    for command in ["lint lint.toml", "test test.toml", "check estates bad.in"] {
+        for format in ["", "--json"] {
+            let (reader, writer) = std::io::pipe().unwrap();
+            drop(reader);
+            let output = Command::new(env!("CARGO_BIN_EXE_houserules"))
+                .args(command.split(' ').chain(format.split_whitespace()))
+                .current_dir(folder.path(""))
+                .stdout(writer)
+                .output()
+                .unwrap();
+            assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()), "{command} {format}");
+        }
+    }
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let of_rules = with_rules("extends = 'estates'\ngame.title = \"\\u001b[2J\"").run("explain game.toml").refused();
     let of_input = folder().stdin("\u{1b}[2J\u{9b}").run("run chutes").refused();

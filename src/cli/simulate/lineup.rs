@@ -1,14 +1,16 @@
 //! From RULES, `--vs`, `--sweep` and `--set` to the variants that are played.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Simulate;
 use crate::cli::arguments::read_input;
-
+use crate::cli::files::rule_files;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::effects::Options;
 use crate::report::balance::Origin;
+use crate::report::replay::Replay;
 use crate::rulefile::{Location, RuleSet};
 use crate::tools::engine::Engine;
 use crate::tools::simulate::Variant;
@@ -17,6 +19,7 @@ pub struct Lineup {
     pub origins: Vec<Origin>,
     pub variants: Vec<Variant>,
     pub warnings: Vec<Diagnostic>,
+    pub rule_files: Vec<PathBuf>,
 }
 
 fn parameter_of(setting: &str) -> &str {
@@ -27,7 +30,9 @@ impl Simulate {
     /// Every variant is loaded before any is played, so that a mistake in the last costs no time.
     pub(super) fn line_up(&self) -> Result<Lineup, Diagnostics> {
         let mut warnings = Vec::new();
-        let games = self.share_settings(&mut warnings)?;
+        let sets = self.all_rules().map(|rules| RuleSet::load(&Location::parse(rules)?, &[]));
+        let sets = sets.collect::<Result<Vec<_>, _>>()?;
+        let games = self.share_settings(&sets, &mut warnings)?;
         let input = self.input.as_deref().map(read_input).transpose()?;
         let swept: Vec<Option<String>> = match &self.sweep {
             Some(sweep) => sweep.values.iter().map(|value| Some(format!("{}={value}", sweep.parameter))).collect(),
@@ -52,26 +57,36 @@ impl Simulate {
             if origins.iter().any(|origin| origin.label == label) {
                 label = format!("{name} ({})", origins.len() + 1);
             }
-            origins.push(Origin { label, run: self.run_command(rules, &settings) });
+            origins.push(Origin {
+                label,
+                replay: Replay::new(rules, settings, &self.play.settings()),
+                input: self.input.clone(),
+            });
             variants.push(variant);
         }
         let mut seen = HashSet::new();
         warnings.retain(|warning| seen.insert(warning.summary()));
-        Ok(Lineup { origins, variants, warnings })
+        Ok(Lineup { origins, variants, warnings, rule_files: sets.iter().flat_map(rule_files).collect() })
+    }
+
+    fn all_rules(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.rules).chain(&self.vs)
     }
 
     /// A `--set` goes to each game that has the parameter. If none has it, it goes to all, which refuse it.
-    fn share_settings(&self, warnings: &mut Vec<Diagnostic>) -> Result<Vec<(&String, Vec<String>)>, Diagnostics> {
-        let mut games: Vec<_> = std::iter::once(&self.rules).chain(&self.vs).map(|rules| (rules, Vec::new())).collect();
-        let sets = games.iter().map(|(rules, _)| RuleSet::load(&Location::parse(rules)?, &[]));
-        let sets = sets.collect::<Result<Vec<_>, _>>()?;
+    fn share_settings(
+        &self,
+        sets: &[RuleSet],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<(&String, Vec<String>)>, Diagnostics> {
+        let mut games: Vec<_> = self.all_rules().map(|rules| (rules, Vec::new())).collect();
         for setting in &self.params.settings {
             let name = parameter_of(setting);
             if self.sweep.as_ref().is_some_and(|sweep| sweep.parameter == name) {
                 return Err(Diagnostic::error(format!("`{name}` is given by both `--set` and `--sweep`")).into());
             }
             let has = |set: &RuleSet| set.file.params.keys().any(|key| key.value == name);
-            for ((rules, settings), set) in games.iter_mut().zip(&sets) {
+            for ((rules, settings), set) in games.iter_mut().zip(sets) {
                 if has(set) || !sets.iter().any(has) {
                     settings.push(setting.clone());
                 } else {
@@ -99,16 +114,5 @@ impl Simulate {
             warnings.extend(variant.shorten_if_endless(self.play.seed));
         }
         Ok(variant)
-    }
-
-    fn run_command(&self, rules: &str, settings: &[String]) -> Vec<String> {
-        // A path that starts with a dash would be taken for a flag.
-        let path = |path: String| if path.starts_with('-') && path != "-" { format!("./{path}") } else { path };
-        let mut words = vec!["houserules".to_owned(), "run".to_owned(), path(rules.to_owned())];
-        words.extend(self.input.iter().map(|input| path(input.display().to_string())));
-        words.extend(settings.iter().flat_map(|setting| ["--set".to_owned(), setting.clone()]));
-        words.extend(self.play.max_steps.iter().flat_map(|steps| ["--max-steps".to_owned(), steps.to_string()]));
-        words.extend(["--random".to_owned(), "--seed".to_owned(), self.play.seed.to_string()]);
-        words
     }
 }

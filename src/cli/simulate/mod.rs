@@ -5,11 +5,11 @@ mod progress;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
 use clap::Args;
 
 use super::arguments::{Jobs, Params, Play};
-use super::files::{self, IfExists};
+use super::files::{IfExists, Reads, Target};
+use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::report::balance::{self, Study};
@@ -60,9 +60,9 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
-        self.html.iter().try_for_each(|path| self.check_page_path(path))?;
         self.jobs.start()?;
-        let lineup::Lineup { origins, variants, warnings } = self.line_up()?;
+        let lineup::Lineup { origins, variants, warnings, rule_files } = self.line_up()?;
+        let page = self.html.as_deref().map(|path| self.find_page(path, rule_files)).transpose()?;
         let progress = progress::Progress::start(self.games.saturating_mul(variants.len() as u64))?;
         progress.above_bar(|| streams::show(&warnings));
         let advance = |games, unfinished| progress.advance(games, unfinished);
@@ -86,34 +86,30 @@ impl Simulate {
         }
         streams::show(&warnings);
         // Neither a closed pipe nor a full disk may cost the other form of a long run's report.
-        let written = self.html.iter().try_for_each(|path| self.write_page(path, &study));
-        let printed = self.print(&study);
+        let written = page.iter().try_for_each(|page| self.write_page(page, &study));
+        let printed = self.print(&study, Target::stream_for_report(page.as_ref()));
         written.and(printed).map(|()| Verdict::Good)
     }
 
-    /// Before the games are played, so that a slip costs no time.
-    fn check_page_path(&self, path: &Path) -> anyhow::Result<()> {
-        let (name, folder) = (path.display(), path.parent().filter(|folder| !folder.as_os_str().is_empty()));
-        let ends_as_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-        ensure!(
-            !path.is_dir() && !ends_as_folder,
-            "cannot write {name}: it is a folder, and `--html` takes the name of a file"
-        );
-        ensure!(self.force || path.symlink_metadata().is_err(), "{name} exists; `--force` replaces it");
-        let folder = folder.unwrap_or(Path::new("."));
-        ensure!(folder.is_dir(), "cannot write {name}: there is no folder {}", folder.display());
-        Ok(())
-    }
-
-    fn write_page(&self, path: &Path, study: &Study<'_>) -> anyhow::Result<()> {
-        let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
-        files::write(path, balance::html(study)?.as_bytes(), if_exists)
-    }
-
-    fn print(&self, study: &Study<'_>) -> anyhow::Result<()> {
-        if self.json {
-            return streams::print_json(&balance::json(study));
+    fn find_page(&self, path: &Path, rule_files: Vec<PathBuf>) -> Result<Target, Diagnostic> {
+        let input = self.input.clone().map(|input| if input == Path::new("-") { "/dev/stdin".into() } else { input });
+        let page = Target::find(path, &Reads::of(rule_files.into_iter().chain(input)))?;
+        if page.is_taken() && !self.force {
+            return Err(Diagnostic::error(format!("{} exists; `--force` replaces it", path.display())));
         }
-        Ok(streams::print(&if self.csv { balance::csv(study)? } else { balance::text(study) })?)
+        page.require_folder()?;
+        page.probe()?;
+        Ok(page)
+    }
+
+    fn write_page(&self, page: &Target, study: &Study<'_>) -> anyhow::Result<()> {
+        Ok(page.write(balance::html(study)?.as_bytes(), IfExists::replace_if(self.force))?)
+    }
+
+    fn print(&self, study: &Study<'_>, stream: Stream) -> anyhow::Result<()> {
+        if self.json {
+            return stream.print_json(&balance::json(study));
+        }
+        Ok(stream.write(if self.csv { balance::csv(study)? } else { balance::text(study) }.as_bytes())?)
     }
 }

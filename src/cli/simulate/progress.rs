@@ -4,8 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// What shells report for a process that Ctrl-C ended.
-const KILLED: i32 = 130;
+use crate::cli::signals;
 
 static STOP: AtomicBool = AtomicBool::new(false);
 
@@ -17,12 +16,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn start(games: u64) -> anyhow::Result<Self> {
-        // The first Ctrl-C lets the running games end. A second one doesn't wait for them.
-        ctrlc::set_handler(|| {
-            if STOP.swap(true, Ordering::Relaxed) {
-                std::process::exit(KILLED);
-            }
-        })?;
+        signals::on_stop(|_| STOP.store(true, Ordering::Relaxed))?;
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left{msg}")?;
         let bar = ProgressBar::new(games).with_style(style).with_finish(ProgressFinish::AndClear);
         Ok(Self { bar, unfinished: AtomicU64::new(0) })

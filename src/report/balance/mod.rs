@@ -10,13 +10,15 @@ mod sentences;
 mod side_by_side;
 mod text;
 
+use std::path::PathBuf;
+
 pub use self::csv::csv;
 pub use html::html;
 pub use json::json;
 pub use sentences::unfinished_warnings;
 pub use text::text;
 
-use super::shell::shell_word;
+use super::replay::Replay;
 use crate::tools::simulate::{Balance, Comparison, Sweep};
 
 /// All that one `simulate` found.
@@ -35,14 +37,13 @@ pub struct Study<'a> {
 pub struct Origin {
     /// No two are alike.
     pub label: String,
-    /// The command that plays one of its games, but for the number.
-    pub run: Vec<String>,
+    pub replay: Replay,
+    pub input: Option<PathBuf>,
 }
 
 impl Origin {
     fn replay(&self, game: u64) -> String {
-        let words: Vec<String> = self.run.iter().map(|word| shell_word(word)).collect();
-        format!("{} --game {game} --trace", words.join(" "))
+        self.replay.of_random_game(self.input.as_deref(), game)
     }
 }
 

@@ -1,15 +1,35 @@
 //! The JUnit XML that CI services read.
 
-use std::io;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
 
-use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::{Reader, Writer};
 
 use super::{Report, wording};
 use crate::diagnostics::printable;
 use crate::tools::check::{Judged, Status};
 
 type Xml = Writer<Vec<u8>>;
+
+/// The root element of a report starts within this many bytes.
+const PROLOGUE_BYTES: u64 = 64 << 10;
+
+/// Whether a file is a JUnit report, or is empty, so that nothing is lost with it.
+pub fn is_junit(file: impl Read) -> bool {
+    let (mut xml, mut buffer) = (Reader::from_reader(BufReader::new(file.take(PROLOGUE_BYTES))), Vec::new());
+    loop {
+        match xml.read_event_into(&mut buffer) {
+            Ok(Event::Start(root) | Event::Empty(root)) => {
+                return matches!(root.name().as_ref(), "testsuites" | "testsuite");
+            }
+            Ok(Event::Decl(_) | Event::Comment(_) | Event::PI(_) | Event::DocType(_)) => {}
+            Ok(Event::Text(text)) if text.trim().is_empty() => {}
+            Ok(Event::Eof) => return xml.buffer_position() == 0,
+            _ => return false,
+        }
+    }
+}
 
 impl Report<'_> {
     pub fn junit(&self) -> io::Result<Vec<u8>> {
@@ -33,7 +53,7 @@ impl Report<'_> {
     }
 
     fn test_case(&self, xml: &mut Xml, judged: &Judged) -> io::Result<()> {
-        let (name, class) = (legal(&wording::name(&judged.case.input)), legal(self.rules));
+        let (name, class) = (legal(&wording::name(&judged.case.input)), class_name(self.rules));
         let element = xml.create_element("testcase").with_attributes([("name", &*name), ("classname", &*class)]);
         let (tag, kind, message) = match &judged.status {
             Status::Pass => return element.write_empty().map(drop),
@@ -54,6 +74,11 @@ impl Report<'_> {
         };
         element.write_inner_content(verdict).map(drop)
     }
+}
+
+/// Jenkins takes all before a dot for the name of a package.
+fn class_name(rules: &str) -> String {
+    legal(&Path::new(rules).file_stem().unwrap_or_default().to_string_lossy()).replace('.', "_")
 }
 
 /// XML has no way to write control characters or these two, not even escaped.

@@ -1,15 +1,15 @@
 //! The verdicts of `check`, as text, JSON and JUnit.
 
 mod junit;
-mod replay;
 mod wording;
 
 use std::path::PathBuf;
 
-pub use replay::Replay;
+pub use junit::is_junit;
 use serde_json::{Value, json};
 
 use super::JSON_FORMAT;
+use super::replay::Replay;
 use crate::diagnostics::plural;
 use crate::tools::check::{Failure, Judged, Mismatch, Status, Totals};
 
@@ -65,7 +65,7 @@ impl Report<'_> {
                 "{}\n{}replay: {}",
                 wording::headline(judged, failure),
                 wording::evidence(failure),
-                self.replay.command(&judged.case.input)
+                self.replay.of_case(&judged.case.input)
             ),
         }
     }
@@ -98,7 +98,7 @@ impl Report<'_> {
             Status::Fail(failure) => {
                 json["reason"] = json!(wording::reason(failure));
                 json["message"] = json!(wording::headline(judged, failure));
-                json["replay"] = json!(self.replay.command(&case.input));
+                json["replay"] = json!(self.replay.of_case(&case.input));
                 if let Failure::Differs(difference) = failure {
                     json["differences"] = difference.first.iter().map(mismatch_json).collect();
                 }

@@ -68,15 +68,16 @@ pub struct Judged {
 }
 
 /// Writes a case's answer.
-pub type Store<'a> = dyn Fn(&Case, &[u8]) -> Result<(), Diagnostic> + Sync + 'a;
+pub trait Store: Sync {
+    fn store(&self, case: &Case, answer: &[u8]) -> Result<(), Diagnostic>;
+}
 
 pub struct Judge<'a> {
     pub engine: &'a Engine,
     pub settings: Settings<'a>,
     pub comparison: Comparison,
     pub program: Option<Program>,
-    pub bless: Option<Bless>,
-    pub store: &'a Store<'a>,
+    pub bless: Option<(Bless, &'a dyn Store)>,
 }
 
 impl Judge<'_> {
@@ -97,13 +98,15 @@ impl Judge<'_> {
         let output = Text { name: "the game's output".to_owned(), bytes: played.into_output()?.into_bytes() };
 
         let mut answer = case.has_answer.then(|| read_answer(&case.answer)).transpose()?;
-        let is_due = match (self.bless, &answer) {
-            (Some(_), None) => true,
-            (Some(Bless::All), Some(answer)) => !matches!(self.compare(answer, &output)?, Status::Pass),
-            _ => false,
+        let store = match (self.bless, &answer) {
+            (Some((_, store)), None) => Some(store),
+            (Some((Bless::All, store)), Some(old)) if !matches!(self.compare(old, &output)?, Status::Pass) => {
+                Some(store)
+            }
+            _ => None,
         };
-        if is_due {
-            (self.store)(case, &output.bytes)?;
+        if let Some(store) = store {
+            store.store(case, &output.bytes)?;
             (judged.is_blessed, answer) = (true, None);
         }
 

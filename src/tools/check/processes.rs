@@ -1,95 +1,78 @@
-//! Starts a shell command so that it can be ended with all that it started.
+//! Starts a shell command in a process group or a job object, so that it can be ended with all that it started.
 
+use std::collections::BTreeMap;
 use std::io;
-use std::process::{Child, Command};
+use std::process::{Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The leaders of the groups that are running.
-static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+use process_wrap::std::{ChildWrapper, CommandWrap};
 
-fn running() -> MutexGuard<'static, Vec<u32>> {
+type Running = BTreeMap<Group, Box<dyn ChildWrapper>>;
+
+static RUNNING: Mutex<Running> = Mutex::new(BTreeMap::new());
+
+fn running() -> MutexGuard<'static, Running> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A process and its descendants, which end when this is dropped.
-pub struct Group {
-    pub leader: Child,
-}
+/// Not the leader's process id, which the system may give away as soon as the leader has ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Group(u64);
 
-impl Group {
-    pub fn start(shell: &mut Command) -> io::Result<Self> {
+/// A process and its descendants, which end when this is dropped.
+pub struct Processes(Group);
+
+impl Processes {
+    pub fn start(mut shell: CommandWrap) -> io::Result<Self> {
         // Held while spawning, so that `end_all_and` misses nobody.
         let mut running = running();
-        let leader = shell.spawn()?;
-        running.push(leader.id());
-        Ok(Self { leader })
+        let group = Group(running.last_key_value().map_or(0, |(Group(last), _)| last + 1));
+        running.insert(group, shell.spawn()?);
+        Ok(Self(group))
+    }
+
+    /// How the shell itself ended, if it has. Its descendants may still run.
+    pub fn leader_status(&self) -> io::Result<Option<ExitStatus>> {
+        running().get_mut(&self.0).map_or(Ok(None), |group| group.inner_mut().try_wait())
     }
 }
 
-impl Drop for Group {
+impl Drop for Processes {
     fn drop(&mut self) {
-        kill_group(self.leader.id());
-        // Once `kill_group` has reaped the leader, its id may be another's, so it is not killed again.
-        let _ = self.leader.try_wait();
-        running().retain(|id| *id != self.leader.id());
+        let mut running = running();
+        let Some(mut group) = running.remove(&self.0) else { return };
+        // It fails if all have ended by themselves.
+        if group.start_kill().is_ok() {
+            drop(running);
+            let _ = group.wait();
+        }
     }
 }
 
 /// Ends every group. No other starts, and none is reported on, until `then` is over.
 pub fn end_all_and(then: impl FnOnce()) {
-    let running = running();
-    running.iter().copied().for_each(kill_group);
-    kill_strays();
+    let mut running = running();
+    for group in running.values_mut() {
+        let _ = group.kill();
+    }
     then();
 }
 
 #[cfg(unix)]
-pub fn shell(command: &str) -> Command {
-    use std::os::unix::process::CommandExt;
-    // A process that leaves its group then becomes our child when its parent ends, and `kill_strays` finds it.
+pub fn shell(command: &str) -> CommandWrap {
+    // Orphans of a group then become our children, so that waiting for the group waits for them too.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", command]).process_group(0);
+    let mut shell = CommandWrap::from(Command::new("/bin/sh"));
+    shell.wrap(process_wrap::std::ProcessGroup::leader()).command_mut().args(["-c", command]);
     shell
 }
 
-#[cfg(unix)]
-fn kill_group(leader: u32) {
-    use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, waitpgid};
-    if let Some(group) = Pid::from_raw(leader as i32) {
-        while kill_process_group(group, Signal::KILL).is_ok() && waitpgid(group, WaitOptions::empty()).is_ok() {}
-    }
-}
-
-/// Ends this process's own children. Those that Linux doesn't list, and other systems', are out of reach.
-fn kill_strays() {
-    #[cfg(target_os = "linux")]
-    loop {
-        use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
-        let threads = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-        let listed: String =
-            threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
-        let children = listed.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?));
-        let killed: Vec<Pid> = children.filter(|child| kill_process(*child, Signal::KILL).is_ok()).collect();
-        if killed.is_empty() {
-            return;
-        }
-        for child in killed {
-            let _ = waitpid(Some(child), WaitOptions::empty());
-        }
-    }
-}
-
 #[cfg(windows)]
-pub fn shell(command: &str) -> Command {
+pub fn shell(command: &str) -> CommandWrap {
     use std::os::windows::process::CommandExt;
-    let mut shell = Command::new("cmd");
-    shell.arg("/C").raw_arg(command);
+    let mut shell = CommandWrap::from(Command::new("cmd"));
+    // With /S, cmd takes off the outer pair of quotes and no other.
+    shell.wrap(process_wrap::std::JobObject).command_mut().raw_arg(format!("/D /S /C \"{command}\""));
     shell
-}
-
-#[cfg(windows)]
-fn kill_group(leader: u32) {
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
 }

@@ -5,7 +5,7 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use super::processes::{Group, shell};
+use super::processes::{Processes, shell};
 
 /// Output is endless once it is this much longer than four times the answer, which UTF-16 and CRLF may come to.
 const SPARE_OUTPUT_BYTES: usize = 4 << 20;
@@ -58,12 +58,13 @@ impl Program {
             Stream::Error => STDERR_BYTES,
         };
         let (sender, closed) = mpsc::channel();
-        let mut group = Group::start(
-            shell(&self.command)
-                .stdin(file_of(input)?)
-                .stdout(collect(Stream::Output, limit(Stream::Output), sender.clone())?)
-                .stderr(collect(Stream::Error, limit(Stream::Error), sender.clone())?),
-        )?;
+        let mut shell = shell(&self.command);
+        shell
+            .command_mut()
+            .stdin(file_of(input)?)
+            .stdout(collect(Stream::Output, limit(Stream::Output), sender.clone())?)
+            .stderr(collect(Stream::Error, limit(Stream::Error), sender.clone())?);
+        let processes = Processes::start(shell)?;
         let mut streams = [None, None];
         let mut keep = |(stream, bytes): Closed| {
             let bytes = streams[stream as usize].insert(bytes?);
@@ -72,7 +73,7 @@ impl Program {
 
         let (start, mut pause) = (Instant::now(), SHORTEST_PAUSE);
         let status = loop {
-            if let Some(status) = group.leader.try_wait()? {
+            if let Some(status) = processes.leader_status()? {
                 break status;
             } else if start.elapsed() > self.timeout {
                 return Ok(Err(Mishap::Timeout(self.timeout)));
@@ -84,7 +85,7 @@ impl Program {
                 return Ok(Err(mishap));
             }
         };
-        drop((group, sender));
+        drop((processes, sender));
         while let Ok(event) = closed.recv_timeout(GRACE) {
             if let Some(mishap) = keep(event)? {
                 return Ok(Err(mishap));

@@ -1,26 +1,28 @@
 //! `houserules check`
 
-use std::path::{Path, PathBuf};
+mod outputs;
+
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
 use clap::Args;
 use indicatif::ProgressBar;
+use outputs::{AnswerFiles, JunitFile};
 use rayon::prelude::*;
 
 use super::arguments::{Jobs, Params, Play};
-use super::files::{self, IfExists};
+use super::files::{Reads, Target, rule_files};
+use super::signals::{self, Signal};
+use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::effects::Options;
-use crate::report::check::{Replay, Report};
+use crate::report::check::Report;
+use crate::report::replay::Replay;
 use crate::tools::check::{
-    self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, Status, Totals,
+    self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, Status, Store, Totals,
 };
 use crate::tools::engine::Engine;
-
-/// What a shell gives for Ctrl-C.
-const INTERRUPTED: i32 = 130;
 
 /// Plays every input under the paths, and compares with the answers
 #[derive(Args)]
@@ -57,6 +59,9 @@ pub struct Check {
     /// Also writes a JUnit report to this file, in place of an earlier one
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Lets --junit replace a file that is no JUnit report
+    #[arg(long, requires = "junit")]
+    force: bool,
     #[command(flatten)]
     params: Params,
     #[command(flatten)]
@@ -67,7 +72,8 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> anyhow::Result<Verdict> {
-        let engine = Engine::new(&self.params.load(&self.rules)?, true, Options::default())?;
+        let set = self.params.load(&self.rules)?;
+        let engine = Engine::new(&set, true, Options::default())?;
         streams::show(&engine.warnings);
         let Found { cases, answers_without_input } = check::find_cases(&self.paths)?;
         let notice =
@@ -76,9 +82,16 @@ impl Check {
         if cases.is_empty() {
             return Err(self.no_input().into());
         }
-        self.spare_cases_from_report(&cases)?;
+        let rules_and_inputs = || rule_files(&set).chain(cases.iter().map(|case| case.input.clone()));
+        let junit = self.junit.as_deref().map(|path| {
+            let answers = cases.iter().map(|case| case.answer.clone());
+            JunitFile { path, force: self.force, reads: Reads::of(rules_and_inputs().chain(answers)) }
+        });
+        let junit_target = junit.as_ref().map(JunitFile::target).transpose()?;
+        junit_target.iter().try_for_each(Target::probe)?;
+        let answer_files = self.bless.map(|_| AnswerFiles::new(&cases, Reads::of(rules_and_inputs())));
 
-        let cases = self.judge(&engine, cases)?;
+        let cases = self.judge(&engine, cases, answer_files.as_ref())?;
         self.refuse_unstarted_program(&cases)?;
         streams::show(&cases.iter().flat_map(|judged| &judged.warnings).map(Diagnostic::warning).collect::<Vec<_>>());
         let report = Report {
@@ -86,39 +99,36 @@ impl Check {
             cases: &cases,
             totals: Totals::of(&cases),
             answers_without_input: &answers_without_input,
-            replay: self.replay(),
+            replay: Replay::new(&self.rules, self.params.settings.clone(), &self.play.settings()),
             requires_answers: self.require_answers,
         };
         // Neither report is lost because the other cannot be written.
-        let saved = self.junit.as_ref().map(|path| save_report(path, &report.junit()?));
-        let printed = if self.json { streams::print_json(&report.json()) } else { self.print(&report) };
-        saved.transpose()?;
-        // A closed pipe must not turn a failed check into a success.
-        match printed {
-            Err(error) if report.is_good() || !is_closed_pipe(&error) => Err(error),
-            _ => Ok(Verdict::good_if(report.is_good())),
+        let saved = junit.map(|junit| anyhow::Ok(junit.save(&report.junit()?)?));
+        let printed = self.print(&report, Target::stream_for_report(junit_target.as_ref()));
+        saved.transpose().and(printed).map(|()| Verdict::good_if(report.is_good()))
+    }
+
+    fn print(&self, report: &Report<'_>, stream: Stream) -> anyhow::Result<()> {
+        if self.json {
+            stream.print_json(&report.json())
+        } else {
+            Ok(stream.write(report.text(self.quiet).as_bytes())?)
         }
     }
 
-    fn print(&self, report: &Report<'_>) -> anyhow::Result<()> {
-        Ok(streams::print(&report.text(self.quiet))?)
-    }
-
-    fn judge(&self, engine: &Engine, cases: Vec<Case>) -> anyhow::Result<Vec<Judged>> {
+    fn judge(&self, engine: &Engine, cases: Vec<Case>, answers: Option<&AnswerFiles>) -> anyhow::Result<Vec<Judged>> {
         self.jobs.start()?;
         let program = self.program.clone().map(|command| Program { command, timeout: self.timeout });
         if program.is_some() {
             // Programs run in groups of their own, which the terminal's Ctrl-C doesn't reach.
-            ctrlc::set_handler(|| check::end_all_and(|| std::process::exit(INTERRUPTED)))?;
+            signals::on_stop(|_| check::end_all_and(|| Signal::INTERRUPT.exit()))?;
         }
         let (settings, comparison) = (self.play.settings(), self.compare);
-        let judge = Judge { engine, settings, comparison, program, bless: self.bless, store: &store_answer };
+        let bless = self.bless.zip(answers.map(|answers| answers as &dyn Store));
+        let judge = Judge { engine, settings, comparison, program, bless };
         let progress = ProgressBar::new(cases.len() as u64);
         let judged = cases.into_par_iter().map(|case| judge.judge(case)).inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
-        if judge.program.is_some() {
-            check::end_all_and(|| ());
-        }
         Ok(judged)
     }
 
@@ -127,20 +137,6 @@ impl Check {
         Diagnostic::error(format!("found no input in {}", paths.join(", "))).help(
             "in a folder, inputs are called `X.in`, `inputX.txt`, `input/X`, `01` or `X.txt`; name any other file",
         )
-    }
-
-    /// `--junit tests/*.in` is an easy slip, and would replace the first input.
-    fn spare_cases_from_report(&self, cases: &[Case]) -> Result<(), Diagnostic> {
-        let Some(path) = self.junit.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
-        let is_xml = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xml"));
-        let is_report = std::fs::read(path).is_ok_and(|old| old.is_empty() || old.starts_with(b"<"));
-        let real = path.canonicalize().ok();
-        let mut files = cases.iter().flat_map(|case| [&case.input, &case.answer]);
-        if (is_xml || is_report) && !files.any(|file| file.canonicalize().ok() == real) {
-            return Ok(());
-        }
-        Err(Diagnostic::error(format!("`--junit` would replace {}, which is no report", path.display()))
-            .help("name another file, as in `--junit report.xml`"))
     }
 
     /// A command that never starts is a slip in the command line, and no verdict on a solution.
@@ -160,43 +156,9 @@ impl Check {
             _ => Ok(()),
         }
     }
-
-    fn replay(&self) -> Replay {
-        let Play { seed, strict, max_steps } = self.play;
-        let valued = (self.params.settings.iter().map(|setting| ("--set", setting.clone())))
-            .chain((seed != 0).then(|| ("--seed", seed.to_string())))
-            .chain(max_steps.map(|steps| ("--max-steps", steps.to_string())));
-        let options =
-            valued.flat_map(|(flag, value)| [flag.to_owned(), value]).chain(strict.then(|| "--strict".into()));
-        Replay { rules: self.rules.clone(), options: options.collect() }
-    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above 0, such as 2 or 0.5")
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-}
-
-fn store_answer(case: &Case, answer: &[u8]) -> Result<(), Diagnostic> {
-    let if_exists = if case.has_answer { IfExists::Replace } else { IfExists::Refuse };
-    write_with_folder(&case.answer, answer, if_exists).map_err(|error| Diagnostic::error(format!("{error:#}")))
-}
-
-/// A link or a device, such as /dev/stdout, is written through, not replaced.
-fn save_report(path: &Path, xml: &[u8]) -> anyhow::Result<()> {
-    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-        return std::fs::write(path, xml).with_context(|| format!("cannot write {}", path.display()));
-    }
-    write_with_folder(path, xml, IfExists::Replace)
-}
-
-fn write_with_folder(path: &Path, content: &[u8], if_exists: IfExists) -> anyhow::Result<()> {
-    path.parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    files::write(path, content, if_exists)
 }

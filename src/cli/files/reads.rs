@@ -1,0 +1,33 @@
+//! The files that a command reads, which none of its outputs may be.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use file_id::{FileId, get_file_id};
+
+use crate::rulefile::RuleSet;
+
+pub struct Reads {
+    paths: Vec<PathBuf>,
+    /// Filled only if an output exists already.
+    by_id: OnceLock<HashMap<FileId, PathBuf>>,
+}
+
+impl Reads {
+    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { paths: paths.into_iter().collect(), by_id: OnceLock::new() }
+    }
+
+    /// The name under which this file is read. A terminal or a pipe can be both read and written.
+    pub fn find(&self, output: &Path) -> Option<&Path> {
+        let id = get_file_id(output).ok().filter(|_| output.is_file())?;
+        let with_id = |path: &PathBuf| Some((get_file_id(path).ok()?, path.clone()));
+        self.by_id.get_or_init(|| self.paths.iter().filter_map(with_id).collect()).get(&id).map(PathBuf::as_path)
+    }
+}
+
+/// The game's file, and all that it extends.
+pub fn rule_files(set: &RuleSet) -> impl Iterator<Item = PathBuf> {
+    set.files.iter().filter_map(|(span, _)| set.sources.place(*span)).map(|place| PathBuf::from(&place.source.name))
+}

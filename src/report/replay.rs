@@ -1,0 +1,65 @@
+//! The commands that play a game again, ready to paste into a shell.
+
+use std::path::Path;
+
+use crate::tools::engine::Settings;
+
+/// What the command line said that bears on a game.
+pub struct Replay {
+    rules: String,
+    /// Each is `NAME=VALUE`.
+    settings: Vec<String>,
+    seed: u64,
+    strict: bool,
+    max_steps: Option<u64>,
+}
+
+impl Replay {
+    pub fn new(rules: &str, settings: Vec<String>, play: &Settings<'_>) -> Self {
+        Self { rules: rules.to_owned(), settings, seed: play.seed, strict: play.strict, max_steps: play.max_steps }
+    }
+
+    /// Plays an input file as `check` did.
+    pub fn of_case(&self, input: &Path) -> String {
+        let mut words = self.opening(Some(path_word(input)));
+        words.extend((self.seed != 0).then(|| format!("--seed {}", self.seed)));
+        words.extend(self.step_limit());
+        words.extend(self.strict.then(|| "--strict".to_owned()));
+        words.join(" ") + " --trace"
+    }
+
+    /// Plays one game of a `simulate`, whose input `-` is standard input.
+    pub fn of_random_game(&self, input: Option<&Path>, game: u64) -> String {
+        let mut words =
+            self.opening(input.map(|input| if input == Path::new("-") { "-".to_owned() } else { path_word(input) }));
+        words.extend(self.step_limit());
+        format!("{} --random --seed {} --game {game} --trace", words.join(" "), self.seed)
+    }
+
+    fn opening(&self, input: Option<String>) -> Vec<String> {
+        let mut words = vec!["houserules run".to_owned(), path_word(Path::new(&self.rules))];
+        words.extend(input);
+        words.extend(self.settings.iter().map(|setting| format!("--set {}", shell_word(setting.as_bytes()))));
+        words
+    }
+
+    fn step_limit(&self) -> Option<String> {
+        self.max_steps.map(|steps| format!("--max-steps {steps}"))
+    }
+}
+
+/// A path that starts with a dash would be taken for a flag.
+fn path_word(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    if bytes.starts_with(b"-") { shell_word(&[b"./", bytes].concat()) } else { shell_word(bytes) }
+}
+
+/// Quoting crates pass control characters and stray bytes through, which a report cannot show.
+fn shell_word(word: &[u8]) -> String {
+    let is_plain = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-=./:+".contains(c));
+    match str::from_utf8(word) {
+        Ok(text) if is_plain(text) => text.to_owned(),
+        Ok(text) if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', r"'\''")),
+        _ => format!("$'{}'", word.escape_ascii()),
+    }
+}
