@@ -4,6 +4,12 @@ pub const RULE_FILE_BYTES: u64 = 1 << 20;
 pub const INPUT_BYTES: u64 = 64 << 20;
 pub const OUTPUT_BYTES: usize = 256 << 20;
 
+pub const ZIP_ENTRIES: usize = 100_000;
+/// All entries together, unpacked.
+pub const ZIP_BYTES: u64 = 4 << 30;
+/// Parts of one entry's path.
+pub const ZIP_DEPTH: usize = 64;
+
 pub const EXTENDS_DEPTH: usize = 32;
 pub const RULE_FILES: usize = 256;
 /// Brackets, blocks, operators and function calls inside one another.

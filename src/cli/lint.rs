@@ -7,6 +7,7 @@ use super::arguments::Params;
 use super::{Verdict, streams};
 use crate::diagnostics::{Diagnostic, Diagnostics, plural};
 use crate::report::JSON_FORMAT;
+use crate::report::diagnostic::as_json;
 use crate::tools::lint::lint;
 
 /// Finds mistakes in rule files without playing
@@ -59,16 +60,4 @@ impl Lint {
         }
         Ok(Verdict::good_if(errors == 0 && !(self.strict && warnings > 0)))
     }
-}
-
-fn as_json(diagnostic: &Diagnostic) -> serde_json::Value {
-    let place = diagnostic.place.as_ref();
-    json!({
-        "severity": if diagnostic.is_error() { "error" } else { "warning" },
-        "message": diagnostic.message,
-        "file": place.map(|place| &place.source.name),
-        "line": place.map(|place| place.line()),
-        "column": place.map(|place| place.column()),
-        "rendered": diagnostic.to_string(),
-    })
 }

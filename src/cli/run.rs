@@ -11,6 +11,7 @@ use crate::diagnostics::Diagnostic;
 use crate::effects::Options;
 use crate::limits;
 use crate::report::{JSON_FORMAT, story};
+use crate::tools::check::zipped_input;
 use crate::tools::engine::{Engine, Played, Settings};
 
 /// Plays an input, and prints the game's output
@@ -45,6 +46,9 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> anyhow::Result<Verdict> {
+        if self.json && self.trace {
+            streams::show_as_json_lines();
+        }
         let set = self.params.load(&self.rules)?;
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
         let engine = Engine::new(&set, path.is_some(), Options { trace: self.trace, ..Options::default() })?;
@@ -55,7 +59,7 @@ impl Run {
         if engine.game().forecast.is_some() {
             self.jobs.start()?;
         }
-        let input = path.map(|path| read_input(&path)).transpose()?;
+        let input = path.map(|path| zipped_input(&path).unwrap_or_else(|| read_input(&path))).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
         let mut played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
         tell(&mut played, self.json);

@@ -2,14 +2,18 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use file_id::get_file_id;
 
 use crate::diagnostics::Diagnostic;
+use crate::report::diagnostic::as_json;
 
 /// Past this, more messages would only bury the first.
 const MOST_SHOWN: usize = 50;
+
+static SHOWS_JSON_LINES: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -58,7 +62,15 @@ pub fn note(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
+/// For a command whose trace makes standard error a stream of JSON Lines.
+pub fn show_as_json_lines() {
+    SHOWS_JSON_LINES.store(true, Ordering::Relaxed);
+}
+
 pub fn show(diagnostics: &[Diagnostic]) {
+    if SHOWS_JSON_LINES.load(Ordering::Relaxed) {
+        return diagnostics.iter().for_each(|diagnostic| note(&format!("{}\n", as_json(diagnostic))));
+    }
     let colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
     let mut shown: Vec<String> =
         diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| diagnostic.render(colour) + "\n").collect();

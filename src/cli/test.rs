@@ -43,6 +43,9 @@ pub struct Test {
 
 impl Test {
     pub fn execute(self) -> anyhow::Result<Verdict> {
+        if self.json && self.trace {
+            streams::show_as_json_lines();
+        }
         self.jobs.start()?;
         let (mut verdicts, mut untested) = (Vec::new(), Vec::new());
         for rules in &self.rules {

@@ -2,6 +2,7 @@
 
 pub mod balance;
 pub mod check;
+pub mod diagnostic;
 pub mod explanation;
 pub mod replay;
 pub mod starter;

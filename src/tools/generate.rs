@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::engine::{Engine, Settings};
+use super::engine::{Engine, Played, Settings};
 use crate::diagnostics::{Diagnostic, Source, plural};
 use crate::formats::invent;
 use crate::runtime::{Chance, Fault};
@@ -131,10 +131,14 @@ impl Generator<'_> {
             self.engine.game().forecast.is_none().then_some(if self.large { LARGE_STEPS } else { SMALL_STEPS });
         let settings = Settings { seed, strict: true, max_steps: self.max_steps.or(modest), ..Settings::default() };
         let played = self.engine.run(Some(&Source::new("<generated input>", input)), &settings);
-        let is_endless = matches!(played.machine.fault, Some(Fault::Steps | Fault::OutputLength | Fault::ListLength));
-        let (cost, has_warning) = (if is_endless { COST_OF_NO_END } else { 1 }, !played.warnings.is_empty());
+        let (cost, has_warning) = (if is_endless(&played) { COST_OF_NO_END } else { 1 }, !played.warnings.is_empty());
         played.into_output().map(|output| (output, has_warning)).map_err(|cause| Dropped { cause, cost })
     }
+}
+
+/// Whether a limit stopped the game, which says nothing against the form of its input.
+pub fn is_endless(played: &Played) -> bool {
+    matches!(played.machine.fault, Some(Fault::Steps | Fault::OutputLength | Fault::ListLength))
 }
 
 fn repeat() -> Dropped {

@@ -1,6 +1,6 @@
 //! Both sides of each limit in docs/limits.md.
 
-use crate::harness::{Folder, assert_has, folder, with_rules};
+use crate::harness::{Folder, assert_has, with_rules};
 
 const ENDS_AT_ONCE: &str = "params.players = 1\nendings.now.on = 'setup'\noutput.lines = {}\n";
 
@@ -31,6 +31,8 @@ fn sizes_of_files() {
 #[cfg(unix)]
 #[test]
 fn an_endless_stream_is_refused() {
+    use crate::harness::folder;
+
     assert_has(&folder().run("run estates /dev/zero").refused(), "limit of 64 MiB");
     assert_has(&folder().run("run /dev/zero").refused(), "limit of 1 MiB");
 }

@@ -3,6 +3,7 @@
 mod authoring;
 mod bundled;
 mod check;
+mod comparing;
 mod eggy;
 mod forecast;
 mod generate;
@@ -14,6 +15,7 @@ mod limits;
 mod manual;
 mod mistakes;
 mod models;
+mod packages;
 mod run;
 #[cfg(target_os = "linux")]
 mod signals;
@@ -21,3 +23,4 @@ mod simulate;
 mod variants;
 #[cfg(target_os = "linux")]
 mod writing;
+mod zips;

@@ -58,6 +58,29 @@ fn a_game_without_a_format_refuses_an_input() {
 }
 
 #[test]
+fn an_error_among_json_lines_is_a_json_line() {
+    let folder = folder()
+        .file("bad.in", "?")
+        .file("broken.toml", "extends = 'pig'\nparams.goal = ")
+        .file("warned.toml", "extends = 'estates'\nrules.move = { on = 'turn', do = 'walk(player, roll(number))' }");
+    for (command, severity, file) in [
+        ("run pig --random --max-steps 20", "error", None),
+        ("run estates bad.in", "error", Some("bad.in")),
+        ("run broken.toml", "error", Some("broken.toml")),
+        ("run estates absent.in", "error", None),
+        ("test pig --only absent", "error", None),
+        ("test warned.toml --only absent", "warning", Some("warned.toml")),
+    ] {
+        let stderr = folder.run(&format!("{command} --json --trace")).refused();
+        let lines: Vec<serde_json::Value> =
+            stderr.lines().map(|line| serde_json::from_str(line).expect(line)).collect();
+        let message = lines.iter().find(|line| line["severity"] == severity).expect(command);
+        assert!(file.is_none_or(|file| message["file"] == file), "{message}");
+        assert_eq!(lines.last().unwrap()["severity"], "error");
+    }
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     for arguments in [&["schema"][..], &["completions", "bash"], &["explain", "eggy"], &["run", "pig"]] {
         let (reader, writer) = std::io::pipe().unwrap();

@@ -20,7 +20,8 @@ use crate::effects::Options;
 use crate::report::check::Report;
 use crate::report::replay::Replay;
 use crate::tools::check::{
-    self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, Status, Store, Totals,
+    self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, SecondAnswer, Spacing, Status,
+    Store, Tolerance, Totals, Tried,
 };
 use crate::tools::engine::Engine;
 
@@ -28,16 +29,20 @@ use crate::tools::engine::Engine;
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules check estates tests/
+  houserules check estates package.zip --strict
   houserules check estates tests/ --program 'python3 solution.py' --timeout 2")]
 pub struct Check {
     /// A bundled game, or the path of a rule file
     rules: String,
-    /// Input files, and folders to search for them
+    /// Input files, and folders or .zip files to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How an output is compared with its answer
     #[arg(long, value_enum, value_name = "HOW", default_value = "lines")]
-    compare: Comparison,
+    compare: Spacing,
+    /// Accepts a number whose absolute or relative error is at most this
+    #[arg(long, value_name = "ERROR")]
+    tolerance: Option<Tolerance>,
     /// Stores the engine's output as the answer
     #[arg(long, value_enum, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "missing")]
     bless: Option<Bless>,
@@ -72,17 +77,15 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> anyhow::Result<Verdict> {
+        if self.compare == Spacing::Exact && self.tolerance.is_some() {
+            anyhow::bail!("`--compare exact` compares bytes, so it takes no `--tolerance`");
+        }
         let set = self.params.load(&self.rules)?;
         let engine = Engine::new(&set, true, Options::default())?;
         streams::show(&engine.warnings);
-        let Found { cases, answers_without_input } = check::find_cases(&self.paths)?;
-        let notice =
-            |answer: &PathBuf| Diagnostic::warning(format!("{} is an answer without an input", answer.display()));
-        streams::show(&answers_without_input.iter().map(notice).collect::<Vec<_>>());
-        if cases.is_empty() {
-            return Err(self.no_input().into());
-        }
-        let rules_and_inputs = || rule_files(&set).chain(cases.iter().map(|case| case.input.clone()));
+        let Found { cases, invalid_inputs, answers_without_input, .. } = self.find()?;
+        let inputs = cases.iter().chain(&invalid_inputs).map(|case| case.zip().unwrap_or(&case.input).to_owned());
+        let rules_and_inputs = || rule_files(&set).chain(inputs.clone());
         let junit = self.junit.as_deref().map(|path| {
             let answers = cases.iter().map(|case| case.answer.clone());
             JunitFile { path, force: self.force, reads: Reads::of(rules_and_inputs().chain(answers)) }
@@ -91,21 +94,46 @@ impl Check {
         junit_target.iter().try_for_each(Target::probe)?;
         let answer_files = self.bless.map(|_| AnswerFiles::new(&cases, Reads::of(rules_and_inputs())));
 
-        let cases = self.judge(&engine, cases, answer_files.as_ref())?;
+        let (cases, invalid_inputs) = self.judge(&engine, cases, invalid_inputs, answer_files.as_ref())?;
         self.refuse_unstarted_program(&cases)?;
         streams::show(&cases.iter().flat_map(|judged| &judged.warnings).map(Diagnostic::warning).collect::<Vec<_>>());
         let report = Report {
             rules: &self.rules,
             cases: &cases,
             totals: Totals::of(&cases),
+            invalid_inputs: &invalid_inputs,
             answers_without_input: &answers_without_input,
             replay: Replay::new(&self.rules, self.params.settings.clone(), &self.play.settings()),
             requires_answers: self.require_answers,
+            is_strict: self.play.strict,
         };
+        streams::show(&report.invalid_input_warnings());
         // Neither report is lost because the other cannot be written.
         let saved = junit.map(|junit| anyhow::Ok(junit.save(&report.junit()?)?));
         let printed = self.print(&report, Target::stream_for_report(junit_target.as_ref()));
         saved.transpose().and(printed).map(|()| Verdict::good_if(report.is_good()))
+    }
+
+    /// Warns of the answers that nothing will be compared with.
+    fn find(&self) -> Result<Found, Diagnostic> {
+        let found = check::find_cases(&self.paths)?;
+        let unpaired =
+            found.answers_without_input.iter().map(|path| format!("{} is an answer without an input", path.display()));
+        let second = |SecondAnswer { unused, used }: &SecondAnswer| {
+            format!("{} is not used, because its input has the answer {}", unused.display(), used.display())
+        };
+        streams::show(
+            &unpaired.chain(found.second_answers.iter().map(second)).map(Diagnostic::warning).collect::<Vec<_>>(),
+        );
+        if found.cases.is_empty() && found.invalid_inputs.is_empty() {
+            return Err(self.no_input());
+        }
+        match found.cases.iter().find_map(Case::zip).filter(|_| self.bless.is_some()) {
+            Some(zip) => {
+                Err(Diagnostic::error(format!("`--bless` cannot write into {}", zip.display())).help("unpack it first"))
+            }
+            None => Ok(found),
+        }
     }
 
     fn print(&self, report: &Report<'_>, stream: Stream) -> anyhow::Result<()> {
@@ -116,26 +144,34 @@ impl Check {
         }
     }
 
-    fn judge(&self, engine: &Engine, cases: Vec<Case>, answers: Option<&AnswerFiles>) -> anyhow::Result<Vec<Judged>> {
+    fn judge(
+        &self,
+        engine: &Engine,
+        cases: Vec<Case>,
+        invalid_inputs: Vec<Case>,
+        answers: Option<&AnswerFiles>,
+    ) -> anyhow::Result<(Vec<Judged>, Vec<Tried>)> {
         self.jobs.start()?;
         let program = self.program.clone().map(|command| Program { command, timeout: self.timeout });
         if program.is_some() {
             // Programs run in groups of their own, which the terminal's Ctrl-C doesn't reach.
             signals::on_stop(|_| check::end_all_and(|| Signal::INTERRUPT.exit()))?;
         }
-        let (settings, comparison) = (self.play.settings(), self.compare);
+        let comparison = Comparison { spacing: self.compare, tolerance: self.tolerance };
         let bless = self.bless.zip(answers.map(|answers| answers as &dyn Store));
-        let judge = Judge { engine, settings, comparison, program, bless };
-        let progress = ProgressBar::new(cases.len() as u64);
+        let judge = Judge { engine, settings: self.play.settings(), comparison, program, bless };
+        let progress = ProgressBar::new((cases.len() + invalid_inputs.len()) as u64);
         let judged = cases.into_par_iter().map(|case| judge.judge(case)).inspect(|_| progress.inc(1)).collect();
+        let tried =
+            invalid_inputs.into_par_iter().map(|case| judge.try_invalid(case)).inspect(|_| progress.inc(1)).collect();
         progress.finish_and_clear();
-        Ok(judged)
+        Ok((judged, tried))
     }
 
     fn no_input(&self) -> Diagnostic {
         let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
         Diagnostic::error(format!("found no input in {}", paths.join(", "))).help(
-            "in a folder, inputs are called `X.in`, `inputX.txt`, `input/X`, `01` or `X.txt`; name any other file",
+            "in a folder, inputs are called `X.in`, `in_X.txt`, `in/X`, `01` or `X.txt`; name any other file, or a zip",
         )
     }
 

@@ -6,9 +6,9 @@ use std::path::Path;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 use quick_xml::{Reader, Writer};
 
-use super::{Report, wording};
+use super::{Report, invalid, wording};
 use crate::diagnostics::printable;
-use crate::tools::check::{Judged, Status};
+use crate::tools::check::{Judged, Reception, Status, Tried};
 
 type Xml = Writer<Vec<u8>>;
 
@@ -31,48 +31,104 @@ pub fn is_junit(file: impl Read) -> bool {
     }
 }
 
+struct TestCase<'a> {
+    input: &'a Path,
+    /// `None` if it passed.
+    remark: Option<Remark>,
+}
+
+struct Remark {
+    kind: RemarkKind,
+    message: String,
+    details: String,
+}
+
+enum RemarkKind {
+    /// With its type.
+    Failure(&'static str),
+    Error,
+    Skipped,
+}
+
+impl RemarkKind {
+    fn tag_and_type(&self) -> (&'static str, Option<&'static str>) {
+        match self {
+            Self::Failure(reason) => ("failure", Some(reason)),
+            Self::Error => ("error", Some("error")),
+            Self::Skipped => ("skipped", None),
+        }
+    }
+}
+
 impl Report<'_> {
     pub fn junit(&self) -> io::Result<Vec<u8>> {
-        let missing = if self.requires_answers { self.totals.unanswered } else { 0 };
+        let invalid = self.invalid_inputs.iter().filter(|_| self.is_strict).map(TestCase::of_invalid);
+        let cases: Vec<_> = self.cases.iter().map(|judged| self.test_case(judged)).chain(invalid).collect();
+        let remarks = || cases.iter().filter_map(|case| case.remark.as_ref());
+        let count = |tag| remarks().filter(|remark| remark.kind.tag_and_type().0 == tag).count().to_string();
         let suite = [
             ("name", legal(self.rules)),
-            ("tests", self.cases.len().to_string()),
-            ("failures", (self.totals.failed + missing).to_string()),
-            ("errors", self.totals.errors.to_string()),
-            ("skipped", (self.totals.no_answer - missing).to_string()),
+            ("tests", cases.len().to_string()),
+            ("failures", count("failure")),
+            ("errors", count("error")),
+            ("skipped", count("skipped")),
         ];
-        let suite = suite.each_ref().map(|(key, value)| (*key, value.as_str()));
+        let (suite, class) = (suite.each_ref().map(|(key, value)| (*key, value.as_str())), class_name(self.rules));
         let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
         xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
         xml.create_element("testsuites").write_inner_content(|xml| {
-            let cases = |xml: &mut Xml| self.cases.iter().try_for_each(|judged| self.test_case(xml, judged));
+            let cases = |xml: &mut Xml| cases.iter().try_for_each(|case| case.write(xml, &class));
             xml.create_element("testsuite").with_attributes(suite).write_inner_content(cases).map(drop)
         })?;
         xml.get_mut().push(b'\n');
         Ok(xml.into_inner())
     }
 
-    fn test_case(&self, xml: &mut Xml, judged: &Judged) -> io::Result<()> {
-        let (name, class) = (legal(&wording::name(&judged.case.input)), class_name(self.rules));
-        let element = xml.create_element("testcase").with_attributes([("name", &*name), ("classname", &*class)]);
-        let (tag, kind, message) = match &judged.status {
-            Status::Pass => return element.write_empty().map(drop),
-            Status::Fail(failure) => ("failure", Some(wording::reason(failure)), wording::headline(judged, failure)),
-            Status::Error(error) => ("error", Some("error"), error.summary.clone()),
-            Status::NoAnswer if judged.is_blessed => ("skipped", None, "the answer has just been written".to_owned()),
+    fn test_case<'a>(&self, judged: &'a Judged) -> TestCase<'a> {
+        let input = &judged.case.input;
+        let (kind, message) = match &judged.status {
+            Status::Pass => return TestCase { input, remark: None },
+            Status::Fail(failure) => {
+                (RemarkKind::Failure(wording::reason(failure)), wording::headline(judged, failure))
+            }
+            Status::Error(error) => (RemarkKind::Error, error.summary.clone()),
+            Status::NoAnswer if judged.is_blessed => {
+                (RemarkKind::Skipped, "the answer has just been written".to_owned())
+            }
             Status::NoAnswer => {
-                let message = format!("there is no answer at {}", wording::name(&judged.case.answer));
-                if self.requires_answers { ("failure", Some("no-answer"), message) } else { ("skipped", None, message) }
+                let kind = if self.requires_answers { RemarkKind::Failure("no-answer") } else { RemarkKind::Skipped };
+                (kind, format!("there is no answer at {}", wording::name(&judged.case.answer)))
             }
         };
-        let verdict = |xml: &mut Xml| {
+        TestCase { input, remark: Some(Remark { kind, message, details: self.details(judged) }) }
+    }
+}
+
+impl<'a> TestCase<'a> {
+    fn of_invalid(tried: &'a Tried) -> Self {
+        let kind = match tried.reception {
+            Reception::Refused(_) => None,
+            Reception::Accepted => Some(RemarkKind::Failure("accepted")),
+            Reception::Error(_) => Some(RemarkKind::Error),
+        };
+        let remark =
+            |kind| Remark { kind, message: invalid::message(tried).to_owned(), details: invalid::details(tried) };
+        Self { input: &tried.input, remark: kind.map(remark) }
+    }
+
+    fn write(&self, xml: &mut Xml, class: &str) -> io::Result<()> {
+        let name = legal(&wording::name(self.input));
+        let element = xml.create_element("testcase").with_attributes([("name", &*name), ("classname", class)]);
+        let Some(Remark { kind, message, details }) = &self.remark else { return element.write_empty().map(drop) };
+        let (tag, kind) = kind.tag_and_type();
+        let remark = |xml: &mut Xml| {
             xml.create_element(tag)
-                .with_attribute(("message", legal(&message).as_str()))
+                .with_attribute(("message", legal(message).as_str()))
                 .with_attributes(kind.map(|kind| ("type", kind)))
-                .write_text_content(BytesText::new(&legal(&self.details(judged))))
+                .write_text_content(BytesText::new(&legal(details)))
                 .map(drop)
         };
-        element.write_inner_content(verdict).map(drop)
+        element.write_inner_content(remark).map(drop)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The verdicts of `check`, as text, JSON and JUnit.
 
+mod invalid;
 mod junit;
 mod wording;
 
@@ -11,21 +12,25 @@ use serde_json::{Value, json};
 use super::JSON_FORMAT;
 use super::replay::Replay;
 use crate::diagnostics::plural;
-use crate::tools::check::{Failure, Judged, Mismatch, Status, Totals};
+use crate::tools::check::{Failure, Judged, Mismatch, Status, Totals, Tried};
 
 pub struct Report<'a> {
     /// The game, as the user named it.
     pub rules: &'a str,
     pub cases: &'a [Judged],
     pub totals: Totals,
+    pub invalid_inputs: &'a [Tried],
     pub answers_without_input: &'a [PathBuf],
     pub replay: Replay,
     pub requires_answers: bool,
+    pub is_strict: bool,
 }
 
 impl Report<'_> {
     pub fn is_good(&self) -> bool {
-        self.totals.failed + self.totals.errors == 0 && !(self.requires_answers && self.totals.unanswered > 0)
+        let lacks_answers = self.requires_answers && self.totals.unanswered > 0;
+        let accepts_invalid = self.is_strict && self.unrefused().next().is_some();
+        self.totals.failed + self.totals.errors == 0 && !lacks_answers && !accepts_invalid
     }
 
     pub fn text(&self, hides_passes: bool) -> String {
@@ -36,14 +41,14 @@ impl Report<'_> {
                 Status::NoAnswer if judged.is_blessed => "blessed",
                 _ => status_name(&judged.status),
             };
-            text += &format!("{label:<9}  {}", wording::name(&judged.case.input));
+            let mut heading = wording::name(&judged.case.input);
             if judged.is_blessed {
                 let verb = if judged.case.has_answer { "replaced" } else { "wrote" };
-                text += &format!(" ({verb} {})", wording::name(&judged.case.answer));
+                heading += &format!(" ({verb} {})", wording::name(&judged.case.answer));
             }
-            text.push('\n');
-            text.extend(self.details(judged).lines().map(|line| format!("    {line}\n")));
+            text += &wording::entry(label, &heading, &self.details(judged));
         }
+        text += &self.invalid_inputs_text();
         let Totals { passed, failed, errors, blessed, unanswered, .. } = self.totals;
         let (cases, errors) = (plural(self.cases.len(), "case"), plural(errors, "error"));
         text += &format!("{cases}: {passed} passed, {failed} failed, {errors}, {unanswered} without an answer");
@@ -74,9 +79,10 @@ impl Report<'_> {
         let Totals { passed, failed, errors, no_answer, blessed, .. } = self.totals;
         let cases: Vec<Value> = self.cases.iter().map(|judged| self.case_json(judged)).collect();
         let strays: Vec<_> = self.answers_without_input.iter().map(|path| path.to_string_lossy()).collect();
+        let invalid: Vec<Value> = self.invalid_inputs.iter().map(invalid::as_json).collect();
         json!({
             "format": JSON_FORMAT, "passed": passed, "failed": failed, "errors": errors, "no_answer": no_answer,
-            "blessed": blessed, "cases": cases, "answers_without_input": strays,
+            "blessed": blessed, "cases": cases, "answers_without_input": strays, "invalid_inputs": invalid,
         })
     }
 

@@ -11,6 +11,12 @@ pub fn name(path: &Path) -> String {
     printable(&path.to_string_lossy()).replace('\n', "\\n")
 }
 
+/// An input's lines in the text report.
+pub fn entry(label: &str, heading: &str, details: &str) -> String {
+    let indented: String = details.lines().map(|line| format!("    {line}\n")).collect();
+    format!("{label:<9}  {heading}\n{indented}")
+}
+
 /// For scripts.
 pub fn reason(failure: &Failure) -> &'static str {
     match failure {

@@ -1,24 +1,25 @@
 //! Plays a batch of inputs, and judges each against its answer.
 
+mod archive;
 mod compare;
-mod layout;
+mod invalid;
 mod processes;
 mod program;
+mod reading;
 mod search;
+mod tolerance;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
-pub use compare::{Comparison, Difference, Mismatch};
+pub use compare::{Comparison, Difference, Mismatch, Spacing};
 use compare::{NotText, Text};
+pub use invalid::{Reception, Tried};
 pub use processes::end_all_and;
 pub use program::{Mishap, Program, Stream};
-pub use search::{Case, Found, find_cases};
+pub use reading::zipped_input;
+pub use search::{Case, Found, SecondAnswer, find_cases};
+pub use tolerance::Tolerance;
 
 use super::engine::{Engine, Settings};
-use crate::diagnostics::{Diagnostic, Source};
-use crate::limits;
+use crate::diagnostics::Diagnostic;
 
 const WARNINGS_KEPT: usize = 3;
 
@@ -89,15 +90,12 @@ impl Judge<'_> {
 
     fn status(&self, judged: &mut Judged) -> Result<Status, Diagnostic> {
         let case = &judged.case;
-        if let Some(obstacle) = &case.obstacle {
-            return Err(unreadable(&case.input, obstacle));
-        }
-        let input = Source::open(&case.input, limits::INPUT_BYTES)?;
+        let input = case.read_input()?;
         let played = self.engine.run(Some(&input), &self.settings);
         judged.warnings = played.warnings.iter().take(WARNINGS_KEPT).map(Diagnostic::summary).collect();
         let output = Text { name: "the game's output".to_owned(), bytes: played.into_output()?.into_bytes() };
 
-        let mut answer = case.has_answer.then(|| read_answer(&case.answer)).transpose()?;
+        let mut answer = case.has_answer.then(|| case.read_answer()).transpose()?;
         let store = match (self.bless, &answer) {
             (Some((_, store)), None) => Some(store),
             (Some((Bless::All, store)), Some(old)) if !matches!(self.compare(old, &output)?, Status::Pass) => {
@@ -126,30 +124,9 @@ impl Judge<'_> {
             Ok(None) => Ok(Status::Pass),
             Ok(Some(difference)) => Ok(Status::Fail(Failure::Differs(difference))),
             Err(NotText::Expected(error)) => Err(error),
-            Err(NotText::Found(error)) => {
-                let line = error.place.map_or(1, |place| place.line());
-                Ok(Status::Fail(Failure::NotText(line)))
-            }
+            Err(NotText::Found(line)) => Ok(Status::Fail(Failure::NotText(line))),
         }
     }
-}
-
-fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("cannot read {}: {cause}", path.display()))
-}
-
-fn read_answer(path: &Path) -> Result<Text, Diagnostic> {
-    let read = || {
-        let (metadata, limit, mut bytes) = (path.metadata()?, limits::OUTPUT_BYTES as u64, Vec::new());
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        } else if metadata.len() > limit {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
-        }
-        File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-        Ok(Text { name: path.display().to_string(), bytes })
-    };
-    read().map_err(|cause| unreadable(path, cause))
 }
 
 /// How many cases have each status.
