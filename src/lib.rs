@@ -4,7 +4,7 @@
 
 mod cli;
 mod diagnostics;
-mod effects;
+mod flat;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzz;
@@ -12,6 +12,9 @@ pub mod fuzz;
 mod fuzz;
 mod ir;
 mod limits;
+mod lower;
+mod native;
+mod passes;
 mod play;
 #[cfg(test)]
 mod properties;

@@ -1,52 +1,71 @@
-//! The limits of loading and playing, so that each run ends and memory stays bounded. docs/limits.md states them.
+//! The limits of loading and playing, so that each run ends and memory stays bounded.
+//!
+//! The comment above each is the start of its row in docs/limits.md, which says more.
 
+/// A rule file.
 pub const RULE_FILE_BYTES: u64 = 1 << 20;
+/// An input.
 pub const INPUT_BYTES: u64 = 64 << 20;
+/// The output of one input, or an answer file.
 pub const OUTPUT_BYTES: usize = 256 << 20;
-
+/// Entries in a zip.
 pub const ZIP_ENTRIES: usize = 100_000;
-/// All entries together, unpacked.
+/// A zip, unpacked.
 pub const ZIP_BYTES: u64 = 4 << 30;
-/// Parts of one entry's path.
+/// Parts of a path in a zip.
 pub const ZIP_DEPTH: usize = 64;
-
+/// `extends` in a row.
 pub const EXTENDS_DEPTH: usize = 32;
+/// Rule files in a game.
 pub const RULE_FILES: usize = 256;
-/// Brackets, blocks, operators and function calls inside one another.
-pub const NESTING: usize = 200;
-/// Pieces of expressions in a game, with every function written out where it is called.
-pub const CODE_SIZE: usize = 500_000;
-/// A power of two, so that a mask can stand in for a bounds check.
-pub const VARIABLES: usize = 4_096;
-pub const EVENT_VALUES: usize = 8;
+
 /// Entries in one table, such as `[rules]`.
 pub const TABLE_ENTRIES: usize = 4_000;
-/// The rules on one event, times the combinations of role, camp and tile that they tell apart.
-pub const EFFECT_ENTRIES: usize = 1_000_000;
-/// Tiles, roles, camps or maps, each.
+/// Tiles, camps, roles, maps, or members of an enumeration.
 pub const KINDS: usize = 500;
-
+/// Nesting in one string.
+pub const NESTING: usize = 200;
+/// Terms of code.
+pub const CODE_SIZE: usize = 500_000;
+/// Variables.
+pub const VARIABLES: usize = 4_096;
+/// Values of an event.
+pub const EVENT_VALUES: usize = 8;
+/// Entries of the effect table for one event.
+pub const EFFECT_ENTRIES: usize = 1_000_000;
+/// Squares on all maps of a graph.
+pub const MAP_SQUARES: usize = 1_000;
+/// Kinds of path.
+pub const PATH_KINDS: usize = 8;
 /// Dice in one roll, and faces with one name.
 pub const DICE: i64 = 1_000;
+/// Mistakes that get a "did you mean".
+pub const SUGGESTIONS: usize = 50;
 
-pub const EVENT_DEPTH: u32 = 200;
+/// Steps in a game.
 pub const STEPS: u64 = 100_000_000;
-/// Lower, because random games are played by the thousand.
+/// Steps in a game with random chance.
 pub const RANDOM_STEPS: u64 = 20_000_000;
-/// All games of one input together, or all playouts of a forecast, may take this many times the steps of one game.
+/// Steps in all games of an input, or all playouts of a forecast.
 pub const INPUT_STEP_FACTOR: u64 = 10;
-
+/// An event inside itself.
+pub const EVENT_DEPTH: u32 = 200;
+/// Players.
 pub const PLAYERS: i64 = 1_000_000;
+/// Squares.
 pub const SQUARES: i64 = 1_000_000;
-/// On all maps together, because the distance between every two squares is kept.
-pub const MAP_SQUARES: usize = 1_000;
-pub const PATH_KINDS: usize = 8;
-/// Values in each of player, square and pair state.
+/// Values of player, square or pair state.
 pub const STATE_VALUES: i64 = 20_000_000;
+/// Items in a list, or games in an input.
 pub const LIST_LENGTH: usize = 5_000_000;
+/// Playouts of a forecast.
 pub const PLAYOUTS: i64 = 1_000_000;
+/// Entries and changes in a trace.
 pub const TRACE_ENTRIES: usize = 500_000;
+/// Steps for telling a trace.
+pub const STORY_STEPS: u64 = 50_000_000;
+/// Warnings from one input.
 pub const WARNINGS: usize = 100;
 
-/// Room for `EVENT_DEPTH` events that each nest `NESTING` deep. Pages are only used when touched.
+/// Room for checking and lowering the deepest code, and for native code's calls. Pages are only used when touched.
 pub const STACK_BYTES: usize = 128 << 20;

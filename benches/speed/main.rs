@@ -1,12 +1,12 @@
-//! `cargo bench [-- native|threads|run|eggy|check]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|threads|run|eggy|check]`. docs/performance.md has the figures.
 
+mod by_hand;
 mod measure;
-mod native;
 
 use std::process::Command;
 
+use by_hand::Totals;
 use measure::{HOUSERULES, WEIGH, houserules, output_of, peak_memory, race};
-use native::Totals;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
@@ -15,7 +15,7 @@ fn main() {
         return measure::weigh(command);
     }
     let parts: [(&str, fn()); 5] = [
-        ("native", against_native),
+        ("games", against_hand_written),
         ("threads", threads_and_memory),
         ("run", one_run),
         ("eggy", eggy),
@@ -25,7 +25,11 @@ fn main() {
 }
 
 fn simulate(game: &str, games: u64, jobs: &str) -> Totals {
-    let printed = houserules(&["simulate", game, "--games", &games.to_string(), "--jobs", jobs, "--json"]);
+    simulate_with(&[game, "--jobs", jobs], games)
+}
+
+fn simulate_with(arguments: &[&str], games: u64) -> Totals {
+    let printed = houserules(&[&["simulate", "--games", &games.to_string(), "--json"], arguments].concat());
     let report: serde_json::Value = serde_json::from_slice(&printed).expect("the report is JSON");
     let total = |share: &serde_json::Value| (share.as_f64().unwrap_or(f64::NAN) * games as f64).round() as u64;
     Totals {
@@ -34,17 +38,28 @@ fn simulate(game: &str, games: u64, jobs: &str) -> Totals {
     }
 }
 
-fn against_native() {
-    println!("simulate on one thread, with all its statistics, against hand-written code");
-    for (game, games, native) in
-        [("chutes", 1_000_000, native::chutes as fn(u64) -> Totals), ("estates", 100_000, native::estates)]
-    {
-        let (mut by_engine, mut by_hand) = Default::default();
-        let [engine, hand] = race([&mut || by_engine = simulate(game, games, "1"), &mut || by_hand = native(games)]);
-        assert_eq!(by_engine, by_hand, "the two must have played the same games");
-        let [engine_turn, hand_turn] = [engine, hand].map(|seconds| seconds * 1e9 / by_hand.turns as f64);
-        println!("  {game:<8} {engine_turn:5.1} ns a turn against {hand_turn:4.1}: ratio {:.2}", engine / hand);
-    }
+fn against_hand_written() {
+    println!("simulate on one thread, with all its statistics: ns a turn by hand, and the engine's time over that");
+    println!("  {:<18} by hand  native  interpreter", "");
+    let ratios = by_hand::GAMES.map(|(game, games, play)| {
+        let with = |engine, games| simulate_with(&[game, "--jobs", "1", "--engine", engine], games);
+        let (mut by_engine, mut by_hand, mut interpreted) = Default::default();
+        let [native, hand, interpreter] =
+            race([&mut || by_engine = with("auto", games), &mut || by_hand = play(games), &mut || {
+                interpreted = with("interpreter", games / 10)
+            }]);
+        assert_eq!(by_engine, by_hand, "the two must have played the same games of {game}");
+        assert_eq!(interpreted, play(games / 10), "likewise the interpreter");
+        let turn = hand / by_hand.turns as f64;
+        let ratios = [native / hand, interpreter / interpreted.turns as f64 / turn];
+        println!("  {game:<18} {:7.1} {:7.2} {:12.1}", turn * 1e9, ratios[0], ratios[1]);
+        ratios
+    });
+    let [native, interpreter] = [0, 1].map(|engine| ratios.map(|of_game| of_game[engine]));
+    let mean = |ratios: [f64; 7]| ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    let worst = |ratios: [f64; 7]| ratios.into_iter().fold(0.0, f64::max);
+    println!("  {:<26} {:7.2} {:12.1}", "geometric mean", mean(native), mean(interpreter));
+    println!("  {:<26} {:7.2} {:12.1}", "worst", worst(native), worst(interpreter));
 }
 
 fn threads_and_memory() {
@@ -72,7 +87,7 @@ fn one_run() {
 }
 
 fn eggy() {
-    let games = 2000;
+    let games = 20_000;
     let [playing, forecast] = race([&mut || _ = simulate("eggy", games, "1"), &mut || {
         drop(houserules(&["run", "eggy", "inputs/eggy-record/open-1.in", "--jobs", "2"]))
     }]);

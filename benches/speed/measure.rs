@@ -6,7 +6,7 @@ use std::time::Instant;
 pub const HOUSERULES: &str = env!("CARGO_BIN_EXE_houserules");
 /// Makes this program run the command that follows, and print its peak memory.
 pub const WEIGH: &str = "--weigh";
-const RUNS: usize = 15;
+const RUNS: usize = 9;
 
 pub fn houserules(arguments: &[&str]) -> Vec<u8> {
     output_of(Command::new(HOUSERULES).args(arguments))

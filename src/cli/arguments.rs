@@ -9,6 +9,7 @@ use clap::Args;
 use super::streams;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::limits;
+use crate::play::Backend;
 use crate::rulefile::{Location, RuleSet};
 use crate::tools::engine::Settings;
 
@@ -29,7 +30,7 @@ impl Params {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Jobs {
     /// How many threads to use [default: all cores]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -55,11 +56,20 @@ pub struct Play {
     /// The most steps that one game may take [default: 100000000, or 20000000 with random chance]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub max_steps: Option<u64>,
+    /// What plays the games; the results are the same
+    #[arg(long, value_enum, default_value_t)]
+    engine: Backend,
 }
 
 impl Play {
     pub fn settings(&self) -> Settings<'static> {
-        Settings { seed: self.seed, strict: self.strict, max_steps: self.max_steps, ..Settings::default() }
+        Settings {
+            seed: self.seed,
+            strict: self.strict,
+            max_steps: self.max_steps,
+            backend: self.engine,
+            ..Settings::default()
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use super::arguments::{Jobs, Params};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, signals, streams};
 use crate::diagnostics::{Diagnostic, plural, printable};
-use crate::effects::Options;
+use crate::flat::Tracing;
 use crate::report::JSON_FORMAT;
 use crate::tools::engine::Engine;
 use crate::tools::generate::{Example, Generator};
@@ -57,7 +57,7 @@ pub struct Generate {
 impl Generate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let set = self.params.load(&self.rules)?;
-        let engine = Engine::new(&set, true, Options::default())?;
+        let engine = Engine::new(&set, true, Tracing::Off)?;
         streams::show(&engine.warnings);
         if engine.game().input.is_none() {
             let error = Diagnostic::error(format!("{} takes no input, so there is none to generate", self.rules));

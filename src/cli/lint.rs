@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::json;
 
-use super::arguments::Params;
+use super::arguments::{Jobs, Params};
 use super::{Verdict, streams};
 use crate::diagnostics::{Diagnostic, Diagnostics, plural};
 use crate::report::JSON_FORMAT;
@@ -29,6 +29,7 @@ pub struct Lint {
 
 impl Lint {
     pub fn execute(self) -> anyhow::Result<Verdict> {
+        Jobs::default().start()?;
         let mut found: Vec<Diagnostic> = Vec::new();
         for rules in &self.rules {
             match self.params.load_with_scenarios(rules) {

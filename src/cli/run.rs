@@ -8,8 +8,7 @@ use serde_json::{Map, json};
 use super::arguments::{Jobs, Params, Play, read_input};
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
-use crate::effects::Options;
-use crate::limits;
+use crate::flat::Tracing;
 use crate::report::{JSON_FORMAT, story};
 use crate::tools::check::zipped_input;
 use crate::tools::engine::{Engine, Played, Settings};
@@ -51,7 +50,7 @@ impl Run {
         }
         let set = self.params.load(&self.rules)?;
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
-        let engine = Engine::new(&set, path.is_some(), Options { trace: self.trace, ..Options::default() })?;
+        let engine = Engine::new(&set, path.is_some(), tracing(self.trace, self.json))?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
             streams::show(&engine.warnings);
@@ -61,8 +60,8 @@ impl Run {
         }
         let input = path.map(|path| zipped_input(&path).unwrap_or_else(|| read_input(&path))).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
-        let mut played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
-        tell(&mut played, self.json);
+        let played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
+        tell(&played, self.json);
         if !(self.json && self.trace) {
             streams::show(&played.warnings);
             played.forecasts.iter().for_each(|forecast| streams::note(&(story::shares(forecast) + "\n")));
@@ -72,7 +71,7 @@ impl Run {
         } else if self.json {
             streams::print_json(&as_json(&engine, &played))?;
         } else {
-            streams::print(&played.machine.output)?;
+            streams::print(&played.machine.observer.output)?;
         }
         // The process is about to end, and taking a large game apart would add a tenth to its time.
         std::mem::forget((set, engine));
@@ -80,14 +79,17 @@ impl Run {
     }
 }
 
-pub fn tell(played: &mut Played, as_json: bool) {
-    let trace = &played.machine.trace;
-    streams::note(&if as_json { story::json_lines(trace) } else { story::text(trace) });
-    if trace.is_cut {
-        played
-            .warnings
-            .push(Diagnostic::warning(format!("the trace stops at its limit of {} entries", limits::TRACE_ENTRIES)));
+pub fn tracing(is_traced: bool, as_json: bool) -> Tracing {
+    match (is_traced, as_json) {
+        (false, _) => Tracing::Off,
+        (true, false) => Tracing::Story,
+        (true, true) => Tracing::Changes,
     }
+}
+
+pub fn tell(played: &Played, as_json: bool) {
+    let trace = &played.machine.observer.trace;
+    streams::note(&if as_json { story::json_lines(trace) } else { story::text(trace) });
 }
 
 fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
@@ -98,5 +100,5 @@ fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
             .unzip();
         json!({ "playouts": forecast.playouts, "shares": shares, "intervals": intervals, "too_close": story::is_too_close(forecast) })
     });
-    json!({ "format": JSON_FORMAT, "output": played.machine.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
+    json!({ "format": JSON_FORMAT, "output": played.machine.observer.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
 }

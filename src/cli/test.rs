@@ -8,7 +8,7 @@ use serde_json::json;
 use super::arguments::{Jobs, Params};
 use super::{Verdict, run, streams};
 use crate::diagnostics::{Diagnostic, Problem, plural, printable};
-use crate::effects::Options;
+use crate::flat::Tracing;
 use crate::report::JSON_FORMAT;
 use crate::rulefile::RuleSet;
 use crate::tools::engine::Engine;
@@ -50,10 +50,13 @@ impl Test {
         let (mut verdicts, mut untested) = (Vec::new(), Vec::new());
         for rules in &self.rules {
             let mut set = self.params.load_with_scenarios(rules)?;
-            let engine = Engine::new(&set, set.file.input.is_some(), Options::default())?;
+            let engine = Engine::new(&set, set.file.input.is_some(), Tracing::Off)?;
             streams::show(&engine.warnings);
             self.select(rules, &mut set)?;
-            verdicts.extend(scenarios::run_all(&set).into_iter().map(|verdict| (rules, verdict)));
+            for verdict in scenarios::run_all(&set) {
+                streams::show(&verdict.warnings);
+                verdicts.push((rules, verdict));
+            }
             if self.coverage {
                 untested.extend(scenarios::untested(&set, engine.game()));
             }
@@ -89,9 +92,9 @@ impl Test {
                 .into());
         };
         if self.trace
-            && let Ok(mut played) = scenarios::play_one(set, name, spec)
+            && let Ok(played) = scenarios::play_one(set, (name, spec), run::tracing(true, self.json))
         {
-            run::tell(&mut played, self.json);
+            run::tell(&played, self.json);
         }
         set.file.tests.keep_only(only);
         Ok(())

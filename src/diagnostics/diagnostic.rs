@@ -104,6 +104,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// A warning of what this error has led to.
+    pub fn into_warning(self, outcome: &str) -> Self {
+        Self { severity: Severity::Warning, message: format!("{outcome}: {}", self.message), ..self }
+    }
+
     pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
         self.place = place.into();
         self

@@ -8,4 +8,4 @@ mod wording;
 pub use diagnostic::{Diagnostic, Diagnostics, Place, Severity};
 pub use problem::Problem;
 pub use source::{Source, Sources, Span};
-pub use wording::{closest, one_of, plural, printable, shorten};
+pub use wording::{candidates, closest, one_of, plural, printable, shorten};

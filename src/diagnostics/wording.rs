@@ -13,6 +13,11 @@ pub fn closest<'a, S: AsRef<str>>(wrong: &str, known: &'a [S]) -> Option<&'a str
     by_spelling.map(|(_, name)| name).or_else(|| others().find(|name| extends(name, &lower) || extends(&lower, name)))
 }
 
+/// The names to suggest from, after this many mistakes. Comparing every name with every other would take minutes.
+pub fn candidates<I: IntoIterator>(mistakes: usize, known: I) -> impl Iterator<Item = I::Item> {
+    known.into_iter().take(if mistakes < crate::limits::SUGGESTIONS { usize::MAX } else { 0 })
+}
+
 /// "`a`, `b` or `c`"
 pub fn one_of<S: AsRef<str>>(names: &[S]) -> String {
     const SHOWN: usize = 30;

@@ -1,16 +1,16 @@
 //! The walk over an input's fields: repetition, records, checks, and where values go.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::domain::{Domain, lengths, spell};
 use super::feed::{Feed, Gap, Joint, OpenList, Wanted};
 use super::refusal::Refusal;
 use crate::diagnostics::{Diagnostic, Place, plural, shorten};
-use crate::effects::EffectTable;
+use crate::flat::{self, Cell};
 use crate::ir::{Check, Field, Games, Input, Repeat, Shape, Slot, Target, Until, Value};
 use crate::play::{lay_board, seat_players};
-use crate::runtime::{Fault, Machine};
+use crate::runtime::{Executable, Machine};
 
 /// A game whose fields have been read.
 pub struct GameStart {
@@ -25,23 +25,19 @@ type OnGame<'a> = dyn FnMut(&mut Machine, GameStart) -> Result<(), Diagnostic> +
 /// Calls `on_game` for each game, with the players seated and the board laid.
 pub fn read_games(
     m: &mut Machine,
-    table: &EffectTable,
+    executable: &Executable,
     feed: &mut impl Feed,
     on_game: &mut OnGame<'_>,
 ) -> Result<(), Diagnostic> {
     let nothing = Input::default();
-    let mut walk = Walk { m, table, feed, gap: Gap::StartOfFile, path: Vec::new(), game: None };
-    walk.file(table.game.input.as_ref().unwrap_or(&nothing), on_game).map_err(|refusal| {
-        match walk.word(refusal, None) {
-            Refusal::Worded(diagnostic) => *diagnostic,
-            _ => walk.m.diagnostic(),
-        }
-    })
+    let mut walk = Walk { m, executable, feed, gap: Gap::StartOfFile, path: Vec::new(), game: None };
+    walk.file(executable.game().input.as_ref().unwrap_or(&nothing), on_game)
+        .map_err(|refusal| walk.diagnostic(refusal, None))
 }
 
 pub(super) struct Walk<'a, F> {
     pub m: &'a mut Machine,
-    pub table: &'a EffectTable,
+    pub executable: &'a Executable,
     pub feed: &'a mut F,
     /// The gap that is due before the next word.
     gap: Gap,
@@ -56,10 +52,10 @@ impl<'a, F: Feed> Walk<'a, F> {
     fn file(&mut self, input: &'a Input, on_game: &mut OnGame<'_>) -> Read<()> {
         let all = || input.fields.iter().chain(input.games.iter().flat_map(|games| &games.fields));
         if !all().any(|field| field.completes_players) {
-            seat_players(self.m, self.table)?;
+            seat_players(self.m, self.executable)?;
         }
         if !all().any(|field| field.completes_board) {
-            lay_board(self.m, self.table)?;
+            lay_board(self.m, self.executable)?;
         }
         self.top_fields(&input.fields)?;
         if let Some(games) = &input.games {
@@ -72,15 +68,15 @@ impl<'a, F: Feed> Walk<'a, F> {
     }
 
     fn games(&mut self, games: &'a Games, on_game: &mut OnGame<'_>) -> Read<()> {
-        let shared = self.m.snapshot();
+        let shared = self.m.bookmark();
         self.gap = self.gap.max(Gap::Line);
         self.path.push((&games.list, None));
         self.repeat(&games.list, true, &mut |walk, index| {
             let (number, start) = (index as u64 + 1, walk.feed.position());
             let path = std::mem::take(&mut walk.path);
             walk.game = Some(number);
-            walk.m.restore(&shared);
-            walk.m.set(Slot::GAME_NUMBER, number as Value);
+            walk.m.go_back_to(&shared);
+            walk.m.state.set(Slot::GAME_NUMBER, number as Value);
             walk.top_fields(&games.fields)?;
             let start =
                 GameStart { number, is_one_of_several: true, place: walk.feed.place(start..walk.feed.position()) };
@@ -96,7 +92,7 @@ impl<'a, F: Feed> Walk<'a, F> {
     /// A die whose rolls come one by one starts with an empty script.
     fn begin_scripts(&mut self, field: &Field) {
         if let Some(Target::Roll(die)) = field.into {
-            self.m.dice[die].script = Some(self.m.new_list(VecDeque::new()));
+            *self.m.script(die) = self.m.state.new_list(Vec::new());
         }
         if let Shape::Record(parts) = &field.shape {
             parts.iter().for_each(|(part, _)| self.begin_scripts(part));
@@ -108,11 +104,10 @@ impl<'a, F: Feed> Walk<'a, F> {
         for field in fields {
             let start = self.feed.position();
             self.field(field, Joint::Apart)?;
-            let seated = if field.completes_players { seat_players(self.m, self.table) } else { Ok(()) };
-            if seated.and_then(|()| if field.completes_board { lay_board(self.m, self.table) } else { Ok(()) }).is_err()
-            {
-                return Err(Refusal::Because(start..self.feed.position(), self.m.diagnostic().message));
-            }
+            let seated = if field.completes_players { seat_players(self.m, self.executable) } else { Ok(()) };
+            let laid =
+                seated.and_then(|()| if field.completes_board { lay_board(self.m, self.executable) } else { Ok(()) });
+            laid.map_err(|fault| Refusal::Because(start..self.feed.position(), self.m.diagnostic(&fault).message))?;
         }
         Ok(())
     }
@@ -123,7 +118,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         let mut tries = 1;
         loop {
             match read(self) {
-                Err(refusal) if !matches!(refusal, Refusal::Fault) && self.feed.retry(start, tries) => {
+                Err(refusal) if !matches!(refusal, Refusal::Fault(_)) && self.feed.retry(start, tries) => {
                     (self.gap, tries) = (gap, tries + 1)
                 }
                 result => return result,
@@ -132,7 +127,7 @@ impl<'a, F: Feed> Walk<'a, F> {
     }
 
     fn field(&mut self, field: &'a Field, joint: Joint) -> Read<Value> {
-        let is_there = field.when.map_or(Ok(true), |when| self.table.holds(self.m, when))?;
+        let is_there = field.when.map_or(Ok(true), |when| self.executable.holds(self.m, when))?;
         self.path.push((field, None));
         let value = if is_there { self.trying(|walk| walk.present_field(field, joint)) } else { Ok(None) };
         let value = value.map_err(|refusal| self.word(refusal, None));
@@ -144,7 +139,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             self.store(field.into, blank)?;
         }
         let value = value.unwrap_or(blank);
-        self.m.set(field.slot, value);
+        self.m.state.set(field.slot, value);
         Ok(value)
     }
 
@@ -166,7 +161,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         }
         let value =
             if field.repeat.is_some() { self.list(field)? } else { self.item(field, joint, &mut HashSet::new())? };
-        self.m.set(field.slot, value);
+        self.m.state.set(field.slot, value);
         self.check(field.whole, start)?;
         if !stores_each_item(field) {
             self.store(field.into, value)?;
@@ -175,10 +170,10 @@ impl<'a, F: Feed> Walk<'a, F> {
     }
 
     fn list(&mut self, field: &'a Field) -> Read<Value> {
-        let (list, mut seen) = (self.m.new_list(VecDeque::new()), HashSet::new());
+        let (list, mut seen) = (self.m.state.new_list(Vec::new()), HashSet::new());
         let joint = if is_joined_list(field) { Joint::InList } else { Joint::Apart };
         let (mut line_start, mut on_line) = (self.feed.position(), 0);
-        self.m.set(field.slot, list);
+        self.m.state.set(field.slot, list);
         self.repeat(field, false, &mut |walk, index| {
             // Letters in rows are the one place where a short line could go unnoticed.
             if let Some(per_line) =
@@ -201,7 +196,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             if stores_each_item(field) {
                 walk.store(field.into, item)?;
             }
-            Ok(walk.m.append(list, item).map(drop)?)
+            Ok(walk.m.append(list, item)?)
         })?;
         Ok(list)
     }
@@ -212,7 +207,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         is_games: bool,
         item: &mut dyn FnMut(&mut Self, usize) -> Read<()>,
     ) -> Read<()> {
-        let allowed = lengths(self.m, self.table, &self.feed.bounds(field))?;
+        let allowed = lengths(self.m, self.executable, &self.feed.bounds(field))?;
         let per_line = if is_games { Some(1) } else { field.per_line };
         let gap_before = |index: usize, pending: Gap| match per_line {
             _ if index == 0 => pending,
@@ -222,11 +217,11 @@ impl<'a, F: Feed> Walk<'a, F> {
         };
         let (start, mut length) = (self.feed.position(), 0);
         let (count, items) = match &field.repeat {
-            Some(Repeat::Count(count)) => (self.table.work_out(self.m, *count)?, None),
+            Some(Repeat::Count(count)) => (self.executable.work_out(self.m, *count)?, None),
             Some(Repeat::Each(slot, _, list)) => self
-                .table
+                .executable
                 .work_out(self.m, *list)
-                .map(|list| (self.m.list(list).len() as Value, Some((*slot, list))))?,
+                .map(|list| (self.m.state.list(list).len() as Value, Some((*slot, list))))?,
             _ => (self.feed.plan_length(field, allowed.clone(), is_games) as Value, None),
         };
         let until = if let Some(Repeat::Until(until)) = &field.repeat { Some(until) } else { None };
@@ -247,7 +242,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             if !open.map_or(Ok((length as Value) < count), |list| self.feed.has_item(&list))? {
                 break;
             }
-            items.into_iter().for_each(|(slot, list)| self.m.set(slot, self.m.list(list)[length]));
+            items.into_iter().for_each(|(slot, list)| self.m.state.set(slot, self.m.state.list(list)[length]));
             let before = self.feed.position();
             item(self, length)?;
             length += 1;
@@ -270,20 +265,20 @@ impl<'a, F: Feed> Walk<'a, F> {
         self.m.spend(1)?;
         let value = match &field.shape {
             Shape::Record(fields) => {
-                let mut record = VecDeque::from(vec![0; fields.len()]);
+                let mut record = vec![0; fields.len()];
                 for (part, position) in fields {
                     record[*position] = self.field(part, if field.joined { Joint::InRecord } else { Joint::Apart })?;
                 }
-                self.m.new_list(record)
+                self.m.state.new_list(record)
             }
             Shape::Word | Shape::RestOfLine => self.scalar(field, joint)?,
         };
-        self.m.set(field.item_slot, value);
+        self.m.state.set(field.item_slot, value);
         self.check(field.require, start)?;
         self.check(field.strict_require.filter(|_| self.feed.is_strict()), start)?;
         if let Some((keys, of)) = &field.distinct {
-            let keys = self.table.work_out(self.m, *keys)?;
-            let keys: Vec<Value> = self.m.list(keys).iter().copied().collect();
+            let keys = self.executable.work_out(self.m, *keys)?;
+            let keys: Vec<Value> = self.m.state.list(keys).to_vec();
             let mut own = HashSet::new();
             if let Some(again) = keys.iter().find(|key| seen.contains(key) || !own.insert(**key)) {
                 let message = format!("{} has `{}` a second time", self.subject(), shorten(&spell(self.m, of, *again)));
@@ -295,8 +290,8 @@ impl<'a, F: Feed> Walk<'a, F> {
     }
 
     fn scalar(&mut self, field: &'a Field, joint: Joint) -> Read<Value> {
-        let domain = Domain::new(self.m, self.table, &field.item_type, &self.feed.bounds(field))?;
-        self.m.spend(domain.among.iter().map(|list| self.m.list(*list).len() as u64 / 8).sum())?;
+        let domain = Domain::new(self.m, self.executable, &field.item_type, &self.feed.bounds(field))?;
+        self.m.spend(domain.among.iter().map(|list| self.m.state.list(*list).len() as Value / 8).sum())?;
         let start = self.feed.position();
         let value = self.feed.value(self.m, &Wanted { field, domain: &domain, gap: self.gap, joint });
         self.gap = Gap::Nothing;
@@ -308,8 +303,8 @@ impl<'a, F: Feed> Walk<'a, F> {
 
     fn check(&mut self, check: Option<Check>, start: usize) -> Read<()> {
         match check {
-            Some(check) if !self.table.holds(self.m, check.test)? => {
-                let message = self.table.render(self.m, check.message)?;
+            Some(check) if !self.executable.holds(self.m, check.test)? => {
+                let message = self.executable.render(self.m, check.message)?;
                 Err(Refusal::Because(start..self.feed.position(), message))
             }
             _ => Ok(()),
@@ -319,24 +314,15 @@ impl<'a, F: Feed> Walk<'a, F> {
     fn store(&mut self, target: Option<Target>, value: Value) -> Read<()> {
         match target {
             None => {}
-            Some(Target::Script(die)) => self.m.dice[die].script = Some(value),
+            Some(Target::Script(die)) => *self.m.script(die) = value,
             Some(Target::Roll(die)) => {
-                if let Some(script) = self.m.dice[die].script {
-                    self.m.append(script, value)?;
-                }
+                let script = *self.m.script(die);
+                self.m.append(script, value)?;
             }
-            Some(Target::Slot(slot)) => {
-                self.m.set(slot, value);
-                self.m.given.insert((None, slot.index()));
-            }
+            Some(Target::Slot(slot)) => self.m.give(flat::Place::Cell(Cell::of_slot(slot)), 0, value)?,
             Some(Target::Field(table, column, row)) => {
-                let row = self.table.work_out(self.m, row)?;
-                let position = self.m.position(table, row, column);
-                let Some(cell) = self.m.tables[table as usize].get_mut(position) else {
-                    return Err(self.m.fail(Fault::NoRow(table, column)).into());
-                };
-                *cell = value;
-                self.m.given.insert((Some(table), position));
+                let row = self.executable.work_out(self.m, row)?;
+                self.m.give(flat::Place::Column(table, column), row, value)?;
             }
         }
         Ok(())

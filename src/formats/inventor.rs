@@ -8,10 +8,9 @@ use super::feed::{Feed, Gap, Joint, OpenList, Wanted};
 use super::fields::read_games;
 use super::refusal::Refusal;
 use crate::diagnostics::{Diagnostic, Place};
-use crate::effects::EffectTable;
 use crate::ir::{Bounds, Field, Shape, SiteId, Target, Type, Until, Value};
 use crate::limits;
-use crate::runtime::{Chance, Machine};
+use crate::runtime::{Chance, Executable, Machine};
 
 const TRIES_PER_VALUE: u32 = 40;
 /// And one more for each byte written.
@@ -38,7 +37,7 @@ const LARGE_BYTES: usize = 1 << 20;
 const MOST_BYTES: usize = 16 << 20;
 
 /// An input that fits the declaration, though its games may not finish. The error says what could not be met.
-pub fn invent(table: &EffectTable, mut chance: Chance, large: bool) -> Result<String, Diagnostic> {
+pub fn invent(executable: &Executable, mut chance: Chance, large: bool) -> Result<String, Diagnostic> {
     let mut inventor = Inventor {
         text: String::new(),
         reach: large.then(|| LARGE_REACHES[chance.below(LARGE_REACHES.len() as u64) as usize]),
@@ -48,7 +47,7 @@ pub fn invent(table: &EffectTable, mut chance: Chance, large: bool) -> Result<St
         tries: 0,
         all_tries: 0,
     };
-    read_games(&mut Machine::new(&table.game, limits::STEPS), table, &mut inventor, &mut |_, _| Ok(()))?;
+    read_games(&mut Machine::new(&executable.program, limits::STEPS), executable, &mut inventor, &mut |_, _| Ok(()))?;
     Ok(inventor.text)
 }
 
@@ -192,7 +191,7 @@ impl Feed for Inventor {
 
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal> {
         let (field, domain) = (wanted.field, wanted.domain);
-        let value = match (domain.among.last().map(|list| m.list(*list)), &domain.of) {
+        let value = match (domain.among.last().map(|list| m.state.list(*list)), &domain.of) {
             (Some(list), _) => {
                 let position = self.leaning(field, list.len().saturating_sub(1) as u64);
                 let none = || Refusal::Because(0..0, format!("`{}` has no value to choose among", field.name));

@@ -1,29 +1,31 @@
 //! Prints `[output]` for a game that is over.
 
-use crate::effects::EffectTable;
 use crate::ir::Line;
-use crate::runtime::{Halt, Machine};
+use crate::runtime::{Audience, Executable, Fallible, Machine};
 
-pub fn write_output(m: &mut Machine, table: &EffectTable) -> Result<(), Halt> {
-    for line in &table.game.output.lines {
-        let Some((slot, list)) = line.each else {
-            write_line(m, table, line)?;
-            continue;
-        };
-        let list = table.work_out(m, list)?;
-        for index in 0..m.list(list).len() {
-            m.spend(1)?;
-            m.set(slot, m.list(list)[index]);
-            write_line(m, table, line)?;
-        }
+pub fn write_output(m: &mut Machine, executable: &Executable) -> Fallible<()> {
+    if m.observer.audience == Audience::Nobody {
+        return Ok(());
+    }
+    executable
+        .for_output(m, |m| executable.game().output.lines.iter().try_for_each(|line| write_lines(m, executable, line)))
+}
+
+fn write_lines(m: &mut Machine, executable: &Executable, line: &Line) -> Fallible<()> {
+    let Some((slot, list)) = line.each else { return write_line(m, executable, line) };
+    let list = executable.work_out(m, list)?;
+    for index in 0..m.state.list(list).len() {
+        m.spend(1 + line.cases.len() as i64 / 64)?;
+        m.state.set(slot, m.state.list(list)[index]);
+        write_line(m, executable, line)?;
     }
     Ok(())
 }
 
-fn write_line(m: &mut Machine, table: &EffectTable, line: &Line) -> Result<(), Halt> {
+fn write_line(m: &mut Machine, executable: &Executable, line: &Line) -> Fallible<()> {
     for (when, template) in &line.cases {
-        if table.holds(m, *when)? {
-            return table.render(m, *template).and_then(|text| m.print(&text));
+        if executable.holds(m, *when)? {
+            return executable.render(m, *template).and_then(|text| m.observer.print(&text));
         }
     }
     Ok(())

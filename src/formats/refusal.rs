@@ -7,6 +7,7 @@ use super::feed::Feed;
 use super::fields::Walk;
 use crate::diagnostics::{Diagnostic, closest, shorten};
 use crate::ir::{Field, Repeat, Type, Until};
+use crate::runtime::Fault;
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -18,15 +19,15 @@ pub enum Refusal {
     Unfit(Range<usize>),
     /// Something else is wrong with these characters.
     Because(Range<usize>, String),
-    /// A fault in the rule file's own expressions; the machine holds it.
-    Fault,
+    /// A fault in the rule file's own expressions.
+    Fault(Box<Fault>),
     /// One of the above, worded for its field.
     Worded(Box<Diagnostic>),
 }
 
-impl From<crate::runtime::Halt> for Refusal {
-    fn from(_: crate::runtime::Halt) -> Self {
-        Self::Fault
+impl From<Box<Fault>> for Refusal {
+    fn from(fault: Box<Fault>) -> Self {
+        Self::Fault(fault)
     }
 }
 
@@ -38,8 +39,8 @@ impl<F: Feed> Walk<'_, F> {
                 format!(
                     "`{}` for {} {}",
                     field.name,
-                    self.table.game.types.name(of),
-                    spell(self.m, of, self.m.get(*slot))
+                    self.executable.game().types.name(of),
+                    spell(self.m, of, self.m.state.get(*slot))
                 )
             }
             (_, Some(index)) => format!("item {} of `{}`", index + 1, field.name),
@@ -48,16 +49,20 @@ impl<F: Feed> Walk<'_, F> {
         self.path.iter().rev().map(step).collect::<Vec<_>>().join(" of ")
     }
 
-    /// Words a refusal while the field that it is about is still on the path.
     pub(super) fn word(&self, refusal: Refusal, domain: Option<&Domain>) -> Refusal {
+        Refusal::Worded(self.diagnostic(refusal, domain).into())
+    }
+
+    /// Words a refusal while the field that it is about is still on the path.
+    pub(super) fn diagnostic(&self, refusal: Refusal, domain: Option<&Domain>) -> Diagnostic {
         let (subject, field) = (self.subject(), self.path.last().map(|(field, _)| *field));
         let expected = domain.map(|domain| domain.describe(self.m)).unwrap_or_default();
         let place = |range: Range<usize>| self.feed.place(range);
         let mut diagnostic = match refusal {
-            Refusal::Worded(_) => return refusal,
-            Refusal::Fault => self
+            Refusal::Worded(diagnostic) => return *diagnostic,
+            Refusal::Fault(fault) => self
                 .m
-                .diagnostic()
+                .diagnostic(&fault)
                 .related(place(self.feed.position()..self.feed.position()), "while reading the input, here"),
             Refusal::Ended(0) => {
                 Diagnostic::error(format!("the input is empty, but should start with {subject}")).at(place(0..0))
@@ -112,6 +117,6 @@ impl<F: Feed> Walk<'_, F> {
         }
         let diagnostic =
             self.game.into_iter().fold(diagnostic, |diagnostic, game| diagnostic.note(format!("in game {game}")));
-        Refusal::Worded(self.feed.explain(diagnostic).into())
+        self.feed.explain(diagnostic)
     }
 }

@@ -3,12 +3,23 @@
 use std::sync::Arc;
 
 use super::{Arithmetic, Column, Comparison, DieId, ListId, ParamId, Slot, Table, Type, Value};
+use crate::diagnostics::Span;
+
+/// Where something stands in its rule file. That is no part of its meaning, so all of these are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Written(pub Span);
+
+impl PartialEq for Written {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
     Const(Value),
     Get(Place),
-    Op(Op, Vec<Expr>),
+    Op(Op, Vec<Expr>, Written),
     Query(Box<Query>),
 }
 
@@ -16,7 +27,7 @@ pub enum Expr {
 pub enum Place {
     Slot(Slot),
     /// The expression gives the row.
-    Field(Table, Column, Box<Expr>),
+    Field(Table, Column, Box<Expr>, Written),
 }
 
 /// An operation whose result is a list builds it in the `ListId` that it owns, so play allocates nothing.
@@ -51,7 +62,7 @@ pub enum Op {
     /// The next living player, this many seats on.
     Neighbour(Value),
     NextTile,
-    Neighbours(ListId),
+    Neighbours,
     Distance,
     Toward,
     WithRole(ListId),
@@ -93,6 +104,7 @@ pub struct Query {
     pub source: Expr,
     pub filter: Expr,
     pub value: Expr,
+    pub written: Written,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,7 +121,30 @@ pub enum Fold {
     Sorted(ListId),
 }
 
+impl Place {
+    pub fn written(&self) -> Written {
+        match self {
+            Self::Slot(_) => Written::default(),
+            Self::Field(.., written) => *written,
+        }
+    }
+}
+
 impl Op {
+    /// The list that it builds its result in.
+    pub fn own_list(&self) -> Option<ListId> {
+        match *self {
+            Self::WithRole(list)
+            | Self::List(list)
+            | Self::Range(list)
+            | Self::Copy(list)
+            | Self::Sole(list)
+            | Self::Shuffled(list)
+            | Self::TakeMany(list) => Some(list),
+            _ => None,
+        }
+    }
+
     /// Whether it changes the list that is its first operand.
     pub fn changes_a_list(&self) -> bool {
         matches!(
@@ -139,7 +174,7 @@ impl Expr {
     }
 
     pub fn field(self, table: Table, column: Column) -> Self {
-        Self::Get(Place::Field(table, column, Box::new(self)))
+        Self::Get(Place::Field(table, column, Box::new(self), Written::default()))
     }
 
     pub fn constant(&self) -> Option<Value> {
@@ -150,34 +185,44 @@ impl Expr {
     }
 
     /// Builds an operation, or its result if that is known already.
-    pub fn op<const N: usize>(op: Op, operands: [Expr; N]) -> Self {
-        Self::folded(op, operands.into())
+    pub fn op(op: Op, operands: impl Into<Vec<Expr>>) -> Self {
+        super::fold::fold(op, operands.into())
     }
 
-    pub(super) fn folded(op: Op, mut operands: Vec<Expr>) -> Self {
-        use Expr::Const;
-        let kept = match (&op, operands.as_mut_slice()) {
-            (Op::Not, [Const(a)]) => return Const(1 - *a),
-            (Op::Not, [Expr::Op(Op::Compare(comparison), _)]) => {
-                *comparison = comparison.opposite();
-                0
-            }
-            (Op::And, [Const(0), _] | [_, Const(1)]) | (Op::Or, [Const(1), _] | [_, Const(0)]) => 0,
-            (Op::And | Op::Or, [Const(_), _]) => 1,
-            (Op::And, [first, Const(0)]) | (Op::Or, [first, Const(1)]) if !first.draws() => 1,
-            (Op::If, [Const(test), _, _]) => 2 - *test as usize,
-            (Op::Compare(comparison), [Const(a), Const(b)]) => return Const(comparison.holds(*a, *b).into()),
-            (Op::Arithmetic(arithmetic), [Const(a), Const(b)]) => {
-                return arithmetic.apply(*a, *b).map_or(Self::Op(op, operands), Const);
-            }
-            (Op::Abs, [Const(a)]) if *a != Value::MIN => return Const(a.abs()),
-            (Op::Lookup { entries, missing }, [Const(a)]) => {
-                return Const(*entries.get(*a as usize).unwrap_or(missing));
-            }
-            (Op::Present(_), [Const(0..) | Expr::Get(Place::Field(Table::Players, Column::SQUARE, _))]) => 0,
-            _ => return Self::Op(op, operands),
+    pub fn query(fold: Fold, slot: Slot, source: Expr, filter: Expr, value: Expr) -> Self {
+        Self::Query(Box::new(Query { fold, slot, source, filter, value, written: Written::default() }))
+    }
+
+    /// Gives the span to all parts that have none of their own.
+    pub fn written_at(mut self, span: Span) -> Self {
+        self.give_span(span);
+        self
+    }
+
+    fn give_span(&mut self, span: Span) {
+        let (written, parts): (_, Vec<&mut Self>) = match self {
+            Self::Const(_) | Self::Get(Place::Slot(_)) => return,
+            Self::Get(Place::Field(_, _, row, written)) => (written, vec![row]),
+            Self::Op(_, _, written) if written.0 != Span::default() => return,
+            Self::Op(_, operands, written) => (written, operands.iter_mut().collect()),
+            Self::Query(query) => (&mut query.written, vec![&mut query.source, &mut query.filter, &mut query.value]),
         };
-        operands.swap_remove(kept)
+        if written.0 == Span::default() {
+            written.0 = span;
+            parts.into_iter().for_each(|part| part.give_span(span));
+        }
+    }
+
+    /// The list that it builds its result in.
+    pub fn own_list(&self) -> Option<ListId> {
+        match self {
+            Self::Op(op, ..) => op.own_list(),
+            Self::Query(query) => match query.fold {
+                Fold::Collect(list) | Fold::Most(list) | Fold::Least(list) | Fold::Sorted(list) => Some(list),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -193,8 +238,8 @@ impl Expr {
         see(self);
         match self {
             Self::Const(_) | Self::Get(Place::Slot(_)) => {}
-            Self::Get(Place::Field(_, _, row)) => row.visit(see),
-            Self::Op(_, operands) => operands.iter().for_each(|operand| operand.visit(see)),
+            Self::Get(Place::Field(_, _, row, _)) => row.visit(see),
+            Self::Op(_, operands, _) => operands.iter().for_each(|operand| operand.visit(see)),
             Self::Query(query) => [&query.source, &query.filter, &query.value].iter().for_each(|part| part.visit(see)),
         }
     }
@@ -231,7 +276,7 @@ impl Expr {
                         | Toward
                         | TakeOne
                         | TakeMany(_),
-                    _
+                    ..
                 )
             )
         })

@@ -1,12 +1,10 @@
 //! The whole of a checked game.
 
-use std::collections::VecDeque;
-
 use indexmap::IndexSet;
 
 use super::{
-    Board, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, ListId, Member, Output, Piece, Place,
-    RuleId, SiteId, Slot, Stmt, Table, Template, TemplateId, Type, Types, Value, visit_all,
+    Board, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Member, Output, Piece, Place, RuleId,
+    SiteId, Slot, Stmt, Table, Template, TemplateId, Type, Types, Value, visit_all,
 };
 use crate::diagnostics::{Sources, Span};
 
@@ -17,11 +15,13 @@ pub struct Game {
     pub types: Types,
     pub texts: IndexSet<String>,
     /// Constant lists, and empty room for results.
-    pub lists: Vec<VecDeque<Value>>,
+    pub lists: Vec<Vec<Value>>,
     pub sites: Vec<Site>,
     pub formulas: Vec<Formula>,
     pub templates: Vec<(SiteId, Template)>,
 
+    /// How many slots there are.
+    pub slots: u32,
     pub params: Vec<Param>,
     /// State of the game. Its slots follow the reserved ones.
     pub globals: Vec<Variable>,
@@ -48,7 +48,8 @@ pub struct Game {
     /// `None` also when the game was checked for play without an input.
     pub input: Option<Input>,
     pub output: Output,
-    pub scenario: Option<Scenario>,
+    /// Those that it was checked with.
+    pub scenarios: Vec<Scenario>,
 }
 
 #[derive(Clone, Debug)]
@@ -123,9 +124,6 @@ pub struct Event {
     pub choose: bool,
     /// In firing order.
     pub rules: Vec<RuleId>,
-    /// Its rules' variables and lists, which are set aside if it is raised inside itself.
-    pub slots: Vec<Slot>,
-    pub lists: Vec<ListId>,
 }
 
 #[derive(Clone, Debug)]
@@ -210,7 +208,7 @@ impl Game {
     pub fn variable(&self, place: &Place) -> Option<&Variable> {
         match place {
             Place::Slot(slot) => self.globals.get(slot.0.checked_sub(Slot::RESERVED)? as usize),
-            Place::Field(table, column, _) => Some(&self.columns(*table)[*column]),
+            Place::Field(table, column, ..) => Some(&self.columns(*table)[*column]),
         }
     }
 
@@ -235,8 +233,8 @@ impl Game {
             rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).for_each(&mut *see);
             visit_all(&rule.body, &mut |statement| match statement {
                 // Adding to a list is not reading it.
-                Stmt::Discard(Expr::Op(op, operands)) if op.changes_a_list() => {
-                    if let Expr::Get(Place::Field(_, _, row)) = &operands[0] {
+                Stmt::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => {
+                    if let Expr::Get(Place::Field(_, _, row, _)) = &operands[0] {
                         see(row);
                     }
                     operands[1..].iter().for_each(&mut *see);
@@ -251,29 +249,12 @@ impl Game {
         templates.flatten().filter_map(Piece::expression).for_each(see);
     }
 
-    /// Whether a rule may assign a column, or any column, of a table once `setup` is over.
-    pub fn changes_in_play(&self, table: Table, column: Option<Column>) -> bool {
+    /// Whether a rule may assign a column of a table once `setup` is over.
+    pub fn changes_in_play(&self, table: Table, column: Column) -> bool {
         let mut changes = false;
-        let mut see = |statement: &Stmt| {
-            changes |= matches!(statement.writes(), Some(Place::Field(of, own, _)) if *of == table && column.is_none_or(|column| column == *own));
-        };
-        (0..self.events.len())
-            .map(EventId::from)
-            .filter(|event| *event != EventId::SETUP)
-            .for_each(|event| self.visit_event(event, &mut see));
-        visit_all(self.scenario.iter().find_map(|scenario| scenario.play.as_deref()).unwrap_or_default(), &mut see);
-        changes
-    }
-
-    /// The events that this one's rules may raise, directly or through others.
-    pub fn reachable_from(&self, event: EventId) -> IndexSet<EventId> {
-        let mut reached = IndexSet::new();
-        let (mut next, mut done) = (Some(event), 0);
-        while let Some(event) = next {
-            self.visit_event(event, &mut |statement| reached.extend(statement.raises()));
-            next = reached.get_index(done).copied();
-            done += 1;
+        for rule in self.rules.iter().filter(|rule| rule.event != EventId::SETUP) {
+            visit_all(&rule.body, &mut |statement| changes |= statement.writes_column(table, column));
         }
-        reached
+        changes
     }
 }

@@ -1,7 +1,5 @@
 //! Typed indices, and the places that the engine keeps for itself.
 
-use std::ops::{Index, IndexMut};
-
 /// Every value is one of these: a number, 0 or 1, a seat, a square's number, an enumeration's
 /// position, a text's index, or the handle of a list or record.
 pub type Value = i64;
@@ -9,6 +7,7 @@ pub type Value = i64;
 /// `nobody`, `nowhere` and `none`. As a row it is outside every table, so using it fails a bounds check.
 pub const NONE: Value = -1;
 
+/// Declares types that each index a `Vec` of their own.
 macro_rules! ids {
     ($($(#[$about:meta])* $name:ident;)*) => {$(
         $(#[$about])*
@@ -27,7 +26,7 @@ macro_rules! ids {
             }
         }
 
-        impl<T> Index<$name> for Vec<T> {
+        impl<T> std::ops::Index<$name> for Vec<T> {
             type Output = T;
 
             #[inline]
@@ -36,7 +35,7 @@ macro_rules! ids {
             }
         }
 
-        impl<T> IndexMut<$name> for Vec<T> {
+        impl<T> std::ops::IndexMut<$name> for Vec<T> {
             #[inline]
             fn index_mut(&mut self, id: $name) -> &mut T {
                 &mut self.as_mut_slice()[id.index()]
@@ -44,6 +43,7 @@ macro_rules! ids {
         }
     )*};
 }
+pub(crate) use ids;
 
 ids! {
     /// A variable of the game, of the input or of a rule.
@@ -61,6 +61,7 @@ ids! {
     ParamId;
     FormulaId;
     TemplateId;
+    ScenarioId;
     /// Something in a rule file that an error can name.
     SiteId;
 }
@@ -72,7 +73,7 @@ pub fn push<T, Id: From<usize>>(items: &mut Vec<T>, item: T) -> Id {
 }
 
 /// Whose state a column is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Table {
     Players,
     Squares,
@@ -87,8 +88,8 @@ impl Slot {
     pub const RESULT: Self = Self(3);
     pub const GAME_NUMBER: Self = Self(4);
     pub const MAP: Self = Self(5);
-    /// Takes the values that an event has no use for.
-    pub const UNUSED: Self = Self(6);
+    /// Stands for `has_input` in a game that is checked only for reading.
+    pub const HAS_INPUT: Self = Self(6);
     pub const RESERVED: u32 = 7;
 
     /// The slot of a piece of the game's state.

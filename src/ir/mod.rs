@@ -1,19 +1,20 @@
 //! A checked game: every name resolved, every type known, constants folded.
 //!
-//! Nothing here runs. The effect table is compiled from it, and `lint` and `explain` read it.
+//! Nothing here runs. The flat program is lowered from it, and `lint` and `explain` read it.
 
 mod board;
 mod expressions;
+mod fold;
 mod formats;
 mod game;
 mod ids;
 mod operators;
+mod raises;
 mod statements;
-mod substitute;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};
-pub use expressions::{Expr, Fold, Op, Place, Query};
+pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{Bounds, Check, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,

@@ -1,25 +1,25 @@
 //! Statements and templates.
 
-use super::{Arithmetic, Channel, EventId, Expr, Place, Slot, Type, Value};
+use super::{Arithmetic, Channel, Column, EventId, Expr, Place, Slot, Table, Type, Value, Written};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Stmt {
     Set(Place, Expr),
-    Update(Place, Arithmetic, Expr),
+    Update(Place, Arithmetic, Expr, Written),
     /// Works an expression out for its effect, as on a list or a die.
     Discard(Expr),
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     /// The list is one that the body cannot change.
-    For(Slot, Expr, Vec<Stmt>),
-    Repeat(Expr, Vec<Stmt>),
-    While(Expr, Vec<Stmt>),
+    For(Slot, Expr, Vec<Stmt>, Written),
+    Repeat(Expr, Vec<Stmt>, Written),
+    While(Expr, Vec<Stmt>, Written),
     Stop,
     Break,
-    Raise(EventId, Vec<Expr>),
-    Walk(Expr, Expr),
-    Land(Expr),
-    Eliminate(Expr),
-    Tell(Channel, Template),
+    Raise(EventId, Vec<Expr>, Written),
+    Walk(Expr, Expr, Written),
+    Land(Expr, Written),
+    Eliminate(Expr, Written),
+    Tell(Channel, Template, Written),
 }
 
 pub type Template = Vec<Piece>;
@@ -42,25 +42,25 @@ impl Stmt {
     /// The expressions of this statement, without those of the statements inside it.
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
-            Self::Set(place, value) | Self::Update(place, _, value) => match place {
+            Self::Set(place, value) | Self::Update(place, _, value, _) => match place {
                 Place::Slot(_) => vec![value],
-                Place::Field(_, _, row) => vec![row, value],
+                Place::Field(_, _, row, _) => vec![row, value],
             },
-            Self::Discard(expr) | Self::Land(expr) | Self::Eliminate(expr) => vec![expr],
-            Self::If(expr, ..) | Self::For(_, expr, _) | Self::Repeat(expr, _) | Self::While(expr, _) => vec![expr],
+            Self::Discard(expr) | Self::Land(expr, _) | Self::Eliminate(expr, _) => vec![expr],
+            Self::If(expr, ..) | Self::For(_, expr, ..) | Self::Repeat(expr, ..) | Self::While(expr, ..) => vec![expr],
             Self::Stop | Self::Break => Vec::new(),
-            Self::Raise(_, values) => values.iter().collect(),
-            Self::Walk(player, steps) => vec![player, steps],
-            Self::Tell(_, template) => template.iter().filter_map(Piece::expression).collect(),
+            Self::Raise(_, values, _) => values.iter().collect(),
+            Self::Walk(player, steps, _) => vec![player, steps],
+            Self::Tell(_, template, _) => template.iter().filter_map(Piece::expression).collect(),
         }
     }
 
     pub fn raises(&self) -> &[EventId] {
         match self {
-            Self::Raise(event, _) => std::slice::from_ref(event),
+            Self::Raise(event, ..) => std::slice::from_ref(event),
             Self::Walk(..) => &[EventId::ENTER, EventId::LAND],
-            Self::Land(_) => &[EventId::LAND],
-            Self::Eliminate(_) => &[EventId::ELIMINATED],
+            Self::Land(..) => &[EventId::LAND],
+            Self::Eliminate(..) => &[EventId::ELIMINATED],
             _ => &[],
         }
     }
@@ -69,12 +69,16 @@ impl Stmt {
     pub fn writes(&self) -> Option<&Place> {
         match self {
             Self::Set(place, _) | Self::Update(place, ..) => Some(place),
-            Self::Discard(Expr::Op(op, operands)) if op.changes_a_list() => match &operands[0] {
+            Self::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => match &operands[0] {
                 Expr::Get(place) => Some(place),
                 _ => None,
             },
             _ => None,
         }
+    }
+
+    pub fn writes_column(&self, table: Table, column: Column) -> bool {
+        matches!(self.writes(), Some(Place::Field(of, own, ..)) if (*of, *own) == (table, column))
     }
 }
 
@@ -96,7 +100,7 @@ pub fn visit_all<'a>(statements: &'a [Stmt], see: &mut impl FnMut(&'a Stmt)) {
                 visit_all(then, see);
                 visit_all(otherwise, see);
             }
-            Stmt::For(_, _, body) | Stmt::Repeat(_, body) | Stmt::While(_, body) => visit_all(body, see),
+            Stmt::For(_, _, body, _) | Stmt::Repeat(_, body, _) | Stmt::While(_, body, _) => visit_all(body, see),
             _ => {}
         }
     }

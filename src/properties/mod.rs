@@ -1,6 +1,6 @@
 //! Seeded tests that need the crate's inside.
 
-mod fast_paths;
+mod engines;
 mod mutations;
 mod pins;
 

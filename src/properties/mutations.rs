@@ -110,7 +110,7 @@ fn mutated_expressions_are_played_or_refused() {
 fn mutated_inputs_are_played_or_refused() {
     assert_mixed((0..4000).filter_map(|number| {
         let (choice, mut chance) = (number as usize % (2 * fuzz::READERS.len()), Chance::new(4, number));
-        let valid = invent(&fuzz::READERS[choice / 2].1.table, chance.clone(), false).ok()?;
+        let valid = invent(&fuzz::READERS[choice / 2].1.executable, chance.clone(), false).ok()?;
         Some(fuzz::input(&[&[choice as u8], mutate(&valid, &mut chance).as_bytes()].concat()))
     }));
 }

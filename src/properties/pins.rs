@@ -139,14 +139,16 @@ fn the_reference_has_every_key() {
 }
 
 #[test]
-fn the_manual_has_every_limit() {
+fn the_manual_has_every_limit_in_its_own_row() {
     let (source, page) = (include_str!("../limits.rs"), include_str!("../../docs/limits.md"));
-    let limits = source
-        .lines()
-        .filter_map(|line| line.strip_prefix("pub const ")?.split_once(':'))
-        .filter(|(name, _)| *name != "STACK_BYTES");
-    for (name, rest) in limits {
-        let value = rest.rsplit("= ").next().unwrap().trim_end_matches(';').replace('_', ",").replace(" << 20", " MiB");
-        assert!(page.contains(&format!("| {value} ")), "docs/limits.md lacks {name}, {value}");
+    let lines: Vec<&str> = source.lines().collect();
+    let mut rows: Vec<&str> = page.lines().filter(|row| row.starts_with("| ") && !row.contains("| limit |")).collect();
+    for pair in lines.windows(2).filter(|pair| pair[1].starts_with("pub const") && !pair[1].contains("STACK_BYTES")) {
+        let value = pair[1].rsplit("= ").next().unwrap().trim_end_matches(';').replace('_', ",");
+        let value = value.replace(" << 20", " MiB").replace(" << 30", " GiB");
+        let row = format!("| {} | {value} ", pair[0].trim_start_matches("/// ").trim_end_matches('.')).to_lowercase();
+        let position = rows.iter().position(|written| written.to_lowercase().starts_with(&row));
+        rows.remove(position.unwrap_or_else(|| panic!("docs/limits.md lacks the row {row}")));
     }
+    assert_eq!(rows, [""; 0], "these rows are no limits");
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::model::ORIGINAL_KEY;
 use super::tree::{Table, fits, table_in};
 use super::{At, Data, Named};
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Problem, candidates};
 use crate::syntax::words;
 
 /// Tables that are replaced whole, because half of one rule and half of another is neither.
@@ -150,7 +150,9 @@ impl Merger {
         if let Some(name) = self.full_names.iter().find(elsewhere) {
             return problem.help(format!("did you mean `{name}`?"));
         }
-        problem.suggest(key, base.keys()).or_help("`houserules explain` on the parent shows the full name of each rule")
+        problem
+            .suggest(key, candidates(self.problems.len(), base.keys()))
+            .or_help("`houserules explain` on the parent shows the full name of each rule")
     }
 
     fn forget(&mut self, old: Option<At<Data>>) {

@@ -1,98 +1,99 @@
-//! What can go wrong in play, and its wording.
+//! What has gone wrong in play, and its wording.
 
 use super::Machine;
-use crate::diagnostics::{Diagnostic, plural};
-use crate::ir::{Arithmetic, Column, DieId, NONE, SiteId, Slot, Table, Type, Value};
+use crate::diagnostics::{Diagnostic, Span, plural};
+use crate::flat::{Cause, Location};
+use crate::ir::{Arithmetic, EnumId, ListId, NONE, SiteId, Slot, Table, Type, Value};
 use crate::limits;
 
-/// Play cannot go on: the game is over, or the machine holds a fault.
-/// It carries nothing, so that results stay in registers.
-#[derive(Clone, Copy, Debug)]
-pub struct Halt;
+/// The fault is boxed so that results stay small.
+pub type Fallible<T> = Result<T, Box<Fault>>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
-    Arithmetic(Arithmetic, Value, Value),
-    Absent(Type),
-    NoRow(Table, Column),
-    NoSquare(Value),
-    NoSeat(Value),
-    NoItem {
-        position: Value,
-        length: usize,
-    },
-    NoSuchTile,
-    NoChoice(Value, Value),
-    OutOfDice(DieId),
-    OutOfRange {
-        what: &'static str,
-        value: Value,
-        min: Value,
-        max: Value,
-    },
-    Deal(String),
-    /// An `error` ending, or `fail`.
-    Declared(String),
-    Steps,
-    ForecastSteps(u64),
-    EventDepth,
-    ListLength,
-    OutputLength,
-    StateSize,
+pub struct Fault {
+    pub cause: Cause,
+    values: [Value; 3],
+    pub location: Option<Location>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn of(cause: Cause) -> Box<Self> {
+        Self::with(cause, &[])
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn with(cause: Cause, values: &[Value]) -> Box<Self> {
+        let values = std::array::from_fn(|index| values.get(index).copied().unwrap_or(0));
+        Box::new(Self { cause, values, location: None })
+    }
+
+    #[cold]
+    pub fn no_item(index: Value, length: usize) -> Box<Self> {
+        Self::with(Cause::NoItem, &[index, 0, length as Value - 1])
+    }
+
+    pub fn unless_within(what: &'static str, value: Value, lowest: Value, highest: Value) -> Fallible<()> {
+        match (lowest..=highest).contains(&value) {
+            true => Ok(()),
+            false => Err(Self::with(Cause::OutOfRange(what), &[value, lowest, highest])),
+        }
+    }
+
+    /// Gives it this place, unless it has one.
+    pub fn in_site(mut self: Box<Self>, site: SiteId) -> Box<Self> {
+        self.location.get_or_insert(Location { site, span: Span::default() });
+        self
+    }
 }
 
 impl Machine {
-    #[cold]
-    #[inline(never)]
-    pub fn fail(&mut self, fault: Fault) -> Halt {
-        self.fault = Some(fault);
-        self.blamed = None;
-        Halt
-    }
-
-    /// The innermost rule that a fault passes through is the one to name.
-    #[cold]
-    #[inline(never)]
-    pub fn blame(&mut self, site: SiteId) -> Halt {
-        self.blamed.get_or_insert(site);
-        Halt
-    }
-
-    pub fn within(&mut self, what: &'static str, value: Value, min: Value, max: Value) -> Result<Value, Halt> {
-        if (min..=max).contains(&value) {
-            Ok(value)
-        } else {
-            Err(self.fail(Fault::OutOfRange { what, value, min, max }))
-        }
-    }
-
     /// The fault, with its rule, round and player.
-    pub fn diagnostic(&self) -> Diagnostic {
-        let Some(fault) = &self.fault else {
-            return Diagnostic::error("the game ended while its input was being read");
-        };
-        let (message, help) = self.word(fault);
-        let site = self.blamed.map(|site| &self.game.sites[site]);
-        let mut context: Vec<String> = site.iter().map(|site| format!("in `{}`", site.name)).collect();
-        context.push(match self.get(Slot::ROUND) {
-            0 => "before round 1".to_owned(),
-            round => format!("in round {round}"),
-        });
-        if self.get(Slot::ACTOR) != NONE {
-            context.push(format!("on player {}'s turn", self.get(Slot::ACTOR)));
+    pub fn diagnostic(&self, fault: &Fault) -> Diagnostic {
+        let is_in_a_loop = fault.location.is_some_and(|location| location.span != Span::default());
+        let is_deserted = self.state.player_count() > 0 && self.state.list(ListId::LIVING.handle()).is_empty();
+        if fault.cause == Cause::NobodyLeft || (fault.cause == Cause::Steps && is_deserted && !is_in_a_loop) {
+            return self.nobody_left(fault);
         }
-        let place = site.and_then(|site| self.game.sources.place(site.span));
+        let (message, help) = self.word(fault);
+        let site = fault.location.map(|location| &self.game.sites[location.site]);
+        let mut context: Vec<String> = site.iter().map(|site| format!("in `{}`", site.name)).collect();
+        context.push(self.round());
+        if self.state.get(Slot::ACTOR) != NONE {
+            context.push(format!("on player {}'s turn", self.state.get(Slot::ACTOR)));
+        }
+        let spans = fault.location.iter().map(|location| location.span).chain(site.map(|site| site.span));
+        let place = spans.filter_map(|span| self.game.sources.place(span)).next();
         let diagnostic = Diagnostic::error(message).at(place).note(context.join(", "));
         help.into_iter().fold(diagnostic, Diagnostic::help)
     }
 
+    fn round(&self) -> String {
+        match self.state.get(Slot::ROUND) {
+            0 => "before round 1".to_owned(),
+            round => format!("in round {round}"),
+        }
+    }
+
+    /// No rule is to blame for this.
+    fn nobody_left(&self, fault: &Fault) -> Diagnostic {
+        let outcome = match fault.cause {
+            Cause::Steps => format!("so the game did not end within the limit of {} steps", self.step_limit),
+            _ => "so the game cannot go on".to_owned(),
+        };
+        Diagnostic::error(format!("every player is eliminated and no ending holds, {outcome}"))
+            .note(self.round())
+            .help("add an ending for that, such as one with `when = \"count(living) == 0\"`")
+    }
+
     fn word(&self, fault: &Fault) -> (String, Option<&'static str>) {
-        let game = &self.game;
-        let message = match fault {
-            Fault::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, a, 0) => {
+        let (game, [a, b, c]) = (&self.game, fault.values);
+        let message = match &fault.cause {
+            Cause::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) if b == 0 => {
                 format!("division by zero: {a} is divided by 0")
             }
-            Fault::Arithmetic(operation, a, b) => {
+            Cause::Arithmetic(operation) => {
                 let sign = match operation {
                     Arithmetic::Add => '+',
                     Arithmetic::Subtract => '-',
@@ -101,53 +102,55 @@ impl Machine {
                 };
                 format!("overflow: {a} {sign} {b} doesn't fit in a 64-bit number")
             }
-            Fault::Absent(of) => format!("{} is needed here, but it is `{}`", game.types.describe(of), absence(of)),
-            Fault::NoRow(table, column) => {
+            Cause::Absent(of) => format!("{} is needed here, but it is `{}`", game.types.describe(of), absence(of)),
+            Cause::NoRow(table, column) => {
                 let holder = absence(if *table == Table::Squares { &Type::Square } else { &Type::Player });
                 let message = format!("`{holder}` has no `{}`", game.columns(*table)[*column].name);
                 return (message, Some("test first that there is one, with `!= nobody` or `!= nowhere`"));
             }
-            Fault::NoSquare(number) => {
-                let message =
-                    format!("there is no square {number}; the board has {} to {}", self.first_square, self.last_square);
+            Cause::NoSquare => {
+                let message = format!("there is no square {a}; the board has {b} to {c}");
                 return (message, Some("if the number comes from a parameter or the input, mend it there"));
             }
-            Fault::NoSeat(seat) => format!("there is no seat {seat} among {}", plural(self.player_count, "player")),
-            Fault::NoItem { length: 0, .. } => {
+            Cause::NoSeat => format!("there is no seat {a} among {}", plural(c, "player")),
+            Cause::NoItem if c < 0 => {
                 return ("this list is empty".into(), Some("test for that first, with `any(list)`"));
             }
-            Fault::NoItem { position, length } => format!("there is no item {position} in a list of {length}"),
-            Fault::NoSuchTile => "no square ahead has that tile".into(),
-            Fault::NoChoice(low, high) => format!("there is no number to draw from {low} to {high}"),
-            Fault::OutOfDice(die) => {
+            Cause::NoItem => format!("there is no item {} in a list of {}", a.wrapping_add(1), c + 1),
+            Cause::NoSuchTile => "no square ahead has that tile".into(),
+            Cause::NoChoice => format!("there is no number to draw from {b} to {a}"),
+            Cause::OutOfDice(die) => {
                 format!("the scripted rolls of `{}` ran out before the game was over", game.dice[*die].name)
             }
-            Fault::OutOfRange { what, value, min, max } => {
-                format!("{what} must be from {min} to {max}, but is {value}")
+            Cause::OutOfRange(what) => format!("{what} must be from {b} to {c}, but is {a}"),
+            Cause::SeatsDoNotAddUp => {
+                format!("the camps and roles have {a} seats, but the game has {}", plural(c, "player"))
             }
-            Fault::Deal(message) | Fault::Declared(message) => message.clone(),
-            Fault::Steps => {
-                let message = format!("the game did not end within the limit of {} steps", self.step_limit);
-                return (
-                    message,
-                    Some(
-                        "see that an ending can be reached, and that each `while` stops; if the game is just long, raise `--max-steps`",
-                    ),
-                );
+            Cause::SeatsAreUnclear => {
+                "the players cannot be dealt, because more than one camp leaves out `seats`".into()
             }
-            Fault::EventDepth => {
-                let message = format!(
-                    "an event was raised inside itself more than {} times, which is the limit",
-                    limits::EVENT_DEPTH
-                );
+            Cause::TooFewSeats(camp) => {
+                let name = game.types.enums[EnumId::CAMP].member(*camp).map_or("game", |camp| &camp.name);
+                format!("the roles of `{name}` need {b} seats, but it has only {a}")
+            }
+            Cause::Declared(message) => message.clone(),
+            Cause::Steps | Cause::NobodyLeft => {
+                let help = "see that an ending can be reached, and that each `while` stops; if the game is just long, raise `--max-steps`";
+                return (format!("the game did not end within the limit of {} steps", self.step_limit), Some(help));
+            }
+            Cause::EventDepth => {
+                let message = format!("an event was raised inside itself more than {c} times, which is the limit");
                 return (message, Some("rules that raise each other need a condition that stops them"));
             }
-            Fault::ForecastSteps(limit) => {
+            Cause::ForecastSteps(limit) => {
                 format!("the playouts together pass the limit of {limit} steps; raise `--max-steps`")
             }
-            Fault::ListLength => format!("a list grew past the limit of {} items", limits::LIST_LENGTH),
-            Fault::OutputLength => format!("the output grew past the limit of {} MiB", limits::OUTPUT_BYTES >> 20),
-            Fault::StateSize => format!("the state would pass the limit of {} values", limits::STATE_VALUES),
+            Cause::ForecastOutputs => {
+                format!("the playouts' different outputs together pass the limit of {} MiB", limits::OUTPUT_BYTES >> 20)
+            }
+            Cause::ListLength => format!("a list grew past the limit of {} items", limits::LIST_LENGTH),
+            Cause::OutputLength => format!("the output grew past the limit of {} MiB", limits::OUTPUT_BYTES >> 20),
+            Cause::StateSize => format!("the state would pass the limit of {} values", limits::STATE_VALUES),
         };
         (message, None)
     }

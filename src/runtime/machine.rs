@@ -1,170 +1,100 @@
-//! All that changes while a game is played.
+//! One thread's game: its state, its chance, its fuel and its observer. The program is shared, and is not here.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::dice::Die;
-use super::{Chance, Fault, Halt, Route, Trace};
-use crate::ir::{Column, EndingId, Game, ListId, NONE, SiteId, Slot, Table, Value};
+use super::list::List;
+use super::observer::Observer;
+use super::{Audience, Chance, Fallible, Fault, Shape, State};
+use crate::flat::{Cause, Cell, DieCell, Place, Program};
+use crate::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Value};
 use crate::limits;
 
 #[derive(Clone)]
 pub struct Machine {
     pub game: Arc<Game>,
-    /// Rows of players by seat, of squares by number, and of pairs, in the order of [`Table`].
-    pub tables: [Vec<Value>; 3],
-    pub widths: [usize; 3],
-    /// Indexed by handle: the game's own lists, then the input's, then those of the state.
-    pub lists: Vec<VecDeque<Value>>,
-    pub first_state_list: Option<usize>,
-    pub texts: IndexSet<String>,
-    pub dice: Vec<Die>,
+    pub state: State,
     pub chance: Chance,
-    /// What the input has set, and starting values must leave alone: slots, and positions in tables.
-    pub given: HashSet<(Option<Table>, usize)>,
-
-    pub player_count: Value,
-    /// Only ever goes up, also from game to game.
-    pub eliminations: u64,
-    pub first_square: Value,
-    pub last_square: Value,
-    /// By square. Empty while the fast paths are off.
-    pub routes: Vec<Route>,
-
+    /// The steps that are left. Never below 0.
+    pub fuel: Value,
     pub step_limit: u64,
-    pub steps_left: u64,
-    /// What events that were raised inside themselves have set aside.
-    pub event_depth: u32,
-    pub saved_values: Vec<Value>,
-    pub saved_lists: Vec<VecDeque<Value>>,
-    pub spare_lists: Vec<VecDeque<Value>>,
+    pub observer: Observer,
+    /// The game's texts, and those of the input.
+    pub texts: IndexSet<String>,
+    /// The addresses of the values that the input has set, and that starting values must leave alone.
+    pub given: HashSet<usize>,
+}
 
-    pub ending: Option<EndingId>,
-    pub fault: Option<Fault>,
-    pub blamed: Option<SiteId>,
-
-    /// By rule, and one more for counts that belong to no rule. These two add up over games.
-    pub fired: Vec<u64>,
-    pub landings: Vec<u64>,
-    pub output: String,
-    /// Nobody is going to read the output or the warnings.
-    pub quiet: bool,
-    pub warnings: IndexSet<String>,
-    pub trace: Trace,
-
-    pub(super) slots: [Value; limits::VARIABLES],
+/// What the fields that all games of an input share have made of a machine.
+pub struct Bookmark {
+    values: Vec<Value>,
+    shapes: [Shape; 3],
+    living: List,
+    lists: usize,
+    given: HashSet<usize>,
+    fuel: Value,
 }
 
 impl Machine {
-    pub fn new(game: &Arc<Game>, step_limit: u64) -> Box<Self> {
-        let mut machine = Box::new(Self {
-            game: game.clone(),
-            tables: Default::default(),
-            widths: game.columns.each_ref().map(Vec::len),
-            lists: game.lists.clone(),
-            first_state_list: None,
-            texts: game.texts.clone(),
-            dice: vec![Die::default(); game.dice.len()],
+    pub fn new(program: &Program, step_limit: u64) -> Self {
+        let game = program.game.clone();
+        let mut machine = Self {
+            state: State::new(program),
             chance: Chance::new(0, 0),
-            given: HashSet::new(),
-            player_count: 0,
-            eliminations: 0,
-            first_square: 0,
-            last_square: NONE,
-            routes: Vec::new(),
-
+            fuel: 0,
             step_limit,
-            steps_left: step_limit,
-            event_depth: 0,
-            saved_values: Vec::new(),
-            saved_lists: Vec::new(),
-            spare_lists: Vec::new(),
-            ending: None,
-            fault: None,
-            blamed: None,
-            fired: vec![0; game.rules.len() + 1],
-            landings: Vec::new(),
-            output: String::new(),
-            quiet: false,
-            warnings: IndexSet::new(),
-            trace: Trace::default(),
-            slots: [0; limits::VARIABLES],
-        });
-        machine.set(Slot::ACTOR, NONE);
-        machine.set(Slot::MAP, NONE);
-        machine.set(Slot::GAME_NUMBER, 1);
-        for (index, variable) in game.globals.iter().enumerate() {
-            machine.set(Slot::global(index), game.fixed_start(variable).unwrap_or(variable.of.blank()));
-        }
+            observer: Observer::new(&game),
+            texts: game.texts.clone(),
+            given: HashSet::new(),
+            game,
+        };
+        machine.refuel(step_limit);
         machine
     }
 
-    #[inline(always)]
-    pub fn get(&self, slot: Slot) -> Value {
-        self.slots[slot.index() % limits::VARIABLES]
+    /// Without what has been printed or traced so far.
+    pub fn copy_for(&self, audience: Audience) -> Self {
+        Self {
+            game: self.game.clone(),
+            state: self.state.clone(),
+            chance: self.chance.clone(),
+            observer: self.observer.for_audience(audience),
+            texts: self.texts.clone(),
+            given: self.given.clone(),
+            ..*self
+        }
+    }
+
+    pub fn refuel(&mut self, step_limit: u64) {
+        (self.step_limit, self.fuel) = (step_limit, Value::try_from(step_limit).unwrap_or(Value::MAX));
+        self.observer.text_fuel = self.fuel;
+    }
+
+    fn full_tank(&self) -> u64 {
+        self.step_limit.min(Value::MAX as u64)
+    }
+
+    /// By play.
+    #[inline]
+    pub fn steps_used(&self) -> u64 {
+        self.full_tank() - self.fuel as u64
+    }
+
+    pub fn steps_used_with_text(&self) -> u64 {
+        self.steps_used() + (self.full_tank() - self.observer.text_fuel as u64)
     }
 
     #[inline(always)]
-    pub fn slot_mut(&mut self, slot: Slot) -> &mut Value {
-        &mut self.slots[slot.index() % limits::VARIABLES]
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, slot: Slot, value: Value) {
-        *self.slot_mut(slot) = value;
-    }
-
-    /// Where a column of a row is in its table. For row `NONE` that is outside it.
-    #[inline(always)]
-    pub fn position(&self, table: Table, row: Value, column: Column) -> usize {
-        (row as usize).wrapping_mul(self.widths[table as usize]).wrapping_add(column.index())
-    }
-
-    /// `NONE` if there is no such row.
-    #[inline(always)]
-    pub fn cell(&self, table: Table, row: Value, column: Column) -> Value {
-        self.tables[table as usize].get(self.position(table, row, column)).copied().unwrap_or(NONE)
-    }
-
-    /// The row must exist.
-    #[inline(always)]
-    pub fn cell_mut(&mut self, table: Table, row: Value, column: Column) -> &mut Value {
-        let position = self.position(table, row, column);
-        &mut self.tables[table as usize][position]
-    }
-
-    #[inline(always)]
-    pub fn is_alive(&self, player: Value) -> bool {
-        self.cell(Table::Players, player, Column::ALIVE) == 1
-    }
-
-    #[inline(always)]
-    pub fn square_of(&self, player: Value) -> Value {
-        self.cell(Table::Players, player, Column::SQUARE)
-    }
-
-    /// A player's first four columns: alive, square, turns to miss and extra turns.
-    #[inline(always)]
-    pub fn standing(&self, player: Value) -> [Value; 4] {
-        let row = self.tables[Table::Players as usize].get(self.position(Table::Players, player, Column::ALIVE)..);
-        row.and_then(|row| row.first_chunk()).copied().unwrap_or([0, NONE, 0, 0])
-    }
-
-    /// All work is paid for here, so that every run ends.
-    #[inline(always)]
-    pub fn spend(&mut self, steps: u64) -> Result<(), Halt> {
-        let overdrawn;
-        (self.steps_left, overdrawn) = self.steps_left.overflowing_sub(steps);
-        if overdrawn { Err(self.out_of_steps()) } else { Ok(()) }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn out_of_steps(&mut self) -> Halt {
-        self.steps_left = 0;
-        self.fail(Fault::Steps)
+    pub fn spend(&mut self, steps: Value) -> Fallible<()> {
+        if steps > self.fuel {
+            self.fuel = 0;
+            return Err(Fault::of(Cause::Steps));
+        }
+        self.fuel -= steps;
+        Ok(())
     }
 
     pub fn intern(&mut self, text: &str) -> Value {
@@ -175,76 +105,182 @@ impl Machine {
         &self.texts[text as usize]
     }
 
-    pub fn print(&mut self, line: &str) -> Result<(), Halt> {
-        if self.output.len() + line.len() >= limits::OUTPUT_BYTES {
-            return Err(self.fail(Fault::OutputLength));
-        }
-        self.output.push_str(line);
-        self.output.push('\n');
-        Ok(())
+    /// Empty until the board is laid.
+    pub fn squares(&self) -> RangeInclusive<Value> {
+        self.game.board.as_ref().map_or(0, |board| board.first)..=self.state.last_square()
     }
 
-    pub fn warn(&mut self, warning: String) {
-        if self.warnings.len() < limits::WARNINGS {
-            self.warnings.insert(warning);
-        }
+    pub fn map(&self) -> Option<&Map> {
+        self.game.board.as_ref()?.maps.get(self.state.get(Slot::MAP) as usize)
     }
 
-    /// Fills a table with rows of blank values.
-    pub fn fill_table(&mut self, table: Table, rows: Value) -> Result<(), Halt> {
-        let size = rows * self.widths[table as usize] as Value;
-        if size > limits::STATE_VALUES {
-            return Err(self.fail(Fault::StateSize));
-        }
-        self.spend(size as u64 / 8)?;
-        let blanks = self
-            .game
-            .columns(table)
-            .iter()
-            .map(|variable| self.game.fixed_start(variable).unwrap_or(variable.of.blank()));
-        self.tables[table as usize] = blanks.cycle().take(size as usize).collect();
-        Ok(())
+    /// The texts of a square's name and title, on a board that has them.
+    pub fn square_names(&self, square: Value) -> Option<(Value, Value)> {
+        self.map()?.squares.get((square - self.squares().start()) as usize).copied()
     }
 
-    pub fn seat_players(&mut self, count: Value) -> Result<(), Halt> {
-        self.player_count = self.within("the number of players", count, 1, limits::PLAYERS)?;
-        // Row 0 is unused, so that a seat is its own row.
-        self.fill_table(Table::Players, count + 1)?;
-        self.fill_table(Table::Pairs, (count + 1) * (count + 1))?;
-        (1..=count).for_each(|seat| *self.cell_mut(Table::Players, seat, Column::ALIVE) = 1);
-        self.lists[ListId::PLAYERS] = (1..=count).collect();
-        self.lists[ListId::LIVING] = (1..=count).collect();
-        Ok(())
+    pub fn script(&mut self, die: DieId) -> &mut Value {
+        &mut self.state.values[Cell::of_die(&self.game, die, DieCell::Script)]
     }
 
-    pub fn player_at(&mut self, seat: Value) -> Result<Value, Halt> {
-        if (1..=self.player_count).contains(&seat) { Ok(seat) } else { Err(self.fail(Fault::NoSeat(seat))) }
-    }
-
-    pub fn pair_row(&self, holder: Value, other: Value) -> Value {
-        if holder == NONE || other == NONE { NONE } else { holder * (self.player_count + 1) + other }
-    }
-
-    /// The nearest living player in one direction round the table; the player themself if there is no other.
-    pub fn neighbour(&mut self, player: Value, direction: Value) -> Result<Value, Halt> {
-        let mut seat = player;
-        loop {
-            self.spend(1)?;
-            seat = (seat - 1 + direction).rem_euclid(self.player_count) + 1;
-            if seat == player || self.is_alive(seat) {
-                return Ok(seat);
+    /// From here on, dice are thrown by chance.
+    pub fn drop_scripts(&mut self) {
+        for die in (0..self.game.dice.len()).map(DieId::from) {
+            if std::mem::replace(self.script(die), NONE) != NONE {
+                self.state.values[Cell::of_die(&self.game, die, DieCell::HasPeeked)] = 0;
             }
         }
     }
 
-    /// Whether the player was still in.
-    pub fn put_out(&mut self, player: Value) -> Result<bool, Halt> {
-        let living = &mut self.lists[ListId::LIVING];
-        let Ok(index) = living.binary_search(&player) else { return Ok(false) };
-        living.remove(index);
-        self.eliminations += 1;
-        let moved = index.min(living.len() - index);
-        *self.cell_mut(Table::Players, player, Column::ALIVE) = 0;
-        self.spend(moved as u64 / 64).map(|()| true)
+    pub fn append(&mut self, list: Value, item: Value) -> Fallible<()> {
+        if self.state.list(list).len() >= limits::LIST_LENGTH {
+            return Err(Fault::of(Cause::ListLength));
+        }
+        self.state.lists[list as usize].push(item);
+        self.spend(1)
+    }
+
+    /// Sets a value for the input.
+    pub fn give(&mut self, place: Place, row: Value, value: Value) -> Fallible<()> {
+        let address = match (self.state.address(place, row), place) {
+            (Some(address), _) => address,
+            (None, Place::Column(table, column)) => return Err(Fault::of(Cause::NoRow(table, column))),
+            (None, Place::Cell(cell)) => cell.index(),
+        };
+        self.state.values[address] = value;
+        self.given.insert(address);
+        Ok(())
+    }
+
+    pub fn is_given(&self, place: Place, row: Value) -> bool {
+        self.state.address(place, row).is_some_and(|address| self.given.contains(&address))
+    }
+
+    /// Each row starts with the values that everyone has.
+    fn add_table(&mut self, table: Table, rows: Value) -> Fallible<()> {
+        let size = rows * self.game.columns(table).len() as Value;
+        if size > limits::STATE_VALUES {
+            return Err(Fault::of(Cause::StateSize));
+        }
+        self.spend(size / 8)?;
+        let (game, values) = (&self.game, &mut self.state.values);
+        self.state.shapes[table as usize] = Shape { start: values.len(), rows: rows as usize };
+        values.reserve_exact(size as usize);
+        for variable in game.columns(table) {
+            values
+                .extend(std::iter::repeat_n(game.fixed_start(variable).unwrap_or(variable.of.blank()), rows as usize));
+        }
+        Ok(())
+    }
+
+    pub fn seat_players(&mut self, count: Value) -> Fallible<()> {
+        Fault::unless_within("the number of players", count, 1, limits::PLAYERS)?;
+        self.state.values[Cell::PLAYER_COUNT] = count;
+        self.add_table(Table::Players, count + 1)?;
+        self.add_table(Table::Pairs, (count + 1) * (count + 1))?;
+        (1..=count).for_each(|seat| self.state.set_field(Table::Players, seat, Column::ALIVE, 1));
+        for list in [ListId::PLAYERS, ListId::LIVING] {
+            self.state.lists[list] = Vec::from_iter(1..=count).into();
+        }
+        Ok(())
+    }
+
+    /// `extent` is the number of squares or, on a graph, the map.
+    pub fn lay_board(&mut self, extent: Value) -> Fallible<()> {
+        let game = self.game.clone();
+        let Some(board) = &game.board else { return Ok(()) };
+        let map = board.maps.get(extent as usize);
+        self.state.set(Slot::MAP, if map.is_some() { extent } else { NONE });
+        let count = map.map_or(extent, |map| map.squares.len() as Value);
+        Fault::unless_within("the number of squares", count, 1, limits::SQUARES)?;
+        let rows = board.first + count;
+        self.state.values[Cell::LAST_SQUARE] = rows - 1;
+        self.add_table(Table::Squares, rows)?;
+        self.state.lists[ListId::SQUARES] = Vec::from_iter(self.squares()).into();
+        self.observer.watch_squares(rows as usize);
+
+        let everywhere =
+            (0..count as usize).map(|index| (index, board.layout.get(index).copied().unwrap_or(board.default_tile)));
+        for (index, tile) in everywhere.chain(map.iter().flat_map(|map| map.tiles.iter().copied())) {
+            self.state.set_field(Table::Squares, board.first + index as Value, Column::TILE, tile);
+        }
+        Ok(())
+    }
+
+    /// Each list in the state becomes one of its own, because those of the input must not change.
+    pub fn give_lists_room(&mut self) -> Fallible<()> {
+        self.state.first_state_list = self.state.lists.len();
+        let game = self.game.clone();
+        for (index, _) in game.globals.iter().enumerate().filter(|(_, variable)| variable.of.item().is_some()) {
+            self.give_list_room(Cell::of_slot(Slot::global(index)).index())?;
+        }
+        for table in [Table::Squares, Table::Players, Table::Pairs] {
+            for (column, _) in
+                game.columns(table).iter().enumerate().filter(|(_, variable)| variable.of.item().is_some())
+            {
+                let start = self.state.shapes[table as usize].column(column.into()).start;
+                self.rows(table).try_for_each(|row| self.give_list_room(start + row as usize))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn give_list_room(&mut self, address: usize) -> Fallible<()> {
+        let given = self.state.values[address];
+        self.spend(8 + self.state.list(given).len() as Value)?;
+        self.state.values[address] = self.state.new_list(self.state.list(given).to_vec());
+        Ok(())
+    }
+
+    /// The rows of a table that stand for a square, a player or a pair.
+    pub fn rows(&self, table: Table) -> impl Iterator<Item = Value> + use<> {
+        let count = self.state.player_count();
+        let (holders, rows) = match table {
+            Table::Squares => (0..=0, self.squares()),
+            Table::Players => (0..=0, 1..=count),
+            Table::Pairs => (1..=count, 1..=count),
+        };
+        holders.flat_map(move |holder| rows.clone().map(move |row| holder * (count + 1) + row))
+    }
+
+    /// A table has rows that stand for nothing, so that a seat is its own row. Making them like a real one lets the
+    /// passes see that a column has one value, or a narrow range.
+    pub fn fill_unused_rows(&mut self) {
+        for table in [Table::Squares, Table::Players, Table::Pairs] {
+            let (shape, width) = (self.state.shapes[table as usize], self.state.player_count() as usize + 1);
+            let Some(real) = self.rows(table).next() else { continue };
+            for column in 0..self.game.columns(table).len() {
+                let values = &mut self.state.values[shape.column(column.into())];
+                let value = values[real as usize];
+                values[..real as usize].fill(value);
+                if table == Table::Pairs {
+                    values.iter_mut().step_by(width).for_each(|unused| *unused = value);
+                }
+            }
+        }
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        let State { values, shapes, lists, .. } = &self.state;
+        Bookmark {
+            values: values.clone(),
+            shapes: *shapes,
+            living: lists[ListId::LIVING].clone(),
+            lists: lists.len(),
+            given: self.given.clone(),
+            fuel: self.fuel,
+        }
+    }
+
+    /// Chance and the observer are left as they are.
+    pub fn go_back_to(&mut self, bookmark: &Bookmark) {
+        let State { values, shapes, lists, .. } = &mut self.state;
+        values.clone_from(&bookmark.values);
+        *shapes = bookmark.shapes;
+        lists.truncate(bookmark.lists);
+        lists[ListId::LIVING].clone_from(&bookmark.living);
+        lists[ListId::WINNERS].truncate(0);
+        self.given.clone_from(&bookmark.given);
+        self.fuel = bookmark.fuel;
     }
 }

@@ -1,17 +1,28 @@
-//! The state of a game in play, and the primitive operations on it. Nothing here knows a rule.
+//! A game in play, and the interpreter that plays it. Nothing here knows a rule, a file, a thread or a clock.
 
-mod board;
+mod bytecode;
 mod chance;
-mod dice;
+mod executable;
 mod fault;
-mod lists;
+mod interpreter;
+mod list;
 mod machine;
-mod snapshot;
+mod observer;
+mod pause;
+mod routines;
+mod show;
+mod state;
+mod story;
 mod trace;
 
-pub use board::Route;
-pub use chance::{Chance, Stream};
-pub use fault::{Fault, Halt};
+pub use bytecode::Bytecode;
+pub use chance::Chance;
+pub use executable::{Executable, Flow};
+pub use fault::{Fallible, Fault};
+pub use interpreter::{Pauses, Progress};
+#[cfg(feature = "jit")]
+pub use list::List;
 pub use machine::Machine;
-pub use snapshot::Snapshot;
-pub use trace::{Change, Trace};
+pub use observer::Audience;
+pub use state::{Changing, Shape, State};
+pub use trace::Trace;

@@ -2,15 +2,22 @@
 
 use serde::Serialize;
 
-use super::Machine;
+use super::State;
+use crate::diagnostics::Diagnostic;
+use crate::flat::Location;
 use crate::ir::{NONE, Slot, Value};
 use crate::limits;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Trace {
     pub entries: Vec<Entry>,
-    /// The trace reached its limit, and stops short of the game's end.
-    pub is_cut: bool,
+    /// The limit at which the trace stopped, short of the game's end.
+    pub(super) cut: Option<Cut>,
+    /// A warning for each place where a line of the story had a fault.
+    pub(super) failures: Vec<Diagnostic>,
+    failed_at: Vec<Option<Location>>,
+    /// The steps that are left for telling, in all games of an input together.
+    pub(super) fuel: Value,
     /// The event and the name of each rule that is running, innermost last.
     running: Vec<(String, Option<String>)>,
     /// The last entry belongs to the innermost of those.
@@ -18,6 +25,13 @@ pub struct Trace {
     size: usize,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cut {
+    Size,
+    Work,
+}
+
+/// In a trace that is only a story, each has just its game, its round and its line.
 #[derive(Clone, Debug, Serialize)]
 pub struct Entry {
     pub game: Value,
@@ -42,52 +56,85 @@ pub struct Change {
     pub to: serde_json::Value,
 }
 
-impl Machine {
-    pub fn trace_begin(&mut self, event: &str, rule: Option<&str>) {
-        self.trace.running.push((event.to_owned(), rule.map(str::to_owned)));
-        self.trace.is_open = false;
-        self.trace_entry();
+impl Default for Trace {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            cut: None,
+            failures: Vec::new(),
+            failed_at: Vec::new(),
+            fuel: limits::STORY_STEPS as Value,
+            running: Vec::new(),
+            is_open: false,
+            size: 0,
+        }
+    }
+}
+
+impl Trace {
+    /// What is missing from it.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        let cut = self.cut.map(|cut| match cut {
+            Cut::Size => format!("the trace stops at its limit of {} entries", limits::TRACE_ENTRIES),
+            Cut::Work => format!("the trace stops at its limit of {} steps for telling the story", limits::STORY_STEPS),
+        });
+        self.failures.iter().cloned().chain(cut.map(Diagnostic::warning))
     }
 
-    pub fn trace_end(&mut self) {
-        self.trace.running.pop();
-        self.trace.is_open = false;
+    pub(super) fn is_first_failure_at(&mut self, location: Option<Location>) -> bool {
+        let is_first = self.failed_at.len() < limits::WARNINGS && !self.failed_at.contains(&location);
+        self.failed_at.extend(is_first.then_some(location));
+        is_first
     }
 
-    pub fn trace_say(&mut self, text: String) {
-        self.trace.size += text.len() / 100;
-        self.trace.is_open &= self.trace.entries.last().is_some_and(|last| last.say.is_none());
-        if let Some(entry) = self.trace_entry() {
+    pub(super) fn begin(&mut self, state: &State, event: &str, rule: Option<&str>) {
+        if self.cut.is_none() {
+            self.running.push((event.to_owned(), rule.map(str::to_owned)));
+            self.is_open = false;
+            self.entry(state);
+        }
+    }
+
+    pub(super) fn end(&mut self) {
+        self.running.pop();
+        self.is_open = false;
+    }
+
+    /// Once play has stopped, no rule is running.
+    #[inline]
+    pub fn end_all(&mut self) {
+        self.running.clear();
+        self.is_open = false;
+    }
+
+    pub(super) fn say(&mut self, state: &State, text: String) {
+        self.size += text.len() / 100;
+        self.is_open &= self.entries.last().is_some_and(|last| last.say.is_none());
+        if let Some(entry) = self.entry(state) {
             entry.say = Some(text);
         }
     }
 
-    pub fn trace_change(&mut self, change: Change) {
-        self.trace.size += change.to.as_array().map_or(1, Vec::len);
-        if let Some(entry) = self.trace_entry() {
+    pub(super) fn change(&mut self, state: &State, change: Change) {
+        self.size += change.to.as_array().map_or(1, Vec::len);
+        if let Some(entry) = self.entry(state) {
             entry.changes.push(change);
         }
     }
 
     /// The entry to add to. A rule gets another when it goes on after an event that it raised.
-    fn trace_entry(&mut self) -> Option<&mut Entry> {
-        let [game, round, actor] = [Slot::GAME_NUMBER, Slot::ROUND, Slot::ACTOR].map(|slot| self.get(slot));
-        let trace = &mut self.trace;
-        trace.is_cut |= trace.size >= limits::TRACE_ENTRIES;
-        let (event, rule) = trace.running.last().filter(|_| !trace.is_cut)?;
-        if !std::mem::replace(&mut trace.is_open, true) {
-            let player = (actor != NONE).then_some(actor);
-            trace.entries.push(Entry {
-                game,
-                round,
-                player,
-                event: event.clone(),
-                rule: rule.clone(),
-                say: None,
-                changes: Vec::new(),
-            });
-            trace.size += 1;
+    fn entry(&mut self, state: &State) -> Option<&mut Entry> {
+        if self.size >= limits::TRACE_ENTRIES {
+            self.cut = Some(Cut::Size);
+            return None;
         }
-        trace.entries.last_mut()
+        if !std::mem::replace(&mut self.is_open, true) {
+            let [game, round, actor] = [Slot::GAME_NUMBER, Slot::ROUND, Slot::ACTOR].map(|slot| state.get(slot));
+            let (event, rule) = self.running.last().cloned().unwrap_or_default();
+            let player = (actor != NONE).then_some(actor);
+            self.entries.push(Entry { game, round, player, event, rule, say: None, changes: Vec::new() });
+            self.size += 1;
+        }
+        self.entries.last_mut()
     }
 }

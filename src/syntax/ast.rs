@@ -95,7 +95,7 @@ pub enum Arithmetic {
 }
 
 /// Where a template's text goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Channel {
     Say,
     Warn,
@@ -114,8 +114,8 @@ pub enum Statement {
     Repeat(Node, Vec<Statement>),
     Stop,
     Break(Span),
-    Tell(Channel, Vec<Piece>),
-    Call(Name, Vec<Node>),
+    Tell(Channel, Vec<Piece>, Span),
+    Call(Name, Vec<Node>, Span),
 }
 
 #[derive(Clone, Debug)]

@@ -45,7 +45,7 @@ impl Parser<'_> {
         if let Some(channel) = self.channel() {
             self.advance();
             let quoted = self.advance();
-            return Ok(Statement::Tell(channel, self.template(quoted.start + 1, quoted.end() - 1)?));
+            return Ok(Statement::Tell(channel, self.template(quoted.start + 1, quoted.end() - 1)?, self.since(start)));
         }
         if matches!(self.next.text, "elif" | "elseif" | "elsif") {
             return Err(self.expected("a step").help("write `else if`"));
@@ -129,7 +129,7 @@ impl Parser<'_> {
             "%=" => Some(Arithmetic::Remainder),
             _ => {
                 let help = match target.kind {
-                    Kind::Call(name, arguments) => return Ok(Statement::Call(name, arguments)),
+                    Kind::Call(name, arguments) => return Ok(Statement::Call(name, arguments, target.span)),
                     Kind::Binary(Operator::Compare(Comparison::Equal), ..) => "to change a value, write a single `=`",
                     Kind::Binary(Operator::Arithmetic(_), ..) => "to change a value, write `+=` or `-=`",
                     _ => "a step changes something, as `player.score += 1` does, or is a call, as `walk(player, 3)` is",

@@ -1,20 +1,23 @@
 //! Rules, compiled once, and the playing of an input with them.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::forecast::{Forecast, forecast};
 use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural};
-use crate::effects::{EffectTable, Options};
+use crate::flat::{Cause, FunctionId, Tracing};
 use crate::formats::{GameStart, Reader, read_games, write_output};
-use crate::ir::{EventId, Game, Value};
+use crate::ir::{self, Column, EndingId, Game, ScenarioId, Table, Value};
 use crate::limits;
-use crate::play::{conclude, play_once_phases, play_rounds, set_up};
+use crate::lower::lower;
+use crate::play::{Backend, LongRuns, Single};
 use crate::rulefile::RuleSet;
-use crate::runtime::{Fault, Halt, Machine};
+use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, Machine};
 use crate::typecheck::{self, Mode};
 
 pub struct Engine {
-    pub table: EffectTable,
+    pub executable: Arc<Executable>,
+    long_runs: LongRuns,
     /// About the rule files.
     pub warnings: Vec<Diagnostic>,
 }
@@ -24,8 +27,10 @@ pub struct Settings<'a> {
     pub seed: u64,
     pub strict: bool,
     pub max_steps: Option<u64>,
+    pub backend: Backend,
     /// Plays just this game of a simulation: the input's first set-up, with random chance.
     pub random_game: Option<u64>,
+    pub scenario: Option<ScenarioId>,
     /// A scenario's outcomes for `pick`.
     pub picks: &'a [u64],
     /// A scenario's last round.
@@ -34,23 +39,27 @@ pub struct Settings<'a> {
 
 pub struct Played {
     /// As the last game left it, with the output, the trace and the counts of all.
-    pub machine: Box<Machine>,
+    pub machine: Machine,
     pub warnings: Vec<Diagnostic>,
     pub forecasts: Vec<Forecast>,
+    /// Those that any game of an input reached.
+    pub endings: HashSet<EndingId>,
     /// If there is one, the output is not whole.
     pub error: Option<Diagnostic>,
+    /// Behind the error, if it came in play.
+    pub fault: Option<Box<Fault>>,
 }
 
 impl Played {
     pub fn into_output(self) -> Result<String, Diagnostic> {
-        self.error.map_or(Ok(self.machine.output), Err)
+        self.error.map_or(Ok(self.machine.observer.output), Err)
     }
 }
 
 impl Engine {
-    pub fn new(set: &RuleSet, with_input: bool, options: Options) -> Result<Self, Diagnostics> {
+    pub fn new(set: &RuleSet, with_input: bool, tracing: Tracing) -> Result<Self, Diagnostics> {
         let (game, warnings) = typecheck::check(set, Mode { with_input, ..Mode::default() }).into_result()?;
-        Ok(Self { warnings, ..Self::of(game, options) })
+        Ok(Self { warnings, ..Self::of(game, tracing) })
     }
 
     /// For looking at the rules: with the game's own set-up if it has one, and otherwise as for an input.
@@ -58,34 +67,44 @@ impl Engine {
         let check = |with_input| typecheck::check(set, Mode { with_input, inspecting: true, ..Mode::default() });
         let alone = check(false);
         let (game, warnings) = if alone.needs_input.is_some() { check(true) } else { alone }.into_result()?;
-        Ok(Self { warnings, ..Self::of(game, Options::default()) })
+        Ok(Self { warnings, ..Self::of(game, Tracing::Off) })
     }
 
     /// The game's own set-up just after `setup`; `None` if it was compiled for an input.
-    pub fn opening(&self) -> Option<Result<Box<Machine>, Diagnostic>> {
+    pub fn opening(&self) -> Option<Result<Machine, Diagnostic>> {
         self.game().input.is_none().then(|| {
             let (mut m, _) = self.seat(None, &Settings::default())?;
-            if set_up(&mut m, &self.table).is_err() && m.fault.is_some() { Err(m.diagnostic()) } else { Ok(m) }
+            let set_up = Single::new(&self.executable, &mut m, &[]).play_stages(&self.executable.program.set_up);
+            set_up.map_err(|fault| m.diagnostic(&fault)).map(|_| m)
         })
     }
 
-    pub fn of(game: Game, options: Options) -> Self {
-        Self { table: EffectTable::compile(Arc::new(game), options), warnings: Vec::new() }
+    pub fn of(game: Game, tracing: Tracing) -> Self {
+        let executable = Arc::new(Executable::new(lower(Arc::new(game), tracing)));
+        Self { executable, long_runs: LongRuns::default(), warnings: Vec::new() }
     }
 
     pub fn game(&self) -> &Game {
-        &self.table.game
+        self.executable.game()
     }
 
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
-        let machine = Machine::new(&self.table.game, settings.max_steps.unwrap_or(0).max(limits::STEPS));
-        let mut played = Played { machine, warnings: Vec::new(), forecasts: Vec::new(), error: None };
+        let machine = Machine::new(&self.executable.program, settings.max_steps.unwrap_or(0).max(limits::STEPS));
+        let mut played = Played {
+            machine,
+            warnings: Vec::new(),
+            forecasts: Vec::new(),
+            endings: HashSet::new(),
+            error: None,
+            fault: None,
+        };
         let result = match settings.random_game {
             Some(number) => self.run_random(input, settings, number, &mut played),
             None => self.run_all(input, settings, &mut played),
         };
         played.error = result.err();
+        played.warnings.extend(played.machine.observer.trace.warnings());
         played
     }
 
@@ -94,18 +113,18 @@ impl Engine {
         &self,
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
-    ) -> Result<(Box<Machine>, Option<Diagnostic>), Diagnostic> {
+    ) -> Result<(Machine, Option<Diagnostic>), Diagnostic> {
         let (mut first, mut games) = (None, 0);
-        self.read(&mut Machine::new(&self.table.game, limits::STEPS), input, settings, &mut |m, start| {
+        self.read(&mut Machine::new(&self.executable.program, limits::STEPS), input, settings, &mut |m, start| {
             games = start.number;
-            first.get_or_insert_with(|| Box::new(m.clone()));
+            first.get_or_insert_with(|| m.clone());
             Ok(())
         })?;
         let name = input.map_or("", |input| &input.name);
         let mut seated = first.ok_or_else(|| Diagnostic::error(format!("{name} holds no game")))?;
         seated.drop_scripts();
-        seated.step_limit = settings.max_steps.unwrap_or(limits::RANDOM_STEPS);
-        seated.steps_left = seated.step_limit;
+        seated.refuel(settings.max_steps.unwrap_or(limits::RANDOM_STEPS));
+        seated.give_lists_room().map_err(|fault| seated.diagnostic(&fault))?;
         let warning = format!("{name} holds {}; only the set-up of the first is played", plural(games, "game"));
         Ok((seated, (games > 1).then(|| Diagnostic::warning(warning))))
     }
@@ -123,7 +142,7 @@ impl Engine {
                 .help("its rule file has no `[input]`"));
         }
         let layout = self.game().input.as_ref().map(|input| input.layout).unwrap_or_default();
-        read_games(m, &self.table, &mut Reader::new(input.unwrap_or(&nothing), layout, settings.strict), on_game)
+        read_games(m, &self.executable, &mut Reader::new(input.unwrap_or(&nothing), layout, settings.strict), on_game)
     }
 
     fn run_random(
@@ -135,11 +154,11 @@ impl Engine {
     ) -> Result<(), Diagnostic> {
         let warning;
         (played.machine, warning) = self.seat(input, settings)?;
-        let m = &mut *played.machine;
-        m.chance.reseed(settings.seed, number);
-        let result = self.play(m, settings, None).map_err(|Halt| m.diagnostic());
-        played.warnings.extend(warning.into_iter().chain(m.warnings.drain(..).map(Diagnostic::warning)));
-        result.map(drop)
+        let m = &mut played.machine;
+        m.chance = Chance::new(settings.seed, number);
+        played.fault = self.play(m, settings, None).err();
+        played.warnings.extend(warning.into_iter().chain(m.observer.warnings.drain(..).map(Diagnostic::warning)));
+        played.fault.as_ref().map_or(Ok(()), |fault| Err(m.diagnostic(fault)))
     }
 
     fn run_all(
@@ -148,8 +167,8 @@ impl Engine {
         settings: &Settings<'_>,
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
-        let Played { machine, warnings, forecasts, .. } = played;
-        let (reading_limit, game_limit) = (machine.step_limit, settings.max_steps.unwrap_or(limits::STEPS));
+        let Played { machine, warnings, forecasts, endings, fault: last_fault, .. } = played;
+        let (reading_fuel, game_limit) = (machine.fuel, settings.max_steps.unwrap_or(limits::STEPS));
         let total_limit = game_limit.saturating_mul(limits::INPUT_STEP_FACTOR);
         let mut steps_left = total_limit;
         let may_forecast = input.is_some() && settings.rounds.is_none();
@@ -158,31 +177,36 @@ impl Engine {
             let of_game = |text: &str| {
                 if start.is_one_of_several { format!("game {}: {text}", start.number) } else { text.to_owned() }
             };
-            m.chance.reseed(settings.seed, start.number);
-            let reading = reading_limit - m.steps_left;
-            (m.step_limit, m.steps_left) = (game_limit, game_limit);
+            m.chance = Chance::new(settings.seed, start.number);
+            let reading = (reading_fuel - m.fuel) as u64;
+            m.refuel(game_limit);
             let between = self.game().output.between_games.as_ref().filter(|_| start.number > 1);
             let result = between
-                .map_or(Ok(()), |line| m.print(line))
+                .map_or(Ok(()), |line| m.observer.print(line))
+                .and_then(|()| m.give_lists_room())
                 .and_then(|()| self.play(m, settings, self.game().forecast.as_ref().filter(|_| may_forecast)));
+            endings.extend(m.state.ending());
             let room = limits::WARNINGS.saturating_sub(warnings.len());
             warnings.extend(
-                m.warnings.drain(..).take(room).map(|warning| Diagnostic::warning(of_game(&warning)).at(place.clone())),
+                m.observer
+                    .warnings
+                    .drain(..)
+                    .take(room)
+                    .map(|warning| Diagnostic::warning(of_game(&warning)).at(place.clone())),
             );
-            let Ok(predicted) = result else {
-                let mut error = m.diagnostic();
+            let predicted = result.map_err(|fault| {
+                let mut error = m.diagnostic(&fault);
                 error.message = of_game(&error.message);
                 // What the rules themselves refuse is the input's fault, and anything else the rules'.
-                return Err(match (&m.fault, error.place.clone()) {
-                    (Some(Fault::Declared(_) | Fault::OutOfDice(_)), rule) if place.is_some() => {
-                        error.at(place).related(rule, "found by this")
+                match (&last_fault.insert(fault).cause, error.place.clone()) {
+                    (Cause::Declared(_) | Cause::OutOfDice(_), rule) if place.is_some() => {
+                        error.at(place.clone()).related(rule, "found by this")
                     }
-                    (_, None) => error.at(place),
-                    _ => error.related(place, "while playing this"),
-                });
-            };
-            let used =
-                reading + m.step_limit - m.steps_left + predicted.as_ref().map_or(0, |predicted| predicted.steps);
+                    (_, None) => error.at(place.clone()),
+                    _ => error.related(place.clone(), "while playing this"),
+                }
+            })?;
+            let used = reading + m.steps_used_with_text() + predicted.as_ref().map_or(0, |predicted| predicted.steps);
             forecasts.extend(predicted);
             steps_left = steps_left.checked_sub(used + 1).or((start.number == 1).then_some(0)).ok_or_else(|| {
                 Diagnostic::error(format!("the games of this input together pass the limit of {total_limit} steps"))
@@ -193,35 +217,61 @@ impl Engine {
         })
     }
 
-    /// One game, from set-up to output. A scenario may stop before the game is over.
-    fn play(
+    /// One game, from seated players to the output. A scenario may stop before the game is over.
+    pub fn play(
         &self,
         m: &mut Machine,
         settings: &Settings<'_>,
-        plan: Option<&crate::ir::Forecast>,
-    ) -> Result<Option<Forecast>, Halt> {
-        let (table, scenario) = (&self.table, self.game().scenario.as_ref());
-        m.chance.script_picks(settings.picks);
-        for (die, script) in scenario.iter().flat_map(|scenario| &scenario.scripts) {
-            m.dice[*die].script = Some(*script);
-        }
-        let is_set_up = set_up(m, table);
-        let open = if scenario.is_some_and(|scenario| scenario.play.is_some()) {
-            is_set_up
-                .and_then(|()| table.run_play(m))
-                .and_then(|()| table.events[EventId::SETUP].test_endings_of_step(m, table))
-        } else {
-            let opened = is_set_up.and_then(|()| play_once_phases(m, table, None, plan.map(|plan| plan.after)));
-            if let (Ok(()), Some(plan)) = (opened, plan) {
-                return forecast(m, table, plan, settings).map(Some);
+        plan: Option<&ir::Forecast>,
+    ) -> Fallible<Option<Forecast>> {
+        let executable = &self.executable;
+        settings.scenario.into_iter().for_each(|scenario| self.follow_scenario(m, scenario));
+        let stages = self.stages(settings.scenario);
+        let has_rounds = settings.scenario.is_none_or(|scenario| executable.program.scenarios[scenario].play.is_none());
+        let later = plan.filter(|_| has_rounds).map_or(0, |plan| {
+            executable.program.opening.iter().rev().take_while(|(event, _)| *event != plan.after).count()
+        });
+        let (settled, open) = stages.split_at(stages.len() - later);
+        let mut game = Single::new(executable, m, settings.picks);
+        let mut flow = game.play_stages(settled);
+        let (mut predicted, facts) = (None, game.machine.observer.warnings.len());
+        if matches!(flow, Ok(Flow::Returned(_))) && has_rounds {
+            if let Some(plan) = plan {
+                predicted = Some(forecast(m, executable, plan, open, settings)?);
+                game = Single::new(executable, m, settings.picks);
+                flow = game.play_stages(open);
             }
-            opened.and_then(|()| play_rounds(m, table, settings.rounds.map_or(Value::MAX, Value::from)))
-        };
-
-        if open.is_err() {
-            conclude(m, table)?;
-            write_output(m, table)?;
+            if matches!(flow, Ok(Flow::Returned(_))) {
+                flow = game.play_rounds(settings.rounds.map(Value::from), settings.backend, &self.long_runs);
+            }
         }
-        Ok(None)
+        if !matches!(flow, Ok(Flow::Returned(_))) {
+            game.finish(flow)?;
+            write_output(m, executable)?;
+        }
+        // What a playout warns of is no fact about the input.
+        if predicted.is_some() {
+            m.observer.warnings.truncate(facts);
+        }
+        Ok(predicted)
+    }
+
+    /// All that comes before the first round.
+    fn stages(&self, scenario: Option<ScenarioId>) -> Vec<FunctionId> {
+        let program = &self.executable.program;
+        let Some(scenario) = scenario.map(|scenario| program.scenarios[scenario]) else { return program.stages() };
+        // With steps of its own to play, only the endings of `setup` follow.
+        let opening = program.opening.iter().take(if scenario.play.is_some() { 1 } else { usize::MAX });
+        let own = std::iter::once(scenario.given).chain(scenario.play);
+        program.set_up.iter().copied().chain(own).chain(opening.map(|(_, stage)| *stage)).collect()
+    }
+
+    fn follow_scenario(&self, m: &mut Machine, scenario: ScenarioId) {
+        let scenario = &self.game().scenarios[scenario];
+        scenario.scripts.iter().for_each(|(die, script)| *m.script(*die) = *script);
+        for (seat, (role, camp)) in (1..).zip(&scenario.seats) {
+            m.state.set_field(Table::Players, seat, Column::ROLE, *role);
+            m.state.set_field(Table::Players, seat, Column::CAMP, *camp);
+        }
     }
 }

@@ -213,15 +213,15 @@ fn board(engine: &Engine, written: &Written<'_>) -> Option<Board> {
     let squares_with = |m: &Machine, tile: usize| {
         let name =
             |square| m.square_names(square).map_or_else(|| square.to_string(), |(name, _)| m.text(name).to_owned());
-        (m.first_square..=m.last_square)
-            .filter(|square| m.cell(Table::Squares, *square, Column::TILE) == tile as Value)
+        m.squares()
+            .filter(|square| m.state.field(Table::Squares, *square, Column::TILE) == tile as Value)
             .map(name)
             .collect()
     };
     let maps = written.set.file.board.iter().flat_map(|board| board.maps.keys());
     Some(Board {
         shape,
-        squares: opening.as_ref().map(|m| (m.first_square, m.last_square)),
+        squares: opening.as_ref().map(|m| m.squares().into_inner()),
         tiles: members(engine.game(), EnumId::TILE, |tile| {
             opening.as_ref().map(|m| squares_with(m, tile)).unwrap_or_default()
         }),

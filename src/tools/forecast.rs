@@ -1,17 +1,21 @@
 //! Predicts the output of a game that its input leaves open.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::engine::Settings;
-use crate::effects::{EffectTable, Options};
+use crate::flat::{Cause, FunctionId};
 use crate::formats::write_output;
-use crate::ir::{self, Slot, Value};
+use crate::ir::{self, Slot};
 use crate::limits;
-use crate::play::{conclude, play_once_phases, play_rounds};
-use crate::runtime::{Fault, Halt, Machine};
+use crate::play::{Runner, Series};
+use crate::runtime::{Audience, Chance, Executable, Fallible, Fault, Machine};
+
+/// The most playouts between two looks at the limits, and how much output they may hold meanwhile.
+const LARGEST_BATCH: u64 = 4_096;
+const BATCH_BYTES: u64 = 32 << 20;
 
 pub struct Forecast {
     pub playouts: u64,
@@ -21,64 +25,86 @@ pub struct Forecast {
     pub steps: u64,
 }
 
-/// Leaves the machine at the end of the first playout that gave the commonest output.
+/// What the playouts so far came to. They are taken in order, so it doesn't depend on the threads.
+#[derive(Default)]
+struct Outcomes {
+    /// Each output, with how many playouts gave it, and the first of them.
+    outputs: IndexMap<String, (u64, u64)>,
+    bytes: usize,
+    longest: usize,
+    steps: u64,
+}
+
+/// `stages` are those that are still to be played before the first round. Also readies the machine to play the
+/// playout that is to be told: the first that gave the commonest output, or else the first that had a fault.
 pub fn forecast(
     m: &mut Machine,
-    table: &EffectTable,
+    executable: &Arc<Executable>,
     plan: &ir::Forecast,
+    stages: &[FunctionId],
     settings: &Settings<'_>,
-) -> Result<Forecast, Halt> {
-    let playouts = table.work_out(m, plan.playouts)?;
-    m.within("`playouts`", playouts, 1, limits::PLAYOUTS).map_err(|Halt| m.blame(plan.site))?;
+) -> Fallible<Forecast> {
+    let playouts = executable.work_out(m, plan.playouts)?;
+    Fault::unless_within("`playouts`", playouts, 1, limits::PLAYOUTS).map_err(|fault| fault.in_site(plan.site))?;
+    let (playouts, game) = (playouts as u64, m.state.get(Slot::GAME_NUMBER) as u64);
+    let chance = |playout: u64| Chance::new(settings.seed, game << 32 | playout);
     m.drop_scripts();
-    m.step_limit = settings.max_steps.unwrap_or(limits::RANDOM_STEPS);
-    m.steps_left = m.step_limit;
-    let play_out = |m: &mut Machine, table: &EffectTable, playout: u64| {
-        m.chance.reseed(settings.seed, (m.get(Slot::GAME_NUMBER) as u64) << 32 | playout);
-        let _ = play_once_phases(m, table, Some(plan.after), None).and_then(|()| play_rounds(m, table, Value::MAX));
-        conclude(m, table).and_then(|_| write_output(m, table))
-    };
-
-    let untraced = table.options.trace.then(|| EffectTable::compile(table.game.clone(), Options::default()));
-    let (open, start) = (&*m, m.snapshot());
+    m.refuel(settings.max_steps.unwrap_or(limits::RANDOM_STEPS));
+    let mut series = Series::new(executable, m.copy_for(Audience::Output), stages);
+    let copy_cost = series.cost_of_a_copy();
     let budget = settings.max_steps.unwrap_or(limits::STEPS).saturating_mul(limits::INPUT_STEP_FACTOR);
-    let steps = AtomicU64::new(0);
-    let outcome = |copy: &mut Box<Machine>, playout: u64| {
-        if steps.load(Ordering::Relaxed) > budget {
-            return Ok(String::new());
-        }
-        copy.restore(&start);
-        copy.output.clear();
-        let played = play_out(copy, untraced.as_ref().unwrap_or(table), playout);
-        steps.fetch_add(copy.step_limit - copy.steps_left, Ordering::Relaxed);
-        played.map(|()| copy.output.trim_end_matches('\n').to_owned())
-    };
-    let copy = || Box::new(open.clone());
-    let outcomes: Result<Vec<_>, Halt> = (0..playouts as u64).into_par_iter().map_init(copy, outcome).collect();
-    let Ok(outcomes) = outcomes else {
-        // Whichever failed first in time, the one to report is the first in order.
-        steps.store(0, Ordering::Relaxed);
-        let failed = (0..playouts as u64)
-            .into_par_iter()
-            .map_init(copy, |copy, playout| outcome(copy, playout).is_err().then_some(playout));
-        let failed = failed.find_map_first(|playout| playout).unwrap_or_default();
-        return play_out(m, table, failed).and(Err(Halt));
-    };
-
-    let steps = steps.into_inner();
-    if steps > budget {
-        m.fail(Fault::ForecastSteps(budget));
-        return Err(m.blame(plan.site));
+    let too_long = || Fault::of(Cause::ForecastSteps(budget)).in_site(plan.site);
+    if copy_cost * playouts > budget {
+        return Err(too_long());
     }
 
-    let mut counts: IndexMap<String, u64> = plan.ties.iter().map(|output| (output.clone(), 0)).collect();
-    outcomes.iter().for_each(|output| *counts.entry(output.clone()).or_default() += 1);
-    let commonest = counts.iter().rev().max_by_key(|(_, count)| **count).map(|(output, _)| output);
-    let example = outcomes.iter().position(|output| Some(output) == commonest).unwrap_or_default();
-    // What the playout warns of is no fact about the input.
-    let warnings = m.warnings.len();
-    play_out(m, table, example as u64)?;
-    m.warnings.truncate(warnings);
+    let play_out = |runner: &mut Runner<'_>, playout: u64| {
+        let output = runner.output_of(chance(playout), |m| write_output(m, executable));
+        let output = output.ok().map(|output| output.trim_end_matches('\n').to_owned());
+        (output, copy_cost + runner.machine().steps_used_with_text())
+    };
+    let mut outcomes = Outcomes::default();
+    outcomes.outputs.extend(plan.ties.iter().map(|output| (output.clone(), (0, 0))));
+    let mut done = 0;
+    while done < playouts {
+        series.prepare(settings.backend, outcomes.steps / done.max(1) * (playouts - done));
+        let most = LARGEST_BATCH.min(BATCH_BYTES / (1 + outcomes.longest as u64));
+        let batch = done..playouts.min(done + done.min(most).max(1));
+        let played: Vec<_> =
+            batch.clone().into_par_iter().map_init(|| series.runner(settings.picks), play_out).collect();
+        for (playout, (output, steps)) in batch.clone().zip(played) {
+            let Some(output) = output else {
+                m.chance = chance(playout);
+                return Ok(outcomes.into_forecast(playouts));
+            };
+            outcomes.add(playout, output, steps).map_err(|fault| fault.in_site(plan.site))?;
+            if outcomes.steps > budget {
+                return Err(too_long());
+            }
+        }
+        done = batch.end;
+    }
+    let commonest = outcomes.outputs.values().rev().max_by_key(|(count, _)| *count);
+    m.chance = chance(commonest.map_or(0, |(_, first)| *first));
+    Ok(outcomes.into_forecast(playouts))
+}
 
-    Ok(Forecast { playouts: playouts as u64, counts, steps })
+impl Outcomes {
+    fn add(&mut self, playout: u64, output: String, steps: u64) -> Fallible<()> {
+        (self.steps, self.longest) = (self.steps.saturating_add(steps), self.longest.max(output.len()));
+        if !self.outputs.contains_key(&output) {
+            self.bytes += output.len();
+        }
+        let (count, first) = self.outputs.entry(output).or_default();
+        if *count == 0 {
+            *first = playout;
+        }
+        *count += 1;
+        if self.bytes > limits::OUTPUT_BYTES { Err(Fault::of(Cause::ForecastOutputs)) } else { Ok(()) }
+    }
+
+    fn into_forecast(self, playouts: u64) -> Forecast {
+        let counts = self.outputs.into_iter().map(|(output, (count, _))| (output, count)).collect();
+        Forecast { playouts, counts, steps: self.steps }
+    }
 }

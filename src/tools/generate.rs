@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::engine::{Engine, Played, Settings};
 use crate::diagnostics::{Diagnostic, Source, plural};
+use crate::flat::Cause;
 use crate::formats::invent;
-use crate::runtime::{Chance, Fault};
+use crate::runtime::Chance;
 
 const SMALL_STEPS: u64 = 5_000_000;
 const LARGE_STEPS: u64 = 50_000_000;
@@ -121,7 +122,7 @@ impl Generator<'_> {
     fn input(&self, attempt: u64) -> Result<String, Dropped> {
         // Counted down, so that an input doesn't share its draws with the games that are played on it.
         let chance = Chance::new(self.seed, u64::MAX - attempt);
-        invent(&self.engine.table, chance, self.large).map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT })
+        invent(&self.engine.executable, chance, self.large).map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT })
     }
 
     /// The output, and whether there was a warning.
@@ -138,7 +139,9 @@ impl Generator<'_> {
 
 /// Whether a limit stopped the game, which says nothing against the form of its input.
 pub fn is_endless(played: &Played) -> bool {
-    matches!(played.machine.fault, Some(Fault::Steps | Fault::OutputLength | Fault::ListLength))
+    played.fault.as_ref().is_some_and(|fault| {
+        matches!(fault.cause, Cause::Steps | Cause::NobodyLeft | Cause::OutputLength | Cause::ListLength)
+    })
 }
 
 fn repeat() -> Dropped {

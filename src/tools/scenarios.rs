@@ -1,20 +1,22 @@
 //! Runs the scenarios of a rule file, and finds the rules that none of them depends on.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
 use super::engine::{Engine, Played, Settings};
-use crate::diagnostics::{Diagnostic, Diagnostics, Place, Source, Span, shorten};
-use crate::effects::Options;
-use crate::ir::{Expr, Game};
-use crate::rulefile::{At, RuleSet, model};
-use crate::typecheck::{self, Mode};
+use crate::diagnostics::{Diagnostic, Diagnostics, Place, Problem, Source, Span, shorten};
+use crate::flat::Tracing;
+use crate::ir::{Expr, Game, ScenarioId};
+use crate::rulefile::{RuleSet, model};
+use crate::typecheck::{NamedScenario, ScenarioGroup, check_scenarios};
 
 pub struct Verdict {
     pub name: String,
     /// Empty if the scenario passed.
     pub differences: Vec<Diagnostic>,
+    /// Of what is missing from its story.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// A rule or an ending without which every scenario still passes.
@@ -24,37 +26,47 @@ pub struct Untested {
 }
 
 pub fn run_all(set: &RuleSet) -> Vec<Verdict> {
-    let verdict = |(name, spec): &(&At<String>, &model::Scenario)| {
-        let differences = match Scenario::new(set, name, spec) {
-            Ok(scenario) => scenario.run(scenario.game.clone(), None).differences,
-            Err(Diagnostics(mistakes)) => mistakes,
+    let run_group = |group| {
+        let group = Group::new(group, Tracing::Story);
+        let verdict = |(index, ((name, _), _)): (usize, &(NamedScenario<'_>, _))| match group.scenario(index) {
+            Ok(scenario) => {
+                let Run { played, differences } = scenario.run(None);
+                Verdict {
+                    name: name.value.clone(),
+                    differences,
+                    warnings: played.machine.observer.trace.warnings().collect(),
+                }
+            }
+            Err(Diagnostics(differences)) => Verdict { name: name.value.clone(), differences, warnings: Vec::new() },
         };
-        Verdict { name: name.value.clone(), differences }
+        group.scenarios.par_iter().enumerate().map(verdict).collect::<Vec<_>>()
     };
-    set.file.tests.iter().collect::<Vec<_>>().par_iter().map(verdict).collect()
+    let mut verdicts: Vec<Verdict> =
+        check_scenarios(set, set.file.tests.iter(), run_group).into_iter().flatten().collect();
+    verdicts.sort_by_cached_key(|verdict| set.file.tests.get_index_of(verdict.name.as_str()));
+    verdicts
 }
 
 /// The story that one scenario tells.
-pub fn play_one(set: &RuleSet, name: &At<String>, spec: &model::Scenario) -> Result<Played, Diagnostics> {
-    Scenario::new(set, name, spec).map(|scenario| scenario.run(scenario.game.clone(), None).played)
+pub fn play_one(set: &RuleSet, scenario: NamedScenario<'_>, tracing: Tracing) -> Result<Played, Diagnostics> {
+    let play = |group| Ok(Group::new(group, tracing).scenario(0)?.run(None).played);
+    check_scenarios(set, [scenario], play).remove(0)
 }
 
 /// Takes out each of the file's own rules and endings in turn, and runs the passing scenarios in which it took effect.
-pub fn untested<'a>(set: &'a RuleSet, game: &Game) -> Vec<Untested> {
-    let passing = |(name, spec): &(&At<String>, &'a model::Scenario)| {
-        let scenario = Scenario::new(set, name, spec).ok()?;
-        let run = scenario.run(scenario.game.clone(), None);
-        let m = &run.played.machine;
-        let fired =
-            scenario.game.rules.iter().zip(&m.fired).filter(|(_, count)| **count > 0).map(|(rule, _)| rule.site);
-        let told = m.trace.entries.iter().filter_map(|entry| entry.rule.clone());
-        let used: std::collections::HashSet<String> =
-            fired.chain(m.blamed).map(|site| scenario.game.sites[site].name.clone()).chain(told).collect();
-        run.differences.is_empty().then_some((scenario, used))
+pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
+    let with_uses = |group| {
+        let group = Group::new(group, Tracing::Story);
+        let uses: Vec<HashSet<String>> = (0..group.scenarios.len())
+            .map(|index| group.scenario(index).map(Scenario::uses).unwrap_or_default())
+            .collect();
+        (group, uses)
     };
-    let scenarios: Vec<_> = set.file.tests.iter().collect::<Vec<_>>().par_iter().filter_map(passing).collect();
+    let groups = check_scenarios(set, set.file.tests.iter(), with_uses);
     let is_missed = |name: &str| {
-        scenarios.iter().filter(|(_, used)| used.contains(name)).any(|(scenario, _)| scenario.fails_without(name))
+        groups
+            .iter()
+            .any(|(group, uses)| group.fails_without(name, (0..uses.len()).filter(|index| uses[*index].contains(name))))
     };
     let sites: Vec<_> =
         game.rules.iter().map(|rule| rule.site).chain(game.endings.iter().map(|ending| ending.site)).collect();
@@ -63,11 +75,55 @@ pub fn untested<'a>(set: &'a RuleSet, game: &Game) -> Vec<Untested> {
     idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
 }
 
+/// Scenarios that share one engine.
+struct Group<'a> {
+    scenarios: Vec<(NamedScenario<'a>, Vec<Diagnostic>)>,
+    engine: Result<Engine, Diagnostics>,
+}
+
+impl<'a> Group<'a> {
+    fn new(ScenarioGroup { scenarios, outcome }: ScenarioGroup<'a>, tracing: Tracing) -> Self {
+        let locate = |problems: Vec<Problem>| {
+            problems.into_iter().map(|problem| problem.locate(&outcome.game.sources)).collect()
+        };
+        let scenarios = scenarios.into_iter().map(|(scenario, problems)| (scenario, locate(problems))).collect();
+        Self { scenarios, engine: outcome.into_result().map(|(game, _)| Engine::of(game, tracing)) }
+    }
+
+    fn scenario(&self, index: usize) -> Result<Scenario<'_>, Diagnostics> {
+        let (_, own) = &self.scenarios[index];
+        match &self.engine {
+            Ok(engine) if !own.iter().any(Diagnostic::is_error) => Ok(self.on(engine, index)),
+            Ok(_) => Err(Diagnostics(own.clone())),
+            Err(Diagnostics(shared)) => Err(Diagnostics([shared.as_slice(), own].concat())),
+        }
+    }
+
+    fn on<'e>(&'e self, engine: &'e Engine, index: usize) -> Scenario<'e> {
+        let ((name, spec), _) = self.scenarios[index];
+        Scenario { id: index.into(), name, spec, span: name.span, engine, game: engine.game() }
+    }
+
+    fn fails_without(&self, name: &str, indices: impl Iterator<Item = usize>) -> bool {
+        let mut indices = indices.peekable();
+        let (Ok(engine), Some(_)) = (&self.engine, indices.peek()) else { return false };
+        let mut game = engine.game().clone();
+        let rules = game.rules.iter_mut().map(|rule| (rule.site, &mut rule.when));
+        let endings = game.endings.iter_mut().map(|ending| (ending.site, &mut ending.when));
+        let named = rules.chain(endings).filter(|(site, _)| engine.game().sites[*site].name == name);
+        named.for_each(|(_, when)| *when = Expr::FALSE);
+        let without = Engine::of(game, Tracing::Story);
+        indices.any(|index| !self.on(&without, index).run(Some(name)).differences.is_empty())
+    }
+}
+
 struct Scenario<'a> {
+    id: ScenarioId,
+    name: &'a str,
     spec: &'a model::Scenario,
     span: Span,
-    game: Game,
-    input: Option<Arc<Source>>,
+    engine: &'a Engine,
+    game: &'a Game,
 }
 
 struct Run {
@@ -75,34 +131,32 @@ struct Run {
     differences: Vec<Diagnostic>,
 }
 
-impl<'a> Scenario<'a> {
-    fn new(set: &RuleSet, name: &At<String>, spec: &'a model::Scenario) -> Result<Self, Diagnostics> {
-        let mode =
-            Mode { with_input: spec.input.is_some(), scenario: Some((name, name.span, spec)), ..Mode::default() };
-        let (game, _) = typecheck::check(set, mode).into_result()?;
-        let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{name}.input"), input));
-        Ok(Self { spec, span: name.span, game, input })
-    }
-
-    fn fails_without(&self, name: &str) -> bool {
-        let mut game = self.game.clone();
-        let rules = game.rules.iter_mut().map(|rule| (rule.site, &mut rule.when));
-        let endings = game.endings.iter_mut().map(|ending| (ending.site, &mut ending.when));
-        rules
-            .chain(endings)
-            .filter(|(site, _)| self.game.sites[*site].name == name)
-            .for_each(|(_, when)| *when = Expr::FALSE);
-        !self.run(game, Some(name)).differences.is_empty()
+impl Scenario<'_> {
+    /// The rules and endings that took effect, if it passes.
+    fn uses(self) -> HashSet<String> {
+        let Run { played, differences } = self.run(None);
+        let (game, m) = (self.game, &played.machine);
+        let fired =
+            game.rules.iter().zip(m.observer.fired()).filter(|(_, count)| **count > 0).map(|(rule, _)| rule.site);
+        let endings = played.endings.iter().map(|ending| game.endings[*ending].site);
+        let blamed = played.fault.and_then(|fault| fault.location).map(|location| location.site);
+        let sites = fired.chain(endings).chain(blamed).filter(|_| differences.is_empty());
+        sites.map(|site| game.sites[site].name.clone()).collect()
     }
 
     /// That a `removed` rule doesn't fire proves nothing, so it is no difference.
-    fn run(&self, game: Game, removed: Option<&str>) -> Run {
+    fn run(&self, removed: Option<&str>) -> Run {
         let spec = self.spec;
-        let engine = Engine::of(game, Options { trace: removed.is_none() || !spec.says.is_empty(), general: false });
-        let max_steps = removed.map(|_| crate::limits::RANDOM_STEPS);
-        let settings =
-            Settings { seed: spec.seed, picks: &spec.picks, rounds: spec.rounds, max_steps, ..Settings::default() };
-        let mut played = engine.run(self.input.as_ref(), &settings);
+        let settings = Settings {
+            seed: spec.seed,
+            max_steps: removed.map(|_| crate::limits::RANDOM_STEPS),
+            scenario: Some(self.id),
+            picks: &spec.picks,
+            rounds: spec.rounds,
+            ..Settings::default()
+        };
+        let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{}.input", self.name), input));
+        let mut played = self.engine.run(input.as_ref(), &settings);
         let mut differences = Vec::new();
         match (&spec.error, &played.error) {
             (Some(wanted), Some(error)) if error.to_string().contains(wanted.as_str()) => {}
@@ -118,7 +172,7 @@ impl<'a> Scenario<'a> {
         if differences.is_empty() {
             self.compare_text(&played, &mut differences);
             self.compare_events(&played, removed, &mut differences);
-            self.compare_state(&engine, &mut played, &mut differences);
+            self.compare_state(&mut played, &mut differences);
         }
         Run { played, differences }
     }
@@ -130,9 +184,10 @@ impl<'a> Scenario<'a> {
     fn compare_text(&self, played: &Played, differences: &mut Vec<Diagnostic>) {
         let lines =
             |text: &str| text.trim_end().lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>();
-        if let Some(wanted) = self.spec.output.as_ref().filter(|wanted| lines(wanted) != lines(&played.machine.output))
+        if let Some(wanted) =
+            self.spec.output.as_ref().filter(|wanted| lines(wanted) != lines(&played.machine.observer.output))
         {
-            let (wanted_lines, got) = (lines(wanted), lines(&played.machine.output));
+            let (wanted_lines, got) = (lines(wanted), lines(&played.machine.observer.output));
             let diff = similar::TextDiff::from_lines(&wanted_lines, &got)
                 .unified_diff()
                 .context_radius(2)
@@ -157,7 +212,7 @@ impl<'a> Scenario<'a> {
                     .fold(difference, |difference, other| difference.note(format!("there was: {}", other.message))),
             );
         }
-        let mut story = played.machine.trace.entries.iter().filter_map(|entry| entry.say.as_deref());
+        let mut story = played.machine.observer.trace.entries.iter().filter_map(|entry| entry.say.as_deref());
         if let Some(wanted) = self.spec.says.iter().find(|wanted| !story.any(|line| line.contains(wanted.as_str()))) {
             differences.push(
                 self.differs(wanted.span, "the story doesn't say this, or not in this order")
@@ -167,9 +222,11 @@ impl<'a> Scenario<'a> {
     }
 
     fn compare_events(&self, played: &Played, removed: Option<&str>, differences: &mut Vec<Diagnostic>) {
-        let (game, m) = (&self.game, &played.machine);
+        let (game, m) = (self.game, &played.machine);
         let times = |name: &str| {
-            (0..game.rules.len()).find(|rule| game.rule_name((*rule).into()) == name).map_or(0, |rule| m.fired[rule])
+            (0..game.rules.len())
+                .find(|rule| game.rule_name((*rule).into()) == name)
+                .map_or(0, |rule| m.observer.fired()[rule])
         };
         for name in self.spec.fired.iter().filter(|name| times(name) == 0 && removed != Some(name.as_str())) {
             differences.push(self.differs(name.span, format!("`{name}` did not fire")));
@@ -179,26 +236,26 @@ impl<'a> Scenario<'a> {
                 self.differs(name.span, format!("`{name}` fired {}", crate::diagnostics::plural(times(name), "time"))),
             );
         }
-        let ending = m.ending.map_or("none", |ending| game.ending_name(ending));
+        let ending = m.state.ending().map_or("none", |ending| game.ending_name(ending));
         if let Some(wanted) = self.spec.ending.as_ref().filter(|wanted| wanted.as_str() != ending) {
             differences.push(self.differs(wanted.span, format!("the ending is `{ending}`")));
         }
     }
 
-    fn compare_state(&self, engine: &Engine, played: &mut Played, differences: &mut Vec<Diagnostic>) {
-        let (m, table) = (&mut *played.machine, &engine.table);
-        m.steps_left = m.step_limit;
-        for (test, values) in self.game.scenario.iter().flat_map(|scenario| &scenario.expect) {
+    fn compare_state(&self, played: &mut Played, differences: &mut Vec<Diagnostic>) {
+        let (m, executable) = (&mut played.machine, &self.engine.executable);
+        m.refuel(m.step_limit);
+        for (test, values) in &self.game.scenarios[self.id].expect {
             let span = self.game.sites[self.game.formulas[*test].site].span;
-            match table.holds(m, *test) {
+            match executable.holds(m, *test) {
                 Ok(true) => {}
                 Ok(false) => {
-                    let values = table.render(m, *values).ok().filter(|values| !values.is_empty());
+                    let values = executable.render(m, *values).ok().filter(|values| !values.is_empty());
                     let difference =
                         self.differs(span, format!("{} doesn't hold", shorten(&self.game.sources.text(span))));
                     differences.push(values.into_iter().fold(difference, Diagnostic::note));
                 }
-                Err(_) => differences.push(m.diagnostic()),
+                Err(fault) => differences.push(m.diagnostic(&fault)),
             }
         }
     }

@@ -3,19 +3,21 @@
 use super::builtins::{ACTIONS, FUNCTIONS, forms};
 use super::checker::{Checked, Checker, Reported};
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{EventId, Expr, ListId, Op, Stmt, Type};
+use crate::ir::{EventId, Expr, ListId, Op, Stmt, Type, Written};
 use crate::syntax::ast::{Kind, Name, Node};
 
 impl Checker<'_> {
-    pub fn action(&mut self, name: &Name, arguments: &[Node]) -> Checked<Stmt> {
+    pub fn action(&mut self, name: &Name, arguments: &[Node], whole: Span) -> Checked<Stmt> {
         let span = name.span.to(arguments.last().map_or(name.span, |last| last.span));
         let action = name.text.as_str();
         let event = self.find_event(action);
         // A scenario may raise a built-in event, to try its rules by themselves.
         let is_callable =
-            |event: &EventId| event.index() >= EventId::RESERVED || (self.game.scenario.is_some() && action != "land");
+            |event: &EventId| event.index() >= EventId::RESERVED || (self.is_in_scenario && action != "land");
         if let Some(event) = event.filter(is_callable) {
-            return self.raise(event, name, arguments, span);
+            return self
+                .event_arguments(event, name, arguments, span)
+                .map(|values| Stmt::Raise(event, values, Written(whole)));
         }
         let Some(forms) = forms(ACTIONS, action).filter(|_| !self.file.functions.contains_key(action)) else {
             return self.for_its_effect(name, arguments, span);
@@ -26,46 +28,44 @@ impl Checker<'_> {
             "walk" => {
                 self.require_shape(name, false)?;
                 let (player, steps) = (self.expect(first, &Type::Player), self.expect(&arguments[1], &Type::Int));
-                Stmt::Walk(player?, steps?)
+                Stmt::Walk(player?, steps?, Written(whole))
             }
             "land" => {
                 self.require_board(name.span)?;
-                Stmt::Land(self.expect(first, &Type::Player)?)
+                Stmt::Land(self.expect(first, &Type::Player)?, Written(whole))
             }
-            "eliminate" => Stmt::Eliminate(self.expect(first, &Type::Player)?),
-            _ => self.change_list(action, first, arguments.get(1))?,
+            "eliminate" => Stmt::Eliminate(self.expect(first, &Type::Player)?, Written(whole)),
+            _ => Stmt::Discard(self.change_list(action, first, arguments.get(1))?.written_at(whole)),
         })
     }
 
-    fn raise(&mut self, event: EventId, name: &Name, arguments: &[Node], span: Span) -> Checked<Stmt> {
+    fn event_arguments(&mut self, event: EventId, name: &Name, arguments: &[Node], span: Span) -> Checked<Vec<Expr>> {
         let takes: Vec<(String, Type)> =
             self.game.events[event].values.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
         self.require_count(name, &takes, arguments.len(), span)?;
-        Ok(Stmt::Raise(
-            event,
-            self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| {
-                // Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
-                let value = checker.expr(node, Some(of).filter(|_| !matches!(node.kind, Kind::Number(_))))?;
-                checker.coerce(value, of, node.span)
-            })?,
-        ))
+        self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| {
+            // Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
+            let value = checker.expr(node, Some(of).filter(|_| !matches!(node.kind, Kind::Number(_))))?;
+            checker.coerce(value, of, node.span)
+        })
     }
 
-    fn change_list(&mut self, action: &str, list: &Node, second: Option<&Node>) -> Checked<Stmt> {
+    fn change_list(&mut self, action: &str, list: &Node, second: Option<&Node>) -> Checked<Expr> {
         let (place, item) = self.changeable_list(list)?;
         let list = Expr::Get(place);
-        let change = match (action, second) {
+        Ok(match (action, second) {
             ("add", Some(added)) => {
                 match self.one_or_many(added, &item).inspect_err(|_| self.hint_at_list_type(&item))? {
-                    Expr::Op(Op::List(_), mut only) if only.len() == 1 => Expr::op(Op::Append, [list, only.remove(0)]),
+                    Expr::Op(Op::List(_), mut only, _) if only.len() == 1 => {
+                        Expr::op(Op::Append, [list, only.remove(0)])
+                    }
                     many => Expr::op(Op::Extend, [list, many]),
                 }
             }
             ("remove", Some(removed)) => Expr::op(Op::Remove, [list, self.expect(removed, &item)?]),
             ("clear", _) => Expr::op(Op::Replace, [list, Expr::list(ListId::EMPTY)]),
             _ => Expr::op(Op::Shuffle, [list]),
-        };
-        Ok(Stmt::Discard(change))
+        })
     }
 
     /// `hand = []` is a list of numbers, which its author may not know.
@@ -86,14 +86,14 @@ impl Checker<'_> {
         if self.file.functions.contains_key(text) || forms(FUNCTIONS, text).is_some() {
             let value = self.call(name, arguments, span, None)?.expr;
             if value.draws() {
-                return Ok(Stmt::Discard(value));
+                return Ok(Stmt::Discard(value.written_at(span)));
             }
             return self
                 .fail(Problem::error(name.span, format!("`{text}` works out a value, but nothing is done with it")));
         } else if self.broken.contains(text) {
             return Err(Reported);
         }
-        let events = self.game.events[EventId::RESERVED..].iter().map(|event| event.name.as_str());
+        let events = self.candidates(&self.game.events[EventId::RESERVED..]).map(|event| event.name.as_str());
         let problem =
             Problem::unknown(name.span, "action or event", text, events.chain(ACTIONS.iter().map(|(name, _)| *name)));
         self.fail(match text {

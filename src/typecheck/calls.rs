@@ -94,7 +94,7 @@ impl Checker<'_> {
             );
             return self.report(problem.help(format!("write it as `{{{text}({form})}}`")));
         }
-        let own = self.file.functions.keys().map(|name| name.as_str());
+        let own = self.candidates(self.file.functions.keys()).map(|name| name.as_str());
         let problem = Problem::unknown(name.span, "function", text, own.chain(FUNCTIONS.iter().map(|(name, _)| *name)));
         self.report(if matches!(text, "len" | "length" | "size") {
             problem.help("the length of a list is `count(list)`")
@@ -105,7 +105,7 @@ impl Checker<'_> {
 
     fn of_numbers<const N: usize>(&mut self, op: Op, nodes: [&Node; N], result: Type) -> Checked<Typed> {
         let operands = self.each(nodes, |checker, node| checker.expect(node, &Type::Int))?;
-        Ok(Expr::op::<N>(op, operands.try_into().map_err(|_| Reported)?).typed(result))
+        Ok(Expr::op(op, operands).typed(result))
     }
 
     fn of_die(&mut self, function: &str, node: &Node) -> Checked<Typed> {
@@ -170,7 +170,7 @@ impl Checker<'_> {
     fn on_the_map(&mut self, name: &Name, arguments: &[Node]) -> Checked<Typed> {
         self.require_shape(name, true)?;
         let (op, squares, of) = match name.text.as_str() {
-            "neighbours" => (Op::Neighbours(self.result_list()), 1, Type::Square.list()),
+            "neighbours" => (Op::Neighbours, 1, Type::Square.list()),
             "distance" => (Op::Distance, 2, Type::Int),
             _ => (Op::Toward, 2, Type::Square),
         };
@@ -182,6 +182,6 @@ impl Checker<'_> {
             Some(kind) => present(self.expect(kind, &path)?, path),
             None => Expr::Const(self.game.members(EnumId::PATH).len() as Value),
         });
-        Ok(Expr::Op(op, operands).typed(of))
+        Ok(Expr::op(op, operands).typed(of))
     }
 }

@@ -1,11 +1,11 @@
 //! What the type checker keeps while it works: names in scope, and room for variables.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::Mode;
-use crate::diagnostics::{Problem, Span};
+use super::{Mode, NamedScenario};
+use crate::diagnostics::{Problem, Span, candidates};
 use crate::ir::{self, Expr, Formula, FormulaId, Game, ListId, ParamId, Site, SiteId, Slot, Type, Value};
 use crate::limits;
 use crate::rulefile::RuleSet;
@@ -59,12 +59,16 @@ pub enum Allowed {
 pub struct Checker<'a> {
     pub set: &'a RuleSet,
     pub file: &'a RuleFile,
-    pub mode: Mode<'a>,
+    pub mode: Mode,
+    pub scenarios: &'a [NamedScenario<'a>],
     pub game: Game,
     pub problems: Vec<Problem>,
+    /// How many problems of scenarios have been taken out of those.
+    pub mistakes_set_aside: usize,
     pub needs_input: Option<Problem>,
 
     pub globals: IndexMap<String, Global>,
+    pub event_ids: HashMap<String, ir::EventId>,
     pub input_slots: HashMap<String, Slot>,
     pub read_params: HashSet<String>,
     /// Names of state, dice and events whose declaration has a mistake.
@@ -81,6 +85,7 @@ pub struct Checker<'a> {
     /// The functions being written out, outermost first.
     pub calls: Vec<String>,
     pub loops: usize,
+    pub is_in_scenario: bool,
     /// The names that the present rule's `pick` and `do` make, for when one is used too early.
     pub comes_later: Vec<&'a str>,
     pub uses_players: bool,
@@ -92,32 +97,34 @@ pub struct Checker<'a> {
     /// Slots below this belong to something else for good.
     slot_floor: u32,
     slot_ceiling: u32,
-    /// The lists that hold results, in order of creation.
-    pub result_lists: Vec<ListId>,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(set: &'a RuleSet, mode: Mode<'a>) -> Self {
+    pub fn new(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a>]) -> Self {
         let file = &set.file;
+        let first_free = Slot::RESERVED + (file.state.game.len() + file.timers.game.len()) as u32;
         let game = Game {
             sources: set.sources.clone(),
             title: file.game.title.as_ref().map(|title| title.value.clone()),
             texts: [String::new()].into(),
-            lists: vec![VecDeque::new(); ListId::RESERVED],
+            lists: vec![Vec::new(); ListId::RESERVED],
             sites: vec![Site { name: "the game".into(), span: Span::default() }],
             // Formula 0 stands in for one that has a mistake.
             formulas: vec![Formula { site: SiteId(0), expr: Expr::FALSE }],
+            slots: first_free,
             ..Game::default()
         };
-        let first_free = Slot::RESERVED + (file.state.game.len() + file.timers.game.len()) as u32;
         let mut checker = Self {
             set,
             file,
             mode,
+            scenarios,
             game,
             problems: set.problems.clone(),
+            mistakes_set_aside: 0,
             needs_input: None,
             globals: IndexMap::new(),
+            event_ids: HashMap::new(),
             input_slots: HashMap::new(),
             read_params: HashSet::new(),
             broken: HashSet::new(),
@@ -129,6 +136,7 @@ impl<'a> Checker<'a> {
             chooser: None,
             calls: Vec::new(),
             loops: 0,
+            is_in_scenario: false,
             comes_later: Vec::new(),
             uses_players: false,
             uses_board: false,
@@ -137,7 +145,6 @@ impl<'a> Checker<'a> {
             next_slot: first_free,
             slot_floor: first_free,
             slot_ceiling: first_free,
-            result_lists: Vec::new(),
         };
         let last_state = file.state.game.keys().chain(file.timers.game.keys()).last().map(|name| name.span);
         checker.game.row_slots = [(); 2].map(|()| checker.lasting_slot(last_state.unwrap_or_default()));
@@ -151,6 +158,11 @@ impl<'a> Checker<'a> {
 
     pub fn fail<T>(&mut self, problem: Problem) -> Checked<T> {
         Err(self.report(problem))
+    }
+
+    /// The names that a "did you mean" may offer.
+    pub fn candidates<I: IntoIterator>(&self, known: I) -> impl Iterator<Item = I::Item> + use<I> {
+        candidates(self.mistakes_set_aside + self.problems.len(), known)
     }
 
     /// A key that must be there.
@@ -177,9 +189,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn result_list(&mut self) -> ListId {
-        let list = ir::push(&mut self.game.lists, VecDeque::new());
-        self.result_lists.push(list);
-        list
+        ir::push(&mut self.game.lists, Vec::new())
     }
 
     /// A variable that lasts until the present scope ends.
@@ -193,6 +203,7 @@ impl<'a> Checker<'a> {
         }
         self.next_slot += 1;
         self.slot_ceiling = self.slot_ceiling.max(self.next_slot);
+        self.game.slots = self.game.slots.max(self.next_slot);
         Slot(self.next_slot - 1)
     }
 
@@ -204,9 +215,16 @@ impl<'a> Checker<'a> {
     }
 
     /// Gives up all slots that were ever used, so that code which runs inside that code has its own.
-    pub fn seal_slots(&mut self) -> u32 {
+    pub fn seal_slots(&mut self) {
         (self.next_slot, self.slot_floor) = (self.slot_ceiling, self.slot_ceiling);
-        self.slot_floor
+    }
+
+    /// Checks code that is played apart from other such code, so that neither counts against the other's limits.
+    pub fn apart<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.size, self.next_slot, self.slot_floor, self.slot_ceiling);
+        let result = inside(self);
+        (self.size, self.next_slot, self.slot_floor, self.slot_ceiling) = outer;
+        result
     }
 
     pub fn bind(&mut self, name: &str, value: Typed) {

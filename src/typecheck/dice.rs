@@ -108,7 +108,8 @@ impl Checker<'_> {
             Some(index) => Ok(index.into()),
             None if self.file.dice.contains_key(name) && self.problems.iter().any(Problem::is_error) => Err(Reported),
             None => {
-                let problem = Problem::unknown(span, "die", name, self.game.dice.iter().map(|die| &die.name));
+                let problem =
+                    Problem::unknown(span, "die", name, self.candidates(&self.game.dice).map(|die| &die.name));
                 self.fail(problem.or_help(format!("declare it as `[dice.{name}]`, with `sides = 6`")))
             }
         }

@@ -4,7 +4,7 @@ use super::checker::{Allowed, Checked, Checker};
 use super::order::{Entry, arrange};
 use super::rules::{Owned, belongs, of_game, owned};
 use crate::diagnostics::Problem;
-use crate::ir::{Ending, EnumId, EventId, Expr, Fold, ListId, Op, Owner, Query, Type};
+use crate::ir::{Ending, EnumId, EventId, Expr, Fold, ListId, Op, Owner, Type};
 use crate::rulefile::model;
 
 /// An ending is checked along with the rules of its event, whose values it shares.
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
                 let filter = checker.condition(when)?;
                 let source = Expr::op(Op::WithRole(checker.result_list()), [Expr::Const(role)]);
                 let winners = checker.collect(slot, source.clone(), filter.clone());
-                Ok((Expr::Query(Box::new(Query { fold: Fold::Any, slot, source, filter, value: Expr::TRUE })), winners))
+                Ok((Expr::query(Fold::Any, slot, source, filter, Expr::TRUE), winners))
             }),
             (Owner::Camp(_), _) => {
                 let slot = self.slot(span);

@@ -71,6 +71,7 @@ impl<'a> Checker<'a> {
             values.iter().find(|(name, of, _)| name == wanted && *of == kind).map(|value| value.2)
         };
         let (player, square) = (slot_of("player", Type::Player), slot_of("square", Type::Square));
+        self.event_ids.entry(name.to_owned()).or_insert(self.game.events.len().into());
         ir::push(
             &mut self.game.events,
             Event { name: name.to_owned(), span, values, player, square, choose, ..Event::default() },
@@ -78,7 +79,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn find_event(&self, name: &str) -> Option<EventId> {
-        self.game.events.iter().position(|event| event.name == name).map(EventId::from)
+        self.event_ids.get(name).copied()
     }
 
     pub fn event(&mut self, name: &At<String>) -> Checked<EventId> {
@@ -86,7 +87,8 @@ impl<'a> Checker<'a> {
             if self.broken.contains(name.as_str()) {
                 return Reported;
             }
-            let problem = Problem::unknown(name.span, "event", name, self.game.events.iter().map(|event| &event.name));
+            let events = self.candidates(&self.game.events).map(|event| &event.name);
+            let problem = Problem::unknown(name.span, "event", name, events);
             self.report(problem.or_help("an event of your own is declared under `[events]`"))
         })
     }

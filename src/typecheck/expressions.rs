@@ -3,7 +3,7 @@
 use super::checker::{Checked, Checker, Typed};
 use super::state::present;
 use crate::diagnostics::{Problem, Span, shorten};
-use crate::ir::{Arithmetic, Comparison, Expr, Fold, ListId, Op, Query, Type};
+use crate::ir::{Arithmetic, Comparison, Expr, Fold, ListId, Op, Type};
 use crate::syntax::ast::{Kind, Name, Node, Operator};
 
 /// Whether its type depends on what it is used with.
@@ -24,7 +24,8 @@ impl Checker<'_> {
 
     /// `hint` gives quoted names and empty lists their type. The result may have another.
     pub fn expr(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
-        self.deeper(node.span, |checker| checker.node(node, hint))
+        let Typed { expr, of } = self.deeper(node.span, |checker| checker.node(node, hint))?;
+        Ok(expr.written_at(node.span).typed(of))
     }
 
     fn node(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
@@ -181,7 +182,7 @@ impl Checker<'_> {
         match items.iter().map(Expr::constant).collect::<Option<Vec<_>>>() {
             Some(constants) if constants.is_empty() => Expr::list(ListId::EMPTY),
             Some(constants) => self.constant_list(constants),
-            None => Expr::Op(Op::List(self.result_list()), items),
+            None => Expr::op(Op::List(self.result_list()), items),
         }
     }
 
@@ -216,7 +217,7 @@ impl Checker<'_> {
             self.expr(node, hint.as_ref())?
         };
         match typed.of {
-            Type::List(item) => Ok((typed.expr, *item)),
+            Type::List(item) => Ok((typed.expr.written_at(node.span), *item)),
             other => {
                 let problem =
                     Problem::error(node.span, format!("expected a list, but this is {}", self.describe(&other)));
@@ -242,13 +243,13 @@ impl Checker<'_> {
         let numeric = |of: &Type| matches!(of, Type::Int | Type::Square);
         match (&typed.of, want) {
             (found, want) if found == want => Ok(typed.expr),
-            (Type::Square, Type::Int) => Ok(present(typed.expr, Type::Square)),
+            (Type::Square, Type::Int) => Ok(present(typed.expr, Type::Square).written_at(span)),
             (Type::Int, Type::Square) => self.square_at(typed.expr, span),
             (Type::List(found), Type::List(item)) if numeric(found) && numeric(item) => self.scoped(|checker| {
                 let slot = checker.slot(span);
                 let value = checker.coerce(Expr::slot(slot).typed((**found).clone()), item, span)?;
                 let fold = Fold::Collect(checker.result_list());
-                Ok(Expr::Query(Box::new(Query { fold, slot, source: typed.expr, filter: Expr::TRUE, value })))
+                Ok(Expr::query(fold, slot, typed.expr, Expr::TRUE, value).written_at(span))
             }),
             (found, want) => {
                 let problem = Problem::error(
@@ -268,7 +269,7 @@ impl Checker<'_> {
             (Some(known), Some((first, last))) if self.set.sources.text(span) == known.to_string() => {
                 self.fail(Problem::error(span, format!("there is no square {known}; the board has {first} to {last}")))
             }
-            _ => Ok(Expr::op(Op::SquareAt, [number])),
+            _ => Ok(Expr::op(Op::SquareAt, [number]).written_at(span)),
         }
     }
 

@@ -169,7 +169,7 @@ impl Checker<'_> {
             }
             _ => match self.place(&node)? {
                 (Place::Slot(slot), of) => (Target::Slot(slot), of),
-                (Place::Field(table, column, row), of) => {
+                (Place::Field(table, column, row, _), of) => {
                     (Target::Field(table, column, self.formula(site, |_| Ok(*row))), of)
                 }
             },

@@ -91,7 +91,7 @@ impl Checker<'_> {
         match (kind.find(name), by_code.as_slice()) {
             (Some(value), _) => Ok(value),
             (None, [only]) => Ok(*only as Value),
-            _ => self.fail(Problem::unknown(span, &kind.name, name, kind.names())),
+            _ => self.fail(Problem::unknown(span, &kind.name, name, self.candidates(kind.names()))),
         }
     }
 

@@ -115,7 +115,7 @@ impl Checker<'_> {
         let entries: Vec<Value> =
             maps.iter().map(|names| position(names).map_or(NONE, |index| first + index as Value)).collect();
         if entries.iter().all(|square| *square == NONE) {
-            return self.fail(Problem::unknown(span, "square", name, maps.iter().flatten()));
+            return self.fail(Problem::unknown(span, "square", name, self.candidates(maps.iter().flatten())));
         }
         self.note_use_of(&Type::Square);
         Ok(Expr::op(Op::Lookup { entries: entries.into(), missing: NONE }, [Expr::slot(Slot::MAP)]))

@@ -30,22 +30,21 @@ mod strings;
 
 use std::collections::HashSet;
 
-use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Span};
+use crate::diagnostics::{Diagnostic, Diagnostics, Problem};
 use crate::ir::Game;
 use crate::rulefile::RuleSet;
-use crate::rulefile::model::Scenario;
 use checker::Checker;
+pub use scenario::{NamedScenario, ScenarioGroup, check_scenarios};
 
 /// What the game is checked for.
 #[derive(Clone, Copy, Default)]
-pub struct Mode<'a> {
+pub struct Mode {
     /// Fields of the input are variables. Otherwise they are the parameters of the same name.
     pub with_input: bool,
     /// No input is about to be played, so it is no mistake to set what one would override.
     pub inspecting: bool,
     /// Rules and endings keep their parameters unfolded. Such a game is only for reading.
     pub open_params: bool,
-    pub scenario: Option<(&'a str, Span, &'a Scenario)>,
 }
 
 pub struct Outcome {
@@ -68,8 +67,13 @@ impl Outcome {
     }
 }
 
-pub fn check(set: &RuleSet, mode: Mode<'_>) -> Outcome {
-    let mut checker = Checker::new(set, mode);
+pub fn check(set: &RuleSet, mode: Mode) -> Outcome {
+    check_with(set, mode, &[]).0
+}
+
+/// The scenarios must all have the same settings. Each has its own problems, apart from the game's.
+fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a>]) -> (Outcome, Vec<Vec<Problem>>) {
+    let mut checker = Checker::new(set, mode, scenarios);
     checker.declare_kinds();
     checker.declare_params();
     checker.declare_input_names();
@@ -86,13 +90,17 @@ pub fn check(set: &RuleSet, mode: Mode<'_>) -> Outcome {
     checker.check_phases();
     checker.check_rules_and_endings();
     checker.check_output();
-    checker.check_scenario();
+    let of_scenarios = checker.check_own_scenarios();
     checker.refuse_unread_params();
 
-    let Checker { game, mut problems, needs_input, .. } = checker;
+    let Checker { game, problems, needs_input, .. } = checker;
+    (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)
+}
+
+fn in_order(mut problems: Vec<Problem>) -> Vec<Problem> {
     // A second error in one place only follows from the first.
     let mut seen = HashSet::new();
     problems.retain(|problem| seen.insert((problem.severity, problem.span.start)));
     problems.sort_by_key(|problem| problem.span.start);
-    Outcome { game, problems, needs_input }
+    problems
 }

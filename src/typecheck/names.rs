@@ -79,7 +79,7 @@ impl Checker<'_> {
             ("game_number", _) => Expr::slot(Slot::GAME_NUMBER).typed(Type::Int),
             ("result", _) => Expr::slot(Slot::RESULT).typed(Type::Text),
             ("map", _) => Expr::slot(Slot::MAP).typed(Type::Enum(EnumId::MAP)),
-            ("has_input", _) if !self.fold_params => Expr::slot(Slot::UNUSED).typed(Type::Bool),
+            ("has_input", _) if !self.fold_params => Expr::slot(Slot::HAS_INPUT).typed(Type::Bool),
             ("has_input", _) => Expr::Const(self.mode.with_input.into()).typed(Type::Bool),
             ("players", _) => Expr::list(ListId::PLAYERS).typed(Type::Player.list()),
             ("living", _) => Expr::list(ListId::LIVING).typed(Type::Player.list()),
@@ -126,8 +126,9 @@ impl Checker<'_> {
         let locals = self.locals.iter().map(|local| local.name.as_str());
         let declared =
             self.globals.keys().map(String::as_str).chain(self.file.functions.keys().map(|name| name.as_str()));
-        let known: Vec<&str> =
-            locals.chain(declared).chain(builtins::NAMES.iter().copied()).chain(["true", "false"]).collect();
+        let known: Vec<&str> = self
+            .candidates(locals.chain(declared).chain(builtins::NAMES.iter().copied()).chain(["true", "false"]))
+            .collect();
         let meant = closest(name, &known).map(str::to_owned);
         let is_member = |kind: &crate::ir::Enum| kind.find(name).is_some();
         let help = match hint {

@@ -1,6 +1,6 @@
 //! Applies `before` and `after`.
 
-use crate::diagnostics::{Problem, closest};
+use crate::diagnostics::{Problem, candidates, closest};
 use crate::rulefile::At;
 use crate::rulefile::model::Text;
 
@@ -44,7 +44,7 @@ fn anchors(entries: &[Entry<'_>], mover: usize, problems: &mut Vec<Problem>) -> 
             target.span,
             format!("there is no `{target}` that `{}` could be put next to", entries[mover].path),
         );
-        let paths: Vec<&String> = others().map(|index| &entries[index].path).collect();
+        let paths: Vec<&String> = candidates(problems.len(), others()).map(|index| &entries[index].path).collect();
         let is_rule = entries[mover].path.split('.').any(|part| part == "rules");
         problems.push(match closest(target, &paths) {
             None if is_rule => problem.help("a rule can only be put next to one on the same event"),

@@ -12,7 +12,12 @@ impl Checker<'_> {
         let file = self.file;
         let settings = self.settings();
         for setting in settings.iter().filter(|setting| !file.params.contains_key(&setting.name)) {
-            self.report(Problem::unknown(setting.name.span, "parameter", &setting.name, file.params.keys()));
+            self.report(Problem::unknown(
+                setting.name.span,
+                "parameter",
+                &setting.name,
+                self.candidates(file.params.keys()),
+            ));
         }
         for (name, param) in file.params.iter() {
             self.require_name(name);
@@ -25,7 +30,7 @@ impl Checker<'_> {
     /// Those of the command line, and then those of the scenario.
     fn settings(&self) -> Vec<Setting> {
         let mut settings = self.set.settings.clone();
-        if let Some((_, _, scenario)) = self.mode.scenario {
+        if let Some((_, scenario)) = self.scenarios.first() {
             if let Some(first) = scenario.roles.first() {
                 let name = At { value: "players".to_owned(), span: first.span };
                 settings.push(Setting {
@@ -138,7 +143,7 @@ impl Checker<'_> {
         let (read, unread): (Vec<_>, Vec<_>) = file.params.keys().partition(|name| is_read(name));
         for name in unread {
             let problem = Problem::error(name.span, format!("nothing reads the parameter `{name}`"));
-            let problem = match crate::diagnostics::closest(name, &read) {
+            let problem = match crate::diagnostics::closest(name, &Vec::from_iter(self.candidates(&read).copied())) {
                 Some(meant) => problem.help(format!("did you mean `{meant}`?")),
                 None => problem
                     .help("use it in a rule, or take it out; `houserules explain` on the parent lists its parameters"),

@@ -3,7 +3,7 @@
 use super::checker::{Checked, Checker, Typed};
 use super::state::present;
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{Comparison, Expr, Fold, Op, Query, Slot, Type};
+use crate::ir::{Comparison, Expr, Fold, Op, Slot, Type};
 use crate::syntax::ast::Node;
 
 /// A query before it is known what is wanted from it.
@@ -18,7 +18,7 @@ struct Parts {
 
 impl Parts {
     fn fold(self, fold: Fold, value: Expr) -> Expr {
-        Expr::Query(Box::new(Query { fold, slot: self.slot, source: self.source, filter: self.filter, value }))
+        Expr::query(fold, self.slot, self.source, self.filter, value)
     }
 
     fn take_value(&mut self, whole: Span) -> (Typed, Span) {

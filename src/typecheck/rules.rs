@@ -7,7 +7,8 @@ use super::checker::{Allowed, Checked, Checker};
 use super::order::{Entry, arrange};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{
-    self, Channel, Column, EventId, Expr, Fold, ListId, Op, Owner, Query, Rule, SiteId, Slot, Stmt, Table, Type, Value,
+    self, Channel, Column, EventId, Expr, Fold, ListId, Op, Owner, Rule, SiteId, Slot, Stmt, Table, Type, Value,
+    Written,
 };
 use crate::limits;
 use crate::rulefile::{At, Named, model};
@@ -67,13 +68,10 @@ impl<'a> Checker<'a> {
         self.check_endings(&mut endings, None);
         for (index, rules) in by_event.iter().enumerate() {
             let event = EventId::from(index);
-            let (first_slot, first_list) = (self.seal_slots(), self.result_lists.len());
+            self.seal_slots();
             self.check_event_rules(event, rules);
             self.check_endings(&mut endings, Some(event));
-            let own_slots = (first_slot..self.seal_slots()).map(Slot);
-            let event = &mut self.game.events[event];
-            event.slots = event.values.iter().map(|value| value.2).chain(own_slots).collect();
-            event.lists = self.result_lists[first_list..].to_vec();
+            self.seal_slots();
         }
         self.game.endings = endings.into_iter().filter_map(|ending| ending.checked).collect();
         self.fold_params = true;
@@ -135,7 +133,9 @@ impl<'a> Checker<'a> {
         self.chooser = None;
         let told = [(Channel::Say, &spec.say), (Channel::Warn, &spec.warn), (Channel::Print, &spec.print)];
         let told = told.into_iter().filter_map(|(channel, text)| Some((channel, text.as_ref()?)));
-        let told = self.each(told, |checker, (channel, text)| Ok(Stmt::Tell(channel, checker.template(text)?)));
+        let told = self.each(told, |checker, (channel, text)| {
+            Ok(Stmt::Tell(channel, checker.template(text)?, Written(text.span)))
+        });
         self.comes_later.clear();
         let late_say = spec
             .say
@@ -165,13 +165,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn collect(&mut self, slot: Slot, source: Expr, filter: Expr) -> Expr {
-        Expr::Query(Box::new(Query {
-            fold: Fold::Collect(self.result_list()),
-            slot,
-            source,
-            filter,
-            value: Expr::slot(slot),
-        }))
+        Expr::query(Fold::Collect(self.result_list()), slot, source, filter, Expr::slot(slot))
     }
 
     /// A list that a loop's body cannot change under it.
@@ -185,7 +179,7 @@ impl<'a> Checker<'a> {
     /// A list that nothing else refers to.
     pub fn own_copy(&mut self, list: Expr) -> Expr {
         match list {
-            Expr::Query(_) | Expr::Op(Op::List(_) | Op::Range(_) | Op::TakeMany(_) | Op::Shuffled(_), _) => list,
+            Expr::Query(_) | Expr::Op(Op::List(_) | Op::Range(_) | Op::TakeMany(_) | Op::Shuffled(_), ..) => list,
             _ => Expr::op(Op::Copy(self.result_list()), [list]),
         }
     }

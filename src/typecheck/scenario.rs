@@ -1,16 +1,83 @@
 //! The code in a scenario.
 
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+
 use super::checker::{Checked, Checker};
+use super::{Mode, Outcome, check_with, in_order};
 use crate::diagnostics::Problem;
 use crate::ir::{EnumId, FormulaId, NONE, Piece, Scenario, TemplateId, Type, Value};
-use crate::rulefile::{At, Data, model};
+use crate::rulefile::{At, Data, RuleSet, model};
 use crate::syntax::ast::{Kind, Node, Operator};
 
+pub type NamedScenario<'a> = (&'a At<String>, &'a model::Scenario);
+
+/// Scenarios with the same settings, for which the game is checked only once.
+pub struct ScenarioGroup<'a> {
+    /// In the order of the game's scenarios, each with its own problems.
+    pub scenarios: Vec<(NamedScenario<'a>, Vec<Problem>)>,
+    pub outcome: Outcome,
+}
+
+/// Calls `then` on each group as it is checked, on any thread, so that the games needn't all be kept.
+pub fn check_scenarios<'a, T: Send>(
+    set: &RuleSet,
+    scenarios: impl IntoIterator<Item = NamedScenario<'a>>,
+    then: impl Fn(ScenarioGroup<'a>) -> T + Sync,
+) -> Vec<T> {
+    let mut groups: IndexMap<_, Vec<NamedScenario<'a>>> = IndexMap::new();
+    for scenario @ (_, spec) in scenarios {
+        let params: Vec<_> = spec.params.iter().map(|(name, value)| (name.as_str(), value.to_string())).collect();
+        groups.entry((spec.input.is_some(), spec.roles.len(), params)).or_default().push(scenario);
+    }
+    let check = |group: &[NamedScenario<'a>]| {
+        let (outcome, problems) =
+            check_with(set, Mode { with_input: group[0].1.input.is_some(), ..Mode::default() }, group);
+        ScenarioGroup { scenarios: group.iter().copied().zip(problems).collect(), outcome }
+    };
+    let check_group = |group: &Vec<NamedScenario<'a>>| {
+        let (checked, (_, first)) = (check(group), group[0]);
+        // A mistake in a setting is shown where each scenario has it.
+        let has_settings = !(first.roles.is_empty() && first.params.is_empty());
+        if has_settings && group.len() > 1 && checked.outcome.problems.iter().any(Problem::is_error) {
+            return group.chunks(1).map(check).map(&then).collect();
+        }
+        vec![then(checked)]
+    };
+    groups.into_values().collect::<Vec<_>>().par_iter().flat_map_iter(check_group).collect()
+}
+
+/// What a scenario may name.
+struct Names {
+    rules: IndexSet<String>,
+    /// `None` if a mistake may have left some out.
+    endings: Option<IndexSet<String>>,
+}
+
 impl Checker<'_> {
-    pub fn check_scenario(&mut self) {
-        let Some((name, span, spec)) = self.mode.scenario else { return };
+    pub fn check_own_scenarios(&mut self) -> Vec<Vec<Problem>> {
+        if self.scenarios.is_empty() {
+            return Vec::new();
+        }
+        let endings = (0..self.game.endings.len()).map(|index| self.game.ending_name(index.into())).chain(["none"]);
+        let names = Names {
+            rules: self.owned_rules().into_iter().map(|rule| rule.path).collect(),
+            endings: (!self.problems.iter().any(Problem::is_error)).then(|| endings.map(str::to_owned).collect()),
+        };
+        self.is_in_scenario = true;
+        let scenarios = self.scenarios;
+        let check = |scenario: &NamedScenario<'_>| {
+            let earlier = self.problems.len();
+            self.apart(|checker| checker.scenario(*scenario, &names));
+            self.mistakes_set_aside += self.problems.len() - earlier;
+            in_order(self.problems.split_off(earlier))
+        };
+        scenarios.iter().map(check).collect()
+    }
+
+    fn scenario(&mut self, (name, spec): NamedScenario<'_>, names: &Names) {
+        let span = name.span;
         let site = self.site(format!("tests.{name}"), span);
-        self.game.scenario = Some(Scenario::default());
         let seats = self.each(&spec.roles, Self::seat).unwrap_or_default();
         let scripts = self.each(spec.dice.iter(), |checker, (name, rolls)| {
             let die = checker.die(name, name.span)?;
@@ -27,7 +94,7 @@ impl Checker<'_> {
         let expect = self.each(spec.expect.iter().flat_map(|expect| expect.items()), |checker, expectation| {
             checker.expectation(name, expectation)
         });
-        self.check_scenario_names(spec);
+        self.check_scenario_names(spec, names);
         let expects = [&spec.output, &spec.error, &spec.warning, &spec.ending].iter().any(|text| text.is_some())
             || [&spec.fired, &spec.not_fired, &spec.says].iter().any(|list| !list.is_empty())
             || spec.expect.as_ref().is_some_and(|expect| !expect.items().is_empty());
@@ -39,7 +106,7 @@ impl Checker<'_> {
         }
         let (scripts, given, expect) =
             (scripts.unwrap_or_default(), given.unwrap_or_default(), expect.unwrap_or_default());
-        self.game.scenario = Some(Scenario { site, seats, scripts, given, play, expect });
+        self.game.scenarios.push(Scenario { site, seats, scripts, given, play, expect });
     }
 
     /// A role with its camp, or a camp alone.
@@ -73,18 +140,14 @@ impl Checker<'_> {
         Ok((test, shown))
     }
 
-    fn check_scenario_names(&mut self, spec: &model::Scenario) {
-        let rules: Vec<String> = self.owned_rules().into_iter().map(|rule| rule.path).collect();
-        for name in spec.fired.iter().chain(&spec.not_fired).filter(|name| !rules.contains(name)) {
-            self.report(Problem::unknown(name.span, "rule", name, &rules));
+    fn check_scenario_names(&mut self, spec: &model::Scenario, names: &Names) {
+        for name in spec.fired.iter().chain(&spec.not_fired).filter(|name| !names.rules.contains(name.as_str())) {
+            self.report(Problem::unknown(name.span, "rule", name, self.candidates(&names.rules)));
         }
-        let mut endings: Vec<String> =
-            (0..self.game.endings.len()).map(|index| self.game.ending_name(index.into()).to_owned()).collect();
-        endings.push("none".to_owned());
-        if let Some(name) =
-            spec.ending.as_ref().filter(|name| !endings.contains(name) && !self.problems.iter().any(Problem::is_error))
+        if let (Some(name), Some(endings)) = (&spec.ending, &names.endings)
+            && !endings.contains(name.as_str())
         {
-            self.report(Problem::unknown(name.span, "ending", name, &endings));
+            self.report(Problem::unknown(name.span, "ending", name, self.candidates(endings)));
         }
     }
 }

@@ -216,10 +216,12 @@ impl<'a> Checker<'a> {
             Some(Table::Squares) => builtins::SQUARE_FIELDS,
             _ => &[],
         };
-        let mut known: Vec<String> = self.variables(table).iter().map(|variable| variable.name.clone()).collect();
+        let mistakes = self.mistakes_set_aside + self.problems.len();
+        let own = crate::diagnostics::candidates(mistakes, &*self.variables(table));
+        let mut known: Vec<String> = own.map(|variable| variable.name.clone()).collect();
         known.extend(extra.iter().map(|name| (*name).to_owned()));
         if table == Some(Table::Players) {
-            known.extend(self.game.columns(Table::Pairs).iter().map(|variable| variable.name.clone()));
+            known.extend(self.candidates(self.game.columns(Table::Pairs)).map(|variable| variable.name.clone()));
         }
         let (text, holder) = (&name.text, holder(table));
         let help = match (crate::diagnostics::closest(text, &known), self.how_to_write(text)) {

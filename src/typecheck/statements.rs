@@ -2,8 +2,8 @@
 
 use super::checker::{Checked, Checker, Local, Typed};
 use super::state::present;
-use crate::diagnostics::{Problem, shorten};
-use crate::ir::{Arithmetic, Column, Expr, Op, Place, Stmt, Table, Type};
+use crate::diagnostics::{Problem, Span, shorten};
+use crate::ir::{Arithmetic, Column, Expr, Op, Place, Stmt, Table, Type, Written};
 use crate::syntax::ast::{Kind, Name, Node, Statement};
 
 /// A test that is known already leaves just one branch.
@@ -41,15 +41,15 @@ impl Checker<'_> {
             }
             Statement::For(items, body) => self.scoped(|checker| {
                 let (slot, _, list) = checker.bind_items(items)?;
-                Ok(Stmt::For(slot, checker.unchanging(list), checker.loop_body(body)?))
+                Ok(Stmt::For(slot, checker.unchanging(list), checker.loop_body(body)?, Written(items.span)))
             })?,
             Statement::While(test, body) => {
-                let (test, body) = (self.expect(test, &Type::Bool), self.loop_body(body));
-                Stmt::While(test?, body?)
+                let (holds, body) = (self.expect(test, &Type::Bool), self.loop_body(body));
+                Stmt::While(holds?, body?, Written(test.span))
             }
             Statement::Repeat(times, body) => {
-                let (times, body) = (self.expect(times, &Type::Int), self.loop_body(body));
-                Stmt::Repeat(times?, body?)
+                let (count, body) = (self.expect(times, &Type::Int), self.loop_body(body));
+                Stmt::Repeat(count?, body?, Written(times.span))
             }
             Statement::Stop => Stmt::Stop,
             Statement::Break(span) if self.loops == 0 => {
@@ -58,8 +58,8 @@ impl Checker<'_> {
                 );
             }
             Statement::Break(_) => Stmt::Break,
-            Statement::Tell(channel, pieces) => Stmt::Tell(*channel, self.pieces(pieces)?),
-            Statement::Call(name, arguments) => self.action(name, arguments)?,
+            Statement::Tell(channel, pieces, span) => Stmt::Tell(*channel, self.pieces(pieces)?, Written(*span)),
+            Statement::Call(name, arguments, span) => self.action(name, arguments, *span)?,
         }])
     }
 
@@ -100,15 +100,18 @@ impl Checker<'_> {
     }
 
     fn assign(&mut self, target: &Node, operation: Option<Arithmetic>, value: &Node) -> Checked<Vec<Stmt>> {
+        let whole = target.span.to(value.span);
         if let Kind::Index(list, position) = &target.kind
-            && matches!(self.expr(target, None)?.expr, Expr::Op(Op::Item, _))
+            && matches!(self.expr(target, None)?.expr, Expr::Op(Op::Item, ..))
         {
-            return self.scoped(|checker| checker.assign_item(list, position, operation, value));
+            return self.scoped(|checker| checker.assign_item(list, position, operation, value, whole));
         }
         let (place, of) = self.place(target)?;
         if let Some(operation) = operation {
             let help = match of {
-                Type::Int => return Ok(vec![Stmt::Update(place, operation, self.expect(value, &Type::Int)?)]),
+                Type::Int => {
+                    return Ok(vec![Stmt::Update(place, operation, self.expect(value, &Type::Int)?, Written(whole))]);
+                }
                 Type::Square => {
                     "`walk(player, steps)` moves along the board; `player.square = ahead(player.square, steps)` just puts the player there"
                 }
@@ -122,18 +125,22 @@ impl Checker<'_> {
         let span = value.span;
         let value = self.expect(value, &of)?;
         Ok(match place {
-            Place::Field(Table::Players, Column::SQUARE, _) if value == Expr::Const(crate::ir::NONE) => {
+            Place::Field(Table::Players, Column::SQUARE, ..) if value == Expr::Const(crate::ir::NONE) => {
                 return self.fail(
                     Problem::error(span, "a player always stands on a square")
                         .help("keep state of your own for one who is off the board"),
                 );
             }
-            _ if of.item().is_some() => vec![Stmt::Discard(Expr::op(Op::Replace, [Expr::Get(place), value]))],
-            Place::Field(Table::Players, Column::SQUARE, _) => vec![Stmt::Set(place, present(value, of))],
-            Place::Field(Table::Players, Column::ROLE, row) => {
+            _ if of.item().is_some() => {
+                vec![Stmt::Discard(Expr::op(Op::Replace, [Expr::Get(place), value]).written_at(whole))]
+            }
+            Place::Field(Table::Players, Column::SQUARE, ..) => {
+                vec![Stmt::Set(place, present(value, of).written_at(span))]
+            }
+            Place::Field(Table::Players, Column::ROLE, row, written) => {
                 // A role brings its camp along.
                 let slot = self.lasting_slot(target.span);
-                let column = |column| Place::Field(Table::Players, column, Box::new(Expr::slot(slot)));
+                let column = |column| Place::Field(Table::Players, column, Box::new(Expr::slot(slot)), written);
                 let camp = self.camp_of_role(Expr::Get(column(Column::ROLE)));
                 vec![
                     Stmt::Set(Place::Slot(slot), *row),
@@ -151,6 +158,7 @@ impl Checker<'_> {
         position: &Node,
         operation: Option<Arithmetic>,
         value: &Node,
+        whole: Span,
     ) -> Checked<Vec<Stmt>> {
         let (place, item) = self.changeable_list(list)?;
         let (index, slot) = (self.expect(position, &Type::Int)?, self.slot(position.span));
@@ -167,7 +175,7 @@ impl Checker<'_> {
         }
         Ok(vec![
             Stmt::Set(Place::Slot(slot), index),
-            Stmt::Discard(Expr::op(Op::SetItem, [Expr::Get(place), Expr::slot(slot), new])),
+            Stmt::Discard(Expr::op(Op::SetItem, [Expr::Get(place), Expr::slot(slot), new]).written_at(whole)),
         ])
     }
 
@@ -176,7 +184,7 @@ impl Checker<'_> {
         let Typed { expr, of } = self.expr(node, None)?;
         let local = node.as_name().and_then(|name| self.locals.iter().rfind(|local| local.name == name));
         let help = match (&node.kind, expr) {
-            (_, Expr::Get(Place::Field(Table::Players, Column::ALIVE, _))) => {
+            (_, Expr::Get(Place::Field(Table::Players, Column::ALIVE, ..))) => {
                 "`eliminate(player)` puts a player out, for good; for one who may come back, keep state of your own"
             }
             (Kind::Field(..) | Kind::Index(..), Expr::Get(place)) if !is_number_of(node) => return Ok((place, of)),

@@ -96,7 +96,7 @@ impl Checker<'_> {
         match (name, arguments) {
             ("pad", [value, width]) => match self.expect(width, &Type::Int)? {
                 Expr::Const(width @ -1000..=1000) => self.shown(value, Style { width, ..style }),
-                Expr::Op(ir::Op::Param(_), _) => self.shown(value, style),
+                Expr::Op(ir::Op::Param(_), ..) => self.shown(value, style),
                 _ => self.fail(Problem::error(width.span, "a width is a fixed number from -1000 to 1000")),
             },
             ("join", [list, Node { kind: Kind::Quoted(separator), .. }]) => match self

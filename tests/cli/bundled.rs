@@ -52,7 +52,8 @@ fn each_has_scenarios_that_pass_and_need_every_rule() {
 }
 
 #[test]
-fn each_ends_in_random_play_and_repeats_by_seed() {
+fn each_ends_in_random_play_and_keeps_its_seeded_results() {
+    let mut results = String::new();
     for (game, sample) in games() {
         let play = |command: &str, extra: &[&str]| {
             let arguments = [&[command, &game, "--seed", "5", "--json"], extra].concat();
@@ -61,10 +62,24 @@ fn each_ends_in_random_play_and_repeats_by_seed() {
             sample.map_or(alone, |sample| folder().run_with(&[&arguments[..], &[sample]].concat()))
         };
         let report = play("simulate", &["--games", "12"]).status(0);
-        assert!(report.json()["unfinished"].as_u64().unwrap() < 12, "no game of {game} ended");
+        assert_eq!(report.json()["unfinished"], 0, "{game}: {}", report.stderr);
         assert_eq!(report, play("simulate", &["--games", "12", "--jobs", "1"]));
-        assert_eq!(play("run", &["--random", "--trace"]), play("run", &["--random", "--trace"]));
+        let traced = play("run", &["--random", "--trace"]).status(0);
+        assert_eq!(traced, play("run", &["--random", "--trace"]));
+
+        let (report, steps) = (report.json(), traced.stderr.lines().count());
+        let wins = Vec::from_iter(
+            report["seats"].as_array().unwrap().iter().map(|seat| seat["win_rate"].as_f64().unwrap() * 12.0),
+        );
+        let [turns, rounds] = ["turns", "rounds"].map(|length| report[length]["mean"].as_f64().unwrap() * 12.0);
+        let digest =
+            traced.stderr.bytes().fold(0_u32, |digest, byte| digest.wrapping_mul(31).wrapping_add(byte.into()));
+        results += &format!(
+            "{game}: wins {wins:.0?}, {turns:.0} turns, {rounds:.0} rounds; a trace of {steps} entries, {digest:08x}\n"
+        );
     }
+    // Users' seeded results rest on these. A line may be added, but none may change.
+    insta::assert_snapshot!("seeded_results", results);
 }
 
 #[test]

@@ -54,7 +54,11 @@ impl Folder {
     }
 
     pub fn run_with(&self, arguments: &[&str]) -> Outcome {
-        self.outcome(assert_cmd::Command::new(env!("CARGO_BIN_EXE_houserules")).args(arguments))
+        self.run_program(env!("CARGO_BIN_EXE_houserules"), arguments)
+    }
+
+    pub fn run_program(&self, program: &str, arguments: &[&str]) -> Outcome {
+        self.outcome(assert_cmd::Command::new(program).args(arguments))
     }
 
     /// Runs a script in which `$HOUSERULES` is the binary.

@@ -5,6 +5,7 @@ mod bundled;
 mod check;
 mod comparing;
 mod eggy;
+mod engine;
 mod forecast;
 mod generate;
 mod harness;
@@ -16,6 +17,7 @@ mod manual;
 mod mistakes;
 mod models;
 mod packages;
+mod release;
 mod run;
 #[cfg(target_os = "linux")]
 mod signals;

@@ -16,7 +16,7 @@ use super::signals::{self, Signal};
 use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
-use crate::effects::Options;
+use crate::flat::Tracing;
 use crate::report::check::Report;
 use crate::report::replay::Replay;
 use crate::tools::check::{
@@ -81,7 +81,7 @@ impl Check {
             anyhow::bail!("`--compare exact` compares bytes, so it takes no `--tolerance`");
         }
         let set = self.params.load(&self.rules)?;
-        let engine = Engine::new(&set, true, Options::default())?;
+        let engine = Engine::new(&set, true, Tracing::Off)?;
         streams::show(&engine.warnings);
         let Found { cases, invalid_inputs, answers_without_input, .. } = self.find()?;
         let inputs = cases.iter().chain(&invalid_inputs).map(|case| case.zip().unwrap_or(&case.input).to_owned());

@@ -8,7 +8,7 @@ use super::Simulate;
 use crate::cli::arguments::read_input;
 use crate::cli::files::rule_files;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
-use crate::effects::Options;
+use crate::flat::Tracing;
 use crate::report::balance::Origin;
 use crate::report::replay::Replay;
 use crate::rulefile::{Location, RuleSet};
@@ -106,13 +106,12 @@ impl Simulate {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Variant, Diagnostics> {
         let set = RuleSet::load(&Location::parse(rules)?, settings)?;
-        let mut engine = Engine::new(&set, input.is_some(), Options::default())?;
-        let (seated, warning) = engine.seat(input, &self.play.settings())?;
+        let mut engine = Engine::new(&set, input.is_some(), Tracing::Off)?;
+        let settings = self.play.settings();
+        let (seated, warning) = engine.seat(input, &settings)?;
         warnings.extend(engine.warnings.drain(..).chain(warning));
-        let mut variant = Variant::new(engine, seated)?;
-        if self.play.max_steps.is_none() {
-            warnings.extend(variant.shorten_if_endless(self.play.seed));
-        }
+        let variant = Variant::new(&engine, &seated, &settings)?;
+        warnings.extend(Variant::try_output(&engine, &seated, &settings, self.games));
         Ok(variant)
     }
 }

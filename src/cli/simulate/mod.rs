@@ -13,7 +13,7 @@ use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::report::balance::{self, Study};
-use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate_all};
+use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate};
 
 /// Plays many games with random chance, and reports the balance
 #[derive(Args)]
@@ -61,14 +61,17 @@ pub struct Simulate {
 impl Simulate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         self.jobs.start()?;
-        let lineup::Lineup { origins, variants, warnings, rule_files } = self.line_up()?;
+        let lineup::Lineup { origins, mut variants, warnings, rule_files } = self.line_up()?;
         let page = self.html.as_deref().map(|path| self.find_page(path, rule_files)).transpose()?;
         let progress = progress::Progress::start(self.games.saturating_mul(variants.len() as u64))?;
         progress.above_bar(|| streams::show(&warnings));
         let advance = |games, unfinished| progress.advance(games, unfinished);
         let plan = Plan { games: self.games, seed: self.play.seed, stop: progress.stop(), progress: &advance };
-        let tallies = simulate_all(&variants, &plan);
+        let tallies = simulate(&mut variants, &plan);
         drop(progress);
+        let mut warnings: Vec<Diagnostic> =
+            variants.iter_mut().flat_map(|variant| variant.warnings.drain(..)).collect();
+        warnings.dedup_by_key(|warning| warning.summary());
 
         let balances: Vec<_> =
             variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();
@@ -80,7 +83,7 @@ impl Simulate {
             balances: &balances,
             comparison: &Comparison::of(&balances),
         };
-        let mut warnings = balance::unfinished_warnings(&study);
+        warnings.extend(balance::unfinished_warnings(&study));
         if study.is_interrupted() {
             warnings.insert(0, Diagnostic::warning("interrupted: the report is of the games played so far"));
         }

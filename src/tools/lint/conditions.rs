@@ -40,11 +40,11 @@ impl<'a> Search<'a> {
             match expr {
                 _ if self.effort == 0 => return true,
                 Expr::Const(value) if (*value != 0) != truth => return false,
-                Expr::Op(Op::Not, inner) => wanted.push((&inner[0], !truth)),
-                Expr::Op(op @ (Op::And | Op::Or), parts) if (*op == Op::And) == truth => {
+                Expr::Op(Op::Not, inner, _) => wanted.push((&inner[0], !truth)),
+                Expr::Op(op @ (Op::And | Op::Or), parts, _) if (*op == Op::And) == truth => {
                     wanted.extend(parts.iter().map(|part| (part, truth)))
                 }
-                Expr::Op(Op::And | Op::Or, parts) => {
+                Expr::Op(Op::And | Op::Or, parts, _) => {
                     return parts
                         .iter()
                         .any(|part| self.is_possible([wanted.as_slice(), &[(part, truth)]].concat(), facts.clone()));
@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
                     return false;
                 }
                 _ if expr.draws() => {}
-                Expr::Op(Op::Compare(comparison), sides) => {
+                Expr::Op(Op::Compare(comparison), sides, _) => {
                     let comparison = if truth { *comparison } else { comparison.opposite() };
                     facts.extend([(&sides[0], comparison, &sides[1]), (&sides[1], comparison.mirrored(), &sides[0])]);
                 }
@@ -80,11 +80,11 @@ impl<'a> Search<'a> {
 
     fn range(&self, term: &Expr) -> (Value, Value) {
         match term {
-            Expr::Op(Op::Param(id), _) => {
+            Expr::Op(Op::Param(id), ..) => {
                 let param = &self.game.params[*id];
                 (param.min.unwrap_or(Value::MIN), param.max.unwrap_or(Value::MAX))
             }
-            Expr::Op(Op::Length | Op::Abs | Op::Distance | Op::RollsLeft(_) | Op::Present(_), _)
+            Expr::Op(Op::Length | Op::Abs | Op::Distance | Op::RollsLeft(_) | Op::Present(_), ..)
             | Expr::Get(Place::Slot(Slot::ROUND | Slot::TURNS)) => (0, Value::MAX),
             Expr::Query(query) if query.fold == Fold::Count => (0, Value::MAX),
             _ => (Value::MIN, Value::MAX),

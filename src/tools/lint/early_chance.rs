@@ -81,8 +81,8 @@ impl Given {
 
     fn leaves_to_chance(&self, expr: &Expr) -> bool {
         expr.contains(|part| match part {
-            Expr::Op(Op::Roll(die) | Op::Peek(die), _) => !self.scripts.contains(die),
-            Expr::Op(op, _) => matches!(
+            Expr::Op(Op::Roll(die) | Op::Peek(die), ..) => !self.scripts.contains(die),
+            Expr::Op(op, ..) => matches!(
                 op,
                 Op::Chance | Op::RandomBetween | Op::RandomItem | Op::Shuffled(_) | Op::Shuffle | Op::Toward
             ),
@@ -94,8 +94,10 @@ impl Given {
 /// Whether `row` comes to every row of the table in the course of the loops.
 fn covers(row: &Expr, table: Table, loops: &[(Table, Slot)]) -> bool {
     match row {
-        Expr::Op(Op::Present(_), inner) => covers(&inner[0], table, loops),
-        Expr::Op(Op::PairRow, pair) => pair[0] != pair[1] && pair.iter().all(|one| covers(one, Table::Players, loops)),
+        Expr::Op(Op::Present(_), inner, _) => covers(&inner[0], table, loops),
+        Expr::Op(Op::PairRow, pair, _) => {
+            pair[0] != pair[1] && pair.iter().all(|one| covers(one, Table::Players, loops))
+        }
         _ => loops.iter().any(|(of, slot)| *of == table && *row == Expr::slot(*slot)),
     }
 }
@@ -144,6 +146,6 @@ fn early_rules<'a>(game: &'a Game, phases: &[&Phase]) -> Vec<&'a Rule> {
 fn draws(rule: &Rule, given: &Given) -> bool {
     let mut parts: Vec<&Expr> = rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).collect();
     visit_all(&rule.body, &mut |statement| parts.extend(statement.expressions()));
-    let has_choice = rule.pick.as_ref().is_some_and(|(_, list)| !matches!(list, Expr::Op(Op::Sole(_), _)));
+    let has_choice = rule.pick.as_ref().is_some_and(|(_, list)| !matches!(list, Expr::Op(Op::Sole(_), ..)));
     has_choice || parts.into_iter().any(|part| given.leaves_to_chance(part))
 }

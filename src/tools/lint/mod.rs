@@ -11,7 +11,7 @@ use super::engine::Engine;
 use crate::diagnostics::{Diagnostic, Problem};
 use crate::ir::Game;
 use crate::rulefile::RuleSet;
-use crate::typecheck::{self, Mode};
+use crate::typecheck::{self, Mode, ScenarioGroup};
 
 pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     let mode = Mode { with_input: set.file.input.is_some(), inspecting: true, ..Mode::default() };
@@ -19,18 +19,8 @@ pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     let mut problems = checked.problems;
     problems.extend(typecheck::check(set, Mode { with_input: false, ..mode }).problems);
     let is_whole = !problems.iter().any(Problem::is_error);
-    for (name, spec) in set.file.tests.iter() {
-        let scenario =
-            Mode { with_input: spec.input.is_some(), scenario: Some((name, name.span, spec)), ..Mode::default() };
-        let outcome = typecheck::check(set, scenario);
-        problems.extend(outcome.problems.into_iter().filter(Problem::is_error));
-        if is_whole && outcome.needs_input.is_some() {
-            problems.push(Problem::error(
-                name.span,
-                format!("this game needs an input, so the scenario `{name}` needs `input`"),
-            ));
-        }
-    }
+    let of_scenarios = typecheck::check_scenarios(set, set.file.tests.iter(), |group| mistakes_of(group, is_whole));
+    problems.extend(of_scenarios.into_iter().flatten());
 
     let open = typecheck::check(set, Mode { open_params: true, ..mode }).game;
     let mut warnings = conditions::impossible(&open);
@@ -54,6 +44,19 @@ pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> = problems.into_iter().map(|problem| problem.locate(&set.sources)).collect();
     found.extend(Engine::for_inspection(set).ok().and_then(|engine| engine.opening()?.err()));
     found
+}
+
+fn mistakes_of(ScenarioGroup { scenarios, outcome }: ScenarioGroup<'_>, is_game_whole: bool) -> Vec<Problem> {
+    let mut mistakes = outcome.problems;
+    for ((name, _), problems) in scenarios {
+        mistakes.extend(problems);
+        if is_game_whole && outcome.needs_input.is_some() {
+            let message = format!("this game needs an input, so the scenario `{name}` needs `input`");
+            mistakes.push(Problem::error(name.span, message));
+        }
+    }
+    mistakes.retain(Problem::is_error);
+    mistakes
 }
 
 fn no_ending(set: &RuleSet, game: &Game, is_whole: bool) -> Option<Problem> {

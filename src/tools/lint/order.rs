@@ -7,7 +7,7 @@ use crate::ir::{Channel, Expr, Game, Owner, Rule, Stmt, visit_all};
 pub fn early_stories(game: &Game) -> Vec<Problem> {
     let warn = |rule: &Rule| {
         let (span, story) =
-            (rule.late_say?, rule.body.first().filter(|first| matches!(first, Stmt::Tell(Channel::Say, _)))?);
+            (rule.late_say?, rule.body.first().filter(|first| matches!(first, Stmt::Tell(Channel::Say, ..)))?);
         let mut changed = Vec::new();
         visit_all(&rule.body, &mut |statement| changed.extend(statement.writes()));
         let is_shown = |place: &&&crate::ir::Place| {

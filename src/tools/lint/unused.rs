@@ -39,12 +39,11 @@ pub fn events(game: &Game) -> Vec<Problem> {
     let mut costs_a_turn = game.input.is_some();
     for rule in &game.rules {
         visit_all(&rule.body, &mut |statement| {
-            costs_a_turn |= matches!(statement.writes(), Some(Place::Field(Table::Players, Column::TURNS_TO_MISS, _)));
+            costs_a_turn |= matches!(statement.writes(), Some(Place::Field(Table::Players, Column::TURNS_TO_MISS, ..)));
         });
     }
     raised.extend(costs_a_turn.then_some(EventId::MISSED_TURN));
-    let raised: HashSet<EventId> =
-        raised.iter().flat_map(|root| game.reachable_from(*root).into_iter().chain([*root])).collect();
+    let raised = game.reachable_from(raised);
 
     let mut warnings = Vec::new();
     for (id, event) in (0..).map(EventId).zip(&game.events).filter(|(id, _)| !raised.contains(id)) {

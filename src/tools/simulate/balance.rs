@@ -46,7 +46,7 @@ pub struct Example {
 
 impl<'a> Balance<'a> {
     pub fn new(variant: &'a Variant, tally: Tally) -> Self {
-        let game = variant.engine.game();
+        let game = variant.game();
         let of_games = |count: &u64| Rate::new(*count, tally.games);
         let camps = game.members(EnumId::CAMP).iter().zip(&tally.camp_wins);
         let roles = game.members(EnumId::ROLE).iter().enumerate().map(|(index, role)| Side {

@@ -146,38 +146,41 @@ mod tests {
     use std::sync::atomic::AtomicBool;
 
     use super::*;
-    use crate::effects::Options;
+    use crate::flat::Tracing;
     use crate::rulefile::{Location, RuleSet};
     use crate::tools::engine::{Engine, Settings};
     use crate::tools::simulate::{Plan, Variant, simulate};
 
     fn chutes(settings: &[String]) -> Variant {
         let set = RuleSet::load(&Location::parse("chutes").unwrap(), settings).unwrap();
-        let engine = Engine::new(&set, false, Options::default()).unwrap();
+        let engine = Engine::new(&set, false, Tracing::Off).unwrap();
         let (seated, _) = engine.seat(None, &Settings::default()).unwrap();
-        Variant::new(engine, seated).unwrap()
+        Variant::new(&engine, &seated, &Settings::default()).unwrap()
     }
 
     /// Of so many reports, each on two samples with seeds of their own, those that find any difference.
-    fn reports_with_a_difference(variants: [&Variant; 2], reports: u64) -> usize {
-        let sample = |index: usize, seed| {
-            let plan = Plan { games: 250, seed, stop: &AtomicBool::new(false), progress: &|_, _| {} };
-            let variant = variants[index];
-            Balance::new(variant, simulate(&variant.engine, &variant.seated, &plan))
+    fn reports_with_a_difference(mut variants: [Variant; 2], reports: u64) -> usize {
+        let differs = |report: &u64| {
+            let tallies = [0, 1].map(|index| {
+                let seed = 2 * report + index as u64;
+                let plan = Plan { games: 250, seed, stop: &AtomicBool::new(false), progress: &|_, _| {} };
+                simulate(&mut variants[index..=index], &plan).remove(0)
+            });
+            let balances: Vec<_> =
+                variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();
+            Comparison::of(&balances).differences(1).next().is_some()
         };
-        let compare = |report: u64| Comparison::of(&[sample(0, 2 * report), sample(1, 2 * report + 1)]);
-        (0..reports).filter(|report| compare(*report).differences(1).next().is_some()).count()
+        (0..reports).filter(differs).count()
     }
 
     #[test]
     fn two_samples_of_one_game_differ_in_at_most_one_report_in_twenty() {
-        let game = chutes(&[]);
-        let alarms = reports_with_a_difference([&game, &game], 400);
+        let alarms = reports_with_a_difference([chutes(&[]), chutes(&[])], 400);
         assert!(alarms <= 20, "{alarms} false alarms in 400 reports");
     }
 
     #[test]
     fn samples_of_two_games_differ_in_every_report() {
-        assert_eq!(reports_with_a_difference([&chutes(&[]), &chutes(&["players=2".to_owned()])], 20), 20);
+        assert_eq!(reports_with_a_difference([chutes(&[]), chutes(&["players=2".to_owned()])], 20), 20);
     }
 }

@@ -19,14 +19,12 @@ pub use sweep::Sweep;
 pub use tally::Tally;
 pub use variant::{Square, Variant};
 
-use super::engine::Engine;
-use crate::play::Replayer;
-use crate::runtime::Machine;
+use crate::runtime::Chance;
 
 /// The most games that a thread takes at a time.
 const BATCH: u64 = 2048;
-/// The fewest and the most games that one variant plays before the next has its go.
-const SLICE: Range<u64> = 256..65_536;
+/// The most games in a slice. Slices start with two games and grow, so that a short run can be judged early.
+const LARGEST_SLICE: u64 = 1 << 17;
 
 pub struct Plan<'a> {
     pub games: u64,
@@ -38,53 +36,51 @@ pub struct Plan<'a> {
 }
 
 /// Uses every thread of rayon's pool. Games are numbered from 1, and only whole numbers are added up,
-/// so the tally doesn't depend on which thread played what.
-pub fn simulate(engine: &Engine, seated: &Machine, plan: &Plan<'_>) -> Tally {
-    play(engine, seated, plan, 0..plan.games)
-}
-
-/// The variants take turns, so that a run that is stopped early has games of each.
-pub fn simulate_all(variants: &[Variant], plan: &Plan<'_>) -> Vec<Tally> {
-    if let [only] = variants {
-        return vec![simulate(&only.engine, &only.seated, plan)];
-    }
-    let mut tallies: Vec<Tally> = variants.iter().map(|variant| Tally::new(&variant.seated)).collect();
+/// so a tally doesn't depend on which thread played what.
+///
+/// The games are played in slices, whose ends depend on nothing. Between two, a variant may get faster code or a lower
+/// step limit, and the others have their go, so that a run that is stopped early has games of each.
+pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Vec<Tally> {
+    let mut tallies: Vec<Tally> = variants.iter().map(|variant| Tally::new(variant.series.start())).collect();
     let mut done = 0;
     while done < plan.games && !plan.stop.load(Ordering::Relaxed) {
-        let end = plan.games.min(done.saturating_add(done.clamp(SLICE.start, SLICE.end)));
-        for (variant, tally) in variants.iter().zip(&mut tallies) {
-            *tally = std::mem::take(tally).merge(play(&variant.engine, &variant.seated, plan, done..end));
+        let end = plan.games.min(done.saturating_add((3 * done.min(LARGEST_SLICE)).clamp(2, LARGEST_SLICE)));
+        for (variant, tally) in variants.iter_mut().zip(&mut tallies) {
+            variant.prepare(tally, plan.games - done);
+            play(variant, plan, done..end).for_each(|more| tally.merge(more));
         }
         done = end;
     }
     tallies
 }
 
-/// `games` are counted from 0 here.
-fn play(engine: &Engine, seated: &Machine, plan: &Plan<'_>, games: Range<u64>) -> Tally {
+/// `games` are counted from 0 here. Gives a tally for each thread that played any.
+fn play(variant: &Variant, plan: &Plan<'_>, games: Range<u64>) -> impl Iterator<Item = Tally> + use<> {
     let batch = ((games.end - games.start) / (64 * rayon::current_num_threads() as u64)).clamp(1, BATCH);
     let next_batch = AtomicU64::new(0);
+    let take_batch = || {
+        let done = next_batch.fetch_add(1, Ordering::Relaxed).saturating_mul(batch).saturating_add(games.start);
+        (done < games.end && !plan.stop.load(Ordering::Relaxed))
+            .then(|| done..games.end.min(done.saturating_add(batch)))
+    };
     let tallies = rayon::broadcast(|_| {
-        let mut replayer = Replayer::new(&engine.table, seated);
-        let mut tally = Tally::new(seated);
-        let mut told = 0;
+        let mut batch = take_batch()?;
+        let (mut runner, mut tally, mut told) = (variant.series.runner(&[]), Tally::new(variant.series.start()), 0);
         loop {
-            let done = next_batch.fetch_add(1, Ordering::Relaxed).saturating_mul(batch).saturating_add(games.start);
-            if done >= games.end || plan.stop.load(Ordering::Relaxed) {
-                return tally.with_counts_of(replayer.counted());
-            }
-            for game in (done + 1..=games.end.min(done.saturating_add(batch)))
-                .take_while(|_| !plan.stop.load(Ordering::Relaxed))
-            {
-                let ending = replayer.play(plan.seed, game);
-                tally.count(game, ending, &replayer.machine);
+            for game in batch.map(|done| done + 1).take_while(|_| !plan.stop.load(Ordering::Relaxed)) {
+                let ending = runner.play(Chance::new(plan.seed, game));
+                tally.count(game, &ending, runner.machine());
                 // Told at once, because a batch of games that each run to the step limit is slow.
                 if ending.is_err() {
                     (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 1);
                 }
             }
             (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 0);
+            match take_batch() {
+                Some(next) => batch = next,
+                None => return Some(tally.with_counts_of(&runner.into_machine())),
+            }
         }
     });
-    tallies.into_iter().fold(Tally::new(seated), Tally::merge)
+    tallies.into_iter().flatten()
 }

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use super::lengths::Lengths;
 use crate::diagnostics::Diagnostic;
-use crate::ir::{Column, EndingId, EnumId, ListId, Slot, Table};
-use crate::runtime::{Halt, Machine};
+use crate::flat::Cause;
+use crate::ir::{Column, EndingId, EnumId, Slot, Table};
+use crate::runtime::{Fallible, Fault, Machine};
 
 /// How many unfinished games are kept by number.
 const NAMED: usize = 10;
@@ -18,6 +19,11 @@ pub struct Tally {
     pub unfinished: u64,
     /// The first of those, by number, each with its cause.
     pub first_unfinished: Vec<(u64, Diagnostic)>,
+    /// Of those, the ones that reached the step limit.
+    pub stuck: u64,
+    /// Of all games together, and the most that one which finished took.
+    pub steps: u64,
+    pub most_steps_to_finish: u64,
     pub turns: Lengths,
     pub rounds: Lengths,
     /// Turns, rounds and the game's number. Of equal games, the first.
@@ -54,7 +60,7 @@ impl Tally {
         let game = &seated.game;
         let roles = vec![0; game.members(EnumId::ROLE).len()];
         Self {
-            seat_wins: vec![0; seated.player_count as usize],
+            seat_wins: vec![0; seated.state.player_count() as usize],
             camp_wins: vec![0; game.members(EnumId::CAMP).len()],
             role_players: roles.clone(),
             role_games: roles.clone(),
@@ -62,32 +68,30 @@ impl Tally {
             role_wins: roles,
             endings: vec![0; game.endings.len()],
             fired: vec![0; game.rules.len()],
-            landings: vec![0; seated.landings.len()],
+            landings: vec![0; seated.observer.landings().len()],
             ..Self::default()
         }
     }
 
     #[inline]
-    pub(super) fn count(&mut self, game: u64, ending: Result<EndingId, Halt>, m: &Machine) {
+    pub(super) fn count(&mut self, game: u64, ending: &Fallible<EndingId>, m: &Machine) {
         self.games += 1;
-        let own = |player, column| m.cell(Table::Players, player, column);
+        self.steps = self.steps.saturating_add(m.steps_used());
+        let own = |player, column| m.state.field(Table::Players, player, column);
         if !self.role_players.is_empty() {
-            (1..=m.player_count).for_each(|player| self.count_role(game, own(player, Column::ROLE) as usize));
+            (1..=m.state.player_count()).for_each(|player| self.count_role(game, own(player, Column::ROLE) as usize));
         }
-        let Ok(ending) = ending else {
-            self.unfinished += 1;
-            if self.first_unfinished.len() < NAMED {
-                self.first_unfinished.push((game, m.diagnostic()));
-            }
-            return;
-        };
-        self.endings[ending] += 1;
-        let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.get(slot) as u64);
+        match ending {
+            Ok(ending) => self.endings[*ending] += 1,
+            Err(fault) => return self.count_unfinished(game, fault, m),
+        }
+        self.most_steps_to_finish = self.most_steps_to_finish.max(m.steps_used());
+        let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.state.get(slot) as u64);
         self.turns.add(turns, 1);
         self.rounds.add(rounds, 1);
         self.shortest = Some(self.shortest.map_or((turns, rounds, game), |other| other.min((turns, rounds, game))));
         self.longest = self.longest.max(Some((turns, rounds, Reverse(game))));
-        let winners = &m.lists[ListId::WINNERS];
+        let winners = m.state.winners();
         self.draws += u64::from(winners.is_empty());
         for winner in winners {
             add_one(&mut self.seat_wins, winner - 1);
@@ -95,6 +99,15 @@ impl Tally {
         }
         for (camp, wins) in (0..).zip(&mut self.camp_wins) {
             *wins += u64::from(winners.iter().any(|winner| own(*winner, Column::CAMP) == camp));
+        }
+    }
+
+    #[cold]
+    fn count_unfinished(&mut self, game: u64, fault: &Fault, m: &Machine) {
+        self.unfinished += 1;
+        self.stuck += u64::from(fault.cause == Cause::Steps);
+        if self.first_unfinished.len() < NAMED {
+            self.first_unfinished.push((game, m.diagnostic(fault)));
         }
     }
 
@@ -107,12 +120,15 @@ impl Tally {
 
     /// Adds what the machine counted by itself, over all its games.
     pub(super) fn with_counts_of(mut self, m: &Machine) -> Self {
-        add_all(&mut self.fired, &m.fired);
-        add_all(&mut self.landings, &m.landings);
+        add_all(&mut self.fired, m.observer.fired());
+        add_all(&mut self.landings, m.observer.landings());
         self
     }
 
-    pub(super) fn merge(mut self, other: Self) -> Self {
+    pub(super) fn merge(&mut self, other: Self) {
+        self.stuck += other.stuck;
+        self.steps = self.steps.saturating_add(other.steps);
+        self.most_steps_to_finish = self.most_steps_to_finish.max(other.most_steps_to_finish);
         self.games += other.games;
         self.draws += other.draws;
         self.unfinished += other.unfinished;
@@ -131,6 +147,5 @@ impl Tally {
         add_all(&mut self.endings, &other.endings);
         add_all(&mut self.fired, &other.fired);
         add_all(&mut self.landings, &other.landings);
-        self
     }
 }

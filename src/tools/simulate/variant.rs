@@ -1,20 +1,29 @@
 //! One game that is ready to be simulated.
 
+use std::sync::Arc;
+
+use super::tally::Tally;
 use crate::diagnostics::Diagnostic;
-use crate::ir::{Column, EnumId, Member, Table, Value};
-use crate::play::{Replayer, set_up};
-use crate::runtime::{Fault, Machine};
-use crate::tools::engine::Engine;
+use crate::flat::Cause;
+use crate::ir::{Column, EnumId, Game, Member, Table, Value};
+use crate::play::{Backend, Series, Single};
+use crate::runtime::{Audience, Chance, Executable, Flow, Machine};
+use crate::tools::engine::{Engine, Settings};
 
 /// How many random games must agree before something is taken to hold for all.
 const TRIALS: u64 = 8;
+/// By how much the step limit drops where games stick.
+const SHORTENING: u64 = 100;
 
 pub struct Variant {
-    pub engine: Engine,
-    /// As [`Engine::seat`] gives it.
-    pub seated: Box<Machine>,
+    executable: Arc<Executable>,
+    may_give_up_sooner: bool,
+    pub(super) series: Series,
+    backend: Backend,
     /// By square. Empty if tiles differ from game to game, or change in play.
     tiles: Vec<Value>,
+    /// About the games that were played.
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -28,54 +37,111 @@ pub struct Square<'a> {
 
 impl Variant {
     /// Refuses a game whose set-up fails before any chance is drawn, because every game would fail alike.
-    pub fn new(engine: Engine, seated: Box<Machine>) -> Result<Self, Diagnostic> {
-        let mut layouts = Vec::new();
-        for trial in 1..=TRIALS {
-            let mut m = seated.clone();
-            m.chance.reseed(0, trial);
-            let untouched = m.chance.clone();
-            let is_set_up = set_up(&mut m, &engine.table).is_ok();
-            let is_certain = m.chance == untouched;
-            if is_certain && m.fault.as_ref().is_some_and(|fault| *fault != Fault::Steps) {
-                return Err(m.diagnostic().note("the set-up fails in every game, so none was played"));
-            } else if is_set_up {
-                let tile = |square| m.cell(Table::Squares, square, Column::TILE);
-                layouts.push((0..=m.last_square).map(tile).collect::<Vec<_>>());
-                layouts.dedup();
+    pub fn new(engine: &Engine, seated: &Machine, settings: &Settings<'_>) -> Result<Self, Diagnostic> {
+        let (executable, seated) = (engine.executable.clone(), seated.copy_for(Audience::Nobody));
+        Ok(Self {
+            tiles: fixed_tiles(&executable, &seated)?,
+            series: Series::from_seats(&executable, &seated),
+            may_give_up_sooner: settings.max_steps.is_none(),
+            backend: settings.backend,
+            warnings: Vec::new(),
+            executable,
+        })
+    }
+
+    pub fn game(&self) -> &Game {
+        self.executable.game()
+    }
+
+    /// A simulation writes no text, so the first games are played once more with theirs, to see that they could be replayed.
+    pub fn try_output(engine: &Engine, seated: &Machine, settings: &Settings<'_>, games: u64) -> Option<Diagnostic> {
+        let play = |audience: Audience, game: u64| {
+            let mut m = seated.copy_for(audience);
+            m.chance = Chance::new(settings.seed, game);
+            (engine.play(&mut m, settings, None).err(), m)
+        };
+        let mut steps = 0;
+        for game in 1..=games.min(TRIALS) {
+            let (fault, m) = play(Audience::Output, game);
+            // A game that is out of steps itself fails without its text too.
+            if let Some(fault) = fault.filter(|fault| fault.cause != Cause::Steps || m.fuel > 0)
+                && play(Audience::Nobody, game).0.is_none()
+            {
+                let warning =
+                    m.diagnostic(&fault).into_warning(&format!("the output of game {game} cannot be written"));
+                return Some(warning.help("the report counts such games, but `run` cannot play them"));
             }
-            if is_certain || layouts.len() > 1 {
+            // Long games are not all played twice.
+            steps += m.steps_used_with_text();
+            if steps > seated.step_limit / SHORTENING {
                 break;
             }
         }
-        let are_fixed = layouts.len() == 1 && !engine.game().changes_in_play(Table::Squares, Some(Column::TILE));
-        Ok(Self { engine, seated, tiles: layouts.pop().filter(|_| are_fixed).unwrap_or_default() })
+        None
     }
 
-    /// If the first games all run into the step limit, the others surely would too, and take hours about it.
-    /// So this lowers their limit, and says so.
-    pub fn shorten_if_endless(&mut self, seed: u64) -> Option<Diagnostic> {
-        let mut replayer = Replayer::new(&self.engine.table, &self.seated);
-        if !(1..=TRIALS).all(|game| replayer.play(seed, game).is_err() && replayer.machine.fault == Some(Fault::Steps))
-        {
-            return None;
+    /// Readies the code for `games` more, by what those in the tally took.
+    pub(super) fn prepare(&mut self, tally: &Tally, games: u64) {
+        self.give_up_sooner_if_games_stick(tally);
+        let steps_each = self.series.cost_of_a_copy() + 1 + tally.steps / tally.games.max(1);
+        self.series.prepare(self.backend, steps_each.saturating_mul(games));
+    }
+
+    /// Where games either end soon or never, the rest would take hours to reach the limit. So it drops, with a warning.
+    fn give_up_sooner_if_games_stick(&mut self, tally: &Tally) {
+        let full = self.series.start().step_limit;
+        let lowered = full / SHORTENING;
+        if !self.may_give_up_sooner || tally.stuck < TRIALS || tally.most_steps_to_finish > lowered {
+            return;
         }
-        let (full, lowered) = (self.seated.step_limit, self.seated.step_limit / 100);
-        (self.seated.step_limit, self.seated.steps_left) = (lowered, lowered);
-        let message = format!(
-            "none of the first {TRIALS} games ends within {full} steps, so each game is given up after {lowered}"
-        );
-        Some(Diagnostic::warning(message).help("`--max-steps` sets a limit that is kept"))
+        self.may_give_up_sooner = false;
+        self.series.lower_limit(lowered);
+        let (stuck, games) = (tally.stuck, tally.games);
+        let message = match stuck == games {
+            true => format!("none of the first {games} games ends within {full} steps"),
+            false => format!(
+                "{stuck} of the first {games} games do not end within {full} steps, and the others need far fewer"
+            ),
+        };
+        let warning = Diagnostic::warning(format!("{message}, so each further game is given up after {lowered}"));
+        self.warnings.push(warning.help("`--max-steps` sets a limit that is kept"));
     }
 
     /// `landings` are by the square's number.
     pub(super) fn squares(&self, landings: &[u64]) -> Vec<Square<'_>> {
-        let (m, tiles) = (&self.seated, &self.engine.game().types.enums[EnumId::TILE]);
-        let square = |(number, landings): (Value, &u64)| Square {
+        let (m, tiles) = (self.series.start(), &self.game().types.enums[EnumId::TILE]);
+        let square = |number: Value| Square {
             number,
             names: m.square_names(number).map(|(name, title)| (m.text(name), m.text(title))),
             tile: self.tiles.get(number as usize).and_then(|tile| tiles.member(*tile)),
-            landings: *landings,
+            landings: landings[number as usize],
         };
-        (0..).zip(landings).skip(m.first_square as usize).map(square).collect()
+        m.squares().map(square).collect()
     }
+}
+
+fn fixed_tiles(executable: &Executable, seated: &Machine) -> Result<Vec<Value>, Diagnostic> {
+    let mut layouts = Vec::new();
+    for trial in 1..=TRIALS {
+        let mut m = seated.clone();
+        m.chance = Chance::new(0, trial);
+        let set_up = Single::new(executable, &mut m, &[]).play_stages(&executable.program.set_up);
+        let is_certain = m.chance == Chance::new(0, trial);
+        match set_up {
+            Err(fault) if is_certain && fault.cause != Cause::Steps => {
+                return Err(m.diagnostic(&fault).note("the set-up fails in every game, so none was played"));
+            }
+            Ok(Flow::Returned(_)) => {
+                let tile = |square| m.state.field(Table::Squares, square, Column::TILE);
+                layouts.push((0..=m.state.last_square()).map(tile).collect::<Vec<_>>());
+                layouts.dedup();
+            }
+            _ => {}
+        }
+        if is_certain || layouts.len() > 1 {
+            break;
+        }
+    }
+    let are_fixed = layouts.len() == 1 && !executable.game().changes_in_play(Table::Squares, Column::TILE);
+    Ok(layouts.pop().filter(|_| are_fixed).unwrap_or_default())
 }

@@ -1,0 +1,37 @@
+//! Why play can fail.
+
+use crate::ir::{Arithmetic, Column, DieId, Table, Type, Value};
+
+/// A fault comes with up to three values. Those of a `Guard` are the value and its two bounds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// With its two operands.
+    Arithmetic(Arithmetic),
+    Absent(Type),
+    NoRow(Table, Column),
+    NoSquare,
+    NoSeat,
+    /// With the index, 0, and the list's last index.
+    NoItem,
+    NoSuchTile,
+    /// With the highest number and the lowest.
+    NoChoice,
+    OutOfDice(DieId),
+    /// Names what is out of its range.
+    OutOfRange(&'static str),
+    /// With the seats that the camps and roles have.
+    SeatsDoNotAddUp,
+    SeatsAreUnclear,
+    /// With the seats that this camp has, and those that its roles need.
+    TooFewSeats(Value),
+    /// An `error` ending, or `fail`.
+    Declared(String),
+    NobodyLeft,
+    Steps,
+    ForecastSteps(u64),
+    ForecastOutputs,
+    EventDepth,
+    ListLength,
+    OutputLength,
+    StateSize,
+}

@@ -1,0 +1,65 @@
+//! Where the single values of a game's state are kept: the engine's own, then the slots, then the dice.
+
+use crate::ir::{Column, DieId, Game, Slot, Table, ids};
+
+ids! {
+    /// One value of the state that is in no table.
+    Cell;
+}
+
+impl Cell {
+    pub const PLAYER_COUNT: Self = Self(0);
+    pub const LAST_SQUARE: Self = Self(1);
+    /// The ending that was reached, or `NONE`.
+    pub const ENDING: Self = Self(2);
+    /// How many recursive events are running.
+    pub const DEPTH: Self = Self(3);
+    /// The last turn whose landing has been counted.
+    pub const LANDED_TURN: Self = Self(4);
+    const FIRST_SLOT: u32 = 5;
+
+    pub const fn of_slot(slot: Slot) -> Self {
+        Self(Self::FIRST_SLOT + slot.0)
+    }
+
+    pub fn slot(self) -> Option<Slot> {
+        self.0.checked_sub(Self::FIRST_SLOT).map(Slot)
+    }
+
+    pub fn of_die(game: &Game, die: DieId, cell: DieCell) -> Self {
+        Self(Self::FIRST_SLOT + game.slots + die.0 * DieCell::EACH + cell as u32)
+    }
+
+    pub fn of_dice(game: &Game) -> std::ops::Range<usize> {
+        Self::of_die(game, DieId(0), DieCell::Lowest).index()..Self::count(game)
+    }
+
+    pub fn count(game: &Game) -> usize {
+        Self::of_die(game, game.dice.len().into(), DieCell::Lowest).index()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum DieCell {
+    /// The lowest face, or the list of faces if the die has one.
+    Lowest,
+    Sides,
+    /// How many dice make a roll.
+    Count,
+    /// The list of scripted rolls, or `NONE`.
+    Script,
+    ScriptIndex,
+    HasPeeked,
+    Peeked,
+}
+
+impl DieCell {
+    const EACH: u32 = Self::Peeked as u32 + 1;
+}
+
+/// A cell, or all rows of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Place {
+    Cell(Cell),
+    Column(Table, Column),
+}

@@ -1,0 +1,19 @@
+//! The flat program: a whole game as functions of basic blocks, with a small instruction set.
+//!
+//! It is plain data. `lower` makes it, `passes` improves it, and the interpreter and native code run it.
+
+mod cause;
+mod cells;
+mod function;
+mod instruction;
+#[cfg(test)]
+pub mod listing;
+mod program;
+mod routine;
+
+pub use cause::Cause;
+pub use cells::{Cell, DieCell, Place};
+pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
+pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
+pub use program::{Formula, Location, LocationId, Program, SPARE_COUNTERS, Scenario, Tracing};
+pub use routine::{Note, Routine};

@@ -1,0 +1,90 @@
+//! A whole game, lowered.
+
+use std::sync::Arc;
+
+use super::{Function, FunctionId};
+use crate::diagnostics::Span;
+use crate::ir::{EventId, Game, ListId, SiteId, Value, ids};
+
+/// The observer's counters are one for each rule, then these for counts that mean nothing, then one for each square.
+pub const SPARE_COUNTERS: usize = 8;
+
+ids! {
+    LocationId;
+}
+
+impl LocationId {
+    /// Of code that many rules share. A fault in it belongs to the call that led there.
+    pub const CALLER: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// The rule, ending or setting.
+    pub site: SiteId,
+    /// The expression or statement in it; nowhere if the whole is meant.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tracing {
+    #[default]
+    Off,
+    /// What rules say.
+    Story,
+    /// Also each rule that fires, and what it changes.
+    Changes,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Formula {
+    Constant(Value),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scenario {
+    pub given: FunctionId,
+    pub play: Option<FunctionId>,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub game: Arc<Game>,
+    pub functions: Arc<Vec<Function>>,
+    pub locations: Vec<Location>,
+    /// The lists that come after the game's own, as they are before play.
+    pub lists: Vec<Vec<Value>>,
+    /// Those among them that hold the rest of a deck.
+    pub piles: Vec<ListId>,
+    /// Whether any template peeks at a die.
+    pub templates_peek: bool,
+
+    /// The stages from seated players to the moment after `setup`.
+    pub set_up: Vec<FunctionId>,
+    /// The stages after those: the endings of `setup`, and each `once` phase.
+    pub opening: Vec<(EventId, FunctionId)>,
+    pub round: FunctionId,
+    /// Plays rounds until the game is over.
+    pub rounds: FunctionId,
+    pub out_of_dice: FunctionId,
+    /// `None` if nothing happens on `end`.
+    pub end: Option<FunctionId>,
+
+    pub formulas: Vec<Formula>,
+    pub templates: Vec<FunctionId>,
+    /// Takes the player.
+    pub player_name: Option<FunctionId>,
+    pub scenarios: Vec<Scenario>,
+}
+
+impl Program {
+    /// All that comes before the first round.
+    pub fn stages(&self) -> Vec<FunctionId> {
+        self.set_up.iter().copied().chain(self.opening.iter().map(|(_, stage)| *stage)).collect()
+    }
+
+    pub fn size(&self) -> usize {
+        self.functions.iter().map(Function::size).sum()
+    }
+}

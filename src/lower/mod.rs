@@ -1,0 +1,206 @@
+//! From a checked game to the flat program. What a round, a turn, a walk and an ending mean is written here, once.
+//!
+//! So is what everything costs: each `Spend` is placed here, and no pass may change where fuel runs out.
+
+mod board;
+mod builder;
+mod deal;
+mod dice;
+mod effects;
+mod endings;
+mod events;
+mod expressions;
+mod lists;
+mod queries;
+mod rounds;
+mod setup;
+mod statements;
+mod templates;
+mod timers;
+mod walk;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use builder::Builder;
+use effects::EffectTable;
+use events::Occasion;
+
+use crate::flat::{self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Tracing};
+use crate::ir::{self, DieId, EventId, Game, ListId, Slot, Stmt, Template, Value};
+
+/// A step pays for about this many terms of code.
+const TERMS_PER_STEP: u64 = 64;
+
+pub fn lower(game: Arc<Game>, tracing: Tracing) -> Program {
+    let effects = EffectTable::new(&game);
+    let mut lowering = Lowering::new(&game, &effects, tracing);
+    let set_up = lowering.set_up_stages();
+    let opening = lowering.opening_stages();
+    let [round, rounds, out_of_dice] =
+        [Shared::Round, Shared::Rounds, Shared::OutOfDice].map(|shared| lowering.shared(shared));
+    let end = (!effects.events[EventId::END].is_idle()).then(|| lowering.shared(Shared::End));
+    let formulas = (0..game.formulas.len()).map(|id| lowering.formula(id.into())).collect();
+    let templates =
+        game.templates.iter().map(|(site, template)| lowering.template(Some(*site), template, &[])).collect();
+    let player_name = game.player_name.map(|(slot, template)| {
+        let (site, template) = &game.templates[template];
+        lowering.template(Some(*site), template, &[slot])
+    });
+    let scenarios = game.scenarios.iter().map(|scenario| lowering.scenario(scenario)).collect();
+    lowering.lower_pending();
+
+    let Lowering { functions, locations, lists, piles, templates_peek, .. } = lowering;
+    Program {
+        functions: Arc::new(functions),
+        locations,
+        lists,
+        piles: piles.into_iter().flatten().collect(),
+        templates_peek,
+        set_up,
+        opening,
+        round,
+        rounds,
+        out_of_dice,
+        end,
+        formulas,
+        templates,
+        player_name,
+        scenarios,
+        game,
+    }
+}
+
+/// A function that is lowered once, when something first calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Shared {
+    Event(EventId, Occasion),
+    Round,
+    Rounds,
+    OutOfDice,
+    End,
+    /// Tests the endings that name no event.
+    Endings,
+    /// Likewise, those from one index up to another.
+    SomeEndings,
+    Walk,
+    Land,
+    Eliminate,
+    Roll(DieId),
+    /// The flag says that it is for a template.
+    Peek(DieId, bool),
+}
+
+struct Lowering<'g> {
+    game: &'g Game,
+    effects: &'g EffectTable,
+    tracing: Tracing,
+    functions: Vec<Function>,
+    locations: Vec<Location>,
+    lists: Vec<Vec<Value>>,
+    shared: HashMap<Shared, FunctionId>,
+    pending: Vec<(Shared, FunctionId)>,
+    /// By die: the cards of a deck that are still to come.
+    piles: Vec<Option<ListId>>,
+    /// By role: its players, if nothing changes a role after the deal and an ending asks for them.
+    holders: HashMap<Value, ListId>,
+    distances: Option<Arc<Constants>>,
+    /// The first of the lists of each square's neighbours.
+    neighbours: Option<ListId>,
+    templates_peek: bool,
+}
+
+impl<'g> Lowering<'g> {
+    fn new(game: &'g Game, effects: &'g EffectTable, tracing: Tracing) -> Self {
+        let mut lowering = Self {
+            game,
+            effects,
+            tracing,
+            functions: Vec::new(),
+            locations: vec![Location::default()],
+            lists: Vec::new(),
+            shared: HashMap::new(),
+            pending: Vec::new(),
+            piles: Vec::new(),
+            holders: HashMap::new(),
+            distances: None,
+            neighbours: None,
+            templates_peek: false,
+        };
+        lowering.piles = game.dice.iter().map(|die| die.deck.then(|| lowering.new_list(Vec::new()))).collect();
+        lowering
+    }
+
+    fn new_list(&mut self, items: Vec<Value>) -> ListId {
+        self.lists.push(items);
+        (self.game.lists.len() + self.lists.len() - 1).into()
+    }
+
+    fn build(&mut self, body: impl FnOnce(&mut Builder<'_, 'g>)) -> Function {
+        let mut builder = Builder::new(self);
+        body(&mut builder);
+        builder.finish()
+    }
+
+    fn function(&mut self, body: impl FnOnce(&mut Builder<'_, 'g>)) -> FunctionId {
+        let function = self.build(body);
+        ir::push(&mut self.functions, function)
+    }
+
+    fn shared(&mut self, shared: Shared) -> FunctionId {
+        *self.shared.entry(shared).or_insert_with(|| {
+            let id = ir::push(&mut self.functions, Function::default());
+            self.pending.push((shared, id));
+            id
+        })
+    }
+
+    fn lower_pending(&mut self) {
+        while let Some((shared, id)) = self.pending.pop() {
+            self.functions[id] = self.build(|b| match shared {
+                Shared::Event(event, occasion) => b.event(event, occasion),
+                Shared::Round => b.round(),
+                Shared::Rounds => b.rounds(),
+                Shared::OutOfDice => b.out_of_dice(),
+                Shared::End => b.end(),
+                Shared::Endings => b.all_unnamed_endings(),
+                Shared::SomeEndings => b.some_unnamed_endings(),
+                Shared::Walk => b.walk(),
+                Shared::Land => b.land(),
+                Shared::Eliminate => b.eliminate(),
+                Shared::Roll(die) => b.roll(die),
+                Shared::Peek(die, is_for_template) => b.peek(die, is_for_template),
+            });
+        }
+    }
+
+    fn formula(&mut self, id: ir::FormulaId) -> Formula {
+        match self.game.formulas[id].expr.constant() {
+            Some(value) => Formula::Constant(value),
+            None => Formula::Function(self.function(|b| {
+                let value = b.formula(id);
+                b.give_back(value);
+            })),
+        }
+    }
+
+    /// Its parameters are the values of `slots`.
+    fn template(&mut self, site: Option<ir::SiteId>, template: &Template, slots: &[Slot]) -> FunctionId {
+        self.function(|b| b.at_site(site, |b| b.template(template, slots)))
+    }
+
+    fn scenario(&mut self, scenario: &ir::Scenario) -> flat::Scenario {
+        let mut steps = |statements: &[Stmt]| {
+            self.function(|b| {
+                let done = b.new_block();
+                b.at_site(scenario.site, |b| b.body(statements, done));
+                b.fall_into(done);
+            })
+        };
+        flat::Scenario { given: steps(&scenario.given), play: scenario.play.as_deref().map(steps) }
+    }
+}
+
+fn constant(value: Value) -> Operand {
+    Operand::Constant(value)
+}

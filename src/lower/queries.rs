@@ -1,0 +1,250 @@
+//! Going through lists. Where the items alone are wanted, their list is never built.
+
+use super::builder::{Builder, Pass};
+use super::effects::{any_statement, raises_events};
+use super::{TERMS_PER_STEP, constant};
+use crate::flat::{BlockId, Cause, Operand, Pure, Routine, Test};
+use crate::ir::{Arithmetic, Expr, Fold, ListId, Op, Place, Query, Slot, Stmt, Value};
+use crate::limits;
+
+#[derive(Clone, Copy)]
+pub struct Items {
+    source: Source,
+    pub count: Operand,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    List(Operand),
+    /// The numbers from this one up.
+    From(Operand),
+}
+
+impl Items {
+    pub fn may_hold_nobody(self) -> bool {
+        matches!(self.source, Source::List(_))
+    }
+}
+
+/// What a step pays for, of each item.
+fn cost_of(query: &Query) -> Value {
+    1 + ((query.filter.size() + query.value.size()) / TERMS_PER_STEP) as Value
+}
+
+fn changes_a_list(expr: &Expr) -> bool {
+    expr.contains(|part| matches!(part, Expr::Op(op, ..) if op.changes_a_list()))
+}
+
+impl Builder<'_, '_> {
+    pub fn all_players(&mut self) -> Items {
+        Items { source: Source::From(constant(1)), count: self.player_count() }
+    }
+
+    pub fn all_squares(&mut self) -> Items {
+        Items { source: Source::From(self.first_square()), count: self.square_count() }
+    }
+
+    pub fn items_of(&mut self, list: Operand) -> Items {
+        match list.constant().map(|handle| ListId(handle as u32)) {
+            Some(ListId::PLAYERS) => self.all_players(),
+            Some(ListId::SQUARES) => self.all_squares(),
+            _ => Items { source: Source::List(list), count: self.length(list) },
+        }
+    }
+
+    pub fn numbers(&mut self, low: Operand, high: Operand) -> Items {
+        // The lowest may be in a variable that the loop changes.
+        let first = if low.constant().is_some() { low } else { self.variable(low).into() };
+        let count = self.variable(0);
+        self.when(Test::AtMost, low, high, |b| {
+            let width = b.subtract(high, low);
+            b.guard(width, 0, limits::LIST_LENGTH as Value - 1, Cause::ListLength);
+            let all = b.add(width, 1);
+            b.assign(count, all);
+        });
+        Items { source: Source::From(first), count: count.into() }
+    }
+
+    pub fn items(&mut self, list: &Expr) -> Items {
+        if let Expr::Op(Op::Range(_), ends, at) = list {
+            let ends = self.exprs(ends);
+            return self.at(*at, |b| b.numbers(ends[0], ends[1]));
+        }
+        let list = self.expr(list);
+        self.items_of(list)
+    }
+
+    pub fn each_item(&mut self, items: Items, body: impl FnOnce(&mut Self, Operand, Pass)) {
+        self.repeat(items.count, |b, pass| {
+            let item = match items.source {
+                Source::List(list) => b.item(list, pass.index),
+                Source::From(first) => b.add(pass.index, first),
+            };
+            body(b, item, pass);
+        });
+    }
+
+    pub fn length_of(&mut self, list: &Expr) -> Operand {
+        match list {
+            Expr::Query(query) if matches!(query.fold, Fold::Collect(_)) => self.at(query.written, |b| b.count(query)),
+            _ => self.items(list).count,
+        }
+    }
+
+    /// The loop of a `for` whose statements are `body`. `pass` is given the block that leaves it.
+    pub fn for_each(&mut self, slot: Slot, list: &Expr, body: &[Stmt], pass: impl FnOnce(&mut Self, BlockId)) {
+        let is_list_safe = || {
+            !raises_events(body)
+                && !any_statement(body, |statement| statement.expressions().into_iter().any(changes_a_list))
+        };
+        let items = match list {
+            Expr::Op(Op::Copy(_), original, _) if is_list_safe() && !matches!(original[0], Expr::Op(..)) => {
+                self.items(&original[0])
+            }
+            Expr::Query(query) if matches!(query.fold, Fold::Collect(_)) && can_share_a_loop(query, body) => {
+                return self.each_match(query, |b, _, this| {
+                    let item = b.expr(&query.value);
+                    b.with_slot(slot, item, |b| pass(b, this.done));
+                });
+            }
+            _ => self.items(list),
+        };
+        self.each_item(items, |b, item, this| b.with_slot(slot, item, |b| pass(b, this.done)));
+    }
+
+    /// A query goes through its list as it was at the start.
+    fn items_of_query(&mut self, query: &Query) -> Items {
+        let items = self.items(&query.source);
+        match items.source {
+            Source::List(_) if changes_a_list(&query.filter) || changes_a_list(&query.value) => {
+                let copy = self.new_list();
+                self.clear(copy);
+                self.each_item(items, |b, item, _| b.push(copy, item));
+                self.spend_on_many(items.count, 64);
+                Items { source: Source::List(copy), ..items }
+            }
+            _ => items,
+        }
+    }
+
+    /// Runs `body` for each item that passes the filter, with the query's slot bound.
+    fn each_match(&mut self, query: &Query, body: impl FnOnce(&mut Self, Operand, Pass)) {
+        let items = self.items_of_query(query);
+        self.each_match_of(query, items, body);
+    }
+
+    fn each_match_of(&mut self, query: &Query, items: Items, body: impl FnOnce(&mut Self, Operand, Pass)) {
+        let steps = self.pure(Pure::Multiply, items.count, cost_of(query));
+        self.spend(steps);
+        self.each_item(items, |b, item, pass| {
+            b.with_slot(query.slot, item, |b| {
+                b.require_that(&query.filter, pass.next);
+                body(b, item, pass);
+            });
+        });
+    }
+
+    /// Pays only for the items that it looks at: afterwards if they are cheap, and otherwise one by one.
+    pub fn any(&mut self, query: &Query, then: BlockId, otherwise: BlockId) {
+        let (items, cost) = (self.items_of_query(query), cost_of(query));
+        self.each_item(items, |b, item, pass| {
+            b.spend(if cost > 1 { cost } else { 0 });
+            b.with_slot(query.slot, item, |b| b.require_that(&query.filter, pass.next));
+            if cost == 1 {
+                let seen = b.add(pass.index, 1);
+                b.spend(seen);
+            }
+            b.jump(then);
+        });
+        self.spend(if cost == 1 { items.count } else { constant(0) });
+        self.jump(otherwise);
+    }
+
+    pub fn query(&mut self, query: &Query) -> Operand {
+        match query.fold {
+            Fold::Count | Fold::Any => self.count(query),
+            Fold::Sum => self.reduce(query, Arithmetic::Add, 0),
+            Fold::Min => self.reduce(query, Arithmetic::Min, Value::MAX),
+            Fold::Max => self.reduce(query, Arithmetic::Max, Value::MIN),
+            Fold::Collect(list) => self.fill(query, list, |b, list, _, value| b.push(list, value)),
+            Fold::Most(list) => self.extremes(query, list, true),
+            Fold::Least(list) => self.extremes(query, list, false),
+            Fold::Sorted(list) => {
+                let list = self.fill(query, list, |b, list, item, key| {
+                    let position = b.length(list);
+                    [key, position, item].into_iter().for_each(|value| b.push(list, value));
+                });
+                let length = self.length(list);
+                self.spend(length);
+                self.routine(Routine::SortByKey, &[list]);
+                list
+            }
+        }
+    }
+
+    fn count(&mut self, query: &Query) -> Operand {
+        let count = self.variable(0);
+        self.each_match(query, |b, _, _| {
+            b.expr(&query.value);
+            b.increase(count, 1);
+        });
+        count.into()
+    }
+
+    fn reduce(&mut self, query: &Query, operation: Arithmetic, start: Value) -> Operand {
+        let (total, has_item) = (self.variable(start), self.variable(0));
+        self.each_match(query, |b, _, _| {
+            let value = b.expr(&query.value);
+            let next = b.arithmetic(operation, total.into(), value);
+            b.assign(total, next);
+            b.assign(has_item, 1);
+        });
+        if operation != Arithmetic::Add {
+            self.when(Test::Equal, has_item, 0, |b| b.fail(Cause::NoItem, &[0, 0, -1].map(constant)));
+        }
+        total.into()
+    }
+
+    /// `add` is given the list, each matching item and its value.
+    fn fill(&mut self, query: &Query, list: ListId, add: impl FnOnce(&mut Self, Operand, Operand, Operand)) -> Operand {
+        let (list, items) = (constant(list.handle()), self.items_of_query(query));
+        self.clear(list);
+        self.each_match_of(query, items, |b, item, _| {
+            let value = b.expr(&query.value);
+            add(b, list, item, value);
+        });
+        list
+    }
+
+    /// All the items that share the best key.
+    fn extremes(&mut self, query: &Query, list: ListId, is_higher_better: bool) -> Operand {
+        let best = self.variable(if is_higher_better { Value::MIN } else { Value::MAX });
+        self.fill(query, list, |b, list, item, key| {
+            let (worse, better) = if is_higher_better { (best.into(), key) } else { (key, best.into()) };
+            b.when(Test::AtMost, worse, better, |b| {
+                b.when(Test::NotEqual, key, best, |b| b.clear(list));
+                b.assign(best, key);
+                b.push(list, item);
+            });
+        })
+    }
+}
+
+/// Whether the body can run as each item is found, and nobody could tell: the query only compares values that
+/// exist, and the body changes none of them.
+fn can_share_a_loop(query: &Query, body: &[Stmt]) -> bool {
+    let is_everything = [ListId::PLAYERS, ListId::LIVING, ListId::SQUARES].map(Expr::list).contains(&query.source);
+    let is_written = |read: &Place| {
+        any_statement(body, |statement| match (statement.writes(), read) {
+            (_, Place::Field(table, column, ..)) => statement.writes_column(*table, *column),
+            (written, _) => written == Some(read),
+        })
+    };
+    let could_tell = |part: &Expr| match part {
+        Expr::Const(_) | Expr::Op(Op::Not | Op::And | Op::Or | Op::Compare(_), ..) => false,
+        Expr::Get(place @ Place::Field(_, _, row, _)) => **row != Expr::slot(query.slot) || is_written(place),
+        Expr::Get(place) => is_written(place),
+        _ => true,
+    };
+    is_everything && !query.filter.contains(could_tell) && !query.value.contains(could_tell) && !raises_events(body)
+}

@@ -1,0 +1,196 @@
+//! From seated players and a laid board to the moment after `setup`.
+//!
+//! It comes in stages, so that a simulation can run those that draw no chance just once.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::builder::Builder;
+use super::effects::any_statement;
+use super::events::Watch;
+use super::{Lowering, constant};
+use crate::flat::{BlockId, Cell, FunctionId, Op, Operand, Place, Routine, Test};
+use crate::ir::{self, Column, EventId, Expr, Field, Game, Owner, Shape, Slot, Table, Target, Value, Variable};
+
+impl Lowering<'_> {
+    pub fn set_up_stages(&mut self) -> Vec<FunctionId> {
+        let (game, given) = (self.game, given_places(self.game));
+        let mut stages = vec![self.function(|b| (0..game.dice.len()).for_each(|die| b.ready_die(die.into())))];
+        if let Some(board) = &game.board {
+            stages.push(self.function(|b| b.place_tiles(board, given.contains(&TILES))));
+            stages.push(self.function(|b| b.put_players_on_the_board()));
+        }
+        if let Some(deal) = &game.deal {
+            stages.push(self.function(|b| b.deal(deal)));
+            stages.push(self.function(|b| b.list_holders()));
+        }
+        let globals = game
+            .globals
+            .iter()
+            .enumerate()
+            .map(|(index, variable)| (Place::Cell(Cell::of_slot(Slot::global(index))), variable));
+        let columns = [Table::Squares, Table::Players, Table::Pairs].into_iter().flat_map(|table| {
+            game.columns(table)
+                .iter()
+                .enumerate()
+                .map(move |(column, variable)| (Place::Column(table, column.into()), variable))
+        });
+        for (place, variable) in globals.chain(columns) {
+            // A value that everyone has is in the tables already.
+            if variable.starts.len() > usize::from(game.fixed_start(variable).is_some()) {
+                stages.push(self.function(|b| b.give_starting_values(place, variable, given.contains(&place))));
+            }
+        }
+        stages.push(self.function(|b| b.rules(EventId::SETUP, Watch::Nothing)));
+        stages
+    }
+}
+
+const TILES: Place = Place::Column(Table::Squares, Column::TILE);
+
+/// Those that the input may set.
+fn given_places(game: &Game) -> HashSet<Place> {
+    let games = game.input.iter().flat_map(|input| &input.games).flat_map(|games| &games.fields);
+    let mut fields: Vec<&Field> = game.input.iter().flat_map(|input| &input.fields).chain(games).collect();
+    let mut places = HashSet::new();
+    while let Some(field) = fields.pop() {
+        match field.into {
+            Some(Target::Slot(slot)) => drop(places.insert(Place::Cell(Cell::of_slot(slot)))),
+            Some(Target::Field(table, column, _)) => drop(places.insert(Place::Column(table, column))),
+            _ => {}
+        }
+        if let Shape::Record(parts) = &field.shape {
+            fields.extend(parts.iter().map(|(part, _)| part));
+        }
+    }
+    places
+}
+
+impl Builder<'_, '_> {
+    fn skip_if_given(&mut self, place: Place, row: Operand, skipped: BlockId) {
+        let is_given = self.compute(Op::routine(Routine::IsGiven(place)), &[row]);
+        self.require(Test::Equal, is_given, 0, skipped);
+    }
+
+    fn place_tiles(&mut self, board: &ir::Board, may_be_given: bool) {
+        for (tile, squares) in &board.placed {
+            let squares = self.formula(*squares);
+            let squares = self.items_of(squares);
+            self.each_item(squares, |b, square, pass| {
+                // A square that this map lacks is `nowhere`.
+                b.require(Test::AtMost, 0, square, pass.next);
+                if may_be_given {
+                    b.skip_if_given(TILES, square, pass.next);
+                }
+                b.store(Table::Squares, Column::TILE, square, *tile);
+            });
+        }
+    }
+
+    /// Where roles never change, the endings of a role needn't look for its players after every step.
+    fn list_holders(&mut self) {
+        let game = self.game;
+        let of_scenarios = game.scenarios.iter().flat_map(|scenario| scenario.play.iter().chain([&scenario.given]));
+        let mut bodies = game.rules.iter().map(|rule| &rule.body).chain(of_scenarios);
+        if bodies.any(|body| any_statement(body, |statement| statement.writes_column(Table::Players, Column::ROLE))) {
+            return;
+        }
+        let mut roles = BTreeSet::new();
+        for ending in &game.endings {
+            ending.when.visit(&mut |part| {
+                if let Expr::Op(ir::Op::WithRole(_), role, _) = part {
+                    roles.extend(role[0].constant());
+                }
+            });
+        }
+        for role in roles {
+            let list = self.lowering.new_list(Vec::new());
+            self.find_holders(constant(role), constant(list.handle()));
+            self.lowering.holders.insert(role, list);
+        }
+    }
+
+    pub fn holders(&mut self, role: Operand, list: Operand) -> Operand {
+        match role.constant().and_then(|role| self.lowering.holders.get(&role)) {
+            Some(listed) => constant(listed.handle()),
+            None => self.find_holders(role, list),
+        }
+    }
+
+    fn find_holders(&mut self, role: Operand, list: Operand) -> Operand {
+        let players = self.all_players();
+        self.spend_on_many(players.count, 16);
+        self.clear(list);
+        self.each_item(players, |b, player, _| {
+            let own = b.load(Table::Players, Column::ROLE, player);
+            b.when(Test::Equal, own, role, |b| b.push(list, player));
+        });
+        list
+    }
+
+    fn put_players_on_the_board(&mut self) {
+        let players = self.all_players();
+        self.each_item(players, |b, player, _| {
+            let square = b.load(Table::Players, Column::SQUARE, player);
+            b.when(Test::Less, square, 0, |b| b.store(Table::Players, Column::SQUARE, player, b.first_square()));
+        });
+    }
+
+    fn give_starting_values(&mut self, place: Place, variable: &Variable, may_be_given: bool) {
+        let [row_slot, other_slot] = self.game.row_slots;
+        let start = |b: &mut Self, owned_by: Operand, row: Operand| {
+            let done = b.new_block();
+            if may_be_given {
+                b.skip_if_given(place, row, done);
+            }
+            b.with_slot(row_slot, owned_by, |b| b.give_starting_value(place, variable, owned_by, row, done));
+            b.fall_into(done);
+        };
+        let Place::Column(table, _) = place else { return start(self, constant(0), constant(0)) };
+        let rows = if table == Table::Squares { self.all_squares() } else { self.all_players() };
+        self.each_item(rows, |b, row, _| {
+            if table != Table::Pairs {
+                b.spend(1);
+                return start(b, row, row);
+            }
+            b.each_item(rows, |b, other, _| {
+                b.spend(1);
+                let pair = b.pair_index(row, other);
+                b.with_slot(other_slot, other, |b| start(b, row, pair));
+            });
+        });
+    }
+
+    /// Of the values whose owner fits, the last counts.
+    fn give_starting_value(
+        &mut self,
+        place: Place,
+        variable: &Variable,
+        owned_by: Operand,
+        row: Operand,
+        done: BlockId,
+    ) {
+        self.spend_on_terms(variable.starts.len() as u64);
+        for (owner, formula) in variable.starts.iter().rev() {
+            let earlier = self.new_block();
+            let wanted: Option<(Table, Column, Value)> = match *owner {
+                Owner::Game => None,
+                Owner::Tile(tile) => Some((Table::Squares, Column::TILE, tile)),
+                Owner::Camp(camp) => Some((Table::Players, Column::CAMP, camp)),
+                Owner::Role(role) => Some((Table::Players, Column::ROLE, role)),
+            };
+            if let Some((table, column, wanted)) = wanted {
+                let own = self.load(table, column, owned_by);
+                self.require(Test::Equal, own, wanted, earlier);
+            }
+            let value = self.formula(*formula);
+            if variable.of.item().is_some() {
+                let list = self.read(place, row);
+                self.replace(list, value);
+            } else {
+                self.write(place, row, value);
+            }
+            self.jump(done);
+            self.resume_at(earlier);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Text, and what a traced game records. Each template is a function of its own, which the observer runs.
+
+use super::builder::Builder;
+use super::constant;
+use crate::flat::{Exit, Note, Operand, Place, Routine, Tracing};
+use crate::ir::{self, Channel, Column, Expr, Piece, Slot, Table, Template};
+
+impl Builder<'_, '_> {
+    pub fn template(&mut self, template: &Template, slots: &[Slot]) {
+        self.is_in_template = true;
+        for slot in slots {
+            let value = self.parameter();
+            self.bindings.push((*slot, value));
+        }
+        self.spend_on_terms(template.iter().filter_map(Piece::expression).map(Expr::size).sum());
+        for piece in template {
+            match piece {
+                Piece::Text(text) => self.routine(Routine::WriteText(text.clone()), &[]),
+                Piece::Value(expr, of, style) => {
+                    let value = self.expr(expr);
+                    self.routine(Routine::WriteValue(of.clone(), style.clone()), &[value]);
+                }
+            }
+        }
+    }
+
+    pub fn tell(&mut self, channel: Channel, template: &Template) {
+        if channel == Channel::Say && !self.is_traced() {
+            return;
+        }
+        let mut slots = Vec::new();
+        for expr in template.iter().filter_map(Piece::expression) {
+            expr.visit(&mut |part| {
+                if let Expr::Get(ir::Place::Slot(slot)) = part {
+                    slots.push(*slot);
+                }
+            });
+        }
+        slots.sort_unstable();
+        slots.dedup();
+        let (slots, values): (Vec<Slot>, Vec<Operand>) =
+            slots.into_iter().filter_map(|slot| Some((slot, self.bound(slot)?))).unzip();
+        let function = self.lowering.template(self.site(), template, &slots);
+        self.routine(Routine::Tell(channel, function), &values);
+        if channel == Channel::Fail {
+            self.exit(Exit::GameOver);
+        }
+    }
+
+    pub fn is_traced(&self) -> bool {
+        self.lowering.tracing >= Tracing::Story
+    }
+
+    pub fn records_changes(&self) -> bool {
+        self.lowering.tracing >= Tracing::Changes
+    }
+
+    pub fn note(&mut self, note: Note, values: &[Operand]) {
+        let is_story = matches!(note, Note::Walk | Note::MissedTurn | Note::Verdict(_));
+        if self.records_changes() || (is_story && self.is_traced()) {
+            self.routine(Routine::Trace(note), values);
+        }
+    }
+
+    pub fn write_traced(&mut self, place: Place, row: Operand, value: Operand) {
+        let old = if self.records_changes() { self.read(place, row) } else { constant(0) };
+        self.write(place, row, value);
+        self.note(Note::Changed(place), &[row, old, value]);
+    }
+
+    pub fn store_traced(&mut self, table: Table, column: Column, row: Operand, value: Operand) {
+        self.write_traced(Place::Column(table, column), row, value);
+    }
+}

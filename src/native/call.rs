@@ -1,0 +1,193 @@
+//! Calls generated code, and is called back by it. This is the only module with `unsafe`.
+//!
+//! Generated code touches only the [`Context`], its own constant tables, and the machine's values, lists and counters.
+//! Each index into those is checked where it is used, or is within the sizes that [`Needs::are_met`] tests before each
+//! call, or was proved by the range analysis in `passes`. For code that is fitted to a start, that proof rests on the
+//! state having come from that start, which `play::Runner` sees to.
+
+#![allow(unsafe_code)]
+
+use std::sync::{Arc, Mutex};
+
+use cranelift_jit::JITModule;
+
+use super::compile::{self, Compiled};
+use crate::flat::{Cause, Cell, Function, LocationId, Program, Routine, SPARE_COUNTERS};
+use crate::ir::Value;
+use crate::passes::Optimised;
+use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, List, Machine, Shape};
+
+/// Takes the fuel, and gives back what is left; or, if play has stopped, its complement, which is negative.
+type Entry = unsafe extern "C" fn(*mut Context<'_>, Value) -> Value;
+
+pub struct Native {
+    entries: Vec<Entry>,
+    exits: Exits,
+    needs: Needs,
+    /// They own the constant tables whose addresses are in the code.
+    _functions: Arc<Vec<Function>>,
+    /// Owns the code. The lock only lets threads share this; nothing takes it.
+    module: Mutex<Option<JITModule>>,
+}
+
+/// The ways out of generated code, which names each by its index.
+#[derive(Default)]
+pub(super) struct Exits {
+    pub faults: Vec<FaultExit>,
+    /// Each with the number of its arguments.
+    pub routines: Vec<(Arc<Routine>, usize, LocationId)>,
+}
+
+pub(super) struct FaultExit {
+    pub cause: Arc<Cause>,
+    /// Those that are not known here are in the context.
+    pub values: [Option<Value>; 3],
+    pub location: LocationId,
+}
+
+/// What generated code takes for granted of a machine.
+pub(super) struct Needs {
+    cells: usize,
+    widths: [usize; 3],
+    pub shapes: Option<[Shape; 3]>,
+    pub lists: usize,
+    counters: usize,
+}
+
+#[repr(C)]
+pub(super) struct Context<'a> {
+    pub values: *mut Value,
+    pub lists: *mut List,
+    pub counts: *mut u64,
+    pub chance: Chance,
+    pub list_count: usize,
+    pub counter_count: usize,
+    pub shapes: [Shape; 3],
+    /// Of the function or routine that returned last.
+    pub result: Value,
+    /// Why play has stopped: `GAME_OVER`, `ROUTINE_FAILED`, or the index of a fault.
+    pub stop: Value,
+    pub fault_values: [Value; 3],
+    /// That of the innermost call that has one, among those that a fault has left.
+    pub location: u64,
+    machine: *mut Machine,
+    executable: &'a Executable,
+    exits: &'a Exits,
+    routine_fault: Option<Box<Fault>>,
+}
+
+pub(super) const GAME_OVER: Value = -1;
+pub(super) const ROUTINE_FAILED: Value = -2;
+
+impl Needs {
+    fn of(program: &Program, optimised: &Optimised) -> Self {
+        let (game, fitted) = (&program.game, optimised.fitted.as_ref());
+        let squares = fitted.map_or(0, |fitted| fitted.shapes[crate::ir::Table::Squares as usize].rows);
+        Self {
+            cells: Cell::count(game),
+            widths: game.columns.each_ref().map(Vec::len),
+            shapes: fitted.map(|fitted| fitted.shapes),
+            lists: fitted.map_or(game.lists.len() + program.lists.len(), |fitted| fitted.lists),
+            counters: game.rules.len() + SPARE_COUNTERS + squares,
+        }
+    }
+
+    #[inline]
+    fn are_met(&self, m: &Machine) -> bool {
+        let (state, values) = (&m.state, m.state.values.len());
+        let fits = |(shape, width): (&Shape, usize)| shape.start + shape.rows * width <= values;
+        values >= self.cells
+            && state.shapes.iter().zip(self.widths).all(fits)
+            && self.shapes.as_ref().is_none_or(|shapes| *shapes == state.shapes)
+            && state.lists.len() >= self.lists
+            && m.observer.counts.len() >= self.counters
+    }
+}
+
+impl Native {
+    /// `None` where Cranelift doesn't know the processor, or the system gives no executable memory.
+    pub fn compile(program: &Program, optimised: &Optimised) -> Option<Self> {
+        let needs = Needs::of(program, optimised);
+        let Compiled { module, entries, exits } = compile::compile(optimised, &needs)?;
+        let entry = |id| {
+            // SAFETY: `compile` has defined and finalised this function with the signature of `Entry`.
+            unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) }
+        };
+        let entries = entries.into_iter().map(entry).collect();
+        Some(Self { entries, exits, needs, _functions: optimised.functions.clone(), module: Mutex::new(Some(module)) })
+    }
+
+    #[inline]
+    pub fn call(&self, executable: &Executable, m: &mut Machine, entry: usize) -> Fallible<Flow> {
+        assert!(self.needs.are_met(m), "native code was given a machine of another game");
+        let fuel = m.fuel;
+        let mut context = Context {
+            values: m.state.values.as_mut_ptr(),
+            lists: m.state.lists.as_mut_ptr(),
+            counts: m.observer.counts.as_mut_ptr(),
+            chance: m.chance.clone(),
+            list_count: m.state.lists.len(),
+            counter_count: m.observer.counts.len(),
+            shapes: m.state.shapes,
+            result: 0,
+            stop: GAME_OVER,
+            fault_values: [0; 3],
+            location: LocationId::CALLER.0.into(),
+            machine: m,
+            executable,
+            exits: &self.exits,
+            routine_fault: None,
+        };
+        // SAFETY: the code and its tables live as long as `self`. The machine is borrowed for the whole call and has
+        // the sizes that the code needs, and no routine resizes the three vectors that the context points into.
+        let left = unsafe { self.entries[entry](&mut context, fuel) };
+        (m.chance, m.fuel) = (context.chance, if left < 0 { !left } else { left });
+        let fault = match (left, context.stop, context.routine_fault) {
+            (0.., ..) => return Ok(Flow::Returned(context.result)),
+            (_, _, Some(fault)) => fault,
+            (_, GAME_OVER, None) => return Ok(Flow::GameOver),
+            (_, index, None) => {
+                let exit = &self.exits.faults[index as usize];
+                let values = [0, 1, 2].map(|index| exit.values[index].unwrap_or(context.fault_values[index]));
+                executable.locate(Fault::with(Cause::clone(&exit.cause), &values), exit.location)
+            }
+        };
+        Err(executable.locate(fault, LocationId(context.location as u32)))
+    }
+}
+
+impl Drop for Native {
+    fn drop(&mut self) {
+        if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
+            // SAFETY: the entries go with `self`, and no call is running, because each borrows `self`.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+/// Runs the routine with this index.
+///
+/// # Safety
+/// Only generated code may call it: with the context that it was given, and as many arguments as the routine has.
+pub(super) unsafe extern "C" fn routine(context: *mut Context<'_>, index: usize, arguments: *const Value) {
+    // SAFETY: the context outlives the generated code that calls this, which is waiting and holds no reference.
+    let context = unsafe { &mut *context };
+    let (routine, count, location) = &context.exits.routines[index];
+    // SAFETY: `Native::call` has lent the machine to that code, and the arguments are in the caller's stack frame.
+    let (m, arguments) = unsafe { (&mut *context.machine, std::slice::from_raw_parts(arguments, *count)) };
+    // A template may peek at a die. It puts chance back afterwards.
+    m.chance.clone_from(&context.chance);
+    match context.executable.routine(m, routine, arguments) {
+        Ok(result) => context.result = result,
+        Err(fault) => {
+            (context.stop, context.routine_fault) = (ROUTINE_FAILED, Some(context.executable.locate(fault, *location)))
+        }
+    }
+}
+
+/// # Safety
+/// Only generated code may call it, with one of the machine's lists.
+pub(super) unsafe extern "C" fn make_room(list: *mut List) {
+    // SAFETY: the handle was in range, and nothing else refers to the list while generated code runs.
+    unsafe { &mut *list }.make_room();
+}

@@ -1,0 +1,113 @@
+//! Sets Cranelift up, and has it compile each function.
+
+use cranelift_codegen::ir::{self, AbiParam, InstBuilder, Signature, types::I64};
+use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, default_libcall_names};
+
+use super::call::{self, Exits, Needs};
+use super::translate::translate;
+use crate::flat::Function;
+use crate::passes::Optimised;
+
+/// Compiling a larger function would take seconds.
+const LARGEST_FUNCTION: usize = 60_000;
+
+pub struct Compiled {
+    pub module: JITModule,
+    pub entries: Vec<FuncId>,
+    pub exits: Exits,
+}
+
+/// What the translation of one function shares with the others.
+pub struct Shared<'a> {
+    pub module: JITModule,
+    pub needs: &'a Needs,
+    /// By the flat program's ids.
+    pub functions: Vec<Option<FuncId>>,
+    pub routine: FuncId,
+    pub make_room: FuncId,
+    pub exits: Exits,
+}
+
+pub fn compile(optimised: &Optimised, needs: &Needs) -> Option<Compiled> {
+    if optimised.functions.iter().any(|function| function.size() > LARGEST_FUNCTION) {
+        return None;
+    }
+    let mut module = JITModule::new(JITBuilder::with_isa(host()?, default_libcall_names()));
+    let mut scratch = FunctionBuilderContext::new();
+    let routine = trampoline(&mut module, &mut scratch, (call::routine as *const ()).addr(), 3)?;
+    let make_room = trampoline(&mut module, &mut scratch, (call::make_room as *const ()).addr(), 1)?;
+    let mut functions = vec![None; optimised.functions.len()];
+    for id in &optimised.live {
+        functions[*id] = Some(module.declare_anonymous_function(&signature(&module, &optimised.functions[*id])).ok()?);
+    }
+    let mut context = module.make_context();
+    let mut shared = Shared { module, needs, functions, routine, make_room, exits: Exits::default() };
+    for id in &optimised.live {
+        let function = &optimised.functions[*id];
+        context.func.signature = signature(&shared.module, function);
+        translate(function, FunctionBuilder::new(&mut context.func, &mut scratch), &mut shared);
+        let defined = shared.module.define_function(shared.functions[*id]?, &mut context);
+        debug_assert!(!matches!(defined, Err(cranelift_module::ModuleError::Compilation(_))), "{defined:?}");
+        defined.ok()?;
+        shared.module.clear_context(&mut context);
+    }
+    shared.module.finalize_definitions().ok()?;
+    let entries = optimised.entries.iter().map(|id| shared.functions[*id]).collect::<Option<_>>()?;
+    Some(Compiled { module: shared.module, entries, exits: shared.exits })
+}
+
+fn host() -> Option<OwnedTargetIsa> {
+    let mut flags = settings::builder();
+    let choices = [
+        ("opt_level", "speed"),
+        ("enable_verifier", if cfg!(fuzzing) { "true" } else { "false" }),
+        ("unwind_info", "false"),
+        ("is_pic", "false"),
+        // A large frame must not jump over the page that guards the stack.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    choices.iter().try_for_each(|(name, value)| flags.set(name, value)).ok()?;
+    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+    (isa.pointer_type() == I64).then_some(isa)
+}
+
+/// Each takes the context, the fuel and its parameters, and gives back the fuel.
+fn signature(module: &JITModule, function: &Function) -> Signature {
+    let mut signature = taking(2 + function.blocks[Function::ENTRY].parameters.len(), module.isa().default_call_conv());
+    signature.returns.push(AbiParam::new(I64));
+    signature
+}
+
+fn taking(parameters: usize, convention: CallConv) -> Signature {
+    Signature { params: vec![AbiParam::new(I64); parameters], ..Signature::new(convention) }
+}
+
+/// Calls a function of Rust and keeps every register, so that a rare call costs the code around it nothing.
+fn trampoline(
+    module: &mut JITModule,
+    scratch: &mut FunctionBuilderContext,
+    address: usize,
+    parameters: usize,
+) -> Option<FuncId> {
+    let mut context = module.make_context();
+    context.func.signature = taking(parameters, CallConv::PreserveAll);
+    let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+    let mut builder = FunctionBuilder::new(&mut context.func, scratch);
+    let block = builder.create_block();
+    builder.append_block_params_for_function_params(block);
+    builder.switch_to_block(block);
+    let arguments: Vec<ir::Value> = builder.block_params(block).to_vec();
+    let signature = builder.import_signature(taking(parameters, module.isa().default_call_conv()));
+    let callee = builder.ins().iconst(I64, address as i64);
+    builder.ins().call_indirect(signature, callee, &arguments);
+    builder.ins().return_(&[]);
+    builder.seal_all_blocks();
+    builder.finalize(module.target_config());
+    module.define_function(id, &mut context).ok()?;
+    Some(id)
+}

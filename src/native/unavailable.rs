@@ -1,0 +1,17 @@
+//! A build without the feature `jit` has no native code, so the interpreter plays everything.
+
+use crate::flat::Program;
+use crate::passes::Optimised;
+use crate::runtime::{Executable, Fallible, Flow, Machine};
+
+pub enum Native {}
+
+impl Native {
+    pub fn compile(_: &Program, _: &Optimised) -> Option<Self> {
+        None
+    }
+
+    pub fn call(&self, _: &Executable, _: &mut Machine, _: usize) -> Fallible<Flow> {
+        match *self {}
+    }
+}

@@ -1,0 +1,141 @@
+//! Passes over the flat program. Each is general: none knows a game, a spelling or a number of players.
+//!
+//! No pass changes what play does, draws or counts, or where its fuel runs out.
+
+mod assumptions;
+mod facts;
+mod inline;
+mod range;
+mod select;
+mod simplify;
+mod ssa;
+mod tabulate;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod unroll;
+
+use std::sync::Arc;
+
+use assumptions::Assumptions;
+use simplify::simplify;
+
+use crate::flat::{Block, Exit, Function, FunctionId, Instruction, Op, Operand, Program};
+use crate::ir;
+use crate::runtime::{Audience, Changing, Shape, State};
+
+/// A larger program would take longer to improve than it is likely to be played.
+const LARGEST_PROGRAM: usize = 400_000;
+
+pub struct Optimised {
+    /// Those that are not among `live` are empty.
+    pub functions: Arc<Vec<Function>>,
+    pub live: Vec<FunctionId>,
+    /// One for each that was asked for.
+    pub entries: Vec<FunctionId>,
+    /// Present if the functions are only for games that begin from one state.
+    pub fitted: Option<Fitted>,
+}
+
+/// What the functions take for granted, beyond the start's own values.
+pub struct Fitted {
+    pub shapes: [Shape; 3],
+    /// How many there are.
+    pub lists: usize,
+    pub changing: Changing,
+}
+
+/// Each entry calls some of the program's functions in turn. With a `start`, the result is right only for states that
+/// its own entries have made of that one. `None` if the program is too large.
+pub fn optimise(
+    program: &Program,
+    entries: &[&[FunctionId]],
+    start: Option<&State>,
+    audience: Audience,
+) -> Option<Optimised> {
+    if program.size() > LARGEST_PROGRAM {
+        return None;
+    }
+    let mut sources: Vec<Function> = vec![Function::default(); program.functions.len()];
+    let entries: Vec<FunctionId> = entries.iter().map(|calls| ir::push(&mut sources, calling(calls))).collect();
+    let mut assumptions = Assumptions::new(program, start);
+    let mut functions = vec![Function::default(); sources.len()];
+    // Everything is taken to be constant until a store that can be reached says otherwise.
+    while !assumptions.are_settled() {
+        let live = for_each_live(&entries, &mut functions, |id, function| {
+            if sources[id].blocks.is_empty() {
+                sources[id] = prepared(&program.functions[id], audience)?;
+            }
+            if function.blocks.is_empty() || assumptions.have_changed_for(id) {
+                function.clone_from(&sources[id]);
+                assumptions.consulted_by(id, |assumptions| simplify(function, assumptions));
+            }
+            Some(())
+        })?;
+        // One that was passed over in this round is made afresh if it is called again.
+        assumptions.take_outdated_except(&live).into_iter().for_each(|id| functions[id] = Function::default());
+    }
+
+    let live = for_each_live(&entries, &mut functions, |_, _| Some(()))?;
+    inline::inline_calls(&mut functions, &live, &mut assumptions);
+    let live = for_each_live(&entries, &mut functions, |_, function| finish(function, &mut assumptions))?;
+    let mut kept = vec![Function::default(); functions.len()];
+    live.iter().for_each(|id| kept[*id] = std::mem::take(&mut functions[*id]));
+    Some(Optimised { functions: Arc::new(kept), live, entries, fitted: assumptions.fitted() })
+}
+
+fn calling(functions: &[FunctionId]) -> Function {
+    let instructions = functions.iter().map(|id| Instruction::new(Op::Call(*id), &[], None)).collect();
+    Function {
+        blocks: vec![Block { instructions, exit: Exit::Return(Operand::Constant(0)), ..Block::default() }],
+        registers: 0,
+    }
+}
+
+/// In SSA form, and without the text that nobody reads.
+fn prepared(lowered: &Function, audience: Audience) -> Option<Function> {
+    let mut function = lowered.clone();
+    for block in &mut function.blocks {
+        block
+            .instructions
+            .retain(|instruction| !matches!(&instruction.op, Op::Routine(routine) if !audience.wants(routine)));
+    }
+    ssa::convert(&mut function)?;
+    Some(function)
+}
+
+fn finish(function: &mut Function, assumptions: &mut Assumptions<'_>) -> Option<()> {
+    // One round for each level of loops, from the inside.
+    for _ in 0..3 {
+        if !unroll::unroll_loops(function) {
+            break;
+        }
+        ssa::convert(function)?;
+        simplify(function, assumptions);
+    }
+    if tabulate::tabulate_choices(function, assumptions.first_spare_counter()) {
+        tidy::tidy(function);
+        simplify(function, assumptions);
+    }
+    if select::branches_to_selects(function) {
+        tidy::tidy(function);
+        simplify(function, assumptions);
+    }
+    Some(())
+}
+
+/// Visits the entries, and all that they call once they have been visited. Returns those.
+fn for_each_live(
+    entries: &[FunctionId],
+    functions: &mut Vec<Function>,
+    mut visit: impl FnMut(FunctionId, &mut Function) -> Option<()>,
+) -> Option<Vec<FunctionId>> {
+    let mut live: indexmap::IndexSet<FunctionId> = entries.iter().copied().collect();
+    let mut done = 0;
+    while let Some(&id) = live.get_index(done) {
+        visit(id, &mut functions[id])?;
+        live.extend(functions[id].callees());
+        done += 1;
+    }
+    Some(live.into_iter().collect())
+}

@@ -1,0 +1,449 @@
+//! Works out what is known before play: constants, ranges, tests that always come out one way, values that are at hand
+//! already, and state that never changes, which becomes a table.
+
+use std::sync::Arc;
+
+use super::assumptions::Assumptions;
+use super::facts::{Facts, Key};
+use super::range::Range;
+use super::tidy::tidy;
+use crate::flat::{
+    BlockId, Bounds, Cause, Constants, Edge, Exit, Function, Instruction, LocationId, Op, Operand, Place, Pure,
+    Register, Routine, Test,
+};
+use crate::ir::{Column, Table, Value};
+
+/// No list is longer, because it would not fit in memory.
+const LENGTHS: Range = Range::new(0, 1 << 40);
+/// More entries of a table than this are not looked at one by one.
+const MOST_ENTRIES: usize = 1 << 10;
+
+/// The function must be in SSA form, and tidy. So is the result.
+pub fn simplify(function: &mut Function, assumptions: &mut Assumptions<'_>) {
+    let mut is_loop_head = vec![false; function.blocks.len()];
+    for from in function.block_ids() {
+        function.blocks[from].exit.edges().iter().for_each(|edge| is_loop_head[edge.to] |= edge.to <= from);
+    }
+    let mut simplifier = Simplifier {
+        assumptions,
+        known: (0..function.registers).map(|register| Known::unknown(Register(register))).collect(),
+        arrivals: vec![None; function.blocks.len()],
+        facts: Facts::default(),
+        kept: Vec::new(),
+        location: LocationId::CALLER,
+        block: Function::ENTRY,
+    };
+    simplifier.arrivals[Function::ENTRY] = Some(Arrival::default());
+    for id in function.block_ids() {
+        let Some(arrival) = simplifier.arrivals[id].take() else { continue };
+        let block = &mut function.blocks[id];
+        (simplifier.facts, simplifier.block) = (arrival.facts, id);
+        if is_loop_head[id] {
+            simplifier.facts.forget_the_state();
+        } else {
+            simplifier.define_parameters(&block.parameters, &arrival.arguments);
+        }
+        let goes_on = std::mem::take(&mut block.instructions)
+            .into_iter()
+            .try_for_each(|instruction| simplifier.instruction(instruction));
+        block.instructions = std::mem::take(&mut simplifier.kept);
+        block.exit = goes_on.map_or(Exit::GameOver, |()| simplifier.exit(std::mem::take(&mut block.exit)));
+    }
+    function.registers = simplifier.known.len() as u32;
+    tidy(function);
+}
+
+#[derive(Clone)]
+struct Known {
+    /// What stands in for the register.
+    operand: Operand,
+    range: Range,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Other,
+    Test(Test, Operand, Operand),
+    /// An entry of this table.
+    Table(Arc<Constants>),
+}
+
+impl Known {
+    fn unknown(register: Register) -> Self {
+        Self { operand: register.into(), range: Range::ALL, origin: Origin::Other }
+    }
+}
+
+/// What holds on all the ways into a block that have been seen.
+#[derive(Clone, Default)]
+struct Arrival {
+    facts: Facts,
+    /// For each parameter: the operand, if all ways give the same, and the range.
+    arguments: Vec<(Option<Operand>, Range)>,
+}
+
+/// Methods that return an `Option` give `None` where play cannot get past the instruction.
+struct Simplifier<'s, 'a> {
+    assumptions: &'s mut Assumptions<'a>,
+    known: Vec<Known>,
+    arrivals: Vec<Option<Arrival>>,
+    facts: Facts,
+    kept: Vec<Instruction>,
+    location: LocationId,
+    block: BlockId,
+}
+
+impl Simplifier<'_, '_> {
+    fn define_parameters(&mut self, parameters: &[Register], arguments: &[(Option<Operand>, Range)]) {
+        for (parameter, (operand, range)) in parameters.iter().zip(arguments) {
+            self.known[*parameter].range = *range;
+            self.known[*parameter].operand = operand.unwrap_or((*parameter).into());
+        }
+    }
+
+    fn range(&self, operand: Operand) -> Range {
+        match operand {
+            Operand::Constant(value) => Range::only(value),
+            Operand::Register(register) => self.facts.range(register).unwrap_or(self.known[register].range),
+        }
+    }
+
+    fn resolved(&self, operand: Operand) -> Operand {
+        let operand = operand.register().map_or(operand, |register| self.known[register].operand);
+        self.range(operand).constant().map_or(operand, Operand::Constant)
+    }
+
+    fn narrow(&mut self, operand: Operand, range: Range) {
+        if let Some(register) = operand.register().filter(|_| range != self.range(operand)) {
+            self.facts.narrow(register, range);
+        }
+    }
+
+    fn keep_effect(&mut self, op: Op, arguments: &[Operand]) {
+        self.kept.push(Instruction { location: self.location, ..Instruction::new(op, arguments, None) });
+    }
+
+    fn keep(&mut self, op: Op, arguments: &[Operand], range: Range) -> Operand {
+        let result = Register::from(self.known.len());
+        self.known.push(Known { range, ..Known::unknown(result) });
+        self.kept.push(Instruction { location: self.location, ..Instruction::new(op, arguments, Some(result)) });
+        range.constant().map_or(result.into(), Operand::Constant)
+    }
+
+    fn keep_once(&mut self, key: Key, op: Op, arguments: &[Operand], range: Range) -> Operand {
+        if let Some(result) = self.facts.result(key) {
+            return self.resolved(result);
+        }
+        let result = self.keep(op, arguments, range);
+        self.facts.remember(key, result);
+        result
+    }
+
+    fn instruction(&mut self, Instruction { op, mut arguments, result, location }: Instruction) -> Option<()> {
+        self.location = location;
+        arguments.iter_mut().for_each(|argument| *argument = self.resolved(*argument));
+        let value = self.operation(op, &arguments)?;
+        result.into_iter().for_each(|result| self.known[result].operand = value);
+        Some(())
+    }
+
+    fn operation(&mut self, op: Op, arguments: &[Operand]) -> Option<Operand> {
+        let [a, b, c] = std::array::from_fn(|index| arguments.get(index).copied().unwrap_or(Operand::Constant(0)));
+        Some(match op {
+            Op::Copy => a,
+            Op::Pure(pure) => self.pure(pure, a, b),
+            Op::Checked(operation) => {
+                let (of_a, of_b) = (self.range(a), self.range(b));
+                let folded = a.constant().zip(b.constant()).and_then(|(a, b)| operation.apply(a, b));
+                match (folded, Range::unchecked(operation, of_a, of_b)) {
+                    (Some(result), _) => result.into(),
+                    (None, Some(pure)) => self.pure(pure, a, b),
+                    _ => self.keep_once(
+                        Key::Checked(operation, a, b),
+                        op,
+                        arguments,
+                        Range::of_checked(operation, of_a, of_b),
+                    ),
+                }
+            }
+            Op::Select if b == c || !self.range(a).has(0) => b,
+            Op::Select if a == Operand::Constant(0) => c,
+            Op::Select => self.keep(op, arguments, self.range(b).union(self.range(c))),
+            Op::Lookup(table, bounds) => self.lookup(&table, a, bounds),
+            Op::Guard(cause) => self.guard(cause, [a, b, c]).map(|()| a)?,
+            Op::Get(cell) => self.read(Place::Cell(cell), a, op, arguments),
+            Op::Set(cell) => self.write(Place::Cell(cell), Operand::Constant(0), a, op, arguments),
+            Op::Load(table, column, bounds) => self.load(table, column, bounds, a)?,
+            Op::Store(table, column, bounds) => {
+                let bounds = self.check_row(table, column, bounds, a)?;
+                self.write(Place::Column(table, column), a, b, Op::Store(table, column, bounds), arguments)
+            }
+            Op::ClearAhead(has_rules) => self.clear_ahead(&has_rules, a),
+            Op::Draw(_) => {
+                let count = self.range(a);
+                let outcomes = if count.low >= 0 { Range::new(0, (count.high - 1).max(0)) } else { Range::ALL };
+                self.keep(op, arguments, outcomes)
+            }
+            Op::Spend if a == Operand::Constant(0) => a,
+            Op::Count(_) if self.range(a).is_within(Range::new(0, self.assumptions.counters() - 1)) => {
+                self.keep_effect(Op::Count(Bounds::Proved), arguments);
+                a
+            }
+            Op::Spend | Op::Count(_) => {
+                self.keep_effect(op, arguments);
+                a
+            }
+            Op::Call(_) => {
+                self.facts.forget_the_state();
+                self.keep(op, arguments, Range::ALL)
+            }
+            Op::Routine(ref routine) => {
+                self.note_routine(routine, a);
+                self.keep(op, arguments, Range::ALL)
+            }
+            Op::Length | Op::Item | Op::SetItem | Op::Push | Op::Truncate | Op::TakeFirst => {
+                self.on_a_list(op, arguments)?
+            }
+        })
+    }
+
+    fn pure(&mut self, pure: Pure, a: Operand, b: Operand) -> Operand {
+        use Operand::Constant;
+        let (of_a, of_b) = (self.range(a), self.range(b));
+        let range = Range::of_pure(pure, of_a, of_b);
+        match (pure, a, b) {
+            (Pure::Quotient | Pure::Modulo, _, Constant(0)) => {}
+            (_, Constant(a), Constant(b)) => return pure.apply(a, b).into(),
+            _ if range.low == range.high => return range.low.into(),
+            (Pure::Add | Pure::Multiply, Constant(_), _) => return self.pure(pure, b, a),
+            (Pure::Subtract, _, Constant(amount)) => return self.pure(Pure::Add, a, amount.wrapping_neg().into()),
+            (Pure::Add, _, Constant(0)) | (Pure::Multiply | Pure::Quotient, _, Constant(1)) => return a,
+            (Pure::Min, ..) if of_a.high <= of_b.low => return a,
+            (Pure::Min, ..) if of_b.high <= of_a.low => return b,
+            (Pure::Max, ..) if of_a.low >= of_b.high => return a,
+            (Pure::Max, ..) if of_b.low >= of_a.high => return b,
+            (Pure::Modulo | Pure::Wrap, ..) if of_a.low >= 0 && of_a.high < of_b.low => return a,
+            (Pure::Modulo, ..) if of_a.low >= 0 && of_a.high / 2 < of_b.low => return self.pure(Pure::Wrap, a, b),
+            (Pure::Test(test), ..) if a == b => return Value::from(test.holds(0, 0)).into(),
+            _ => {}
+        }
+        let result = self.keep_once(Key::Pure(pure, a, b), Op::Pure(pure), &[a, b], range);
+        if let (Pure::Test(test), Some(result)) = (pure, result.register()) {
+            self.known[result].origin = Origin::Test(test, a, b);
+        }
+        result
+    }
+
+    fn lookup(&mut self, table: &Arc<Constants>, index: Operand, bounds: Bounds) -> Operand {
+        let (indices, last) = (self.range(index), table.entries.len() as Value - 1);
+        let Some(inside) = indices.between(0, last) else { return table.missing.into() };
+        let bounds = if inside == indices { Bounds::Proved } else { bounds };
+        let entries = &table.entries[inside.low as usize..=inside.high as usize];
+        let mut range = Range::new(table.lowest, table.highest);
+        if entries.len() <= MOST_ENTRIES {
+            range = Range::of(entries).unwrap_or(range);
+        }
+        if bounds == Bounds::Checked {
+            range = range.union(Range::only(table.missing));
+        }
+        if let Some(value) = range.constant() {
+            return value.into();
+        }
+        let key = Key::Lookup(Arc::as_ptr(table).addr(), index);
+        let result = self.keep_once(key, Op::Lookup(table.clone(), bounds), &[index], range);
+        if let (Some(result), Bounds::Proved) = (result.register(), bounds) {
+            self.known[result].origin = Origin::Table(table.clone());
+        }
+        result
+    }
+
+    fn guard(&mut self, cause: Arc<Cause>, arguments @ [value, lowest, highest]: [Operand; 3]) -> Option<()> {
+        let [range, lowest, highest] = [value, lowest, highest].map(|operand| self.range(operand));
+        if range.low < lowest.high || range.high > highest.low {
+            self.keep_effect(Op::Guard(cause), &arguments);
+            self.narrow(value, range.between(lowest.low, highest.high)?);
+        }
+        Some(())
+    }
+
+    /// Where the number of rows is known, the check becomes a guard, which later ones can lean on.
+    fn check_row(&mut self, table: Table, column: Column, bounds: Bounds, row: Operand) -> Option<Bounds> {
+        match self.assumptions.rows(table) {
+            Some(rows) if bounds == Bounds::Checked => {
+                self.guard(Arc::new(Cause::NoRow(table, column)), [row, 0.into(), (rows - 1).into()])?;
+                Some(Bounds::Proved)
+            }
+            _ => Some(bounds),
+        }
+    }
+
+    fn load(&mut self, table: Table, column: Column, bounds: Bounds, row: Operand) -> Option<Operand> {
+        let (place, bounds) = (Place::Column(table, column), self.check_row(table, column, bounds, row)?);
+        Some(match self.assumptions.column(place) {
+            Some(constants) => self.lookup(&constants, row, bounds),
+            None => self.read(place, row, Op::Load(table, column, bounds), &[row]),
+        })
+    }
+
+    fn read(&mut self, place: Place, row: Operand, op: Op, arguments: &[Operand]) -> Operand {
+        let range = self.assumptions.range_of(place);
+        match range.constant() {
+            Some(value) => value.into(),
+            None => self.keep_once(Key::Read(place, row), op, arguments, range),
+        }
+    }
+
+    fn write(&mut self, place: Place, row: Operand, value: Operand, op: Op, arguments: &[Operand]) -> Operand {
+        self.assumptions.note_store(place, self.range(value));
+        if self.facts.result(Key::Read(place, row)) != Some(value) {
+            self.facts.forget(
+                |key| matches!(key, Key::Read(other, other_row) if *other == place && may_be_equal(row, *other_row)),
+            );
+            self.facts.remember(Key::Read(place, row), value);
+            self.keep_effect(op, arguments);
+        }
+        value
+    }
+
+    fn clear_ahead(&mut self, has_rules: &[bool], square: Operand) -> Operand {
+        let Some(tiles) = self.assumptions.column(Place::Column(Table::Squares, Column::TILE)) else { return 0.into() };
+        let mut clear = vec![0; tiles.entries.len()];
+        for square in (1..clear.len()).rev() {
+            let is_idle = has_rules.get((tiles.entries[square] + 1) as usize) == Some(&false);
+            clear[square - 1] = if is_idle { clear[square] + 1 } else { 0 };
+        }
+        self.lookup(&Constants::new(clear, 0), square, Bounds::Checked)
+    }
+
+    fn on_a_list(&mut self, op: Op, arguments: &[Operand]) -> Option<Operand> {
+        let (list, last) = (arguments[0], arguments[arguments.len() - 1]);
+        let is_read = matches!(op, Op::Length | Op::Item);
+        let constants = list.constant().filter(|_| is_read).and_then(|handle| self.assumptions.list(handle));
+        Some(match (&op, constants) {
+            (Op::Length, Some(items)) => (items.entries.len() as Value).into(),
+            (Op::Item, Some(items)) => {
+                self.guard(Arc::new(Cause::NoItem), [last, 0.into(), (items.entries.len() as Value - 1).into()])?;
+                self.lookup(&items, last, Bounds::Proved)
+            }
+            (Op::Length, _) => self.keep_once(Key::Length(list), op, arguments, LENGTHS),
+            (Op::Item | Op::TakeFirst, _) => {
+                if op == Op::TakeFirst {
+                    self.note_list_change(list, None);
+                }
+                let range = self.assumptions.range_of_items(self.range(list));
+                self.keep(op, arguments, range)
+            }
+            _ => {
+                let length = self.facts.result(Key::Length(list)).and_then(|length| self.resolved(length).constant());
+                self.note_list_change(list, (op != Op::Truncate).then(|| self.range(last)));
+                match (&op, length) {
+                    (Op::Truncate, _) if last == Operand::Constant(0) => self.facts.remember(Key::Length(list), last),
+                    (Op::Push, Some(length)) => self.facts.remember(Key::Length(list), (length + 1).into()),
+                    _ => {}
+                }
+                self.keep_effect(op, arguments);
+                list
+            }
+        })
+    }
+
+    fn note_list_change(&mut self, list: Operand, added: Option<Range>) {
+        self.assumptions.note_list_change(self.range(list), added);
+        self.facts.forget(|key| matches!(key, Key::Length(other) if may_be_equal(list, *other)));
+    }
+
+    fn note_routine(&mut self, routine: &Routine, first: Operand) {
+        if let Routine::SaveLists(lists) | Routine::RestoreLists(lists) = routine {
+            lists.iter().for_each(|list| self.note_list_change(list.handle().into(), None));
+        } else if routine.changes_its_list() {
+            self.note_list_change(first, None);
+        }
+    }
+
+    fn exit(&mut self, mut exit: Exit) -> Exit {
+        exit.uses_mut().for_each(|operand| *operand = self.resolved(*operand));
+        match exit {
+            Exit::Jump(edge) => self.jump(edge),
+            Exit::Branch(test, operands, edges) => self.branch(test, operands, *edges),
+            Exit::Switch(value, cases, edges) => self.switch(value, cases, edges),
+            Exit::Return(_) | Exit::GameOver => exit,
+        }
+    }
+
+    fn jump(&mut self, edge: Edge) -> Exit {
+        self.arrive(&edge);
+        Exit::Jump(edge)
+    }
+
+    fn branch(&mut self, test: Test, [a, b]: [Operand; 2], [then, otherwise]: [Edge; 2]) -> Exit {
+        if let (Test::Equal | Test::NotEqual, Some(truth), Operand::Constant(0)) = (test, a.register(), b)
+            && let Origin::Test(inner, a, b) = self.known[truth].origin
+        {
+            let edges = if test == Test::NotEqual { [then, otherwise] } else { [otherwise, then] };
+            return self.branch(inner, [self.resolved(a), self.resolved(b)], edges);
+        }
+        let (key, of_a, of_b) = (Key::Pure(Pure::Test(test), a, b), self.range(a), self.range(b));
+        let earlier = self.facts.result(key).and_then(Operand::constant).map(|holds| holds != 0);
+        if let Some(holds) = Range::decide(test, of_a, of_b).or(earlier).or((a == b).then(|| test.holds(0, 0))) {
+            return self.jump(if holds { then } else { otherwise });
+        }
+        let before = self.facts.clone();
+        for (edge, holds, facts) in [(&then, true, None), (&otherwise, false, Some(before))] {
+            facts.into_iter().for_each(|facts| self.facts = facts);
+            let [of_a, of_b] = Range::given(test, holds, of_a, of_b).unwrap_or([of_a, of_b]);
+            self.narrow(a, of_a);
+            self.narrow(b, of_b);
+            self.facts.remember(key, Value::from(holds).into());
+            self.arrive(edge);
+        }
+        Exit::Branch(test, [a, b], Box::new([then, otherwise]))
+    }
+
+    fn switch(&mut self, value: Operand, cases: Vec<Value>, mut edges: Vec<Edge>) -> Exit {
+        let (range, others) = (self.range(value), edges.remove(cases.len()));
+        let is_possible = |case: &Value| match value.register().map(|register| &self.known[register].origin) {
+            Some(Origin::Table(table)) if table.entries.len() <= MOST_ENTRIES => {
+                range.has(*case) && table.entries.contains(case)
+            }
+            _ => range.has(*case),
+        };
+        let (cases, mut edges): (Vec<Value>, Vec<Edge>) =
+            cases.into_iter().zip(edges).filter(|(case, _)| is_possible(case)).unzip();
+        match cases.as_slice() {
+            [] => return self.jump(others),
+            [only] => return self.branch(Test::Equal, [value, (*only).into()], [edges.remove(0), others]),
+            _ => {}
+        }
+        let before = self.facts.clone();
+        for (case, edge) in cases.iter().zip(&edges) {
+            self.narrow(value, Range::only(*case));
+            self.arrive(edge);
+            self.facts.clone_from(&before);
+        }
+        self.arrive(&others);
+        edges.push(others);
+        Exit::Switch(value, cases, edges)
+    }
+
+    /// Hands the facts on along an edge, and leaves none.
+    fn arrive(&mut self, edge: &Edge) {
+        let arguments = edge.arguments.iter().map(|argument| (Some(*argument), self.range(*argument)));
+        let arguments: Vec<(Option<Operand>, Range)> = arguments.collect();
+        let facts = std::mem::take(&mut self.facts);
+        match &mut self.arrivals[edge.to] {
+            _ if edge.to <= self.block => {}
+            Some(arrival) => {
+                arrival.facts.meet(&facts);
+                for (known, (operand, range)) in arrival.arguments.iter_mut().zip(arguments) {
+                    *known = (known.0.filter(|_| known.0 == operand), known.1.union(range));
+                }
+            }
+            first => *first = Some(Arrival { facts, arguments }),
+        }
+    }
+}
+
+fn may_be_equal(a: Operand, b: Operand) -> bool {
+    a == b || a.constant().is_none() || b.constant().is_none()
+}

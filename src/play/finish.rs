@@ -1,0 +1,41 @@
+//! What follows when play stops in the middle of whatever was running.
+
+use crate::flat::{Cause, Cell, FunctionId};
+use crate::ir::{Column, EndingId, Slot, Table};
+use crate::runtime::{Executable, Fallible, Flow, Machine};
+
+/// Takes over from a game that is over or has a fault. `call` runs a function; it is given `end`, or `out_of_dice`.
+#[inline]
+pub fn finish(
+    m: &mut Machine,
+    executable: &Executable,
+    stopped: Fallible<Flow>,
+    mut call: impl FnMut(&mut Machine, FunctionId) -> Fallible<Flow>,
+) -> Fallible<EndingId> {
+    let program = &executable.program;
+    unwind(m);
+    if let Err(fault) = stopped {
+        if !matches!(fault.cause, Cause::OutOfDice(_)) || call(m, program.out_of_dice)? != Flow::GameOver {
+            return Err(fault);
+        }
+        unwind(m);
+    }
+    let ending = m.state.ending().unwrap_or_default();
+    match program.end {
+        Some(end) => drop(call(m, end)?),
+        None => m.state.set(Slot::ACTOR, crate::ir::NONE),
+    }
+    Ok(ending)
+}
+
+/// Does what the functions that were left would have done on their way out.
+#[inline]
+fn unwind(m: &mut Machine) {
+    let (turns, state) = (m.state.get(Slot::TURNS), &mut m.state);
+    if m.game.board.is_some() && std::mem::replace(&mut state.values[Cell::LANDED_TURN], turns) != turns {
+        m.observer.count_landing(state.field(Table::Players, state.get(Slot::ACTOR), Column::SQUARE));
+    }
+    state.values[Cell::DEPTH] = 0;
+    state.saved_lists.clear();
+    m.observer.trace.end_all();
+}

@@ -1,0 +1,180 @@
+//! Plays from one position again and again, with other chance each time.
+
+use std::sync::Arc;
+
+use super::finish::finish;
+use super::{Backend, STEPS_TO_COMPILE, STEPS_TO_OPTIMISE, Single};
+use crate::flat::FunctionId;
+use crate::ir::{EndingId, Value};
+use crate::native::Native;
+use crate::passes::{Optimised, optimise};
+use crate::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Pauses, Progress};
+
+/// Values that a step pays for copying.
+const COPIED_PER_STEP: u64 = 8;
+
+/// All threads share one. Its code may be fitted to its start, so only a [`Runner`] runs it, and only from there.
+pub struct Series {
+    executable: Arc<Executable>,
+    start: Machine,
+    /// What is played from the start, with the rounds last.
+    functions: Vec<FunctionId>,
+    /// What the stages before the start counted, which goes for each game.
+    counted_before: Vec<u64>,
+    changing: Changing,
+    tier: Tier,
+    /// Making it faster has been tried, and is not possible.
+    is_final: bool,
+}
+
+enum Tier {
+    AsLowered,
+    Optimised(Optimised, Bytecode),
+    Native(Native),
+}
+
+impl Series {
+    /// `stages` are those that `start` has still to play before its first round.
+    pub fn new(executable: &Arc<Executable>, mut start: Machine, stages: &[FunctionId]) -> Self {
+        let program = &executable.program;
+        start.fill_unused_rows();
+        let blank = vec![0; start.observer.counts.len()];
+        Self {
+            executable: executable.clone(),
+            functions: [stages, &[program.rounds]].concat(),
+            counted_before: std::mem::replace(&mut start.observer.counts, blank),
+            changing: start.state.lasting_parts(program),
+            start,
+            tier: Tier::AsLowered,
+            is_final: false,
+        }
+    }
+
+    /// Whole games for players who are seated. The stages that are the same in every game are played here, once.
+    pub fn from_seats(executable: &Arc<Executable>, seated: &Machine) -> Self {
+        let stages = executable.program.stages();
+        let play_until_chance = |most: usize| {
+            let mut m = seated.clone();
+            let is_certain = |stage: &&FunctionId| {
+                m.state.stack.begin(&executable.code, **stage, &[]);
+                let progress = executable.resume(&executable.code, &mut m, Pauses::AtDraws);
+                matches!(progress, Ok(Progress::Stopped(Flow::Returned(_))))
+            };
+            (stages[..most].iter().take_while(is_certain).count(), m)
+        };
+        let (certain, m) = play_until_chance(stages.len());
+        // That went on into the first stage that is not certain, if there is one.
+        let start = if certain == stages.len() { m } else { play_until_chance(certain).1 };
+        Self::new(executable, start, &stages[certain..])
+    }
+
+    pub fn start(&self) -> &Machine {
+        &self.start
+    }
+
+    /// The steps that going back to the start stands for, whatever code plays.
+    pub fn cost_of_a_copy(&self) -> u64 {
+        self.start.state.size_of(&self.start.state.lasting_parts(&self.executable.program)) as u64 / COPIED_PER_STEP
+    }
+
+    /// Makes the code faster, if that pays for the steps that are expected.
+    pub fn prepare(&mut self, backend: Backend, steps: u64) {
+        let steps_each = steps / self.executable.size;
+        let wants_native = backend == Backend::Native || (backend == Backend::Auto && steps_each >= STEPS_TO_COMPILE);
+        if matches!(self.tier, Tier::AsLowered) && !self.is_final && (wants_native || steps_each >= STEPS_TO_OPTIMISE) {
+            self.optimise();
+        }
+        if let Tier::Optimised(optimised, _) = &self.tier
+            && wants_native
+            && !std::mem::replace(&mut self.is_final, true)
+            && let Some(native) = Native::compile(&self.executable.program, optimised)
+        {
+            self.tier = Tier::Native(native);
+        }
+    }
+
+    pub fn optimise(&mut self) {
+        let (program, start) = (&self.executable.program, &self.start);
+        let entries = [&self.functions, program.end.as_slice()];
+        let Some(optimised) = optimise(program, &entries, Some(&start.state), start.observer.audience) else {
+            return self.is_final = true;
+        };
+        optimised.fitted.iter().for_each(|fitted| self.changing = fitted.changing.clone());
+        let code = Bytecode::new(optimised.functions.clone(), Some(start.state.shapes));
+        self.tier = Tier::Optimised(optimised, code);
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub fn is_native(&self) -> bool {
+        matches!(self.tier, Tier::Native(_))
+    }
+
+    /// Where the stages before the start took more than the new limit, each game reaches it at once.
+    pub fn lower_limit(&mut self, step_limit: u64) {
+        let used = self.start.steps_used();
+        self.start.refuel(step_limit);
+        self.start.fuel = step_limit.saturating_sub(used) as Value;
+    }
+
+    /// `picks` are a scenario's. Only code as it was lowered follows them.
+    pub fn runner<'r>(&'r self, picks: &'r [u64]) -> Runner<'r> {
+        Runner { series: self, picks, machine: self.start.clone(), games: 0 }
+    }
+}
+
+/// One for each thread.
+pub struct Runner<'r> {
+    series: &'r Series,
+    picks: &'r [u64],
+    machine: Machine,
+    games: u64,
+}
+
+impl Runner<'_> {
+    /// Afterwards the machine holds the game's last state.
+    #[inline]
+    pub fn play(&mut self, chance: Chance) -> Fallible<EndingId> {
+        let (series, m) = (self.series, &mut self.machine);
+        let executable = &*series.executable;
+        m.state.restore(&series.start.state, &series.changing);
+        (m.chance, m.fuel) = (chance, series.start.fuel);
+        self.games += 1;
+        // No die has a script here, so all that can follow play is `end`, which is the second entry.
+        match &series.tier {
+            Tier::Native(native) if self.picks.is_empty() => {
+                let stopped = native.call(executable, m, 0);
+                finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
+            }
+            Tier::Optimised(optimised, code) if self.picks.is_empty() => {
+                let stopped = executable.call_in(code, m, optimised.entries[0], &[]);
+                finish(m, executable, stopped, |m, _| executable.call_in(code, m, optimised.entries[1], &[]))
+            }
+            _ => {
+                let mut game = Single::new(executable, m, self.picks);
+                let stopped = game.play_stages(&series.functions);
+                game.finish(stopped)
+            }
+        }
+    }
+
+    /// Plays a game, and then `write`, which adds to its output and must leave the tables alone.
+    pub fn output_of(&mut self, chance: Chance, write: impl FnOnce(&mut Machine) -> Fallible<()>) -> Fallible<&str> {
+        let observer = &mut self.machine.observer;
+        observer.output.clear();
+        observer.text_fuel = self.series.start.observer.text_fuel;
+        self.play(chance)?;
+        write(&mut self.machine)?;
+        Ok(&self.machine.observer.output)
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The machine, with the counts of all its games.
+    pub fn into_machine(mut self) -> Machine {
+        let counts = self.machine.observer.counts.iter_mut().zip(&self.series.counted_before);
+        counts.for_each(|(count, before)| *count += before * self.games);
+        self.machine
+    }
+}

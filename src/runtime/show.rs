@@ -1,0 +1,146 @@
+//! Rendering templates, and how values appear in them.
+
+use std::fmt::Write;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Executable, Fallible, Fault, Machine};
+use crate::flat::{Cause, Cell, FunctionId};
+use crate::ir::{Channel, NONE, Style, TemplateId, Type, Value};
+use crate::limits;
+
+/// Bytes of text, or items of a list, that a step pays for writing.
+const WRITTEN_PER_STEP: usize = 16;
+
+impl Executable {
+    pub fn render(&self, m: &mut Machine, template: TemplateId) -> Fallible<String> {
+        let site = self.game().templates[template].0;
+        self.render_function(m, self.program.templates[template], &[]).map_err(|fault| fault.in_site(site))
+    }
+
+    pub(super) fn render_function(
+        &self,
+        m: &mut Machine,
+        template: FunctionId,
+        arguments: &[Value],
+    ) -> Fallible<String> {
+        self.rendering(m, |m| self.call(m, template, arguments).map(drop))
+    }
+
+    pub(super) fn show(&self, m: &mut Machine, value: Value, of: &Type) -> Fallible<String> {
+        self.rendering(m, |m| self.write_value(m, value, of, &Style::default()))
+    }
+
+    fn rendering(&self, m: &mut Machine, write: impl FnOnce(&mut Machine) -> Fallible<()>) -> Fallible<String> {
+        let written = write(m);
+        let text = std::mem::take(&mut m.observer.text);
+        written.and_then(|()| m.spend(1 + (text.len() / WRITTEN_PER_STEP) as Value)).map(|()| text)
+    }
+
+    /// Does work that isn't always wanted, on the fuel that is given. Whether it is done makes no difference to play.
+    pub(super) fn aside<T>(&self, m: &mut Machine, fuel: &mut Value, work: impl FnOnce(&mut Machine) -> T) -> T {
+        let dice = Cell::of_dice(self.game());
+        let before = self.program.templates_peek.then(|| (m.chance.clone(), m.state.values[dice.clone()].to_vec()));
+        std::mem::swap(&mut m.fuel, fuel);
+        let result = work(m);
+        std::mem::swap(&mut m.fuel, fuel);
+        if let Some((chance, cells)) = before {
+            m.chance = chance;
+            m.state.values[dice].copy_from_slice(&cells);
+        }
+        result
+    }
+
+    /// Does work for the output, on the output's fuel.
+    pub fn for_output<T>(&self, m: &mut Machine, work: impl FnOnce(&mut Machine) -> T) -> T {
+        let mut fuel = m.observer.text_fuel;
+        let result = self.aside(m, &mut fuel, work);
+        m.observer.text_fuel = fuel;
+        result
+    }
+
+    pub(super) fn tell(
+        &self,
+        m: &mut Machine,
+        channel: Channel,
+        template: FunctionId,
+        arguments: &[Value],
+    ) -> Fallible<()> {
+        let render = |m: &mut Machine| self.render_function(m, template, arguments);
+        match channel {
+            Channel::Say => self.say(m, render),
+            Channel::Warn => self.for_output(m, render).map(|warning| m.observer.warn(warning))?,
+            Channel::Print => self.for_output(m, render).and_then(|line| m.observer.print(&line))?,
+            // This ends the game however it goes, and must do so alike whatever was printed before.
+            Channel::Fail => {
+                return Err(Fault::of(Cause::Declared(self.aside(m, &mut (limits::STEPS as Value), render)?)));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_value(&self, m: &mut Machine, value: Value, of: &Type, style: &Style) -> Fallible<()> {
+        let start = m.observer.text.len();
+        if start > limits::OUTPUT_BYTES {
+            return Err(Fault::of(Cause::OutputLength));
+        }
+        let title = if *of == Type::Square { m.square_names(value).map(|(_, title)| title) } else { None };
+        let text = &mut m.observer.text;
+        // Writing to a `String` cannot fail.
+        let _ = match (of, title) {
+            (Type::Int, _) => write!(text, "{value}"),
+            (Type::Bool, _) => write!(text, "{}", value != 0),
+            (Type::Text, _) => text.write_str(&m.texts[value as usize]),
+            (Type::Player, _) if value == NONE => text.write_str("nobody"),
+            (Type::Player, _) => Ok(self.write_player(m, value)?),
+            (Type::Square, _) if value == NONE => text.write_str("nowhere"),
+            (Type::Square, Some(title)) => text.write_str(&m.texts[title as usize]),
+            (Type::Square, None) => write!(text, "square {value}"),
+            (Type::Enum(kind), _) => {
+                text.write_str(self.game().types.enums[*kind].member(value).map_or("none", |member| member.shown()))
+            }
+            (Type::List(_) | Type::Record(_), _) => return self.write_items(m, value, of, style),
+        };
+        if style.width != 0 {
+            let text = &mut m.observer.text;
+            let padding = " ".repeat((style.width.unsigned_abs() as usize).saturating_sub(text[start..].width()));
+            text.insert_str(if style.width > 0 { start } else { text.len() }, &padding);
+        }
+        Ok(())
+    }
+
+    fn write_items(&self, m: &mut Machine, list: Value, of: &Type, style: &Style) -> Fallible<()> {
+        let (count, inner) = (m.state.list(list).len(), Style { separator: None, ..*style });
+        // Otherwise the separators are paid for, as text.
+        if style.separator.as_ref().is_some_and(String::is_empty) {
+            m.spend((count / WRITTEN_PER_STEP) as Value)?;
+        }
+        for index in 0..count {
+            m.observer.text.push_str(match (&style.separator, of.item()) {
+                _ if index == 0 => "",
+                (Some(separator), _) => separator,
+                (_, Some(Type::Player | Type::Square)) if index + 1 == count => " and ",
+                (_, Some(Type::Player | Type::Square | Type::List(_) | Type::Record(_))) => ", ",
+                _ => " ",
+            });
+            let item = match of {
+                Type::Record(id) => &self.game().types.records[*id].0[index].1,
+                _ => of.item().unwrap_or(of),
+            };
+            self.write_value(m, m.state.list(list)[index], item, &inner)?;
+        }
+        Ok(())
+    }
+
+    fn write_player(&self, m: &mut Machine, player: Value) -> Fallible<()> {
+        let Some(template) = self.program.player_name.filter(|_| !m.observer.is_naming) else {
+            let _ = write!(m.observer.text, "Player {player}");
+            return Ok(());
+        };
+        m.spend(1)?;
+        m.observer.is_naming = true;
+        let written = self.call(m, template, &[player]);
+        m.observer.is_naming = false;
+        written.map(drop)
+    }
+}

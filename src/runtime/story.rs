@@ -1,0 +1,119 @@
+//! What a traced game records. Nothing here can fail the game, or change it.
+
+use serde_json::{Value as Json, json};
+
+use super::trace::{Change, Cut};
+use super::{Executable, Fallible, Machine};
+use crate::diagnostics::plural;
+use crate::flat::{Cause, Note, Place};
+use crate::ir::{BoardShape, Column, EndingId, ListId, NONE, Slot, Table, Type, Value};
+
+impl Executable {
+    /// Adds a line to the story, on the story's own fuel.
+    pub(super) fn say(&self, m: &mut Machine, line: impl FnOnce(&mut Machine) -> Fallible<String>) {
+        if m.observer.trace.cut.is_some() {
+            return;
+        }
+        let mut fuel = m.observer.trace.fuel;
+        let line = self.aside(m, &mut fuel, line);
+        m.observer.trace.fuel = fuel;
+        match line {
+            Ok(line) => m.observer.trace.say(&m.state, line),
+            Err(fault) if matches!(fault.cause, Cause::Steps | Cause::OutputLength) => {
+                m.observer.trace.cut = Some(Cut::Work)
+            }
+            Err(fault) if m.observer.trace.is_first_failure_at(fault.location) => {
+                let warning = m.diagnostic(&fault).into_warning("a line of the story is left out");
+                m.observer.trace.failures.push(warning);
+            }
+            Err(_) => {}
+        }
+    }
+
+    pub(super) fn note(&self, m: &mut Machine, note: &Note, values: &[Value]) {
+        let (game, trace) = (self.game(), &mut m.observer.trace);
+        match *note {
+            Note::BeginRule(rule) => {
+                trace.begin(&m.state, &game.events[game.rules[rule].event].name, Some(game.rule_name(rule)))
+            }
+            Note::BeginMissedTurn => trace.begin(&m.state, "missed_turn", None),
+            Note::BeginEnding(ending) => {
+                trace.begin(&m.state, "end", Some(&game.sites[game.endings[ending].site].name))
+            }
+            Note::End => trace.end(),
+            Note::Changed(place) => record_change(m, place, values[0], values[1], values[2]),
+            Note::Walk => self.say(m, |m| self.word_walk(m, values[0], values[1], values[2])),
+            Note::MissedTurn => {
+                self.say(m, |m| Ok(format!("{} misses a turn", self.show(m, values[0], &Type::Player)?)))
+            }
+            Note::Verdict(ending) => self.say(m, |m| self.word_verdict(m, ending)),
+        }
+    }
+
+    fn word_walk(&self, m: &mut Machine, player: Value, steps: Value, walked: Value) -> Fallible<String> {
+        let (name, from) =
+            (self.show(m, player, &Type::Player)?, m.state.field(Table::Players, player, Column::SQUARE));
+        let (way, squares) = (if steps < 0 { "back " } else { "" }, plural(steps.unsigned_abs(), "square"));
+        if walked == 0 {
+            return Ok(format!("{name} cannot move {way}{squares}, and stays on square {from}"));
+        }
+        let (first, last) = m.squares().into_inner();
+        let is_ring = self.game().board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring);
+        let (by_way_of, to) = match steps {
+            _ if is_ring => ("", first + (from - first + steps.rem_euclid(last - first + 1)) % (last - first + 1)),
+            ..0 => ("", from - walked),
+            _ if from + walked > last => ("to the end and back ", 2 * last - from - walked),
+            _ => ("", from + walked),
+        };
+        Ok(format!("{name} moves {way}{squares}, from {from} {by_way_of}to {to}"))
+    }
+
+    fn word_verdict(&self, m: &mut Machine, ending: EndingId) -> Fallible<String> {
+        let winners = self.show(m, ListId::WINNERS.handle(), &Type::Player.list())?;
+        let verdict = match m.state.winners().len() {
+            0 => "nobody wins".to_owned(),
+            1 => format!("{winners} wins"),
+            _ => format!("{winners} win"),
+        };
+        Ok(format!("The game is over ({}): {verdict}", self.game().ending_name(ending)))
+    }
+}
+
+fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Value) {
+    let game = &m.game;
+    let (holder, variable, of) = match place {
+        Place::Cell(cell) => {
+            let index = cell.slot().and_then(|slot| slot.0.checked_sub(Slot::RESERVED));
+            let Some(variable) = index.and_then(|index| game.globals.get(index as usize)) else { return };
+            ("game", variable, Vec::new())
+        }
+        Place::Column(table @ Table::Players, column) => ("player", &game.columns(table)[column], vec![row]),
+        Place::Column(table @ Table::Squares, column) => ("square", &game.columns(table)[column], vec![row]),
+        Place::Column(table @ Table::Pairs, column) => {
+            let width = m.state.player_count() + 1;
+            ("pair", &game.columns(table)[column], vec![row / width, row % width])
+        }
+    };
+    let is_list = variable.of.item().is_some();
+    if m.observer.trace.cut.is_none() && (is_list || old != new) {
+        let from = if is_list { Json::Null } else { as_json(m, old, &variable.of) };
+        let change =
+            Change { state: format!("{holder}.{}", variable.name), of, from, to: as_json(m, new, &variable.of) };
+        m.observer.trace.change(&m.state, change);
+    }
+}
+
+fn as_json(m: &Machine, value: Value, of: &Type) -> Json {
+    match of {
+        Type::Player | Type::Square if value == NONE => Json::Null,
+        Type::Int | Type::Player | Type::Square => json!(value),
+        Type::Bool => json!(value != 0),
+        Type::Text => json!(m.text(value)),
+        Type::Enum(kind) => json!(m.game.types.enums[*kind].member(value).map(|member| &member.name)),
+        Type::List(item) => m.state.list(value).iter().map(|value| as_json(m, *value, item)).collect(),
+        Type::Record(id) => {
+            let fields = m.game.types.records[*id].0.iter().zip(m.state.list(value));
+            fields.map(|((name, of), value)| (name.clone(), as_json(m, *value, of))).collect()
+        }
+    }
+}
