@@ -6,6 +6,7 @@ mod describe;
 mod explain;
 mod files;
 mod generate;
+mod help;
 mod lint;
 mod list;
 mod new;
@@ -17,7 +18,7 @@ mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
 use crate::limits;
@@ -81,7 +82,8 @@ impl Command {
 
 /// Runs the command line of this process, and returns its exit status.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let matches = help::grouped(Cli::command()).get_matches();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| command.execute());
     let outcome = worker
         .map_err(anyhow::Error::from)

@@ -100,15 +100,20 @@ fn the_schema_describes_every_key() {
 #[test]
 fn every_command_has_an_example_and_a_completion() {
     let (help, completions) = (folder().run("--help").ok(), folder().run("completions fish").ok());
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let commands: Vec<&str> =
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help").collect();
-    assert_eq!(commands.len(), 11);
+    let groups = help.split("<COMMAND>").nth(1).unwrap().split("Options:").next().unwrap();
+    let mut commands: Vec<&str> =
+        groups.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    let completed = completions.lines().filter(|line| line.contains("needs_command"));
+    let mut all: Vec<&str> = completed.filter_map(|line| line.split(" -a \"").nth(1)?.split('"').next()).collect();
+    all.retain(|command| *command != "help");
+    commands.sort_unstable();
+    all.sort_unstable();
+    assert_eq!(commands, all, "each command stands in one group of `--help`");
+    assert_has(groups, "Write rules:\n  new ");
     for command in commands {
         assert_has(
             folder().run(&format!("{command} --help")).ok().split("Example").nth(1).unwrap(),
             &format!("houserules {command}"),
         );
-        assert_has(&completions, &format!("-a \"{command}\""));
     }
 }
