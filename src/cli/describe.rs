@@ -1,11 +1,9 @@
 //! `houserules schema` and `houserules completions`, which describe the product to editors and shells.
 
 use clap::{Args, CommandFactory};
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
 
 use super::{Cli, Verdict, streams};
-use crate::rulefile::model::RuleFile;
+use crate::rulefile::schema;
 
 /// Prints a JSON Schema, with which TOML editors complete and check rule files
 #[derive(Args)]
@@ -19,13 +17,6 @@ impl Schema {
         streams::print_json(&schema())?;
         Ok(Verdict::Good)
     }
-}
-
-/// Draft 7, which is the one that TOML editors know.
-fn schema() -> schemars::Schema {
-    // The model's defaults only mean "not given".
-    let drop_defaults = RecursiveTransform(|schema: &mut schemars::Schema| drop(schema.remove("default")));
-    SchemaSettings::draft07().with_transform(drop_defaults).into_generator().into_root_schema_for::<RuleFile>()
 }
 
 /// Prints completions for a shell

@@ -8,11 +8,10 @@ use serde_json::json;
 use super::arguments::{Jobs, Params};
 use super::{Verdict, run, streams};
 use crate::diagnostics::{Diagnostic, Problem, plural, printable};
-use crate::flat::Tracing;
 use crate::report::JSON_FORMAT;
 use crate::rulefile::RuleSet;
-use crate::tools::engine::Engine;
 use crate::tools::scenarios::{self, Untested};
+use crate::typecheck::{self, Mode};
 
 /// Runs the scenarios that are written in rule files
 #[derive(Args)]
@@ -50,15 +49,15 @@ impl Test {
         let (mut verdicts, mut untested) = (Vec::new(), Vec::new());
         for rules in &self.rules {
             let mut set = self.params.load_with_scenarios(rules)?;
-            let engine = Engine::new(&set, set.file.input.is_some(), Tracing::Off)?;
-            streams::show(&engine.warnings);
+            let (game, warnings) = typecheck::check(&set, self.mode(&set)).into_result()?;
+            streams::show(&warnings);
             self.select(rules, &mut set)?;
             for verdict in scenarios::run_all(&set) {
                 streams::show(&verdict.warnings);
                 verdicts.push((rules, verdict));
             }
             if self.coverage {
-                untested.extend(scenarios::untested(&set, engine.game()));
+                untested.extend(scenarios::untested(&set, &game));
             }
         }
         let failed = verdicts.iter().filter(|(_, verdict)| !verdict.differences.is_empty()).count();
@@ -76,6 +75,16 @@ impl Test {
             streams::print(&self.text(&verdicts, failed, &untested)?)?;
         }
         Ok(Verdict::good_if(failed == 0 && untested.is_empty()))
+    }
+
+    /// An input overrides a parameter only in the scenarios that have one.
+    fn mode(&self, set: &RuleSet) -> Mode {
+        let selected =
+            set.file.tests.iter().filter(|(name, _)| self.only.as_ref().is_none_or(|only| *only == name.value));
+        let (with_input, without): (Vec<_>, Vec<_>) = selected.partition(|(_, spec)| spec.input.is_some());
+        // A file's value has an effect if any scenario uses it, but `--set` must hold in all of them.
+        let is_overridden = !with_input.is_empty() && (without.is_empty() || !set.settings.is_empty());
+        Mode { with_input: set.file.input.is_some(), inspecting: !is_overridden, ..Mode::default() }
     }
 
     fn select(&self, rules: &str, set: &mut RuleSet) -> anyhow::Result<()> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Source, printable};
+use super::{Source, Suggestion, printable};
 
 /// Longer lines are shown only around the place.
 const LONGEST_LINE: usize = 400;
@@ -87,6 +87,7 @@ pub struct Diagnostic {
     /// Further places, each with what it has to do with the message.
     pub related: Vec<(Place, String)>,
     pub hints: Vec<Hint>,
+    pub suggestion: Option<Box<Suggestion>>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,7 +98,14 @@ pub enum Hint {
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), place: None, related: Vec::new(), hints: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            place: None,
+            related: Vec::new(),
+            hints: Vec::new(),
+            suggestion: None,
+        }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {

@@ -6,6 +6,6 @@ mod source;
 mod wording;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Place, Severity};
-pub use problem::Problem;
+pub use problem::{Problem, Suggestion};
 pub use source::{Source, Sources, Span};
 pub use wording::{candidates, closest, one_of, plural, printable, shorten};

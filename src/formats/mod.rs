@@ -8,6 +8,7 @@ mod output;
 mod reader;
 mod refusal;
 
+pub use domain::{Domain, lengths, spell};
 pub use fields::{GameStart, read_games};
 pub use inventor::invent;
 pub use output::write_output;

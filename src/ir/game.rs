@@ -75,6 +75,8 @@ pub struct Param {
     pub value_span: Span,
     /// The value, as TOML.
     pub shown: String,
+    /// The same, unless it depends on the players or the board.
+    pub value: Option<Value>,
     pub of: Type,
     pub min: Option<Value>,
     pub max: Option<Value>,

@@ -2,11 +2,13 @@
 
 use std::fmt::{self, Write};
 
+use toml::Value;
+use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
+
 use crate::tools::explain::Param;
 
 /// `extends` is how the new file names its parent, and `file` how commands name the new file.
 pub fn variant(extends: &str, file: &str, parent_title: &str, params: &[Param]) -> Result<String, fmt::Error> {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let file = file.replace(char::is_control, "?");
     let mut out = format!(
         "# A variant. It plays just as its parent does, until you change something below.
@@ -28,9 +30,12 @@ title = {}
     for param in params {
         let from_input = param.from_input.then_some("(an input gives its own, so this counts only without one)");
         let about: Vec<&str> = param.about.as_deref().into_iter().chain(from_input).collect();
-        let value =
-            if param.value.contains('\n') { quoted(param.value.trim_matches('"')) } else { param.value.clone() };
-        let line = format!("# {} = {value}", param.name);
+        let value = match param.value.parse().map_err(|_| fmt::Error)? {
+            // By itself, a record would be read as the long form of a parameter.
+            record @ Value::Table(_) => format!("{{ value = {} }}", on_one_line(&record)),
+            value => on_one_line(&value),
+        };
+        let line = format!("# {} = {value}", param.name.to_toml_key());
         if about.is_empty() { writeln!(out, "{line}") } else { writeln!(out, "{line:<33} # {}", about.join(" ")) }?;
     }
     out.push_str(
@@ -45,4 +50,21 @@ title = {}
 ",
     );
     Ok(out)
+}
+
+fn quoted(text: &str) -> String {
+    TomlStringBuilder::new(text).as_basic().to_toml_value()
+}
+
+/// So that one `#` switches it off.
+fn on_one_line(value: &Value) -> String {
+    match value {
+        Value::String(text) if text.contains('\n') => quoted(text),
+        Value::Array(items) => format!("[{}]", items.iter().map(on_one_line).collect::<Vec<_>>().join(", ")),
+        Value::Table(fields) => {
+            let field = |(name, value): (&String, _)| format!("{} = {}", name.to_toml_key(), on_one_line(value));
+            format!("{{ {} }}", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+        }
+        plain => plain.to_string(),
+    }
 }

@@ -1,20 +1,58 @@
 //! Finds what a rule file's comments say about an entry, so that tools can repeat it.
 
-use crate::diagnostics::{Sources, Span};
+use toml_parser::lexer::TokenKind;
 
-/// The comment at the end of the line on which `key` stands, or else the comment lines just above it.
-pub fn comment_on(sources: &Sources, key: Span) -> Option<String> {
-    let place = sources.place(key)?;
-    let line = place.line_range();
-    let text = &place.source.text;
-    // A `#` starts the comment only if the quotes before it are closed.
-    let closed = |before: &str| before.matches('"').count().is_multiple_of(2);
-    let own = &text[line.clone()];
-    if let Some((at, _)) = own.match_indices('#').find(|(at, _)| closed(&own[..*at])) {
-        return Some(own[at + 1..].trim().to_owned());
+use super::RuleSet;
+use crate::diagnostics::Span;
+
+/// The comments of a rule set's files.
+pub struct Comments {
+    /// In order. An empty line stands between two files.
+    lines: Vec<Line>,
+}
+
+/// A string of several lines counts as a part of the line on which it starts.
+#[derive(Default)]
+struct Line {
+    start: usize,
+    has_code: bool,
+    comment: Option<String>,
+}
+
+impl Comments {
+    pub fn of(set: &RuleSet) -> Self {
+        let mut lines = Vec::new();
+        for (file, _) in &set.files {
+            let text = set.sources.text(*file);
+            let mut line = Line { start: file.start, ..Line::default() };
+            lines.push(Line { start: file.start, ..Line::default() });
+            for token in toml_parser::Source::new(&text).lex() {
+                let (start, end) = (token.span().start(), token.span().end());
+                match token.kind() {
+                    TokenKind::Newline | TokenKind::Eof => {
+                        lines.push(std::mem::replace(&mut line, Line { start: file.start + end, ..Line::default() }));
+                    }
+                    // `#:schema` speaks to editors.
+                    TokenKind::Comment if text[start..].starts_with("#:schema") => {}
+                    TokenKind::Comment => line.comment = Some(text[start + 1..end].trim().to_owned()),
+                    TokenKind::Whitespace => {}
+                    _ => line.has_code = true,
+                }
+            }
+        }
+        lines.sort_by_key(|line| line.start);
+        Self { lines }
     }
-    let mut above: Vec<&str> =
-        text[..line.start].lines().rev().map_while(|line| line.trim().strip_prefix('#')).map(str::trim).collect();
-    above.reverse();
-    (!above.is_empty()).then(|| above.join(" "))
+
+    /// The comment at the end of the line on which `key` stands, or else the comment lines just above it.
+    pub fn on(&self, key: Span) -> Option<String> {
+        let (own, earlier) = self.lines[..self.lines.partition_point(|line| line.start <= key.start)].split_last()?;
+        if own.comment.is_some() {
+            return own.comment.clone();
+        }
+        let mut above: Vec<&str> =
+            earlier.iter().rev().map_while(|line| line.comment.as_deref().filter(|_| !line.has_code)).collect();
+        above.reverse();
+        (!above.is_empty()).then(|| above.join(" "))
+    }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::bundled::{self, Bundled};
 use super::merge::Merger;
 use super::model::RuleFile;
+use super::removal::Removal;
 use super::{At, Data, decode, tree};
 use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
 use crate::limits;
@@ -135,6 +136,7 @@ pub struct RuleSet {
     /// Mistakes that didn't stop the loading.
     pub problems: Vec<Problem>,
     pub replaced_words: HashSet<String>,
+    pub(super) removals: Vec<Removal>,
     /// The whole of each file, parents first, and whether it is the first file or one of its parts.
     pub files: Vec<(Span, bool)>,
 }
@@ -161,10 +163,11 @@ impl RuleSet {
             parents.extend(loader.visit(location, true)?);
         }
         let settings = settings.iter().map(|text| loader.setting(text)).collect::<Result<_, _>>()?;
-        let Loader { merger: Merger { merged, mut problems, replaced_words, .. }, sources, files, .. } = loader;
+        let Loader { merger: Merger { merged, mut problems, replaced_words, removals, .. }, sources, files, .. } =
+            loader;
         let file = decode::decode(merged.clone(), &mut problems);
         let tree = Data::Table(super::Named(merged));
-        Ok(Self { file, tree, sources, parents, settings, problems, replaced_words, files })
+        Ok(Self { file, tree, sources, parents, settings, problems, replaced_words, removals, files })
     }
 
     /// Whether `a` is in a file that was laid over the file of `b`.

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::model::ORIGINAL_KEY;
+use super::removal::Removal;
 use super::tree::{Table, fits, table_in};
 use super::{At, Data, Named};
 use crate::diagnostics::{Problem, candidates};
@@ -39,6 +40,7 @@ pub struct Merger {
     pub problems: Vec<Problem>,
     /// The words of everything that a later file replaced: what it read was no typo.
     pub replaced_words: HashSet<String>,
+    pub removals: Vec<Removal>,
     path: Vec<String>,
     /// The full name of every rule and ending so far.
     full_names: Vec<String>,
@@ -95,6 +97,7 @@ impl Merger {
                 self.problems.push(Problem::error(other.span, format!("`{other}` has no use beside `remove = true`")));
             }
             let removed = base.shift_remove(&key);
+            self.removals.extend(removed.iter().map(|removed| Removal::new(&self.path, &key, removed)));
             return self.forget(removed);
         }
         // The faces of a die and the squares of a map are one value, though they may be a table.
@@ -148,7 +151,7 @@ impl Merger {
         let problem = Problem::error(key.span, format!("there is no inherited `{}` to {verb}", self.path.join(".")));
         let elsewhere = |name: &&String| name.ends_with(&format!(".{key}")) && **name != self.path.join(".");
         if let Some(name) = self.full_names.iter().find(elsewhere) {
-            return problem.help(format!("did you mean `{name}`?"));
+            return problem.did_you_mean(key, name);
         }
         problem
             .suggest(key, candidates(self.problems.len(), base.keys()))

@@ -6,10 +6,13 @@ mod decode;
 mod load;
 mod merge;
 pub mod model;
+mod removal;
+mod schema;
 mod tree;
 mod value;
 
-pub use comments::comment_on;
+pub use comments::Comments;
 pub use load::{Location, RuleSet, Setting, has_toml_ending};
 pub use merge::is_replaced_whole;
+pub use schema::schema;
 pub use value::{At, Data, Named};

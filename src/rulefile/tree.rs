@@ -91,6 +91,12 @@ fn syntax_problem(error: &toml::de::Error, text: &str, base: usize) -> Problem {
     problem.help(help)
 }
 
+/// Where a value, or anything inside it, is first written.
+fn first_mention(item: &Spanned<DeValue<'_>>) -> usize {
+    let inner = item.get_ref().as_table().into_iter().flat_map(|table| table.values());
+    inner.map(first_mention).fold(item.span().start, usize::min)
+}
+
 struct Builder<'a> {
     base: usize,
     path: Vec<String>,
@@ -114,8 +120,11 @@ impl Builder<'_> {
     }
 
     fn table(&mut self, table: DeTable<'_>) -> Table {
+        // The TOML crate moves a table to where its own heading is, which may come after that of a table inside it.
+        let mut entries: Vec<_> = table.into_iter().collect();
+        entries.sort_by_cached_key(|(name, item)| name.span().start.min(first_mention(item)));
         let mut built = Table::new();
-        for (name, item) in table {
+        for (name, item) in entries {
             let span = self.shift(name.span());
             let name = self.text(name.into_inner(), span);
             self.path.push(name.clone());

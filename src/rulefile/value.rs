@@ -141,6 +141,18 @@ impl At<Data> {
 }
 
 impl Data {
+    pub fn as_table(&self) -> Option<&Named<At<Data>>> {
+        match self {
+            Self::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    /// An entry, if this is a table.
+    pub fn get(&self, key: &str) -> Option<&At<Data>> {
+        self.as_table()?.get(key)
+    }
+
     /// A string without its quotes, and anything else as in TOML.
     pub fn plain(&self) -> String {
         match self {
@@ -215,6 +227,7 @@ impl JsonSchema for Data {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": ["integer", "boolean", "string", "array", "object"] })
+        // Some editors allow only the keys that a schema lists, unless it says this.
+        json_schema!({ "type": ["integer", "boolean", "string", "array", "object"], "additionalProperties": true })
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::engine::Engine;
 use crate::diagnostics::Span;
 use crate::ir::{BoardShape, Column, EnumId, EventId, Expr, Game, Owner, SiteId, Table, Value};
-use crate::rulefile::{Data, RuleSet, comment_on};
+use crate::rulefile::{Comments, Data, RuleSet};
 use crate::runtime::Machine;
 
 #[derive(Serialize)]
@@ -85,13 +85,14 @@ pub fn params(set: &RuleSet, game: &Game) -> Vec<Param> {
             .iter()
             .flat_map(|input| input.fields.keys().chain(input.games.iter().flat_map(|games| games.fields.keys())))
     };
+    let comments = Comments::of(set);
     let param = |param: &crate::ir::Param| {
         let changed = Some(param.value_span).filter(|span| set.is_merged_later(*span, param.span));
         Param {
             name: param.name.clone(),
             value: param.shown.clone(),
             r#type: game.types.name(&param.of),
-            about: changed.into_iter().chain([param.span]).find_map(|span| comment_on(&set.sources, span)),
+            about: changed.into_iter().chain([param.span]).find_map(|span| comments.on(span)),
             from: origin(set, param.value_span),
             from_input: input_fields().any(|field| field.value == param.name),
         }

@@ -281,6 +281,13 @@ impl Checker<'_> {
             (Type::Player, Type::Int) => format!("a player's seat number is `{text}.seat`"),
             (Type::Player, Type::Square) => format!("where a player stands is `{text}.square`"),
             (Type::Int, Type::Player) => format!("the player in a seat is `players[{text}]`"),
+            (Type::Enum(kind), Type::Int)
+                if self.game.types.enums[*kind].names().any(|name| name.parse::<i64>().is_ok()) =>
+            {
+                format!(
+                    "this is a name, even where it is spelt in digits; give each its value with `match {text} {{ ... }}`"
+                )
+            }
             (Type::Enum(_), Type::Int) => format!("its position, counted from 1, is `{text}.number`"),
             (Type::List(_), Type::Int) => format!("its length is `count({text})`; `add(list, other)` joins two lists"),
             (Type::List(_), Type::Bool) => format!("whether a list has any item is `any({text})`"),

@@ -93,7 +93,8 @@ fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a
     let of_scenarios = checker.check_own_scenarios();
     checker.refuse_unread_params();
 
-    let Checker { game, problems, needs_input, .. } = checker;
+    let Checker { game, mut problems, needs_input, .. } = checker;
+    problems.iter_mut().for_each(|problem| set.blame_removal(problem));
     (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)
 }
 

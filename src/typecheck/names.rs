@@ -131,6 +131,7 @@ impl Checker<'_> {
             .collect();
         let meant = closest(name, &known).map(str::to_owned);
         let is_member = |kind: &crate::ir::Enum| kind.find(name).is_some();
+        let problem = Problem::error(span, format!("`{name}` is not known here"));
         let help = match hint {
             Some(Type::Enum(kind)) if is_member(&self.game.types.enums[*kind]) => format!("put it in quotes: `'{name}'`"),
             _ if name == "player" => "this event has no player; go through them with `for = \"player in living\"`, or use one that has, such as `turn`".into(),
@@ -139,12 +140,12 @@ impl Checker<'_> {
 _ if name == "game" => "the game's state is read as `game.NAME`".into(),
             _ if self.file.dice.contains_key(name) => format!("to throw this die, write `roll({name})`"),
             _ => match self.how_to_write(name).or(meant) {
-                Some(meant) => format!("did you mean `{meant}`?"),
+                Some(meant) => return self.report(problem.did_you_mean(name, &meant)),
                 None if self.game.types.enums.iter().any(is_member) => format!("put it in quotes: `'{name}'`"),
                 None if hint == Some(&Type::Int) => format!("a new number is declared under `[params]`, as in `{name} = 10`"),
 None => format!("a new value is declared under `[params]`; if this is text, it needs quotes of its own: `'{name}'`"),
             },
         };
-        self.report(Problem::error(span, format!("`{name}` is not known here")).help(help))
+        self.report(problem.help(help))
     }
 }

@@ -47,7 +47,9 @@ fn anchors(entries: &[Entry<'_>], mover: usize, problems: &mut Vec<Problem>) -> 
         let paths: Vec<&String> = candidates(problems.len(), others()).map(|index| &entries[index].path).collect();
         let is_rule = entries[mover].path.split('.').any(|part| part == "rules");
         problems.push(match closest(target, &paths) {
-            None if is_rule => problem.help("a rule can only be put next to one on the same event"),
+            None if is_rule => {
+                problem.suggest(target, paths).help("a rule can only be put next to one on the same event")
+            }
             _ => problem.suggest(target, paths),
         });
     }

@@ -69,6 +69,7 @@ impl Checker<'_> {
             span: name.span,
             value_span: value.span,
             shown,
+            value: expr.constant(),
             of: of.clone(),
             min,
             max,
@@ -144,7 +145,7 @@ impl Checker<'_> {
         for name in unread {
             let problem = Problem::error(name.span, format!("nothing reads the parameter `{name}`"));
             let problem = match crate::diagnostics::closest(name, &Vec::from_iter(self.candidates(&read).copied())) {
-                Some(meant) => problem.help(format!("did you mean `{meant}`?")),
+                Some(meant) => problem.did_you_mean(name, meant),
                 None => problem
                     .help("use it in a rule, or take it out; `houserules explain` on the parent lists its parameters"),
             };

@@ -224,14 +224,16 @@ impl<'a> Checker<'a> {
             known.extend(self.candidates(self.game.columns(Table::Pairs)).map(|variable| variable.name.clone()));
         }
         let (text, holder) = (&name.text, holder(table));
-        let help = match (crate::diagnostics::closest(text, &known), self.how_to_write(text)) {
-            (_, Some(written)) => format!("did you mean `{written}`?"),
-            (Some(meant), None) => format!("did you mean `{meant}`?"),
-            (None, None) if self.globals.contains_key(text) => format!("`{text}` is a parameter: write it by itself"),
-            (None, None) => format!("declare it under `[state.{holder}]`, as in `{text} = 0`"),
-        };
         let article = if table.is_none() { "the" } else { "a" };
-        self.report(Problem::error(name.span, format!("{article} {holder} has no `{text}`")).help(help))
+        let problem = Problem::error(name.span, format!("{article} {holder} has no `{text}`"));
+        let problem = match self.how_to_write(text).as_deref().or(crate::diagnostics::closest(text, &known)) {
+            Some(meant) => problem.did_you_mean(text, meant),
+            None if self.globals.contains_key(text) => {
+                problem.help(format!("`{text}` is a parameter: write it by itself"))
+            }
+            None => problem.help(format!("declare it under `[state.{holder}]`, as in `{text} = 0`")),
+        };
+        self.report(problem)
     }
 
     /// How state of this name is read, if there is any.

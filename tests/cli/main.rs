@@ -19,9 +19,11 @@ mod models;
 mod packages;
 mod release;
 mod run;
+mod schema;
 #[cfg(target_os = "linux")]
 mod signals;
 mod simulate;
+mod traps;
 mod variants;
 #[cfg(target_os = "linux")]
 mod writing;

@@ -1,49 +1,103 @@
 //! Finds mistakes without playing.
 
 mod conditions;
+mod dice;
 mod early_chance;
+mod input_checks;
 mod order;
+mod peeks;
+mod tiles;
 mod unused;
 
 use std::collections::HashSet;
 
 use super::engine::Engine;
 use crate::diagnostics::{Diagnostic, Problem};
+use crate::flat::Tracing;
 use crate::ir::Game;
 use crate::rulefile::RuleSet;
-use crate::typecheck::{self, Mode, ScenarioGroup};
+use crate::typecheck::{self, Mode, NamedScenario, Outcome, ScenarioGroup};
 
 pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
-    let mode = Mode { with_input: set.file.input.is_some(), inspecting: true, ..Mode::default() };
-    let checked = typecheck::check(set, mode);
-    let mut problems = checked.problems;
-    problems.extend(typecheck::check(set, Mode { with_input: false, ..mode }).problems);
-    let is_whole = !problems.iter().any(Problem::is_error);
-    let of_scenarios = typecheck::check_scenarios(set, set.file.tests.iter(), |group| mistakes_of(group, is_whole));
-    problems.extend(of_scenarios.into_iter().flatten());
+    let mut findings = Findings::of_game(set);
+    findings.add_scenarios(set, set.file.tests.iter());
+    findings.diagnostics(set)
+}
 
-    let open = typecheck::check(set, Mode { open_params: true, ..mode }).game;
-    let mut warnings = conditions::impossible(&open);
-    // What a rule with a mistake reads and raises is unknown, so these would be guesses.
-    if is_whole {
-        warnings.extend(unused::state(&open));
-        warnings.extend(unused::events(&open));
-        warnings.extend(order::early_stories(&open));
-        warnings.extend(order::shadowed_choices(&open));
-    }
-    problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
-    // A forecast is spoilt by a parent's draw as much as by the file's own.
-    if is_whole {
-        problems.extend(early_chance::before_forecast(&checked.game));
-    }
-    problems.extend(no_ending(set, &open, is_whole));
+/// What has been found so far. Scenarios take the most time, so an editor adds them a few at a time.
+pub struct Findings {
+    problems: Vec<Problem>,
+    is_whole: bool,
+    /// What goes wrong when the game is set up without an input.
+    of_opening: Option<Diagnostic>,
+}
 
-    let mut seen = HashSet::new();
-    problems.retain(|problem| seen.insert((problem.severity, problem.span.start)));
-    problems.sort_by_key(|problem| problem.span.start);
-    let mut found: Vec<Diagnostic> = problems.into_iter().map(|problem| problem.locate(&set.sources)).collect();
-    found.extend(Engine::for_inspection(set).ok().and_then(|engine| engine.opening()?.err()));
-    found
+impl Findings {
+    pub fn of_game(set: &RuleSet) -> Self {
+        let mode = Mode { inspecting: true, ..Mode::default() };
+        let has_input = set.file.input.is_some();
+        let for_input = has_input.then(|| typecheck::check(set, Mode { with_input: true, ..mode }));
+        let alone = typecheck::check(set, mode);
+        let mut problems: Vec<Problem> =
+            for_input.iter().chain([&alone]).flat_map(|checked| checked.problems.clone()).collect();
+        let is_whole = !problems.iter().any(Problem::is_error);
+
+        let open = typecheck::check(set, Mode { with_input: has_input, open_params: true, ..mode }).game;
+        let mut warnings = conditions::impossible(&open);
+        warnings.extend(dice::numbers_as_names(set));
+        warnings.extend(tiles::listed_twice_on_a_map(set));
+        // What a rule with a mistake reads and raises is unknown, so these would be guesses.
+        if is_whole {
+            warnings.extend(unused::state(&open));
+            warnings.extend(unused::events(&open));
+            warnings.extend(order::early_stories(&open));
+            warnings.extend(order::shadowed_choices(&open));
+            warnings.extend(dice::idle_repeats(set, &open));
+            warnings.extend(peeks::in_templates(&open));
+        }
+        problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
+        problems.extend(no_ending(set, &open, is_whole));
+        let mut findings = Self { problems, is_whole, of_opening: None };
+        let can_play_alone = alone.needs_input.is_none() && !alone.problems.iter().any(Problem::is_error);
+        let for_input = for_input.filter(|_| is_whole);
+        // A forecast is spoilt by a parent's draw as much as by the file's own.
+        findings.problems.extend(for_input.iter().flat_map(|checked| early_chance::before_forecast(&checked.game)));
+        if can_play_alone {
+            findings.try_set_up(set, alone.game, for_input);
+        }
+        findings
+    }
+
+    /// The set-up that the parameters give. A variant's value can spoil what it inherits, so all files count.
+    fn try_set_up(&mut self, set: &RuleSet, alone: Game, for_input: Option<Outcome>) {
+        let engine = Engine::of(alone, Tracing::Off);
+        self.of_opening = engine.opening().and_then(Result::err);
+        if self.of_opening.is_some() {
+            return;
+        }
+        let refused = for_input
+            .map(|checked| input_checks::on_params(set, &Engine::of(checked.game, Tracing::Off).executable))
+            .unwrap_or_default();
+        // Where a parameter is refused, tiles that clash only follow from that.
+        self.problems.extend(if refused.is_empty() { tiles::placed_twice(&engine) } else { refused });
+    }
+
+    pub fn add_scenarios<'a>(&mut self, set: &RuleSet, scenarios: impl IntoIterator<Item = NamedScenario<'a>>) {
+        let found = typecheck::check_scenarios(set, scenarios, |group| mistakes_of(group, self.is_whole));
+        self.problems.extend(found.into_iter().flatten());
+    }
+
+    pub fn diagnostics(&self, set: &RuleSet) -> Vec<Diagnostic> {
+        let mut seen = HashSet::new();
+        let mut problems: Vec<&Problem> =
+            self.problems.iter().filter(|problem| seen.insert((problem.severity, problem.span.start))).collect();
+        problems.sort_by_key(|problem| problem.span.start);
+        problems
+            .into_iter()
+            .map(|problem| problem.clone().locate(&set.sources))
+            .chain(self.of_opening.clone())
+            .collect()
+    }
 }
 
 fn mistakes_of(ScenarioGroup { scenarios, outcome }: ScenarioGroup<'_>, is_game_whole: bool) -> Vec<Problem> {

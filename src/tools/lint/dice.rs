@@ -1,0 +1,54 @@
+//! Dice that are not what they seem.
+
+use crate::diagnostics::{Problem, Span};
+use crate::ir::{Field, Game, Shape, Target};
+use crate::rulefile::{At, Data, RuleSet, model};
+
+/// Where any face has a name, all have, and a number among them loses its value.
+pub fn numbers_as_names(set: &RuleSet) -> Vec<Problem> {
+    let warn = |die: &model::Die| {
+        let faces = die.faces.as_ref().filter(|_| die.r#type.is_none())?;
+        let (number, span) = bare_number(set, faces)?;
+        let help = format!(
+            "for faces with values, list only numbers, each as often as it comes: `faces = [0, {number}, {number}]`; \
+             for a name, write \"{number}\" in quotes, and give it a value with `match`"
+        );
+        Some(Problem::warning(span, format!("this face is the name `{number}`, and not the number")).help(help))
+    };
+    set.file.dice.values().filter_map(warn).collect()
+}
+
+/// The first number without quotes among faces that are names.
+fn bare_number(set: &RuleSet, faces: &At<Data>) -> Option<(i64, Span)> {
+    match &faces.value {
+        Data::List(items) if items.iter().any(|item| matches!(item.value, Data::Text(_))) => items
+            .iter()
+            .find_map(|item| if let Data::Number(number) = item.value { Some((number, item.span)) } else { None }),
+        Data::Table(counts) => {
+            counts.keys().find_map(|name| Some((set.sources.text(name.span).parse().ok()?, name.span)))
+        }
+        _ => None,
+    }
+}
+
+/// `repeat` starts a script again, so it does nothing for a die that never has one.
+pub fn idle_repeats(set: &RuleSet, game: &Game) -> Vec<Problem> {
+    let games = game.input.iter().flat_map(|input| &input.games).flat_map(|games| &games.fields);
+    let fields: Vec<&Field> = game.input.iter().flat_map(|input| &input.fields).chain(games).collect();
+    let is_scripted = |name: &str| {
+        fields.iter().any(|field| scripts(game, field, name))
+            || set.file.tests.values().any(|scenario| scenario.dice.contains_key(name))
+    };
+    let warn = |name: &str| {
+        let (key, _) = set.tree.get("dice")?.get(name)?.as_table()?.get_key_value("repeat")?;
+        let message = format!("`repeat` has no effect, because no input and no scenario scripts the die `{name}`");
+        let help = "without a script the faces come at random; for rolls in a fixed order, keep a list in state";
+        Some(Problem::warning(key.span, message).help(help))
+    };
+    game.dice.iter().filter(|die| die.repeat && !is_scripted(&die.name)).filter_map(|die| warn(&die.name)).collect()
+}
+
+fn scripts(game: &Game, field: &Field, name: &str) -> bool {
+    matches!(field.into, Some(Target::Script(die) | Target::Roll(die)) if game.dice[die].name == name)
+        || matches!(&field.shape, Shape::Record(parts) if parts.iter().any(|(part, _)| scripts(game, part, name)))
+}
