@@ -13,6 +13,7 @@ mod fuzz;
 mod ir;
 mod limits;
 mod lower;
+mod lsp;
 mod native;
 mod passes;
 mod play;

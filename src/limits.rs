@@ -18,6 +18,8 @@ pub const ZIP_DEPTH: usize = 64;
 pub const EXTENDS_DEPTH: usize = 32;
 /// Rule files in a game.
 pub const RULE_FILES: usize = 256;
+/// A message from an editor.
+pub const MESSAGE_BYTES: usize = 16 << 20;
 
 /// Entries in one table, such as `[rules]`.
 pub const TABLE_ENTRIES: usize = 4_000;
@@ -41,6 +43,8 @@ pub const PATH_KINDS: usize = 8;
 pub const DICE: i64 = 1_000;
 /// Mistakes that get a "did you mean".
 pub const SUGGESTIONS: usize = 50;
+/// Mistakes that an editor shows for one file.
+pub const EDITOR_DIAGNOSTICS: usize = 200;
 
 /// Steps in a game.
 pub const STEPS: u64 = 100_000_000;

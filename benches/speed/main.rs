@@ -1,6 +1,7 @@
-//! `cargo bench [-- games|threads|run|eggy|check]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|threads|run|eggy|check|lsp]`. docs/performance.md has the figures.
 
 mod by_hand;
+mod editing;
 mod measure;
 
 use std::process::Command;
@@ -14,12 +15,13 @@ fn main() {
     if let [WEIGH, command @ ..] = arguments.as_slice() {
         return measure::weigh(command);
     }
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("games", against_hand_written),
         ("threads", threads_and_memory),
         ("run", one_run),
         ("eggy", eggy),
         ("check", check),
+        ("lsp", editing::latency),
     ];
     parts.iter().filter(|(name, _)| arguments.is_empty() || arguments.contains(name)).for_each(|(_, part)| part());
 }

@@ -8,7 +8,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Write rules", &["new", "lint", "explain", "test"]),
     ("Study a game", &["simulate"]),
     ("Work with test data", &["check", "generate"]),
-    ("Set up an editor or a shell", &["schema", "completions"]),
+    ("Set up an editor or a shell", &["lsp", "schema", "completions"]),
 ];
 
 /// clap itself can give commands only one heading.

@@ -9,6 +9,7 @@ mod generate;
 mod help;
 mod lint;
 mod list;
+mod lsp;
 mod new;
 mod run;
 mod signals;
@@ -44,6 +45,7 @@ enum Command {
     Lint(lint::Lint),
     Explain(explain::Explain),
     Test(test::Test),
+    Lsp(lsp::Lsp),
     Schema(describe::Schema),
     Completions(describe::Completions),
 }
@@ -74,6 +76,7 @@ impl Command {
             Self::Lint(command) => command.execute(),
             Self::Explain(command) => command.execute(),
             Self::Test(command) => command.execute(),
+            Self::Lsp(command) => command.execute(),
             Self::Schema(command) => command.execute(),
             Self::Completions(command) => command.execute(),
         }

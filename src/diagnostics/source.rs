@@ -40,10 +40,15 @@ impl Source {
         from.take(limit + 1)
             .read_to_end(&mut bytes)
             .map_err(|cause| Diagnostic::error(format!("cannot read {name}: {cause}")))?;
-        if bytes.len() as u64 > limit {
+        Self::require_size(&name, bytes.len(), limit)?;
+        Self::decode(name, &bytes)
+    }
+
+    pub fn require_size(name: &str, bytes: usize, limit: u64) -> Result<(), Diagnostic> {
+        if bytes as u64 > limit {
             return Err(Diagnostic::error(format!("{name} is larger than the limit of {} MiB", limit >> 20)));
         }
-        Self::decode(name, &bytes)
+        Ok(())
     }
 
     pub fn decode(name: String, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
@@ -67,6 +72,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// A cursor at either end counts.
+    pub fn touches(self, offset: usize) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
     pub fn to(self, last: Span) -> Span {
         Span { start: self.start, end: last.end }
     }

@@ -1,6 +1,7 @@
 //! The types of the rule language.
 
 use super::{EnumId, ListId, NONE, RecordId, Value};
+use crate::diagnostics::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -40,6 +41,7 @@ impl Type {
 #[derive(Clone, Debug)]
 pub struct Member {
     pub name: String,
+    pub span: Span,
     /// How an input may spell it, the usual way first. Without any, it is spelt by its name.
     pub codes: Vec<String>,
     pub title: Option<String>,

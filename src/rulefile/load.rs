@@ -1,6 +1,6 @@
 //! Finds a rule file and those that it extends, and merges them, parents first.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +13,9 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span
 use crate::limits;
 
 const FORMAT: i64 = 1;
+
+/// An editor's texts, which are read in place of their files. The key is [`Location::identity`].
+pub type Unsaved = HashMap<PathBuf, Arc<Source>>;
 
 #[derive(Clone, Debug)]
 pub enum Location {
@@ -52,7 +55,7 @@ impl Location {
         }
     }
 
-    fn identity(&self) -> PathBuf {
+    pub fn identity(&self) -> PathBuf {
         match self {
             Self::File(path) => path.canonicalize().unwrap_or_else(|_| path.clone()),
             _ => self.name().into(),
@@ -82,14 +85,14 @@ impl Location {
         }
     }
 
-    fn parent(&self, entry: &At<Data>) -> Result<Self, Problem> {
+    pub fn parent(&self, entry: &At<Data>, unsaved: &Unsaved) -> Result<Self, Problem> {
         let Data::Text(name) = &entry.value else {
             return Err(Problem::error(entry.span, "`extends` takes a name or a path in quotes, or a list of them"));
         };
         // Only `.toml` files are opened, so that a stranger's rules cannot show any other file.
         if let (true, Self::File(child)) = (has_toml_ending(name), self) {
             let path = child.parent().unwrap_or(Path::new("")).join(name);
-            if path.is_file() {
+            if path.is_file() || unsaved.contains_key(&path) {
                 return Ok(Self::File(path));
             }
             let problem = Problem::error(entry.span, format!("there is no file {}", path.display()));
@@ -152,6 +155,11 @@ impl RuleSet {
         Self::load_by(Loader { wants_scenarios: true, ..Loader::default() }, std::slice::from_ref(location), settings)
     }
 
+    /// As `load_with_scenarios`, for an editor.
+    pub fn load_unsaved(locations: &[Location], unsaved: Unsaved) -> Result<Self, Diagnostics> {
+        Self::load_by(Loader { wants_scenarios: true, unsaved, ..Loader::default() }, locations, &[])
+    }
+
     /// Merges several files, as one that extended them and said nothing more.
     pub fn load_all(locations: &[Location], settings: &[String]) -> Result<Self, Diagnostics> {
         Self::load_by(Loader::default(), locations, settings)
@@ -188,6 +196,7 @@ impl RuleSet {
 #[derive(Default)]
 struct Loader {
     wants_scenarios: bool,
+    unsaved: Unsaved,
     sources: Sources,
     merger: Merger,
     /// The files being loaded, outermost first, each with its name.
@@ -203,7 +212,12 @@ impl Loader {
         if self.merged.contains(&identity) {
             return Ok(Vec::new());
         }
-        let source = location.read(own && self.wants_scenarios)?;
+        let source = match self.unsaved.get(&identity) {
+            Some(source) => {
+                Source::require_size(&source.name, source.text.len(), limits::RULE_FILE_BYTES).map(|()| source.clone())
+            }
+            None => location.read(own && self.wants_scenarios),
+        }?;
         let base = self.sources.add(source.clone());
         let mut table = tree::parse(&source.text, base, &mut self.merger.problems)
             .map_err(|problems| Diagnostics(problems.into_iter().map(|problem| self.locate(problem)).collect()))?;
@@ -221,7 +235,7 @@ impl Loader {
         self.chain.push((identity.clone(), location.name()));
         let mut parents = Vec::new();
         for entry in table.shift_remove("extends").iter().flat_map(|extends| extends.items()) {
-            let parent = location.parent(entry).map_err(|problem| self.locate(problem))?;
+            let parent = location.parent(entry, &self.unsaved).map_err(|problem| self.locate(problem))?;
             self.check_chain(&parent, entry.span).map_err(|problem| self.locate(problem))?;
             self.visit(&parent, own && parent.is_part())?;
             parents.push(parent);

@@ -12,7 +12,7 @@ mod tree;
 mod value;
 
 pub use comments::Comments;
-pub use load::{Location, RuleSet, Setting, has_toml_ending};
+pub use load::{Location, RuleSet, Setting, Unsaved, has_toml_ending};
 pub use merge::is_replaced_whole;
 pub use schema::schema;
 pub use value::{At, Data, Named};

@@ -55,6 +55,19 @@ impl Node {
         }
     }
 
+    /// The expressions directly inside this one.
+    pub fn parts(&self) -> Vec<&Node> {
+        match &self.kind {
+            Kind::Number(_) | Kind::Bool(_) | Kind::Quoted(_) | Kind::Name(_) => Vec::new(),
+            Kind::List(items) | Kind::Call(_, items) => items.iter().collect(),
+            Kind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
+            Kind::Field(inner, _) | Kind::Negate(inner) | Kind::Not(inner) => vec![inner],
+            Kind::Index(left, right) | Kind::Binary(_, left, right) => vec![left, right],
+            Kind::If(parts) => parts.iter().collect(),
+            Kind::Query(query) => [&query.source].into_iter().chain(&query.filter).chain(&query.value).collect(),
+        }
+    }
+
     pub fn as_name(&self) -> Option<&str> {
         match &self.kind {
             Kind::Name(name) => Some(name),

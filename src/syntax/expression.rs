@@ -184,9 +184,7 @@ impl Parser<'_> {
         self.advance();
         let test = self.expression()?;
         let then = self.enclosed("{", "}")?;
-        if !self.take("else") {
-            return Err(self.expected("`else`").help("an `if` that gives a value needs one for both cases"));
-        }
+        self.require("else").map_err(|problem| problem.help("an `if` that gives a value needs one for both cases"))?;
         let otherwise = if self.sees("if") { self.primary()? } else { self.enclosed("{", "}")? };
         Ok(Kind::If(Box::new([test, then, otherwise])))
     }

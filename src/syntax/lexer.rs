@@ -34,7 +34,7 @@ impl Token<'_> {
     }
 }
 
-fn in_word(c: char) -> bool {
+pub fn in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

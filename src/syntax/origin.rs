@@ -6,6 +6,8 @@ use crate::diagnostics::Span;
 #[derive(Clone, Debug)]
 pub struct Origin {
     anchors: Vec<(usize, usize)>,
+    /// The string is being typed, and stops at the cursor. The parser takes what is missing at its end as given.
+    pub is_cut_short: bool,
 }
 
 impl Origin {
@@ -22,10 +24,14 @@ impl Origin {
             value_at += plain + value_length;
             anchors.push((value_at, start + at));
         }
-        Self { anchors }
+        Self { anchors, is_cut_short: false }
     }
 
+    /// Nowhere, in a string that is in no file, such as the `for` of the built-in phase.
     pub fn span(&self, start: usize, end: usize) -> Span {
+        if self.offset(0) == 0 {
+            return Span::default();
+        }
         Span { start: self.offset(start), end: self.offset(end) }
     }
 

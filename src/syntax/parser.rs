@@ -77,12 +77,17 @@ impl<'a> Parser<'a> {
         seen
     }
 
+    /// Whether the rest has yet to be typed.
+    pub fn is_at_cut(&self) -> bool {
+        self.origin.is_cut_short && self.next.class == Class::End
+    }
+
     pub fn require(&mut self, text: &str) -> Parsed<()> {
-        if self.take(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+        if self.take(text) || self.is_at_cut() { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
     pub fn name(&mut self) -> Parsed<Name> {
-        if self.next.class != Class::Word || KEYWORDS.contains(&self.next.text) {
+        if (self.next.class != Class::Word || KEYWORDS.contains(&self.next.text)) && !self.is_at_cut() {
             return Err(self.expected("a name"));
         }
         Ok(Name { span: self.here(), text: self.advance().text.to_owned() })
@@ -132,7 +137,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn close(&mut self, close: &str, opening: Span) -> Parsed<()> {
-        if self.next.class == Class::End {
+        if self.next.class == Class::End && !self.is_at_cut() {
             return Err(
                 Problem::error(opening, "this bracket is never closed").help(format!("add the missing `{close}`"))
             );

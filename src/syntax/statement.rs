@@ -5,6 +5,10 @@ use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use crate::diagnostics::Problem;
 
+/// The steps that take a template.
+pub const CHANNELS: [(&str, Channel); 4] =
+    [("say", Channel::Say), ("warn", Channel::Warn), ("print", Channel::Print), ("fail", Channel::Fail)];
+
 impl Parser<'_> {
     pub fn statements(&mut self) -> Parsed<Vec<Statement>> {
         let mut statements = Vec::new();
@@ -75,14 +79,8 @@ impl Parser<'_> {
 
     /// These words are special only before a quote, so they stay free as names.
     fn channel(&self) -> Option<Channel> {
-        let channel = match self.next.text {
-            "say" => Channel::Say,
-            "warn" => Channel::Warn,
-            "print" => Channel::Print,
-            "fail" => Channel::Fail,
-            _ => return None,
-        };
-        (self.second().class == Class::Quoted).then_some(channel)
+        let (_, channel) = CHANNELS.iter().find(|(word, _)| self.sees(word))?;
+        (self.second().class == Class::Quoted).then_some(*channel)
     }
 
     fn branches(&mut self) -> Parsed<Statement> {
@@ -127,6 +125,7 @@ impl Parser<'_> {
             "*=" => Some(Arithmetic::Multiply),
             "/=" => Some(Arithmetic::Divide),
             "%=" => Some(Arithmetic::Remainder),
+            _ if self.is_at_cut() && !matches!(target.kind, Kind::Call(..)) => None,
             _ => {
                 let help = match target.kind {
                     Kind::Call(name, arguments) => return Ok(Statement::Call(name, arguments, target.span)),

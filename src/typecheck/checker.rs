@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
-use super::{Mode, NamedScenario};
+use super::{Mode, NamedScenario, Survey};
 use crate::diagnostics::{Problem, Span, candidates};
 use crate::ir::{self, Expr, Formula, FormulaId, Game, ListId, ParamId, Site, SiteId, Slot, Type, Value};
 use crate::limits;
@@ -90,6 +90,8 @@ pub struct Checker<'a> {
     pub comes_later: Vec<&'a str>,
     pub uses_players: bool,
     pub uses_board: bool,
+    /// Only for an editor.
+    pub survey: Option<Survey>,
 
     depth: usize,
     size: usize,
@@ -140,6 +142,7 @@ impl<'a> Checker<'a> {
             comes_later: Vec::new(),
             uses_players: false,
             uses_board: false,
+            survey: None,
             depth: 0,
             size: 0,
             next_slot: first_free,
@@ -201,6 +204,7 @@ impl<'a> Checker<'a> {
             }
             return Slot::ACTOR;
         }
+        self.note_slot(Slot(self.next_slot), span);
         self.next_slot += 1;
         self.slot_ceiling = self.slot_ceiling.max(self.next_slot);
         self.game.slots = self.game.slots.max(self.next_slot);

@@ -104,6 +104,7 @@ impl Checker<'_> {
     }
 
     pub fn die(&mut self, name: &str, span: Span) -> Checked<DieId> {
+        self.note(span, |checker| checker.die_symbol(name));
         match self.game.dice.iter().position(|die| die.name == name) {
             Some(index) => Ok(index.into()),
             None if self.file.dice.contains_key(name) && self.problems.iter().any(Problem::is_error) => Err(Reported),

@@ -83,6 +83,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn event(&mut self, name: &At<String>) -> Checked<EventId> {
+        self.note(name.span, |checker| checker.event_symbol(name));
         self.find_event(name).ok_or_else(|| {
             if self.broken.contains(name.as_str()) {
                 return Reported;

@@ -24,7 +24,9 @@ impl Checker<'_> {
 
     /// `hint` gives quoted names and empty lists their type. The result may have another.
     pub fn expr(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
-        let Typed { expr, of } = self.deeper(node.span, |checker| checker.node(node, hint))?;
+        let checked = self.deeper(node.span, |checker| checker.node(node, hint));
+        self.note_expression(node, hint, &checked);
+        let Typed { expr, of } = checked?;
         Ok(expr.written_at(node.span).typed(of))
     }
 

@@ -14,7 +14,7 @@ impl Checker<'_> {
             if self.globals.contains_key(name.as_str()) && function.of.is_none() {
                 self.report(Problem::error(name.span, format!("`{name}` is both a parameter and a function")));
             }
-            let _ = self.scoped(|checker| {
+            let checked = self.scoped(|checker| {
                 let mut locals = Vec::new();
                 for (value, of) in checker.signature(&function.of)? {
                     locals.push(Local {
@@ -26,6 +26,7 @@ impl Checker<'_> {
                 checker.allowed = Allowed::Anything;
                 checker.body(&super::strings::name(name), locals, None)
             });
+            self.note_function(name.span, checked);
         }
         self.needs_input = needs_input;
     }
@@ -79,7 +80,7 @@ impl Checker<'_> {
     }
 
     pub fn require_count(&mut self, name: &Name, takes: &[(String, Type)], given: usize, span: Span) -> Checked<()> {
-        if takes.len() == given {
+        if takes.len() == given || self.is_being_typed(span) {
             return Ok(());
         }
         let names: Vec<&str> = takes.iter().map(|(name, _)| name.as_str()).collect();

@@ -13,7 +13,12 @@ fn member(name: &At<String>, code: Option<&At<Data>>, title: &Text) -> (Span, Me
     let codes = code.iter().flat_map(|code| code.items()).map(|code| code.plain()).collect();
     (
         code.map_or(name.span, |code| code.span),
-        Member { name: name.value.clone(), codes, title: title.as_ref().map(|title| title.value.clone()) },
+        Member {
+            name: name.value.clone(),
+            span: name.span,
+            codes,
+            title: title.as_ref().map(|title| title.value.clone()),
+        },
     )
 }
 
@@ -85,6 +90,7 @@ impl Checker<'_> {
 
     /// By name or else, if just one has it, by code.
     pub fn member(&mut self, of: EnumId, name: &str, span: Span) -> Checked<Value> {
+        self.note(span, |checker| checker.member_symbol(of, name));
         let kind = &self.game.types.enums[of];
         let coded = |member: &Member| member.codes.iter().any(|code| code == name);
         let by_code: Vec<usize> = (0..kind.members.len()).filter(|index| coded(&kind.members[*index])).collect();

@@ -27,6 +27,8 @@ mod sizes;
 mod state;
 mod statements;
 mod strings;
+mod survey;
+mod symbols;
 
 use std::collections::HashSet;
 
@@ -35,6 +37,8 @@ use crate::ir::Game;
 use crate::rulefile::RuleSet;
 use checker::Checker;
 pub use scenario::{NamedScenario, ScenarioGroup, check_scenarios};
+pub use survey::{Offer, Survey, survey};
+pub use symbols::{Symbol, SymbolKind};
 
 /// What the game is checked for.
 #[derive(Clone, Copy, Default)]
@@ -74,6 +78,14 @@ pub fn check(set: &RuleSet, mode: Mode) -> Outcome {
 /// The scenarios must all have the same settings. Each has its own problems, apart from the game's.
 fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a>]) -> (Outcome, Vec<Vec<Problem>>) {
     let mut checker = Checker::new(set, mode, scenarios);
+    let of_scenarios = check_all(&mut checker);
+    let Checker { game, mut problems, needs_input, .. } = checker;
+    problems.iter_mut().for_each(|problem| set.blame_removal(problem));
+    (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)
+}
+
+/// Returns the problems of each scenario.
+fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
     checker.declare_kinds();
     checker.declare_params();
     checker.declare_input_names();
@@ -92,10 +104,7 @@ fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a
     checker.check_output();
     let of_scenarios = checker.check_own_scenarios();
     checker.refuse_unread_params();
-
-    let Checker { game, mut problems, needs_input, .. } = checker;
-    problems.iter_mut().for_each(|problem| set.blame_removal(problem));
-    (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)
+    of_scenarios
 }
 
 fn in_order(mut problems: Vec<Problem>) -> Vec<Problem> {

@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
         for rule in self.owned_rules() {
             let site = self.site(&rule.path, rule.name.span);
             let on = self.needed(&rule.spec.on, site, "on", "name the event that it answers, as in `on = \"land\"`");
-            if let Ok(event) = on.and_then(|on| self.event(on)) {
+            if let Some(event) = on.and_then(|on| self.event(on)).ok().or(self.stand_in_event()) {
                 by_event[event].push((site, rule));
             }
         }

@@ -17,7 +17,7 @@ fn branch(test: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) -> Vec<Stmt> {
 
 impl Checker<'_> {
     pub fn statements(&mut self, statements: &[Statement]) -> Checked<Vec<Stmt>> {
-        self.scoped(|checker| checker.each(statements, Self::statement))
+        self.scoped(|checker| checker.each(statements, Self::noted_statement))
             .map(|checked| checked.into_iter().flatten().collect())
     }
 
@@ -28,7 +28,7 @@ impl Checker<'_> {
         body
     }
 
-    fn statement(&mut self, statement: &Statement) -> Checked<Vec<Stmt>> {
+    pub fn statement(&mut self, statement: &Statement) -> Checked<Vec<Stmt>> {
         Ok(vec![match statement {
             Statement::Let(name, value) => self.declare_local(name, value)?,
             Statement::Assign(target, operation, value) => return self.assign(target, *operation, value),

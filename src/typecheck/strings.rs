@@ -31,6 +31,9 @@ impl Checker<'_> {
             return Err(super::checker::Reported);
         }
         let origin = Origin::of_toml_string(&self.set.sources.text(span), span.start);
+        if let Some(parsed) = self.note_string(text, span, &origin, parser) {
+            return Ok(parsed);
+        }
         parser(text, &origin).map_err(|problem| self.report(problem))
     }
 
@@ -73,8 +76,9 @@ impl Checker<'_> {
     }
 
     pub fn template(&mut self, text: &At<String>) -> Checked<Template> {
-        let pieces = self.parse(text, text.span, syntax::parse_template)?;
-        self.pieces(&pieces)
+        let pieces = self.parse(text, text.span, syntax::parse_template);
+        self.note_template(text.span);
+        self.pieces(&pieces?)
     }
 
     pub fn pieces(&mut self, pieces: &[ast::Piece]) -> Checked<Template> {

@@ -12,6 +12,7 @@ mod harness;
 mod inputs;
 mod language;
 mod limits;
+mod lsp;
 #[cfg(unix)]
 mod manual;
 mod mistakes;

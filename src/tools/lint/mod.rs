@@ -12,7 +12,7 @@ mod unused;
 use std::collections::HashSet;
 
 use super::engine::Engine;
-use crate::diagnostics::{Diagnostic, Problem};
+use crate::diagnostics::{Diagnostic, Problem, Span};
 use crate::flat::Tracing;
 use crate::ir::Game;
 use crate::rulefile::RuleSet;
@@ -85,6 +85,10 @@ impl Findings {
     pub fn add_scenarios<'a>(&mut self, set: &RuleSet, scenarios: impl IntoIterator<Item = NamedScenario<'a>>) {
         let found = typecheck::check_scenarios(set, scenarios, |group| mistakes_of(group, self.is_whole));
         self.problems.extend(found.into_iter().flatten());
+    }
+
+    pub fn has_any_in(&self, span: Span) -> bool {
+        self.problems.iter().any(|problem| span.touches(problem.span.start))
     }
 
     pub fn diagnostics(&self, set: &RuleSet) -> Vec<Diagnostic> {

@@ -1,0 +1,133 @@
+//! A document as the checker sees it, and what stands at an offset in it.
+
+use std::ops::Range;
+
+use super::schema::Shape;
+use super::statements::{self, Key};
+use super::workspace::{Document, Texts, Workspace};
+use crate::diagnostics::Span;
+use crate::rulefile::{At, Data, RuleSet};
+use crate::syntax::{Lexeme, lexemes};
+use crate::typecheck::{Survey, Symbol, survey};
+
+pub struct Analysis {
+    pub set: RuleSet,
+    pub survey: Survey,
+    /// Where the document starts among the set's sources.
+    pub base: usize,
+}
+
+/// What a user can point at.
+pub enum Subject<'a> {
+    /// A key of the language, with the table that it is in.
+    Key(Shape, String),
+    /// An entry that the author has named, by its path.
+    Entry(Vec<String>),
+    Symbol(&'a Symbol),
+    /// A word in code that the checker has no symbol for, such as a keyword.
+    Word(String),
+    /// An item of `extends`.
+    Parent(String),
+}
+
+impl Analysis {
+    /// `None` if even the mended text cannot be loaded, as when a parent is missing.
+    pub fn of(workspace: &Workspace, document: &Document) -> Option<Self> {
+        let set = workspace.load(document, document.mended.clone(), Texts::Mended).ok()?;
+        Some(Self { base: document.base_in(&set)?, survey: survey(&set, None), set })
+    }
+
+    pub fn in_document(&self, span: Span) -> Range<usize> {
+        span.start - self.base..span.end - self.base
+    }
+
+    fn subject_in_string(
+        &self,
+        offset: usize,
+        (range, text): (Range<usize>, String),
+    ) -> Option<(Range<usize>, Subject<'_>)> {
+        let at = self.base + offset;
+        if let Some((span, symbol)) = self.survey.mention_at(at) {
+            return Some((self.in_document(span), Subject::Symbol(symbol)));
+        }
+        let word = self.survey.code_at(at).and_then(|code| {
+            let mut words = lexemes(&code.text, code.is_template).into_iter();
+            let (word, _) = words.find(|(word, lexeme)| {
+                *lexeme != Lexeme::Symbol && code.origin.span(word.start, word.end).touches(at)
+            })?;
+            Some((self.in_document(code.origin.span(word.start, word.end)), code.text[word].to_owned()))
+        });
+        // `before`, `fired` and `type` name an entry by its path, or by the end of it.
+        let (range, text) = word.unwrap_or((range, text));
+        let end: Vec<String> = text.split('.').map(str::to_owned).collect();
+        let named =
+            find(&self.set.tree, &mut Vec::new(), &|path, _| path.ends_with(&end) && Shape::ends_in_a_name(path));
+        let is_keyword = crate::syntax::KEYWORDS.contains(&text.as_str());
+        Some((range, named.filter(|_| !is_keyword).map_or(Subject::Word(text), Subject::Entry)))
+    }
+}
+
+pub fn subject_at<'a>(
+    document: &Document,
+    analysis: Option<&'a Analysis>,
+    offset: usize,
+) -> Option<(Range<usize>, Subject<'a>)> {
+    let touches = |range: &Range<usize>| (range.start..=range.end).contains(&offset);
+    statements::keys(document.text()).find_map(|Key { mut path, range, strings, .. }| {
+        if touches(&range) {
+            return Some((range, subject_of_key(&mut path)?));
+        }
+        let (range, text) = strings.into_iter().find(|(range, _)| touches(range))?;
+        if path == ["extends"] {
+            return Some((range, Subject::Parent(text)));
+        }
+        let analysis = analysis?;
+        let is_code = analysis.survey.code_at(analysis.base + offset).is_some();
+        analysis
+            .subject_in_string(offset, (range, text))
+            .filter(|(_, subject)| is_code || !matches!(subject, Subject::Word(_)))
+    })
+}
+
+fn subject_of_key(path: &mut Vec<String>) -> Option<Subject<'static>> {
+    if !Shape::ends_in_a_name(path) {
+        let name = path.pop()?;
+        return Some(Subject::Key(Shape::at(path)?, name));
+    }
+    let (name, table) = path.split_last()?;
+    Some(Subject::Entry([home_of(table), std::slice::from_ref(name)].concat()))
+}
+
+/// The table whose names the keys of this one are. A tile's or a scenario's `params` are those of `[params]`.
+pub fn home_of(table: &[String]) -> &[String] {
+    match table {
+        [_, _, last] if last == "params" || last == "dice" => &table[2..],
+        [.., last] if last == "tiles" => &table[table.len() - 1..],
+        _ => table,
+    }
+}
+
+pub fn entry<'a>(tree: &'a Data, path: &[String]) -> Option<(&'a At<String>, &'a At<Data>)> {
+    let (name, outer) = path.split_last()?;
+    let table = outer.iter().try_fold(tree, |table, key| Some(&table.get(key)?.value))?;
+    table.as_table()?.get_key_value(name.as_str())
+}
+
+/// The path of the entry whose key stands at `span`.
+pub fn path_to(tree: &Data, span: Span) -> Option<Vec<String>> {
+    // A table that merging has made up, such as `[params]` for a tile's, has the place of its first entry.
+    find(tree, &mut Vec::new(), &|path, key| key.span == span && path.len() > 1)
+}
+
+fn find(
+    table: &Data,
+    path: &mut Vec<String>,
+    is_wanted: &impl Fn(&[String], &At<String>) -> bool,
+) -> Option<Vec<String>> {
+    table.as_table()?.iter().find_map(|(key, item)| {
+        path.push(key.value.clone());
+        let found = if is_wanted(path, key) { Some(path.clone()) } else { find(item, path, is_wanted) };
+        path.pop();
+        found
+    })
+}

@@ -1,0 +1,47 @@
+//! The protocol's names for files, and copies of the bundled files that an editor can open.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types::Uri;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use tempfile::TempDir;
+
+use crate::rulefile::bundled::Bundled;
+
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
+/// What stands before a path: on Windows, `C:` follows a slash of its own.
+const SCHEME: &str = if cfg!(windows) { "file:///" } else { "file://" };
+
+/// A text that is in no file, such as `untitled:1`, keeps that as its name.
+pub fn path_of(uri: &Uri) -> PathBuf {
+    let uri = uri.to_string();
+    percent_decode_str(uri.strip_prefix(SCHEME).unwrap_or(&uri)).decode_utf8_lossy().as_ref().into()
+}
+
+pub fn uri_of(path: &Path) -> Uri {
+    let path = path.to_string_lossy().trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
+    format!("{SCHEME}{}", utf8_percent_encode(&path, ESCAPED)).into()
+}
+
+pub type WriteCopy = fn(&Path, &str) -> anyhow::Result<()>;
+
+/// They stand in a temporary folder, which goes when the server does.
+pub struct Copies {
+    folder: OnceCell<Option<TempDir>>,
+    write: WriteCopy,
+}
+
+impl Copies {
+    pub fn new(write: WriteCopy) -> Self {
+        Self { folder: OnceCell::new(), write }
+    }
+
+    /// `None` if it cannot be written.
+    pub fn path_of(&self, file: &Bundled) -> Option<PathBuf> {
+        let folder = self.folder.get_or_init(|| TempDir::with_prefix("houserules-").ok()).as_ref()?;
+        let path = folder.path().join("rules").join(&file.path);
+        (path.is_file() || (self.write)(&path, file.text).is_ok()).then_some(path)
+    }
+}
