@@ -41,6 +41,8 @@ pub const MAP_SQUARES: usize = 1_000;
 pub const PATH_KINDS: usize = 8;
 /// Dice in one roll, and faces with one name.
 pub const DICE: i64 = 1_000;
+/// Places after a point, or digits that zeros fill up.
+pub const DIGITS: i64 = 18;
 /// Mistakes that get a "did you mean".
 pub const SUGGESTIONS: usize = 50;
 /// Mistakes that an editor shows for one file.
@@ -70,6 +72,15 @@ pub const TRACE_ENTRIES: usize = 500_000;
 pub const STORY_STEPS: u64 = 50_000_000;
 /// Warnings from one input.
 pub const WARNINGS: usize = 100;
+
+/// An input that is shrunk.
+pub const SHRINK_BYTES: usize = 16 << 20;
+/// Edits that are tried.
+pub const SHRINK_TRIES: usize = 20_000;
+/// Runs of the program.
+pub const SHRINK_RUNS: usize = 2_000;
+/// Runs that time out.
+pub const SHRINK_TIMEOUTS: usize = 30;
 
 /// Room for checking and lowering the deepest code, and for native code's calls. Pages are only used when touched.
 pub const STACK_BYTES: usize = 128 << 20;

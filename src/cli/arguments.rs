@@ -11,6 +11,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::limits;
 use crate::play::Backend;
 use crate::rulefile::{Location, RuleSet};
+use crate::tools::check::zipped_input;
 use crate::tools::engine::Settings;
 
 #[derive(Args)]
@@ -73,10 +74,10 @@ impl Play {
     }
 }
 
-/// `-` is standard input.
+/// `-` is standard input, and a path may lead into a zip.
 pub fn read_input(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     if path != Path::new("-") {
-        return Source::open(path, limits::INPUT_BYTES);
+        return zipped_input(path).unwrap_or_else(|| Source::open(path, limits::INPUT_BYTES));
     }
     if io::stdin().is_terminal() {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };

@@ -10,7 +10,6 @@ use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::flat::Tracing;
 use crate::report::{JSON_FORMAT, story};
-use crate::tools::check::zipped_input;
 use crate::tools::engine::{Engine, Played, Settings};
 
 /// Plays an input, and prints the game's output
@@ -58,7 +57,7 @@ impl Run {
         if engine.game().forecast.is_some() {
             self.jobs.start()?;
         }
-        let input = path.map(|path| zipped_input(&path).unwrap_or_else(|| read_input(&path))).transpose()?;
+        let input = path.as_deref().map(read_input).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
         let played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
         tell(&played, self.json);

@@ -1,21 +1,15 @@
-//! Where the values of an input come from: a file, or chance. One walk over the fields drives both.
+//! Where the values of an input come from: a file, chance, or an outline. One walk over the fields drives all.
 
 use std::ops::Range;
 
 use super::domain::Domain;
 use super::refusal::Refusal;
 use crate::diagnostics::{Diagnostic, Place};
-use crate::ir::{Bounds, Field, Until, Value};
+use crate::ir::{Bounds, Field, Fixed, Gap, Until, Value};
 use crate::runtime::Machine;
 
-/// What stands before a word in the exact layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
-    Nothing,
-    Space,
-    Line,
-    StartOfFile,
-}
+/// A field that is being read, with the position of its item.
+pub type Step<'a> = (&'a Field, Option<usize>);
 
 /// How a value ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +23,7 @@ pub enum Joint {
 }
 
 pub struct Wanted<'a> {
+    pub path: &'a [Step<'a>],
     pub field: &'a Field,
     pub domain: &'a Domain,
     pub gap: Gap,
@@ -37,6 +32,7 @@ pub struct Wanted<'a> {
 
 /// A list whose length the input doesn't give beforehand.
 pub struct OpenList<'a> {
+    pub field: &'a Field,
     pub until: &'a Until,
     /// The gap before another item, and before the words that end the list.
     pub gaps: [Gap; 2],
@@ -47,20 +43,32 @@ pub struct OpenList<'a> {
     pub may_be_empty: bool,
 }
 
+impl OpenList<'_> {
+    /// Several empty lines count as one, so a paragraph that follows one cannot be empty.
+    pub fn must_have_an_item(&self) -> bool {
+        *self.until == Until::EndOfParagraph && self.length == 0 && self.gaps[0] >= Gap::EmptyLine
+    }
+}
+
 pub trait Feed {
     /// Which of a field's bounds apply.
     fn bounds(&self, field: &Field) -> Vec<Bounds>;
     /// Whether a field's `strict` condition applies.
     fn is_strict(&self) -> bool;
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal>;
-    /// Takes fixed text, and returns whether it was there.
-    fn prefix(&mut self, text: &str, optional: bool, gap: Gap) -> Result<bool, Refusal>;
-    fn plan_length(&mut self, field: &Field, allowed: Range<usize>, is_games: bool) -> usize;
+    /// Whether the optional field at the end of the path is there. It would start with this word.
+    fn has_prefix(&mut self, path: &[Step<'_>], text: &str) -> bool;
+    fn prefix(&mut self, text: &str, gap: Gap) -> Result<(), Refusal>;
+    /// The same two, for the text of a `line`.
+    fn has_opening(&mut self, path: &[Step<'_>], fixed: &Fixed, gap: Gap) -> bool;
+    fn fixed(&mut self, fixed: &Fixed, gap: Gap) -> Result<(), Refusal>;
+    fn plan_length(&mut self, path: &[Step<'_>], field: &Field, allowed: Range<usize>, is_games: bool) -> usize;
     /// If there is no further item, this takes the words that end the list.
     fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal>;
     /// A list that would have had a line is empty.
     fn empty_line(&mut self);
-    fn finish(&mut self) -> Result<(), Refusal>;
+    /// `gap` is what the last field asks for after it.
+    fn finish(&mut self, gap: Gap) -> Result<(), Refusal>;
 
     /// Where the last word ends.
     fn position(&self) -> usize;
@@ -68,6 +76,8 @@ pub trait Feed {
     fn is_at_line_end(&self) -> bool;
     /// Goes back to `position` for another try, if that makes sense.
     fn retry(&mut self, position: usize, tries: u32) -> bool;
+    /// Goes back to `position` to give the same values again, if there are games to play with them.
+    fn rewind(&mut self, position: usize) -> bool;
     /// The words within a range.
     fn place(&self, range: Range<usize>) -> Option<Place>;
     /// Adds what may have led to a refusal.

@@ -1,14 +1,14 @@
-//! Makes up an input's values, and writes them in the exact layout.
+//! Makes up an input's values.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::domain::spell;
-use super::feed::{Feed, Gap, Joint, OpenList, Wanted};
-use super::fields::read_games;
+use super::feed::{Joint, Step, Wanted};
+use super::file::read_games;
 use super::refusal::Refusal;
-use crate::diagnostics::{Diagnostic, Place};
-use crate::ir::{Bounds, Field, Shape, SiteId, Target, Type, Until, Value};
+use super::writer::{Author, Writer};
+use crate::diagnostics::Diagnostic;
+use crate::ir::{Bounds, Field, Numeral, Shape, SiteId, Target, Type, Value};
 use crate::limits;
 use crate::runtime::{Chance, Executable, Machine};
 
@@ -34,21 +34,19 @@ const LARGE_REACHES: [u64; 4] = [100, 1000, 10_000, 1_000_000];
 const LARGEST_SIZES: u64 = 10_000_000;
 /// From this length on, the rest of a large input is small.
 const LARGE_BYTES: usize = 1 << 20;
-const MOST_BYTES: usize = 16 << 20;
 
 /// An input that fits the declaration, though its games may not finish. The error says what could not be met.
 pub fn invent(executable: &Executable, mut chance: Chance, large: bool) -> Result<String, Diagnostic> {
-    let mut inventor = Inventor {
-        text: String::new(),
+    let mut writer = Writer::new(Inventor {
+        bytes: 0,
         reach: large.then(|| LARGE_REACHES[chance.below(LARGE_REACHES.len() as u64) as usize]),
         chance,
         leanings: HashMap::new(),
-        closing: None,
         tries: 0,
         all_tries: 0,
-    };
-    read_games(&mut Machine::new(&executable.program, limits::STEPS), executable, &mut inventor, &mut |_, _| Ok(()))?;
-    Ok(inventor.text)
+    });
+    read_games(&mut Machine::new(&executable.program, limits::STEPS), executable, &mut writer, &mut |_, _| Ok(()))?;
+    Ok(writer.text)
 }
 
 /// How a field's values are drawn throughout one input. Without it, all long lists would look alike.
@@ -62,13 +60,12 @@ enum Leaning {
 }
 
 struct Inventor {
-    text: String,
+    /// The length of the input so far.
+    bytes: usize,
     chance: Chance,
     /// `None` for a small input.
     reach: Option<u64>,
     leanings: HashMap<SiteId, Leaning>,
-    /// A position, and the word that would be taken for the end of a list there.
-    closing: Option<(usize, String)>,
     /// Of the value that comes next.
     tries: u32,
     all_tries: usize,
@@ -76,21 +73,7 @@ struct Inventor {
 
 impl Inventor {
     fn reach(&self) -> Option<u64> {
-        self.reach.filter(|_| self.text.len() < LARGE_BYTES)
-    }
-
-    fn write(&mut self, gap: Gap, word: &str) -> Result<(), Refusal> {
-        match gap {
-            Gap::Space => self.text.push(' '),
-            Gap::Line => self.text.push('\n'),
-            Gap::Nothing | Gap::StartOfFile => {}
-        }
-        self.text.push_str(word);
-        if self.text.len() > MOST_BYTES {
-            self.all_tries = usize::MAX;
-            return Err(Refusal::Because(0..0, format!("the input would be larger than {} MiB", MOST_BYTES >> 20)));
-        }
-        Ok(())
+        self.reach.filter(|_| self.bytes < LARGE_BYTES)
     }
 
     /// This and the next three give an offset from 0 to `width`.
@@ -138,18 +121,23 @@ impl Inventor {
 
     fn number(&mut self, wanted: &Wanted<'_>) -> Value {
         let (field, domain, is_large) = (wanted.field, wanted.domain, self.reach().is_some());
+        let Numeral { digits, places, first_letter } = domain.numeral;
+        // A number that touches the next one has room for only so many digits.
+        let has_fixed_width = wanted.joint == Joint::InList || (wanted.joint == Joint::InRecord && digits > 1);
+        let highest = (has_fixed_width && domain.of == Type::Int && first_letter.is_none())
+            .then(|| 10_u64.saturating_pow((digits.max(1) + places) as u32) - 1);
         let min = match domain.min {
-            min if wanted.joint == Joint::InList && domain.of == Type::Int => min.max(0),
+            min if highest.is_some() => min.max(0),
             Value::MIN => domain.max.min(0).saturating_sub(if field.is_size { 0 } else { 20 }),
             min => min,
         };
-        let width = match domain.max.max(min).abs_diff(min) {
-            width if wanted.joint == Joint::InList && domain.of == Type::Int => {
-                width.min(9_u64.saturating_sub(min.unsigned_abs()))
-            }
-            width if field.is_size && !is_large && field.usual.max.is_none() => width.min(SMALL_SIZE),
-            width if domain.max == Value::MAX => width.min(if is_large { LARGE } else { SMALL_NUMBER }),
-            width => width,
+        let width = domain.max.max(min).abs_diff(min);
+        let unbounded = if is_large { LARGE } else { SMALL_NUMBER }.saturating_mul(10_u64.pow(places as u32));
+        let width = match highest {
+            Some(highest) => width.min(highest.saturating_sub(min.unsigned_abs())),
+            None if field.is_size && !is_large && field.usual.max.is_none() => width.min(SMALL_SIZE),
+            None if domain.max == Value::MAX => width.min(unbounded),
+            None => width,
         };
         // Where the sign changes is a boundary too.
         if min < 0 && domain.max > 0 && self.chance.below(6) == 0 {
@@ -174,7 +162,7 @@ impl Inventor {
     }
 }
 
-impl Feed for Inventor {
+impl Author for Inventor {
     fn bounds(&self, field: &Field) -> Vec<Bounds> {
         // A large input is free of the usual upper sizes, but keeps the usual values.
         let usual = match self.reach() {
@@ -201,21 +189,14 @@ impl Feed for Inventor {
             (None, _) => self.number(wanted),
         };
         self.tries = 0;
-        if !domain.allows(m, value) {
-            return Err(Refusal::Because(0..0, format!("no value was found within all bounds of `{}`", field.name)));
-        }
-        let word = spell(m, &domain.of, value);
-        if self.closing.as_ref().is_some_and(|(position, closing)| *position == self.text.len() && *closing == word) {
-            return Err(Refusal::Because(0..0, format!("`{word}` would be read as the end of the list")));
-        }
-        self.write(wanted.gap, &word).map(|()| value)
+        Ok(value)
     }
 
-    fn prefix(&mut self, text: &str, optional: bool, gap: Gap) -> Result<bool, Refusal> {
-        if optional && self.chance.below(2) == 0 { Ok(false) } else { self.write(gap, text).map(|()| true) }
+    fn has_optional(&mut self, _: &[Step<'_>]) -> bool {
+        self.chance.below(2) != 0
     }
 
-    fn plan_length(&mut self, field: &Field, allowed: Range<usize>, is_games: bool) -> usize {
+    fn length(&mut self, _: &[Step<'_>], field: &Field, allowed: Range<usize>, is_games: bool) -> usize {
         let min = allowed.start.max(usize::from(is_games)).min(allowed.end.saturating_sub(1));
         let most = match self.reach() {
             Some(_) if allowed.end <= limits::LIST_LENGTH => u64::MAX,
@@ -231,44 +212,17 @@ impl Feed for Inventor {
         min + self.size(most.min(allowed.end.saturating_sub(min + 1) as u64)) as usize
     }
 
-    fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal> {
-        let has_item = list.length < list.planned;
-        match list.until {
-            Until::Words(words) if has_item => self.closing = Some((self.text.len(), words.join(" "))),
-            Until::Words(words) => self.write(list.gaps[1], &words.join(" "))?,
-            _ => {}
-        }
-        Ok(has_item)
+    fn any_number(&mut self) -> u64 {
+        self.often_at_an_end(9)
     }
 
-    fn empty_line(&mut self) {
-        self.text.push('\n');
-    }
-
-    fn finish(&mut self) -> Result<(), Refusal> {
-        self.write(Gap::Line, "")
-    }
-
-    fn position(&self) -> usize {
-        self.text.len()
-    }
-
-    fn is_at_line_end(&self) -> bool {
-        false
-    }
-
-    fn retry(&mut self, position: usize, tries: u32) -> bool {
-        self.text.truncate(position);
-        (self.tries, self.all_tries) = (tries, self.all_tries.saturating_add(1));
+    fn retry(&mut self, tries: u32) -> bool {
+        (self.tries, self.all_tries) = (tries, self.all_tries + 1);
         self.reach = self.reach.filter(|_| tries < CROWDED_TRIES);
-        tries < TRIES_PER_VALUE && self.all_tries < TRIES_PER_INPUT + position
+        tries < TRIES_PER_VALUE && self.all_tries < TRIES_PER_INPUT + self.bytes
     }
 
-    fn place(&self, _: Range<usize>) -> Option<Place> {
-        None
-    }
-
-    fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
-        diagnostic
+    fn note_length(&mut self, bytes: usize) {
+        self.bytes = bytes;
     }
 }

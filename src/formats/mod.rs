@@ -1,15 +1,28 @@
-//! `[input]`, read and invented, and `[output]`, written.
+//! `[input]`, read, invented and rewritten, and `[output]`, written.
 
+mod distinct;
 mod domain;
 mod feed;
 mod fields;
+mod file;
 mod inventor;
+mod items;
+mod lists;
+mod names;
+mod outline;
 mod output;
 mod reader;
 mod refusal;
+mod rewriter;
+mod scanner;
+mod values;
+mod writer;
 
+pub use distinct::Seen;
 pub use domain::{Domain, lengths, spell};
-pub use fields::{GameStart, read_games};
+pub use file::{GameStart, read_games};
 pub use inventor::invent;
+pub use outline::{Datum, Outline};
 pub use output::write_output;
 pub use reader::Reader;
+pub use rewriter::{outline_of, rewrite};

@@ -5,19 +5,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::domain::spellings;
-use super::feed::{Feed, Gap, Joint, OpenList, Wanted};
+use super::feed::{Feed, Joint, OpenList, Step, Wanted};
 use super::refusal::Refusal;
+use super::scanner::{Scanner, is_blank};
 use crate::diagnostics::{Diagnostic, Place, Source, shorten};
-use crate::ir::{Bounds, Field, Layout, Shape, Type, Until, Value};
+use crate::ir::{Bounds, Field, Fixed, Gap, Layout, Shape, Until, Value};
 use crate::runtime::Machine;
 
 pub struct Reader<'a> {
     source: &'a Arc<Source>,
     text: &'a str,
-    layout: Layout,
-    strict: bool,
+    scanner: Scanner<'a>,
     at: usize,
+    /// Where the last fixed text of a `line` ends.
+    after_fixed: Option<usize>,
     /// Empty lines that may come next, for lists without items.
     empty_lines: usize,
     /// The first line that ends too early, and the first word that should have begun a line.
@@ -27,19 +28,14 @@ pub struct Reader<'a> {
     empty_list: Option<usize>,
 }
 
-/// Zero-width spaces, stray byte-order marks and the end-of-file mark of DOS are as unseen as a space.
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}')
-}
-
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Arc<Source>, layout: Layout, strict: bool) -> Self {
         Self {
             source,
             text: &source.text,
-            layout,
-            strict,
+            scanner: Scanner { text: &source.text, layout, strict },
             at: 0,
+            after_fixed: None,
             empty_lines: 0,
             short_line: None,
             long_line: None,
@@ -47,15 +43,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The first word at or after `from`; empty at the end of the text.
-    fn word_from(&self, from: usize) -> Range<usize> {
-        let rest = self.text[from..].trim_start_matches(is_blank);
-        let start = self.text.len() - rest.len();
-        start..start + rest.find(is_blank).unwrap_or(rest.len())
+    fn next_start(&self) -> usize {
+        self.scanner.start_from(self.at)
     }
 
-    fn next_start(&self) -> usize {
-        self.text.len() - self.text[self.at..].trim_start_matches(is_blank).len()
+    fn follows_fixed_text(&self) -> bool {
+        self.after_fixed == Some(self.at)
     }
 
     /// Moves to the start of the next word, which must exist.
@@ -65,17 +58,17 @@ impl<'a> Reader<'a> {
             return Err(Refusal::Ended(self.at));
         }
         let blanks = &self.text[self.at..start];
-        if self.strict {
+        if self.scanner.strict {
             self.check_exact(blanks, gap)?;
-        } else if blanks.is_empty() && matches!(gap, Gap::Space | Gap::Line) && !may_touch {
-            let word = self.word_from(start);
+        } else if blanks.is_empty() && matches!(gap, Gap::Space | Gap::Line | Gap::EmptyLine) && !may_touch {
+            let word = self.scanner.word_from(start);
             return Err(Refusal::Because(
                 word.clone(),
                 format!("`{}` is one too many here", shorten(&self.text[word])),
             ));
-        } else if self.layout == Layout::Lines {
+        } else if self.scanner.layout == Layout::Lines {
             match (gap, blanks.contains('\n')) {
-                (Gap::Line, false) => self.long_line = self.long_line.or(Some(start)),
+                (Gap::Line | Gap::EmptyLine, false) => self.long_line = self.long_line.or(Some(start)),
                 (Gap::Space, true) => self.short_line = self.short_line.or(Some(self.at)),
                 _ => {}
             }
@@ -85,14 +78,16 @@ impl<'a> Reader<'a> {
     }
 
     fn check_exact(&self, blanks: &str, gap: Gap) -> Result<(), Refusal> {
+        let breaks = line_breaks(gap).max(1);
         let is_line_end =
-            (1..=1 + self.empty_lines).contains(&blanks.len()) && blanks.bytes().all(|byte| byte == b'\n');
+            (breaks..=breaks + self.empty_lines).contains(&blanks.len()) && blanks.bytes().all(|byte| byte == b'\n');
         let (fits, wanted) = match gap {
             Gap::Nothing => (blanks.is_empty(), "no space"),
             Gap::StartOfFile => {
                 (blanks.is_empty() || (is_line_end && blanks.len() <= self.empty_lines), "no space or empty line")
             }
-            _ if self.layout == Layout::Free => (blanks == " " || is_line_end, "one space or one line break"),
+            Gap::EmptyLine => (is_line_end, "one empty line"),
+            _ if self.scanner.layout == Layout::Free => (blanks == " " || is_line_end, "one space or one line break"),
             Gap::Space => (blanks == " ", "one space"),
             Gap::Line => (is_line_end, "one line break"),
         };
@@ -103,139 +98,144 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// How much of `text` is `spelling`, if it starts with it.
-    fn matched(&self, text: &str, spelling: &str) -> Option<usize> {
-        let start = text.get(..spelling.len())?;
-        (start == spelling || (!self.strict && start.to_lowercase() == spelling.to_lowercase())).then_some(start.len())
-    }
-
-    /// Of the names that fit, the best is the longest, then one that is allowed here, then one in the same case.
-    fn name(&self, m: &Machine, wanted: &Wanted<'_>, values: &[Value]) -> Option<(Value, usize)> {
-        let rest = &self.text[self.at..];
-        let ends_well =
-            |length: &usize| wanted.joint != Joint::Apart || rest[*length..].chars().next().is_none_or(is_blank);
-        let spelt = values.iter().rev().flat_map(|value| {
-            spellings(m, &wanted.domain.of, *value).into_iter().map(move |spelling| (*value, spelling))
-        });
-        let fitting = spelt
-            .filter_map(|(value, spelling)| Some((value, self.matched(rest, spelling).filter(ends_well)?, spelling)));
-        let best = fitting.max_by_key(|(value, length, spelling)| {
-            (*length, wanted.domain.allows(m, *value), rest.starts_with(spelling))
-        });
-        best.map(|(value, length, _)| (value, length))
-    }
-
-    /// The characters that the next value takes, unless it is a name.
-    fn extent(&self, wanted: &Wanted<'_>) -> usize {
-        let rest = &self.text[self.at..];
-        let first = rest.chars().next().map_or(0, char::len_utf8);
-        match wanted.joint {
-            _ if matches!(wanted.field.shape, Shape::RestOfLine) => {
-                rest.lines().next().unwrap_or_default().trim_end_matches(is_blank).len()
-            }
-            Joint::InList => first,
-            Joint::InRecord if wanted.domain.of == Type::Int => {
-                rest.len() - rest[first..].trim_start_matches(|c: char| c.is_ascii_digit()).len()
-            }
-            _ => self.word_from(self.at).len(),
-        }
+    /// Whether the line is over, though the next value belongs on it and could not be told from another line's.
+    fn lacks_value(&self, wanted: &Wanted<'_>) -> bool {
+        let is_tied = wanted.field.look.line.is_some()
+            && wanted.joint != Joint::InList
+            && (wanted.gap == Gap::Nothing || matches!(wanted.field.shape, Shape::RestOfLine));
+        (wanted.gap == Gap::Nothing && wanted.joint == Joint::InRecord && self.is_at_line_end())
+            || ((is_tied || self.follows_fixed_text()) && self.scanner.breaks_early(self.at, wanted.gap))
     }
 
     /// Whether there is an empty line ahead that no list has taken yet.
     fn sees_empty_line(&self, gap: Gap) -> bool {
-        self.text[self.at..self.next_start()].matches('\n').count() > self.empty_lines + usize::from(gap == Gap::Line)
-    }
-
-    /// Whether the next words are these.
-    fn sees<S: AsRef<str>>(&self, words: &[S]) -> bool {
-        let mut at = self.at;
-        words.iter().all(|wanted| {
-            let word = self.word_from(at);
-            at = word.end;
-            let (found, wanted) = (&self.text[word], wanted.as_ref());
-            let is_same_number =
-                !self.strict && wanted.parse::<Value>().is_ok_and(|number| found.parse() == Ok(number));
-            is_same_number || self.matched(found, wanted) == Some(found.len())
-        })
+        self.scanner.breaks_after(self.at) > self.empty_lines + line_breaks(gap)
     }
 
     fn take_word(&mut self, gap: Gap) -> Result<(), Refusal> {
         self.cross(gap, false)?;
-        self.at = self.word_from(self.at).end;
+        self.at = self.scanner.word_from(self.at).end;
         Ok(())
+    }
+
+    /// Takes the text that closes the list, if it comes next.
+    fn takes_closing(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal> {
+        // It may be the last letter of the list's word.
+        let touches = list.length > 0 && list.field.joined && self.next_start() == self.at;
+        let gap = if touches { Gap::Nothing } else { list.gaps[1] };
+        match list.until {
+            Until::Words(words) if self.scanner.sees_words(self.at, words) => {
+                (0..words.len()).try_for_each(|index| self.take_word(if index == 0 { gap } else { Gap::Space }))?;
+            }
+            Until::Fixed(closing)
+                if self.scanner.sees_closing(closing, self.at, &list.field.look.after_field.stops) =>
+            {
+                self.cross(gap, true)?;
+                self.fixed(closing, Gap::Nothing)?;
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+fn line_breaks(gap: Gap) -> usize {
+    match gap {
+        Gap::Line => 1,
+        Gap::EmptyLine => 2,
+        _ => 0,
     }
 }
 
 impl Feed for Reader<'_> {
     fn bounds(&self, field: &Field) -> Vec<Bounds> {
-        if self.strict { vec![field.bounds, field.strict] } else { vec![field.bounds] }
+        field.read_bounds(self.scanner.strict)
     }
 
     fn is_strict(&self) -> bool {
-        self.strict
+        self.scanner.strict
     }
 
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal> {
-        if wanted.gap == Gap::Nothing && wanted.joint == Joint::InRecord && self.is_at_line_end() {
+        if self.lacks_value(wanted) {
             return Err(Refusal::Unfit(self.at..self.at));
         }
-        self.cross(wanted.gap, wanted.joint == Joint::InList)?;
-        let found = match wanted.domain.named(m) {
-            Some(values) => self.name(m, wanted, &values),
-            None => {
-                let word = &self.text[self.at..self.at + self.extent(wanted)];
-                let value = match wanted.domain.of {
-                    Type::Text => (!word.contains(|c: char| c.is_control() && c != '\t')).then(|| m.intern(word)),
-                    _ => word.parse().ok().filter(|number: &Value| !self.strict || number.to_string() == word),
-                };
-                value.map(|value| (value, word.len()))
-            }
-        };
-        let (value, length) = found.ok_or_else(|| Refusal::Unfit(self.at..self.at + self.extent(wanted)))?;
+        let may_touch = self.follows_fixed_text() && wanted.gap == Gap::Space && !self.scanner.is_inside_run(self.at);
+        self.cross(wanted.gap, may_touch || wanted.joint == Joint::InList)?;
+        let (value, length) = self.scanner.value(m, self.at, wanted)?;
         self.at += length;
         Ok(value)
     }
 
-    fn prefix(&mut self, text: &str, optional: bool, gap: Gap) -> Result<bool, Refusal> {
-        let word = self.word_from(self.at);
-        match self.sees(&[text]) {
-            true => self.take_word(gap).map(|()| true),
-            false if optional => Ok(false),
-            false if word.is_empty() => Err(Refusal::Ended(self.at)),
-            false => Err(Refusal::Because(
-                word.clone(),
-                format!("expected `{text}`, but found `{}`", shorten(&self.text[word])),
-            )),
+    fn has_prefix(&mut self, _: &[Step<'_>], text: &str) -> bool {
+        self.scanner.sees_words(self.at, &[text])
+    }
+
+    fn prefix(&mut self, text: &str, gap: Gap) -> Result<(), Refusal> {
+        match self.scanner.word_from(self.at) {
+            _ if self.scanner.sees_words(self.at, &[text]) => self.take_word(gap),
+            word if word.is_empty() => Err(Refusal::Ended(self.at)),
+            word => Err(Refusal::Lacks(word, text.to_owned())),
         }
     }
 
-    fn plan_length(&mut self, _: &Field, _: Range<usize>, _: bool) -> usize {
+    fn has_opening(&mut self, _: &[Step<'_>], fixed: &Fixed, gap: Gap) -> bool {
+        self.scanner.sees(fixed, self.at, gap)
+    }
+
+    fn fixed(&mut self, fixed: &Fixed, mut pending: Gap) -> Result<(), Refusal> {
+        for index in 0..fixed.marks.len() {
+            let gap = std::mem::take(&mut pending).max(fixed.gap_at(index));
+            let is_over = self.next_start() == self.text.len();
+            if is_over && gap >= Gap::Line && self.at == 0 {
+                return Err(Refusal::Ended(0));
+            } else if is_over && gap >= Gap::Line {
+                return Err(Refusal::Because(
+                    self.at..self.at,
+                    format!("the input ends before `{}`", fixed.quote(index)),
+                ));
+            } else if is_over || self.scanner.breaks_early(self.at, gap) {
+                return Err(Refusal::Lacks(self.at..self.at, fixed.quote(index)));
+            }
+            let end = self.scanner.end_of_mark(fixed, index, self.at);
+            let end = end.ok_or_else(|| Refusal::Lacks(self.scanner.word_from(self.at), fixed.quote(index)))?;
+            self.cross(gap, true)?;
+            (self.at, self.after_fixed) = (end, Some(end));
+        }
+        Ok(())
+    }
+
+    fn plan_length(&mut self, _: &[Step<'_>], _: &Field, _: Range<usize>, _: bool) -> usize {
         0
     }
 
     fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal> {
         let is_over = self.next_start() == self.text.len();
         let starts_line = list.length == 0 && list.gaps[0] >= Gap::Line;
+        let stops = &list.field.look.after_field.stops;
+        let pending = if starts_line { Gap::Line } else { Gap::Nothing };
         match list.until {
             _ if is_over && self.at == 0 => Err(Refusal::Ended(0)),
-            Until::EndOfFile => Ok(!is_over),
-            Until::EndOfWord if list.length > 0 => Ok(!is_over && self.next_start() == self.at),
-            Until::EndOfWord | Until::EndOfLine
-                if starts_line && list.may_be_empty && self.sees_empty_line(list.gaps[0]) =>
+            // After a whole game, the end of the file is as clear as the closing words.
+            Until::Words(_) | Until::Fixed(_)
+                if is_over && list.is_games && list.length > 0 && !self.scanner.strict =>
             {
-                self.empty_list.get_or_insert(self.at + usize::from(list.gaps[0] == Gap::Line));
+                Ok(false)
+            }
+            Until::Words(_) | Until::Fixed(_) if is_over => Err(Refusal::Unclosed(self.at)),
+            Until::Words(_) | Until::Fixed(_) => self.takes_closing(list).map(|is_closed| !is_closed),
+            _ if is_over && !starts_line => Ok(false),
+            _ if stops.iter().any(|stop| self.scanner.sees(stop, self.at, pending)) => Ok(false),
+            Until::EndOfFile => Ok(!is_over),
+            Until::EndOfParagraph => {
+                Ok(!is_over && (list.must_have_an_item() || self.scanner.breaks_after(self.at) < 2))
+            }
+            Until::EndOfWord if list.length > 0 => Ok(self.next_start() == self.at),
+            _ if starts_line && list.may_be_empty && self.sees_empty_line(list.gaps[0]) => {
+                self.empty_list.get_or_insert(self.at + line_breaks(list.gaps[0]));
                 Ok(false)
             }
             Until::EndOfWord | Until::EndOfLine => Ok(!is_over && (starts_line || !self.is_at_line_end())),
-            // After a whole game, the end of the file is as clear as the closing words.
-            Until::Words(_) if is_over && list.is_games && list.length > 0 && !self.strict => Ok(false),
-            Until::Words(_) if is_over => Err(Refusal::Unclosed(self.at)),
-            Until::Words(words) if self.sees(words) => {
-                (0..words.len())
-                    .try_for_each(|index| self.take_word(if index == 0 { list.gaps[1] } else { Gap::Space }))?;
-                Ok(false)
-            }
-            Until::Words(_) => Ok(true),
         }
     }
 
@@ -243,8 +243,8 @@ impl Feed for Reader<'_> {
         self.empty_lines += 1;
     }
 
-    fn finish(&mut self) -> Result<(), Refusal> {
-        let extra = self.word_from(self.at);
+    fn finish(&mut self, gap: Gap) -> Result<(), Refusal> {
+        let extra = self.scanner.word_from(self.at);
         if !extra.is_empty() {
             let message =
                 format!("the input should end here, but goes on with `{}`", shorten(&self.text[extra.clone()]));
@@ -255,12 +255,19 @@ impl Feed for Reader<'_> {
             let message = "one line has too few values and another too many, so it is unclear which value is which";
             return Err(Refusal::Because(short.min(long)..short.min(long), message.to_owned()));
         }
-        if self.strict && !self.source.was_plain {
+        if self.scanner.strict && !self.source.was_plain {
             let message = "the exact layout is UTF-8 with no byte-order mark, and its lines end in LF alone";
             return Err(Refusal::Because(0..0, message.to_owned()));
         }
-        self.layout = Layout::Lines;
-        if self.strict && self.at > 0 { self.check_exact(&self.text[self.at..], Gap::Line) } else { Ok(()) }
+        // The end of the file does as well as an empty line.
+        let (rest, most) = (&self.text[self.at..], self.empty_lines + line_breaks(gap).max(1));
+        if self.scanner.strict
+            && self.at > 0
+            && !((1..=most).contains(&rest.len()) && rest.bytes().all(|byte| byte == b'\n'))
+        {
+            return Err(Refusal::Because(self.at..self.at, "the exact layout has one line break here".to_owned()));
+        }
+        Ok(())
     }
 
     fn position(&self) -> usize {
@@ -273,6 +280,12 @@ impl Feed for Reader<'_> {
 
     fn retry(&mut self, _: usize, _: u32) -> bool {
         false
+    }
+
+    fn rewind(&mut self, position: usize) -> bool {
+        // The first pass has found the layout good, with whatever empty lines come here.
+        (self.at, self.after_fixed, self.empty_lines) = (position, None, self.scanner.breaks_after(position));
+        true
     }
 
     fn place(&self, range: Range<usize>) -> Option<Place> {

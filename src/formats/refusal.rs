@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::domain::{Domain, spell};
-use super::feed::Feed;
-use super::fields::Walk;
+use super::feed::{Feed, Step};
+use super::file::Walk;
 use crate::diagnostics::{Diagnostic, closest, shorten};
-use crate::ir::{Field, Repeat, Type, Until};
+use crate::ir::{Field, Repeat, Shape, Type, Until};
 use crate::runtime::Fault;
 
 #[derive(Debug)]
@@ -17,6 +17,8 @@ pub enum Refusal {
     Unclosed(usize),
     /// These characters are no value of the field.
     Unfit(Range<usize>),
+    /// This fixed text should be where these characters are.
+    Lacks(Range<usize>, String),
     /// Something else is wrong with these characters.
     Because(Range<usize>, String),
     /// A fault in the rule file's own expressions.
@@ -31,10 +33,57 @@ impl From<Box<Fault>> for Refusal {
     }
 }
 
-impl<F: Feed> Walk<'_, F> {
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Worded(diagnostic.into())
+    }
+}
+
+fn closing(field: &Field) -> Option<String> {
+    if let Some(Repeat::Until(until)) = &field.repeat { Until::closing(until) } else { None }
+}
+
+/// Whether some of its words are `*`, and others are not.
+fn has_stars(closing: &str) -> bool {
+    closing.split(' ').any(|word| word == "*") && closing.split(' ').any(|word| word != "*")
+}
+
+/// For a closing text that was probably meant as more than itself.
+fn help_with_closing(diagnostic: Diagnostic, closing: &str) -> Diagnostic {
+    let helps = [
+        (has_stars(closing), "in `until`, `*` is itself; write `{}` for any word"),
+        (["empty line", "blank line"].contains(&closing), "an empty line is written `until = \"end of paragraph\"`"),
+    ];
+    helps.into_iter().filter(|(applies, _)| *applies).fold(diagnostic, |diagnostic, (_, help)| diagnostic.help(help))
+}
+
+impl<'a, F: Feed> Walk<'a, F> {
+    /// The path within the game, which has a note of its own.
+    fn steps(&self) -> &[Step<'a>] {
+        &self.path[usize::from(self.game.is_some())..]
+    }
+
+    /// An item that fails on its first line, and starts as the list's closing text does, may be meant as that.
+    pub(super) fn mention_closing(&self, refusal: Refusal, list: &Field, item_start: usize) -> Refusal {
+        let (Some(closing), Some(start)) = (closing(list), self.feed.place(item_start..usize::MAX)) else {
+            return refusal;
+        };
+        let diagnostic = self.diagnostic(refusal, None);
+        let first_word = |text: &str| text.split_whitespace().next().map(str::to_lowercase);
+        let is_on_first_line = diagnostic
+            .place
+            .as_ref()
+            .is_some_and(|place| place.source.name == start.source.name && place.line() == start.line());
+        if !is_on_first_line || (first_word(start.text()) != first_word(&closing) && !closing.starts_with("* ")) {
+            return diagnostic.into();
+        }
+        let note = format!("this line was read as one more of `{}`, because only `{closing}` closes them", list.name);
+        help_with_closing(diagnostic.note(note), &closing).into()
+    }
+
     /// What is being read, in words: "`to` of item 2 of `links`".
     pub(super) fn subject(&self) -> String {
-        let step = |(field, index): &(&Field, Option<usize>)| match (&field.repeat, index) {
+        let step = |(field, index): &Step<'_>| match (&field.repeat, index) {
             (Some(Repeat::Each(slot, of @ (Type::Player | Type::Square), _)), Some(_)) => {
                 format!(
                     "`{}` for {} {}",
@@ -46,7 +95,7 @@ impl<F: Feed> Walk<'_, F> {
             (_, Some(index)) => format!("item {} of `{}`", index + 1, field.name),
             (_, None) => format!("`{}`", field.name),
         };
-        self.path.iter().rev().map(step).collect::<Vec<_>>().join(" of ")
+        self.steps().iter().rev().map(step).collect::<Vec<_>>().join(" of ")
     }
 
     pub(super) fn word(&self, refusal: Refusal, domain: Option<&Domain>) -> Refusal {
@@ -55,8 +104,12 @@ impl<F: Feed> Walk<'_, F> {
 
     /// Words a refusal while the field that it is about is still on the path.
     pub(super) fn diagnostic(&self, refusal: Refusal, domain: Option<&Domain>) -> Diagnostic {
-        let (subject, field) = (self.subject(), self.path.last().map(|(field, _)| *field));
-        let expected = domain.map(|domain| domain.describe(self.m)).unwrap_or_default();
+        let (subject, field) = (self.subject(), self.steps().last().map(|(field, _)| *field));
+        let is_phrase =
+            field.is_some_and(|field| matches!(field.shape, Shape::RestOfLine) && field.bounds.among.is_none());
+        let describe = |domain: &Domain| if is_phrase { "some text".to_owned() } else { domain.describe(self.m) };
+        let expected = domain.map(describe).unwrap_or_default();
+        let is_of_layout = !matches!(refusal, Refusal::Fault(_) | Refusal::Because(..));
         let place = |range: Range<usize>| self.feed.place(range);
         let mut diagnostic = match refusal {
             Refusal::Worded(diagnostic) => return *diagnostic,
@@ -74,12 +127,9 @@ impl<F: Feed> Walk<'_, F> {
                 .at(place(at..at))
                 .note(format!("expected {expected}")),
             Refusal::Unclosed(at) => {
-                let words = match field.and_then(|field| field.repeat.as_ref()) {
-                    Some(Repeat::Until(Until::Words(words))) => words.join(" "),
-                    _ => String::new(),
-                };
-                Diagnostic::error(format!("the input ends before the `{words}` that closes {subject}"))
-                    .at(place(at..at))
+                let words = field.and_then(closing).unwrap_or_default();
+                let message = format!("the input ends before the `{words}` that closes {subject}");
+                help_with_closing(Diagnostic::error(message).at(place(at..at)), &words)
             }
             Refusal::Unfit(range) => {
                 let found = place(range.clone()).map(|place| shorten(place.text())).unwrap_or_default();
@@ -93,13 +143,20 @@ impl<F: Feed> Walk<'_, F> {
                         values
                             .iter()
                             .filter(|value| domain.allows(self.m, **value))
-                            .map(|value| spell(self.m, &domain.of, *value))
+                            .map(|value| domain.spell(self.m, *value))
                     })
                     .collect();
                 closest(&found, &names)
                     .filter(|_| found.len() > 3)
                     .into_iter()
                     .fold(diagnostic, |diagnostic, name| diagnostic.help(format!("did you mean `{name}`?")))
+            }
+            Refusal::Lacks(range, text) => {
+                let found = place(range.clone()).map(|place| shorten(place.text())).unwrap_or_default();
+                let instead = if found.is_empty() { "the line ends".to_owned() } else { format!("found `{found}`") };
+                Diagnostic::error(format!("expected `{text}`, but {instead}"))
+                    .at(place(range))
+                    .note(format!("in {subject}"))
             }
             Refusal::Because(range, message)
                 if field.is_none() || message.contains(&format!("`{}`", field.map_or("", |field| &field.name))) =>
@@ -111,9 +168,14 @@ impl<F: Feed> Walk<'_, F> {
             }
         };
         for (name, about) in
-            self.path.iter().rev().filter_map(|(field, _)| Some((&field.name, field.about.as_ref()?))).take(1)
+            self.steps().iter().rev().filter_map(|(field, _)| Some((&field.name, field.about.as_ref()?))).take(1)
         {
             diagnostic = diagnostic.note(format!("`{name}` is {about}"));
+        }
+        if let Some(line) =
+            self.steps().iter().rev().find_map(|(field, _)| field.look.line.as_ref()).filter(|_| is_of_layout)
+        {
+            diagnostic = diagnostic.note(format!("the line should look like `{}`", line.trim().replace('\n', "\\n")));
         }
         let diagnostic =
             self.game.into_iter().fold(diagnostic, |diagnostic, game| diagnostic.note(format!("in game {game}")));

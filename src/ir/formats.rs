@@ -1,12 +1,34 @@
 //! The input and output formats.
 
-use super::{Column, DieId, FormulaId, Layout, SiteId, Slot, Table, TemplateId, Type};
+use super::{Column, DieId, Fixed, FormulaId, Layout, Look, SiteId, Slot, Table, TemplateId, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Input {
     pub layout: Layout,
     pub fields: Vec<Field>,
     pub games: Option<Games>,
+    /// Holds `is_strict`.
+    pub strict_slot: Option<Slot>,
+}
+
+impl Input {
+    /// Those that rules read by name, in the order of the file.
+    pub fn top_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().chain(self.games.iter().flat_map(|games| games.fields.iter().chain(&games.after)))
+    }
+
+    /// Those, the list of games, and the fields of records.
+    pub fn all_fields(&self) -> Vec<&Field> {
+        let mut all: Vec<&Field> = self.top_fields().chain(self.games.iter().map(|games| &games.list)).collect();
+        let mut next = 0;
+        while let Some(field) = all.get(next).copied() {
+            if let Shape::Record(parts) = &field.shape {
+                all.extend(parts.iter().map(|(part, _)| part));
+            }
+            next += 1;
+        }
+        all
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -14,6 +36,8 @@ pub struct Games {
     /// A list of nothing, for the repetition and its bounds.
     pub list: Field,
     pub fields: Vec<Field>,
+    /// The file's own fields that come after the last game.
+    pub after: Vec<Field>,
 }
 
 #[derive(Clone, Debug)]
@@ -37,13 +61,16 @@ pub struct Field {
     pub require: Option<Check>,
     /// Only `--strict` and `generate` keep to it.
     pub strict_require: Option<Check>,
-    /// The formula gives a list of keys.
-    pub distinct: Option<(FormulaId, Type)>,
+    pub distinct: Option<Distinct>,
     pub whole: Option<Check>,
     pub into: Option<Target>,
     pub joined: bool,
-    pub per_line: Option<usize>,
+    pub per_line: Option<FormulaId>,
+    /// Unless `per_line` says otherwise, each item has a line of its own.
+    pub has_item_lines: bool,
     pub same_line: bool,
+    pub look: Look,
+    pub called: Option<Called>,
     /// The size of other things depends on it, so `generate` keeps it small.
     pub is_size: bool,
     /// Once it is read, the players can be seated.
@@ -52,9 +79,21 @@ pub struct Field {
     pub completes_board: bool,
 }
 
+impl Field {
+    /// The bounds that a value must keep to when it is read.
+    pub fn read_bounds(&self, is_strict: bool) -> Vec<Bounds> {
+        if is_strict { vec![self.bounds, self.strict] } else { vec![self.bounds] }
+    }
+
+    pub fn whole_type(&self) -> Type {
+        if self.repeat.is_some() { self.item_type.clone().list() } else { self.item_type.clone() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Shape {
     Word,
+    /// Text with spaces, up to the end of the line or to what its `line` has next.
     RestOfLine,
     /// The fields as they come, each with its position in the record.
     Record(Vec<(Field, usize)>),
@@ -70,9 +109,38 @@ pub enum Repeat {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Until {
     Words(Vec<String>),
+    /// The gap after it is the least that must follow for it to close the list.
+    Fixed(Fixed),
     EndOfWord,
     EndOfLine,
+    EndOfParagraph,
     EndOfFile,
+}
+
+impl Until {
+    /// The text that closes the list, if any does.
+    pub fn closing(&self) -> Option<String> {
+        match self {
+            Self::Words(words) => Some(words.join(" ")),
+            Self::Fixed(fixed) => Some(fixed.quote(0)),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Distinct {
+    /// A list of keys of this type, each of which may come up only once.
+    Each(FormulaId, Type),
+    /// One key of several parts, and how to show it.
+    Together(Vec<(FormulaId, Type)>, TemplateId),
+}
+
+/// The text that stands for a player, a square or a member of an enumeration, which is in the slot.
+#[derive(Clone, Copy, Debug)]
+pub struct Called {
+    pub slot: Slot,
+    pub name: FormulaId,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,6 +8,8 @@ mod fold;
 mod formats;
 mod game;
 mod ids;
+mod look;
+mod numeral;
 mod operators;
 mod raises;
 mod statements;
@@ -15,12 +17,14 @@ mod types;
 
 pub use board::{Board, Die, Faces, Map};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
-pub use formats::{Bounds, Check, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
+pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
     Variable,
 };
 pub use ids::*;
+pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
+pub use numeral::Numeral;
 pub use statements::{Piece, Stmt, Style, Template, visit_all};
 pub use types::{Enum, Member, Type, Types};
 

@@ -36,6 +36,9 @@ pub struct Style {
     pub width: Value,
     /// What stands between the items of a list, in place of the usual.
     pub separator: Option<String>,
+    pub numeral: super::Numeral,
+    /// The value is a list of two numbers, of which the first is to be divided by the second.
+    pub is_ratio: bool,
 }
 
 impl Stmt {

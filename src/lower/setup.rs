@@ -9,7 +9,7 @@ use super::effects::any_statement;
 use super::events::Watch;
 use super::{Lowering, constant};
 use crate::flat::{BlockId, Cell, FunctionId, Op, Operand, Place, Routine, Test};
-use crate::ir::{self, Column, EventId, Expr, Field, Game, Owner, Shape, Slot, Table, Target, Value, Variable};
+use crate::ir::{self, Column, EventId, Expr, Game, Owner, Slot, Table, Target, Value, Variable};
 
 impl Lowering<'_> {
     pub fn set_up_stages(&mut self) -> Vec<FunctionId> {
@@ -49,17 +49,12 @@ const TILES: Place = Place::Column(Table::Squares, Column::TILE);
 
 /// Those that the input may set.
 fn given_places(game: &Game) -> HashSet<Place> {
-    let games = game.input.iter().flat_map(|input| &input.games).flat_map(|games| &games.fields);
-    let mut fields: Vec<&Field> = game.input.iter().flat_map(|input| &input.fields).chain(games).collect();
     let mut places = HashSet::new();
-    while let Some(field) = fields.pop() {
+    for field in game.input.iter().flat_map(ir::Input::all_fields) {
         match field.into {
             Some(Target::Slot(slot)) => drop(places.insert(Place::Cell(Cell::of_slot(slot)))),
             Some(Target::Field(table, column, _)) => drop(places.insert(Place::Column(table, column))),
             _ => {}
-        }
-        if let Shape::Record(parts) = &field.shape {
-            fields.extend(parts.iter().map(|(part, _)| part));
         }
     }
     places

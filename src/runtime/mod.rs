@@ -22,7 +22,7 @@ pub use fault::{Fallible, Fault};
 pub use interpreter::{Pauses, Progress};
 #[cfg(feature = "jit")]
 pub use list::List;
-pub use machine::Machine;
+pub use machine::{Bookmark, Machine};
 pub use observer::Audience;
 pub use state::{Changing, Shape, State};
 pub use trace::Trace;

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Executable, Fallible, Fault, Machine};
 use crate::flat::{Cause, Cell, FunctionId};
-use crate::ir::{Channel, NONE, Style, TemplateId, Type, Value};
+use crate::ir::{Arithmetic, Channel, NONE, Numeral, Style, TemplateId, Type, Value};
 use crate::limits;
 
 /// Bytes of text, or items of a list, that a step pays for writing.
@@ -85,10 +85,15 @@ impl Executable {
             return Err(Fault::of(Cause::OutputLength));
         }
         let title = if *of == Type::Square { m.square_names(value).map(|(_, title)| title) } else { None };
+        let is_styled = *of == Type::Int && (style.is_ratio || style.numeral != Numeral::default());
+        let styled = is_styled.then(|| styled_number(m, value, style)).transpose()?;
         let text = &mut m.observer.text;
         // Writing to a `String` cannot fail.
         let _ = match (of, title) {
-            (Type::Int, _) => write!(text, "{value}"),
+            (Type::Int, _) => match styled {
+                Some(styled) => text.write_str(&styled),
+                None => write!(text, "{value}"),
+            },
             (Type::Bool, _) => write!(text, "{}", value != 0),
             (Type::Text, _) => text.write_str(&m.texts[value as usize]),
             (Type::Player, _) if value == NONE => text.write_str("nobody"),
@@ -143,4 +148,18 @@ impl Executable {
         m.observer.is_naming = false;
         written.map(drop)
     }
+}
+
+fn styled_number(m: &Machine, value: Value, style: &Style) -> Fallible<String> {
+    let number = if style.is_ratio {
+        let pair = m.state.list(value);
+        style.numeral.ratio(pair[0], pair[1]).ok_or_else(|| Fault::with(Cause::Arithmetic(Arithmetic::Divide), pair))?
+    } else {
+        value.into()
+    };
+    if style.numeral.first_letter.is_some() {
+        // A letter has no places, so even a ratio is no larger than its first number.
+        Fault::unless_within("a number that is shown as a letter", number as Value, 1, Numeral::LETTERS)?;
+    }
+    Ok(style.numeral.spell(number))
 }

@@ -149,6 +149,7 @@ impl Scenario<'_> {
         let spec = self.spec;
         let settings = Settings {
             seed: spec.seed,
+            strict: spec.strict,
             max_steps: removed.map(|_| crate::limits::RANDOM_STEPS),
             scenario: Some(self.id),
             picks: &spec.picks,

@@ -11,6 +11,7 @@ pub const NAMES: &[&str] = &[
     "result",
     "game_number",
     "has_input",
+    "is_strict",
     "map",
     "tiles",
     "camps",
@@ -53,7 +54,14 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("toward", &["from, to", "from, to, path"]),
 ];
 
-pub const STYLES: &[(&str, &[&str])] = &[("pad", &["value, 3"]), ("join", &["list, ', '"])];
+pub const STYLES: &[(&str, &[&str])] = &[
+    ("pad", &["value, 3"]),
+    ("join", &["list, ', '"]),
+    ("decimal", &["number, 2"]),
+    ("ratio", &["top, bottom, 3"]),
+    ("zeros", &["number, 2"]),
+    ("letter", &["number, 'A'"]),
+];
 
 pub const ACTIONS: &[(&str, &[&str])] = &[
     ("walk", &["player, steps"]),

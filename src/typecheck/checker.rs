@@ -36,6 +36,8 @@ pub enum Global {
     Input(Slot, Type),
     /// A field of the input that comes later than the one being checked.
     Unread,
+    /// A field of each game, as a field after the games sees it.
+    OfOneGame,
     /// A field of the input, in a game that is played without one.
     Absent,
     /// Its declaration has a mistake, so its uses stay silent.
@@ -70,6 +72,7 @@ pub struct Checker<'a> {
     pub globals: IndexMap<String, Global>,
     pub event_ids: HashMap<String, ir::EventId>,
     pub input_slots: HashMap<String, Slot>,
+    pub strict_slot: Option<Slot>,
     pub read_params: HashSet<String>,
     /// Names of state, dice and events whose declaration has a mistake.
     pub broken: HashSet<String>,
@@ -128,6 +131,7 @@ impl<'a> Checker<'a> {
             globals: IndexMap::new(),
             event_ids: HashMap::new(),
             input_slots: HashMap::new(),
+            strict_slot: None,
             read_params: HashSet::new(),
             broken: HashSet::new(),
             secrets: HashSet::new(),

@@ -1,20 +1,14 @@
 //! One field of the input.
 
 use super::checker::{Checked, Checker, Reported};
+use super::input_line::{closing, has_open_part};
 use crate::diagnostics::Problem;
-use crate::ir::{
-    Bounds, Check, Expr, Field, FormulaId, Piece, Place, Repeat, Shape, SiteId, Slot, Target, Type, Until,
-};
-use crate::rulefile::At;
-use crate::rulefile::model::{self, Text};
+use crate::ir::{Called, Expr, Field, FormulaId, Gap, Look, Place, Repeat, Shape, SiteId, Slot, Target, Type, Until};
+use crate::rulefile::{At, Data, model};
 use crate::syntax::ast::Kind;
 
 pub fn is_list(field: &model::Field) -> bool {
     field.count.is_some() || field.until.is_some() || field.r#for.is_some()
-}
-
-pub fn whole_type(field: &Field) -> Type {
-    if field.repeat.is_some() { field.item_type.clone().list() } else { field.item_type.clone() }
 }
 
 impl Checker<'_> {
@@ -68,12 +62,9 @@ impl Checker<'_> {
         self.locals.truncate(outer);
         self.bind(name, so_far);
         let whole = spec.whole.as_ref().and_then(|whole| self.check(&whole.require, &whole.message, site));
-        let is_record = matches!(shape, Shape::Record(_));
-        let per_line = spec
-            .per_line
-            .as_ref()
-            .map(|count| count.value as usize)
-            .or((is_record || matches!(shape, Shape::RestOfLine)).then_some(1));
+        let per_line = spec.per_line.as_ref().map(|count| self.per_line(count, site));
+        let called = spec.called.as_ref().map(|name| self.called(name, &item_type, site)).transpose()?;
+        let has_item_lines = !matches!(shape, Shape::Word);
         Ok(Field {
             site,
             name: name.value.clone(),
@@ -95,8 +86,11 @@ impl Checker<'_> {
             whole,
             into: into.map(|(target, _)| target),
             joined: spec.joined,
-            per_line: per_line.filter(|count| *count > 0),
-            same_line: spec.same_line.unwrap_or(in_record),
+            per_line,
+            has_item_lines,
+            same_line: spec.same_line.unwrap_or(in_record && spec.line.is_none()),
+            look: Look::default(),
+            called,
             is_size: false,
             completes_players: false,
             completes_board: false,
@@ -119,10 +113,7 @@ impl Checker<'_> {
                 !spec.fields.is_empty() && has_bounds,
                 "is a record, so `type`, `min`, `max` and `among` belong in its fields",
             ),
-            (
-                spec.optional && spec.prefix.is_none(),
-                "is `optional`, so it needs a `prefix` that shows whether it is there",
-            ),
+            (spec.prefix.is_some() && spec.line.is_some(), "has a `line`, so its `prefix` belongs in that"),
             (spec.message.is_some() && spec.require.is_none(), "has a `message`, but no `require`"),
             (
                 spec.strict.message.is_some() && spec.strict.require.is_none(),
@@ -130,9 +121,12 @@ impl Checker<'_> {
             ),
             (
                 spec.prefix.as_ref().is_some_and(|prefix| prefix.split_whitespace().ne([prefix.as_str()])),
-                "needs a `prefix` of one word",
+                "needs a `prefix` of one word; for more, show its `line`",
             ),
-            (spec.until.as_ref().is_some_and(|until| until.trim().is_empty()), "has an empty `until`"),
+            (
+                spec.until.as_ref().is_some_and(|until| until.trim().is_empty()),
+                "has an empty `until`; an empty line is the `end of paragraph`",
+            ),
         ];
         match mistakes.iter().find(|(made, _)| *made) {
             Some((_, mistake)) => self.fail(Problem::error(name.span, format!("the field `{name}` {mistake}"))),
@@ -148,10 +142,13 @@ impl Checker<'_> {
         let until = spec.until.as_ref().map(|until| match until.as_str() {
             "end of word" => Ok(Until::EndOfWord),
             "end of line" => Ok(Until::EndOfLine),
+            "end of paragraph" => Ok(Until::EndOfParagraph),
             "end of file" => Ok(Until::EndOfFile),
             other if other.starts_with("end of") => {
-                self.fail(Problem::unknown(until.span, "end", other, ["end of word", "end of line", "end of file"]))
+                let ends = ["end of word", "end of line", "end of paragraph", "end of file"];
+                self.fail(Problem::unknown(until.span, "end", other, ends))
             }
+            other if has_open_part(other) => Ok(closing(other, Gap::Space)),
             other => Ok(Until::Words(other.split_whitespace().map(str::to_owned).collect())),
         });
         let count = spec.count.as_ref().map(|count| Repeat::Count(self.setting_formula(site, count, &Type::Int)));
@@ -213,57 +210,36 @@ impl Checker<'_> {
             let hint = known.iter().find(|(known, _)| known == name.as_str()).map(|(_, of)| of);
             let slot = self.lasting_slot(name.span);
             let field = self.scoped(|checker| checker.input_field(&path, name, spec, slot, hint, true))?;
-            self.bind(name, Expr::slot(slot).typed(whole_type(&field)));
+            self.bind(name, Expr::slot(slot).typed(field.whole_type()));
             fields.push(field);
         }
-        let id = self.game.types.record(fields.iter().map(|field| (field.name.clone(), whole_type(field))).collect());
+        let id = self.game.types.record(fields.iter().map(|field| (field.name.clone(), field.whole_type())).collect());
         let position = |field: &Field| self.game.types.records[id].0.partition_point(|(name, _)| *name < field.name);
         let positions: Vec<usize> = fields.iter().map(position).collect();
         Ok((Shape::Record(fields.into_iter().zip(positions).collect()), Type::Record(id)))
     }
 
-    fn bounds(&mut self, bounds: &model::Bounds, item: &Type, site: SiteId) -> Bounds {
-        if let Some(bound) = bounds
-            .min
-            .as_ref()
-            .or(bounds.max.as_ref())
-            .filter(|_| !matches!(item, Type::Int | Type::Square | Type::Player))
-        {
-            self.report(
-                Problem::error(bound.span, format!("{} has no lowest or highest value", self.describe(item)))
-                    .help("list what is allowed in `among`"),
-            );
-        }
-        let numbers = [&bounds.min, &bounds.max, &bounds.min_count, &bounds.max_count];
-        let [min, max, min_count, max_count] =
-            numbers.map(|bound| bound.as_ref().map(|bound| self.setting_formula(site, bound, &Type::Int)));
-        let among = bounds.among.as_ref().map(|among| self.setting_formula(site, among, &item.clone().list()));
-        Bounds { min, max, among, min_count, max_count }
+    fn per_line(&mut self, count: &At<Data>, site: SiteId) -> FormulaId {
+        self.formula(site, |checker| {
+            let items = checker.setting(count, &Type::Int)?;
+            checker.within(items, 0, u32::MAX.into(), "`per_line`", count.span)
+        })
     }
 
-    fn check(&mut self, require: &Text, message: &Text, site: SiteId) -> Option<Check> {
-        let require = require.as_ref()?;
-        let test = self.formula(site, |checker| {
-            checker.parse_expression(require).and_then(|node| checker.expect(&node, &Type::Bool))
-        });
-        let message = self.file_template(site, |checker| match message {
-            Some(message) => checker.template(message),
-            None => Ok(vec![Piece::Text(format!("this breaks the condition `{}`", require.trim()))]),
-        });
-        Some(Check { test, message })
-    }
-
-    fn distinct(&mut self, key: &At<String>, site: SiteId) -> Checked<(FormulaId, Type)> {
-        let node = self.parse_expression(key)?;
-        let keys = self.expr(&node, None)?;
-        let (list, of) = match keys.of {
-            Type::List(item) => (keys.expr, *item),
-            of => (self.list_of(vec![keys.expr]), of),
-        };
-        if matches!(of, Type::List(_) | Type::Record(_)) {
-            return self
-                .fail(Problem::error(key.span, "whole records cannot be compared").help("name one of their fields"));
+    fn called(&mut self, name: &At<String>, of: &Type, site: SiteId) -> Checked<Called> {
+        if !matches!(of, Type::Player | Type::Square | Type::Enum(_)) {
+            let message =
+                format!("`called` names players, squares and the like, but this field is {}", self.describe(of));
+            return self.fail(Problem::error(name.span, message).help("add `type = \"player\"`"));
         }
-        Ok((self.formula(site, |_| Ok(list)), of))
+        let slot = self.lasting_slot(name.span);
+        // The names are worked out once for many items, so they cannot depend on the item around them.
+        let around = std::mem::take(&mut self.locals);
+        let name = self.formula(site, |checker| {
+            checker.bind("value", Expr::slot(slot).typed(of.clone()));
+            checker.parse_expression(name).and_then(|node| checker.expect(&node, &Type::Text))
+        });
+        self.locals = around;
+        Ok(Called { slot, name })
     }
 }

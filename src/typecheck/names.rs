@@ -44,6 +44,8 @@ impl Checker<'_> {
             Global::Unread => {
                 self.fail(Problem::error(span, format!("`{name}` comes later in the input, so it isn't known yet")))
             }
+            Global::OfOneGame => self
+                .fail(Problem::error(span, format!("`{name}` belongs to one game, so it isn't known after the games"))),
             Global::Absent => {
                 let problem =
                     Problem::error(span, format!("this game needs an input, because only that gives `{name}`"));
@@ -81,6 +83,11 @@ impl Checker<'_> {
             ("map", _) => Expr::slot(Slot::MAP).typed(Type::Enum(EnumId::MAP)),
             ("has_input", _) if !self.fold_params => Expr::slot(Slot::HAS_INPUT).typed(Type::Bool),
             ("has_input", _) => Expr::Const(self.mode.with_input.into()).typed(Type::Bool),
+            // Without an input it is false, but `lint` must not take it for a constant.
+            ("is_strict", _) => match self.strict_slot.or((!self.fold_params).then_some(Slot::HAS_INPUT)) {
+                Some(slot) => Expr::slot(slot).typed(Type::Bool),
+                None => Expr::FALSE.typed(Type::Bool),
+            },
             ("players", _) => Expr::list(ListId::PLAYERS).typed(Type::Player.list()),
             ("living", _) => Expr::list(ListId::LIVING).typed(Type::Player.list()),
             ("winners", _) => Expr::list(ListId::WINNERS).typed(Type::Player.list()),

@@ -5,6 +5,7 @@ use crate::diagnostics::Problem;
 use crate::ir::{Field, FormulaId, Input, Repeat, Shape, Slot};
 
 /// The fields that the number of players and the board are still waiting for.
+#[derive(Clone)]
 pub struct Sizes {
     players: Vec<Slot>,
     board: Vec<Slot>,
@@ -36,8 +37,12 @@ impl Sizes {
         }
         field.completes_players = self.players == [field.slot];
         field.completes_board = self.board == [field.slot];
-        field.is_size = self.players.contains(&field.slot) || self.board.contains(&field.slot);
+        field.is_size = self.awaits(field.slot);
         Ok(())
+    }
+
+    pub fn awaits(&self, slot: Slot) -> bool {
+        self.players.contains(&slot) || self.board.contains(&slot)
     }
 
     pub fn forget(&mut self, slot: Slot) {
@@ -61,7 +66,10 @@ impl Checker<'_> {
 }
 
 fn visit_fields(input: &mut Input, see: &mut impl FnMut(&mut Field)) {
-    let games = input.games.iter_mut().flat_map(|games| games.fields.iter_mut().chain([&mut games.list]));
+    let games = input
+        .games
+        .iter_mut()
+        .flat_map(|games| games.fields.iter_mut().chain(&mut games.after).chain([&mut games.list]));
     let mut pending: Vec<&mut Field> = input.fields.iter_mut().chain(games).collect();
     while let Some(field) = pending.pop() {
         see(field);

@@ -89,8 +89,8 @@ impl Checker<'_> {
         self.allowing(Allowed::Reading, |checker| checker.each(pieces, check))
     }
 
-    /// `pad` and `join` say how a value is shown, so they are understood only here.
-    fn shown(&mut self, node: &Node, style: Style) -> Checked<Piece> {
+    /// Styles such as `pad` say how a value is shown, so they are understood only here.
+    pub fn shown(&mut self, node: &Node, style: Style) -> Checked<Piece> {
         let (name, arguments) = match &node.kind {
             Kind::Call(name, arguments) if !self.file.functions.contains_key(name.text.as_str()) => {
                 (name.text.as_str(), arguments.as_slice())
@@ -111,6 +111,8 @@ impl Checker<'_> {
                 }
                 piece => Ok(piece),
             },
+            ("decimal" | "zeros" | "letter", [number, setting]) => self.shown_number(name, number, setting, style),
+            ("ratio", [top, bottom, places]) => self.shown_ratio([top, bottom, places], style),
             _ => self.expr(node, None).map(|typed| Piece::Value(typed.expr, typed.of, style)),
         }
     }

@@ -7,6 +7,8 @@ mod comparing;
 mod eggy;
 mod engine;
 mod forecast;
+#[cfg(unix)]
+mod formats;
 mod generate;
 mod harness;
 mod inputs;
@@ -21,6 +23,8 @@ mod packages;
 mod release;
 mod run;
 mod schema;
+#[cfg(unix)]
+mod shrinking;
 #[cfg(target_os = "linux")]
 mod signals;
 mod simulate;

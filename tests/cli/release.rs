@@ -80,12 +80,14 @@ fn bundled_games_play_as_in_the_release() {
             .iter()
             .map(|path| name(path))
             .fold(head.to_owned(), |head, name| head.replace(&format!("\"{name}\""), &format!("\"{}\"", file(&name))));
-        // The release has no conditions under `strict`, which random play doesn't use.
+        // The release has no `is_strict` and no conditions under `strict`, which random play doesn't use.
         let rest: Vec<&str> = rest
             .lines()
-            .filter(|line| !line.starts_with("strict.require") && !line.starts_with("strict.message"))
+            .filter(|line| {
+                !line.starts_with("strict.require") && !line.starts_with("strict.message") && *line != "strict = true"
+            })
             .collect();
-        scratch = scratch.file(&file(&name(path)), head + &rest.join("\n"));
+        scratch = scratch.file(&file(&name(path)), head + &rest.join("\n").replace("is_strict", "false"));
     }
     for game in paths.iter().map(|path| name(path)).filter(|name| !name.starts_with("parts/")) {
         assert!(plays_alike(&scratch, &file(&game), 300), "{game}");

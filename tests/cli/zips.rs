@@ -81,6 +81,15 @@ fn the_replay_command_plays_an_input_in_a_zip() {
 }
 
 #[test]
+fn simulate_reads_an_input_in_a_zip_and_does_not_write_over_that() {
+    let bytes = zip(&[("a/1.in", "2")]);
+    let folder = with_zip(bytes.clone());
+    assert_eq!(folder.run("simulate game.toml t.zip/a/1.in --games 7 --json").status(0).json()["games"], 7);
+    assert_has(&folder.run("simulate game.toml t.zip/a/1.in --html t.zip --force").refused(), "this command reads it");
+    assert_eq!(std::fs::read(folder.path("t.zip")).unwrap(), bytes);
+}
+
+#[test]
 fn nothing_is_written_into_a_zip_or_over_it() {
     let bytes = zip(&[("1.in", "1")]);
     let folder = with_zip(bytes.clone());

@@ -1,14 +1,16 @@
 //! `houserules check`
 
 mod outputs;
+mod shrink;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use indicatif::ProgressBar;
 use outputs::{AnswerFiles, JunitFile};
 use rayon::prelude::*;
+use shrink::ShrunkFile;
 
 use super::arguments::{Jobs, Params, Play};
 use super::files::{Reads, Target, rule_files};
@@ -17,7 +19,7 @@ use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::flat::Tracing;
-use crate::report::check::Report;
+use crate::report::check::{Report, Shrinking};
 use crate::report::replay::Replay;
 use crate::tools::check::{
     self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, SecondAnswer, Spacing, Status,
@@ -30,7 +32,9 @@ use crate::tools::engine::Engine;
 #[command(after_help = "Examples:
   houserules check estates tests/
   houserules check estates package.zip --strict
-  houserules check estates tests/ --program 'python3 solution.py' --timeout 2")]
+  houserules check estates tests/ --program 'python3 solution.py' --timeout 2
+  houserules check estates tests/ --program ./solution --shrink small.in")]
+#[command(group(ArgGroup::new("written").args(["junit", "shrink"]).multiple(true)))]
 pub struct Check {
     /// A bundled game, or the path of a rule file
     rules: String,
@@ -55,6 +59,9 @@ pub struct Check {
     /// How long the program may take for one input
     #[arg(long, value_name = "SECONDS", default_value = "10", requires = "program", value_parser = seconds)]
     timeout: Duration,
+    /// Reduces the first input on which the program fails to a small one, and writes that to this file
+    #[arg(long, value_name = "FILE", requires = "program")]
+    shrink: Option<PathBuf>,
     /// Leaves out the cases that pass
     #[arg(long, short)]
     quiet: bool,
@@ -64,8 +71,8 @@ pub struct Check {
     /// Also writes a JUnit report to this file, in place of an earlier one
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// Lets --junit replace a file that is no JUnit report
-    #[arg(long, requires = "junit")]
+    /// Lets --junit replace a file that is no JUnit report, and --shrink replace a file
+    #[arg(long, requires = "written")]
     force: bool,
     #[command(flatten)]
     params: Params,
@@ -86,15 +93,19 @@ impl Check {
         let Found { cases, invalid_inputs, answers_without_input, .. } = self.find()?;
         let inputs = cases.iter().chain(&invalid_inputs).map(|case| case.zip().unwrap_or(&case.input).to_owned());
         let rules_and_inputs = || rule_files(&set).chain(inputs.clone());
-        let junit = self.junit.as_deref().map(|path| {
-            let answers = cases.iter().map(|case| case.answer.clone());
-            JunitFile { path, force: self.force, reads: Reads::of(rules_and_inputs().chain(answers)) }
-        });
+        let all_reads = || Reads::of(rules_and_inputs().chain(cases.iter().map(|case| case.answer.clone())));
+        let junit = self.junit.as_deref().map(|path| JunitFile { path, force: self.force, reads: all_reads() });
         let junit_target = junit.as_ref().map(JunitFile::target).transpose()?;
         junit_target.iter().try_for_each(Target::probe)?;
+        let shrunk_file = self.shrink.as_deref().map(|path| {
+            let answers = cases.iter().map(|case| case.answer.as_path()).filter(|_| self.bless.is_some());
+            ShrunkFile::find(path, self.force, &all_reads(), answers.chain(self.junit.as_deref()))
+        });
+        let shrunk_file = shrunk_file.transpose()?;
         let answer_files = self.bless.map(|_| AnswerFiles::new(&cases, Reads::of(rules_and_inputs())));
 
-        let (cases, invalid_inputs) = self.judge(&engine, cases, invalid_inputs, answer_files.as_ref())?;
+        let judge = self.judge(&engine, answer_files.as_ref())?;
+        let (cases, invalid_inputs) = judge_all(&judge, cases, invalid_inputs);
         self.refuse_unstarted_program(&cases)?;
         streams::show(&cases.iter().flat_map(|judged| &judged.warnings).map(Diagnostic::warning).collect::<Vec<_>>());
         let report = Report {
@@ -110,7 +121,12 @@ impl Check {
         streams::show(&report.invalid_input_warnings());
         // Neither report is lost because the other cannot be written.
         let saved = junit.map(|junit| anyhow::Ok(junit.save(&report.junit()?)?));
-        let printed = self.print(&report, Target::stream_for_report(junit_target.as_ref()));
+        let targets = junit_target.iter().chain(shrunk_file.iter().map(|file| &file.target));
+        let stream =
+            targets.map(|target| Target::stream_for_report(Some(target))).find(|stream| *stream == Stream::Error);
+        let printed = self.print(&report, stream.unwrap_or(Stream::Output), || {
+            shrunk_file.as_ref().map_or(Ok(None), |file| file.fill(&judge, &cases))
+        });
         saved.transpose().and(printed).map(|()| Verdict::good_if(report.is_good()))
     }
 
@@ -136,21 +152,27 @@ impl Check {
         }
     }
 
-    fn print(&self, report: &Report<'_>, stream: Stream) -> anyhow::Result<()> {
+    /// Shrinking takes a while, so the text doesn't wait for it. If it fails, the report is printed all the same.
+    fn print<'a>(
+        &self,
+        report: &Report<'_>,
+        stream: Stream,
+        shrink: impl FnOnce() -> Result<Option<Shrinking<'a>>, Diagnostic>,
+    ) -> anyhow::Result<()> {
         if self.json {
-            stream.print_json(&report.json())
-        } else {
-            Ok(stream.write(report.text(self.quiet).as_bytes())?)
+            let (mut json, shrinking) = (report.json(), shrink());
+            if self.shrink.is_some() {
+                json["shrunk"] =
+                    shrinking.iter().flatten().map(|shrinking| report.shrunk_json(shrinking)).next().into();
+            }
+            stream.print_json(&json)?;
+            return Ok(shrinking.map(drop)?);
         }
+        stream.write(report.text(self.quiet).as_bytes())?;
+        Ok(shrink()?.map_or(Ok(()), |shrinking| stream.write(report.shrunk_text(&shrinking).as_bytes()))?)
     }
 
-    fn judge(
-        &self,
-        engine: &Engine,
-        cases: Vec<Case>,
-        invalid_inputs: Vec<Case>,
-        answers: Option<&AnswerFiles>,
-    ) -> anyhow::Result<(Vec<Judged>, Vec<Tried>)> {
+    fn judge<'a>(&self, engine: &'a Engine, answers: Option<&'a AnswerFiles>) -> anyhow::Result<Judge<'a>> {
         self.jobs.start()?;
         let program = self.program.clone().map(|command| Program { command, timeout: self.timeout });
         if program.is_some() {
@@ -159,13 +181,7 @@ impl Check {
         }
         let comparison = Comparison { spacing: self.compare, tolerance: self.tolerance };
         let bless = self.bless.zip(answers.map(|answers| answers as &dyn Store));
-        let judge = Judge { engine, settings: self.play.settings(), comparison, program, bless };
-        let progress = ProgressBar::new((cases.len() + invalid_inputs.len()) as u64);
-        let judged = cases.into_par_iter().map(|case| judge.judge(case)).inspect(|_| progress.inc(1)).collect();
-        let tried =
-            invalid_inputs.into_par_iter().map(|case| judge.try_invalid(case)).inspect(|_| progress.inc(1)).collect();
-        progress.finish_and_clear();
-        Ok((judged, tried))
+        Ok(Judge { engine, settings: self.play.settings(), comparison, program, bless })
     }
 
     fn no_input(&self) -> Diagnostic {
@@ -192,6 +208,15 @@ impl Check {
             _ => Ok(()),
         }
     }
+}
+
+fn judge_all(judge: &Judge<'_>, cases: Vec<Case>, invalid_inputs: Vec<Case>) -> (Vec<Judged>, Vec<Tried>) {
+    let progress = ProgressBar::new((cases.len() + invalid_inputs.len()) as u64);
+    let judged = cases.into_par_iter().map(|case| judge.judge(case)).inspect(|_| progress.inc(1)).collect();
+    let tried =
+        invalid_inputs.into_par_iter().map(|case| judge.try_invalid(case)).inspect(|_| progress.inc(1)).collect();
+    progress.finish_and_clear();
+    (judged, tried)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

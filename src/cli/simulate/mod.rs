@@ -13,6 +13,7 @@ use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::report::balance::{self, Study};
+use crate::tools::check::file_behind;
 use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate};
 
 /// Plays many games with random chance, and reports the balance
@@ -95,7 +96,10 @@ impl Simulate {
     }
 
     fn find_page(&self, path: &Path, rule_files: Vec<PathBuf>) -> Result<Target, Diagnostic> {
-        let input = self.input.clone().map(|input| if input == Path::new("-") { "/dev/stdin".into() } else { input });
+        let input = self
+            .input
+            .as_deref()
+            .map(|input| if input == Path::new("-") { "/dev/stdin".into() } else { file_behind(input).to_owned() });
         let page = Target::find(path, &Reads::of(rule_files.into_iter().chain(input)))?;
         if page.is_taken() && !self.force {
             return Err(Diagnostic::error(format!("{} exists; `--force` replaces it", path.display())));

@@ -89,7 +89,7 @@ impl Report<'_> {
         let (kind, message) = match &judged.status {
             Status::Pass => return TestCase { input, remark: None },
             Status::Fail(failure) => {
-                (RemarkKind::Failure(wording::reason(failure)), wording::headline(judged, failure))
+                (RemarkKind::Failure(wording::reason(failure)), wording::headline(Some(&judged.case), failure))
             }
             Status::Error(error) => (RemarkKind::Error, error.summary.clone()),
             Status::NoAnswer if judged.is_blessed => {

@@ -2,12 +2,14 @@
 
 mod invalid;
 mod junit;
+mod shrunk;
 mod wording;
 
 use std::path::PathBuf;
 
 pub use junit::is_junit;
 use serde_json::{Value, json};
+pub use shrunk::Shrinking;
 
 use super::JSON_FORMAT;
 use super::replay::Replay;
@@ -68,7 +70,7 @@ impl Report<'_> {
             Status::Error(error) => error.rendered.clone(),
             Status::Fail(failure) => format!(
                 "{}\n{}replay: {}",
-                wording::headline(judged, failure),
+                wording::headline(Some(&judged.case), failure),
                 wording::evidence(failure),
                 self.replay.of_case(&judged.case.input)
             ),
@@ -103,7 +105,7 @@ impl Report<'_> {
             Status::Error(error) => (json["place"], json["message"]) = (json!(error.place), json!(error.message)),
             Status::Fail(failure) => {
                 json["reason"] = json!(wording::reason(failure));
-                json["message"] = json!(wording::headline(judged, failure));
+                json["message"] = json!(wording::headline(Some(&judged.case), failure));
                 json["replay"] = json!(self.replay.of_case(&case.input));
                 if let Failure::Differs(difference) = failure {
                     json["differences"] = difference.first.iter().map(mismatch_json).collect();

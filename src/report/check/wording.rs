@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitStatus;
 
 use crate::diagnostics::printable;
-use crate::tools::check::{Failure, Judged, Mishap, Mismatch, Stream};
+use crate::tools::check::{Case, Failure, Mishap, Mismatch, Stream};
 
 /// A path on one line.
 pub fn name(path: &Path) -> String {
@@ -29,12 +29,13 @@ pub fn reason(failure: &Failure) -> &'static str {
     }
 }
 
-pub fn headline(judged: &Judged, failure: &Failure) -> String {
+/// Without a case, or without its answer, the output was compared with the engine's.
+pub fn headline(case: Option<&Case>, failure: &Failure) -> String {
     match failure {
-        Failure::Differs(_) if judged.case.has_answer => {
-            format!("the output differs from {}", name(&judged.case.answer))
-        }
-        Failure::Differs(_) => "the output differs from the engine's".to_owned(),
+        Failure::Differs(_) => match case.filter(|case| case.has_answer) {
+            Some(case) => format!("the output differs from {}", name(&case.answer)),
+            None => "the output differs from the engine's".to_owned(),
+        },
         Failure::NotText(line) => format!("line {line} of the output is not UTF-8 text"),
         Failure::Program(Mishap::NotStarted { .. }) => "the shell could not start the program".to_owned(),
         Failure::Program(Mishap::Crash { status, .. }) => format!("the program crashed with {}", ending(*status)),

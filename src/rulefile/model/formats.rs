@@ -24,7 +24,7 @@ table! {
     Games {
         /// How many there are.
         count: Formula,
-        /// What stands in place of a game after the last one, or `end of file`.
+        /// What stands in place of a game after the last one, with `{}` for any word, or `end of file`.
         until: Text,
         /// Tighter bounds for `--strict`.
         strict: Bounds,
@@ -45,6 +45,10 @@ table! {
         r#type: Text,
         /// Makes it a record of these fields.
         fields: Named<Field>,
+        /// How it looks, as in `Team {team} needs: {goal}`: this field and those after it, a record's fields, or `{value}`.
+        line: Text,
+        /// The text that stands for a player, a square or a member of an enumeration, as in `value.name`.
+        called: Text,
         /// The lowest value.
         min: Formula,
         /// The highest value.
@@ -57,7 +61,7 @@ table! {
         count: Formula,
         /// Makes it a list with one item for each of another, as in `player in players`.
         r#for: Text,
-        /// Makes it a list that ends with this text, or at the `end of word`, `end of line` or `end of file`.
+        /// Makes it a list that ends with this text, or at the `end of word`, `end of line`, `end of paragraph` or `end of file`.
         until: Text,
         /// The fewest items of a list with `until`.
         min_count: Formula,
@@ -67,20 +71,20 @@ table! {
         when: Formula,
         /// Fixed text that stands before the field.
         prefix: Text,
-        /// The field is absent when its prefix is.
+        /// The field is absent when its prefix is, or the text before it in its `line`.
         optional: bool,
         /// A condition on each item, which is called `value`.
         require: Text,
         /// A template that explains a broken `require`.
         message: Text,
-        /// What no two items may share: `value`, a field of the record, or a list of such.
+        /// What no two items may share: `value`, a field of the record, a pool such as `[a, b]`, or a pair such as `{a} {b}`.
         distinct: Text,
         /// A condition on the whole list.
         whole: Option<Whole>,
         /// The items of a list, or the fields of a record, have no spaces between them.
         joined: bool,
         /// How many items stand on a line. By default values share one line, and each record has its own.
-        per_line: Option<At<u32>>,
+        per_line: Formula,
         /// Whether the field continues the line before it. The default is true only inside a record.
         same_line: Option<bool>,
         /// Tighter bounds and a further condition for `--strict`.
@@ -89,7 +93,7 @@ table! {
         usual: Bounds,
         /// Moves the field in front of another.
         before: Text,
-        /// Moves the field behind another.
+        /// Moves the field behind another, or behind the `games`.
         after: Text,
     }
 }

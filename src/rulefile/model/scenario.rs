@@ -9,6 +9,8 @@ table! {
     Scenario {
         /// An input to play.
         input: Text,
+        /// Reads the input as `--strict` does.
+        strict: bool,
         /// Other values for parameters.
         params: Named<At<Data>>,
         /// The players' roles, or camps, in seat order. This sets the number of players too.

@@ -7,6 +7,7 @@ mod processes;
 mod program;
 mod reading;
 mod search;
+mod shrink;
 mod tolerance;
 
 pub use compare::{Comparison, Difference, Mismatch, Spacing};
@@ -14,8 +15,9 @@ use compare::{NotText, Text};
 pub use invalid::{Reception, Tried};
 pub use processes::end_all_and;
 pub use program::{Mishap, Program, Stream};
-pub use reading::zipped_input;
+pub use reading::{file_behind, zipped_input};
 pub use search::{Case, Found, SecondAnswer, find_cases};
+pub use shrink::Shrunk;
 pub use tolerance::Tolerance;
 
 use super::engine::{Engine, Settings};

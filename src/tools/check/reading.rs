@@ -28,6 +28,11 @@ impl Case {
     }
 }
 
+/// The file that reading `path` opens: the zip that it leads into, or else itself.
+pub fn file_behind(path: &Path) -> &Path {
+    Archive::around(path).unwrap_or(path)
+}
+
 /// The input at a path such as `tests.zip/1.in`; `None` if the path leads into no zip.
 pub fn zipped_input(path: &Path) -> Option<Result<Arc<Source>, Diagnostic>> {
     let zip = Archive::around(path).filter(|zip| *zip != path)?;

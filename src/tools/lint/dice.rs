@@ -1,7 +1,7 @@
 //! Dice that are not what they seem.
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{Field, Game, Shape, Target};
+use crate::ir::{Field, Game, Input, Shape, Target};
 use crate::rulefile::{At, Data, RuleSet, model};
 
 /// Where any face has a name, all have, and a number among them loses its value.
@@ -33,8 +33,7 @@ fn bare_number(set: &RuleSet, faces: &At<Data>) -> Option<(i64, Span)> {
 
 /// `repeat` starts a script again, so it does nothing for a die that never has one.
 pub fn idle_repeats(set: &RuleSet, game: &Game) -> Vec<Problem> {
-    let games = game.input.iter().flat_map(|input| &input.games).flat_map(|games| &games.fields);
-    let fields: Vec<&Field> = game.input.iter().flat_map(|input| &input.fields).chain(games).collect();
+    let fields: Vec<&Field> = game.input.iter().flat_map(Input::top_fields).collect();
     let is_scripted = |name: &str| {
         fields.iter().any(|field| scripts(game, field, name))
             || set.file.tests.values().any(|scenario| scenario.dice.contains_key(name))

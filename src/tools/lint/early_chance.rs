@@ -11,7 +11,7 @@ use crate::ir::{
 pub fn before_forecast(game: &Game) -> Vec<Problem> {
     let (Some(forecast), Some(input)) = (&game.forecast, &game.input) else { return Vec::new() };
     let mut given = Given::default();
-    for field in input.fields.iter().chain(input.games.iter().flat_map(|games| &games.fields)) {
+    for field in input.top_fields() {
         given.note(game, field, true, &[]);
     }
     let phases = phases_up_to(game, forecast.after);

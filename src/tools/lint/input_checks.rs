@@ -5,8 +5,8 @@
 use std::collections::HashSet;
 
 use crate::diagnostics::{Problem, Span, plural, shorten};
-use crate::formats::{Domain, lengths, spell};
-use crate::ir::{Bounds, Check, Expr, Field, FormulaId, Op, Piece, Place, Repeat, Shape, Slot, Value};
+use crate::formats::{Domain, Seen, lengths};
+use crate::ir::{Bounds, Check, Distinct, Expr, Field, FormulaId, Op, Piece, Place, Repeat, Shape, Slot, Value};
 use crate::limits;
 use crate::play::{lay_board, seat_players};
 use crate::rulefile::{At, Data, RuleSet};
@@ -20,7 +20,7 @@ pub fn on_params(set: &RuleSet, executable: &Executable) -> Vec<Problem> {
     let mut trial =
         Trial { executable, m: Machine::new(&executable.program, limits::RANDOM_STEPS), unknown: state.collect() };
     let mut given = Vec::new();
-    for field in input.fields.iter().chain(input.games.iter().flat_map(|games| &games.fields)) {
+    for field in input.top_fields() {
         let value = game.params.iter().find(|param| param.name == field.name).and_then(|param| param.value);
         match value.zip(written(set, &field.name)) {
             Some((value, written)) => {
@@ -98,7 +98,7 @@ impl Trial<'_> {
         let checked = match field.repeat {
             _ if !is_there || (field.optional && is_blank) => Ok(false),
             Some(_) => self.list(field, value, written).map(|()| true),
-            None => self.item(field, value, written, &mut HashSet::new()).map(|()| true),
+            None => self.item(field, value, written, &mut Seen::default()).map(|()| true),
         };
         // Later fields see the whole value, whatever became of this one.
         self.m.state.set(field.slot, value);
@@ -129,7 +129,7 @@ impl Trial<'_> {
         if let Some(wanted) = wanted {
             return Err(Stop::Broken(written.span, format!("it must have {wanted}, but has {}", items.len())));
         }
-        let (so_far, mut seen) = (self.m.state.new_list(Vec::new()), HashSet::new());
+        let (so_far, mut seen) = (self.m.state.new_list(Vec::new()), Seen::default());
         self.m.state.set(field.slot, so_far);
         for (index, (item, written)) in items.into_iter().zip(written.items()).enumerate() {
             subjects.iter().for_each(|(slot, subjects)| self.m.state.set(*slot, subjects[index]));
@@ -139,14 +139,14 @@ impl Trial<'_> {
         Ok(())
     }
 
-    fn item(&mut self, field: &Field, value: Value, written: &At<Data>, seen: &mut HashSet<Value>) -> Result<(), Stop> {
+    fn item(&mut self, field: &Field, value: Value, written: &At<Data>, seen: &mut Seen) -> Result<(), Stop> {
         if let Shape::Record(parts) = &field.shape {
             for (part, position) in parts {
                 self.field(part, self.m.state.list(value)[*position], written.get(&part.name).unwrap_or(written))?;
             }
         } else {
             let bounds = self.bounds(field);
-            let domain = Domain::new(&mut self.m, self.executable, &field.item_type, &bounds)?;
+            let domain = Domain::new(&mut self.m, self.executable, field, &bounds)?;
             if !domain.allows(&self.m, value) {
                 let cause = format!(
                     "`{}` must be {}, but is {}",
@@ -159,14 +159,14 @@ impl Trial<'_> {
         }
         self.m.state.set(field.item_slot, value);
         self.check(field.require, written)?;
-        if let Some((keys, of)) = &field.distinct
-            && let Some(keys) = self.work_out(*keys)?
-            && let Some(again) = self.m.state.list(keys).iter().find(|key| !seen.insert(**key))
-        {
-            return Err(Stop::Broken(
-                written.span,
-                format!("it has `{}` a second time", shorten(&spell(&self.m, of, *again))),
-            ));
+        let is_known = |key: &FormulaId| self.known(Some(*key)).is_some();
+        let has_known_keys = match &field.distinct {
+            Some(Distinct::Each(keys, _)) => is_known(keys),
+            Some(Distinct::Together(parts, _)) => parts.iter().all(|(part, _)| is_known(part)),
+            None => false,
+        };
+        if has_known_keys && let Some(again) = seen.repeated(&mut self.m, self.executable, field)? {
+            return Err(Stop::Broken(written.span, format!("it has `{}` a second time", shorten(&again))));
         }
         Ok(())
     }

@@ -1,0 +1,85 @@
+//! `distinct`: what the items of a list may not share.
+
+use std::collections::HashSet;
+
+use smallvec::SmallVec;
+
+use super::domain::{Domain, spell};
+use crate::ir::{Distinct, Field, Shape, Type, Value};
+use crate::runtime::{Executable, Fallible, Machine};
+
+/// A value with its lists and records written out, so that equal ones have equal keys.
+type Key = SmallVec<[Value; 2]>;
+
+/// The keys of a list's items so far.
+#[derive(Default)]
+pub struct Seen(HashSet<Key>);
+
+impl Seen {
+    /// What the item that was just read shares with an earlier one. If that is nothing, its keys are noted.
+    pub fn repeated(&mut self, m: &mut Machine, executable: &Executable, field: &Field) -> Fallible<Option<String>> {
+        match &field.distinct {
+            None => Ok(None),
+            Some(Distinct::Each(values, of)) => {
+                let (values, mut own) = (executable.work_out(m, *values)?, HashSet::new());
+                for value in m.state.list(values).to_vec() {
+                    let key = key_of(m, value, of);
+                    m.spend(key.len() as Value / 8)?;
+                    if self.0.contains(&key) || !own.insert(key) {
+                        return spell_key(m, executable, field, value, of).map(Some);
+                    }
+                }
+                self.0.extend(own);
+                Ok(None)
+            }
+            Some(Distinct::Together(parts, shown)) => {
+                let mut key = Key::new();
+                for (part, of) in parts {
+                    let value = executable.work_out(m, *part)?;
+                    key.extend(key_of(m, value, of));
+                }
+                m.spend(key.len() as Value / 8)?;
+                (!self.0.insert(key)).then(|| executable.render(m, *shown)).transpose()
+            }
+        }
+    }
+}
+
+fn key_of(m: &Machine, value: Value, of: &Type) -> Key {
+    match of {
+        Type::List(item) => {
+            let items = m.state.list(value);
+            [items.len() as Value].into_iter().chain(items.iter().flat_map(|part| key_of(m, *part, item))).collect()
+        }
+        Type::Record(id) => {
+            let parts = m.state.list(value).iter().zip(&m.game.types.records[*id].0);
+            parts.flat_map(|(part, (_, of))| key_of(m, *part, of)).collect()
+        }
+        _ => Key::from_slice(&[value]),
+    }
+}
+
+/// As the input has it, where the key is a value of this field or a record of such.
+fn spell_key(m: &mut Machine, executable: &Executable, field: &Field, value: Value, of: &Type) -> Fallible<String> {
+    let is_own = *of == field.item_type;
+    let parts: Vec<(&Field, Value, Type)> = match (&field.shape, of, field.called) {
+        (Shape::Record(parts), ..) if is_own => {
+            // A record that is absent has no values.
+            let values = m.state.list(value);
+            parts.iter().filter_map(|(part, at)| Some((part, *values.get(*at)?, part.whole_type()))).collect()
+        }
+        (_, Type::Record(id), _) => {
+            let types = m.game.types.records[*id].0.iter().map(|(_, of)| of.clone());
+            m.state.list(value).iter().zip(types).map(|(part, of)| (field, *part, of)).collect()
+        }
+        (_, Type::List(item), _) => m.state.list(value).iter().map(|part| (field, *part, (**item).clone())).collect(),
+        (.., Some(called)) if is_own && value != of.blank() => {
+            m.state.set(called.slot, value);
+            return executable.work_out(m, called.name).map(|name| m.text(name).to_owned());
+        }
+        _ if is_own => return Ok(Domain::new(m, executable, field, &[])?.spell(m, value)),
+        _ => return Ok(spell(m, of, value)),
+    };
+    let spelt = parts.into_iter().map(|(field, value, of)| spell_key(m, executable, field, value, &of));
+    Ok(spelt.collect::<Fallible<Vec<_>>>()?.join(if field.joined { "" } else { " " }))
+}

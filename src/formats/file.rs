@@ -1,0 +1,149 @@
+//! The walk over a whole input: its own fields, and its games.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::feed::{Feed, Joint, Step};
+use super::names::Names;
+use super::outline::Outline;
+use super::refusal::Refusal;
+use crate::diagnostics::{Diagnostic, Place};
+use crate::ir::{Field, Games, Gap, Input, Shape, SiteId, Slot, Target, Value};
+use crate::play::{lay_board, seat_players};
+use crate::runtime::{Bookmark, Executable, Machine};
+
+/// A game whose fields have been read.
+pub struct GameStart {
+    /// Counted from 1.
+    pub number: u64,
+    pub is_one_of_several: bool,
+    pub place: Option<Place>,
+}
+
+type OnGame<'a> = dyn FnMut(&mut Machine, GameStart) -> Result<(), Diagnostic> + 'a;
+
+/// Calls `on_game` for each game, with the players seated and the board laid.
+pub fn read_games(
+    m: &mut Machine,
+    executable: &Executable,
+    feed: &mut impl Feed,
+    on_game: &mut OnGame<'_>,
+) -> Result<(), Diagnostic> {
+    Walk::new(m, executable, feed).run(on_game)
+}
+
+pub(super) struct Walk<'a, F> {
+    pub m: &'a mut Machine,
+    pub executable: &'a Executable,
+    pub feed: &'a mut F,
+    /// The gap that is due before the next word.
+    pub gap: Gap,
+    /// The fields being read, outermost first. In a game, the first is the list of games.
+    pub path: Vec<Step<'a>>,
+    pub game: Option<u64>,
+    /// For the fields with `called`, until something is read that may change a name.
+    pub names: HashMap<SiteId, Rc<Names>>,
+    /// If there is one, it takes down all that is read.
+    pub outline: Option<&'a mut Outline>,
+}
+
+pub(super) type Read<T> = Result<T, Refusal>;
+
+impl<'a, F: Feed> Walk<'a, F> {
+    pub fn new(m: &'a mut Machine, executable: &'a Executable, feed: &'a mut F) -> Self {
+        let (path, names) = Default::default();
+        Self { m, executable, feed, gap: Gap::StartOfFile, path, game: None, names, outline: None }
+    }
+
+    pub fn run(&mut self, on_game: &mut OnGame<'_>) -> Result<(), Diagnostic> {
+        let input = self.executable.game().input.as_ref();
+        self.file(input, on_game).map_err(|refusal| self.diagnostic(refusal, None))
+    }
+
+    fn file(&mut self, input: Option<&'a Input>, on_game: &mut OnGame<'_>) -> Read<()> {
+        let fields = input.map_or([].as_slice(), |input| &input.fields);
+        let games = input.and_then(|input| input.games.as_ref());
+        if let Some(slot) = input.and_then(|input| input.strict_slot) {
+            self.m.state.set(slot, self.feed.is_strict().into());
+        }
+        let all = || fields.iter().chain(games.iter().flat_map(|games| &games.fields));
+        if !all().any(|field| field.completes_players) {
+            seat_players(self.m, self.executable)?;
+        }
+        if !all().any(|field| field.completes_board) {
+            lay_board(self.m, self.executable)?;
+        }
+        self.top_fields(fields)?;
+        match games {
+            Some(games) if games.after.is_empty() => {
+                self.games(games, &self.m.bookmark(), on_game).and_then(|()| self.feed.finish(self.gap))
+            }
+            Some(games) => self.games_and_more(games, on_game),
+            None => {
+                self.feed.finish(self.gap)?;
+                let place = self.feed.place(0..self.feed.position());
+                on_game(self.m, GameStart { number: 1, is_one_of_several: false, place }).map_err(Refusal::from)
+            }
+        }
+    }
+
+    /// Rules may read the fields after the games, so the games are first only read, and played on a second pass.
+    fn games_and_more(&mut self, games: &'a Games, on_game: &mut OnGame<'_>) -> Read<()> {
+        let (before, start, gap) = (self.m.bookmark(), self.feed.position(), self.gap);
+        self.games(games, &before, &mut |_, _| Ok(()))?;
+        self.m.go_back_to(&before);
+        self.top_fields(&games.after)?;
+        self.feed.finish(self.gap)?;
+        if self.feed.rewind(start) {
+            self.gap = gap;
+            self.games(games, &self.m.bookmark(), on_game)?;
+        }
+        Ok(())
+    }
+
+    fn games(&mut self, games: &'a Games, shared: &Bookmark, on_game: &mut OnGame<'_>) -> Read<()> {
+        self.gap = self.gap.max(Gap::Line);
+        self.path.push((&games.list, None));
+        self.repeat(&games.list, true, &mut |walk, index| {
+            let (number, start) = (index as u64 + 1, walk.feed.position());
+            walk.enter_item(Some(index));
+            walk.game = Some(number);
+            walk.m.go_back_to(shared);
+            walk.m.state.set(Slot::GAME_NUMBER, number as Value);
+            walk.top_fields(&games.fields)?;
+            let place = walk.feed.place(start..walk.feed.position());
+            on_game(walk.m, GameStart { number, is_one_of_several: true, place })?;
+            walk.enter_item(None);
+            walk.game = None;
+            Ok(())
+        })
+        .map_err(|refusal| self.word(refusal, None))?;
+        self.path.clear();
+        Ok(())
+    }
+
+    /// A die whose rolls come one by one starts with an empty script.
+    fn begin_scripts(&mut self, field: &Field) {
+        if let Some(Target::Roll(die)) = field.into {
+            *self.m.script(die) = self.m.state.new_list(Vec::new());
+        }
+        if let Shape::Record(parts) = &field.shape {
+            parts.iter().for_each(|(part, _)| self.begin_scripts(part));
+        }
+    }
+
+    fn top_fields(&mut self, fields: &'a [Field]) -> Read<()> {
+        fields.iter().for_each(|field| self.begin_scripts(field));
+        let mut has_line = true;
+        for field in fields {
+            let start = self.feed.position();
+            self.names.clear();
+            self.field(field, Joint::Apart, &mut has_line)?;
+            let seated = if field.completes_players { seat_players(self.m, self.executable) } else { Ok(()) };
+            let laid =
+                seated.and_then(|()| if field.completes_board { lay_board(self.m, self.executable) } else { Ok(()) });
+            laid.map_err(|fault| Refusal::Because(start..self.feed.position(), self.m.diagnostic(&fault).message))?;
+        }
+        Ok(())
+    }
+}
