@@ -149,7 +149,9 @@ impl Checker<'_> {
         if text.starts_with('\n') {
             fixed.push_text("\n");
         }
-        for piece in self.parse(text, text.span, syntax::parse_template)? {
+        let pieces = self.parse(text, text.span, syntax::parse_template);
+        self.note_template(text.span);
+        for piece in pieces? {
             match piece {
                 ast::Piece::Text(words) => fixed.push_text(self.plainly_spaced(&words, text.span)?),
                 ast::Piece::Value(node) => holes.push(Hole { lead: std::mem::take(&mut fixed), ..self.hole(&node)? }),

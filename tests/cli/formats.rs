@@ -368,6 +368,8 @@ fn judge_problems_need_no_parsing_in_their_rules() {
         scratch.run("generate game.toml made").ok();
         assert_eq!(scratch.run("check game.toml made --strict --json").status(0).json()["passed"], 20);
     }
+    let ragged = with_rules(&read("tests/formats/table-tennis.toml")).stdin("WWL\nLWWWEWWL x\nWE\n");
+    assert_eq!(ragged.run("run game.toml").ok(), "5:2\n\n5:2\n");
 }
 
 #[test]
