@@ -41,37 +41,33 @@ impl Analysis {
         span.start - self.base..span.end - self.base
     }
 
-    fn subject_in_string(
-        &self,
-        offset: usize,
-        (range, text): (Range<usize>, String),
-    ) -> Option<(Range<usize>, Subject<'_>)> {
+    fn subject_in_string(&self, offset: usize, range: Range<usize>, text: &str) -> Option<Pointed<'_>> {
         let at = self.base + offset;
         if let Some((span, symbol)) = self.survey.mention_at(at) {
             return Some((self.in_document(span), Subject::Symbol(symbol)));
         }
-        let word = self.survey.code_at(at).and_then(|code| {
-            let mut words = lexemes(&code.text, code.is_template).into_iter();
-            let (word, _) = words.find(|(word, lexeme)| {
-                *lexeme != Lexeme::Symbol && code.origin.span(word.start, word.end).touches(at)
-            })?;
-            Some((self.in_document(code.origin.span(word.start, word.end)), code.text[word].to_owned()))
-        });
-        // `before`, `fired` and `type` name an entry by its path, or by the end of it.
-        let (range, text) = word.unwrap_or((range, text));
-        let end: Vec<String> = text.split('.').map(str::to_owned).collect();
-        let named =
-            find(&self.set.tree, &mut Vec::new(), &|path, _| path.ends_with(&end) && Shape::ends_in_a_name(path));
-        let is_keyword = crate::syntax::KEYWORDS.contains(&text.as_str());
-        Some((range, named.filter(|_| !is_keyword).map_or(Subject::Word(text), Subject::Entry)))
+        let Some(code) = self.survey.code_at(at) else {
+            // Keys such as `before` and `fired` name an entry by its path, or by the end of it.
+            let end: Vec<String> = text.split('.').map(str::to_owned).collect();
+            let is_named = |path: &[String], _: &_| path.ends_with(&end) && Shape::ends_in_a_name(path);
+            return Some((range, Subject::Entry(find(&self.set.tree, &mut Vec::new(), &is_named)?)));
+        };
+        let words = lexemes(&code.text, code.is_template).into_iter().filter(|(_, lexeme)| *lexeme != Lexeme::Symbol);
+        let (span, word) = words
+            .map(|(word, _)| (code.origin.span(word.start, word.end), code.text[word].to_owned()))
+            .find(|(span, _)| span.touches(at))?;
+        let is_type = self.set.file.enums.contains_key(word.as_str());
+        Some((
+            self.in_document(span),
+            if is_type { Subject::Entry(vec!["enums".into(), word]) } else { Subject::Word(word) },
+        ))
     }
 }
 
-pub fn subject_at<'a>(
-    document: &Document,
-    analysis: Option<&'a Analysis>,
-    offset: usize,
-) -> Option<(Range<usize>, Subject<'a>)> {
+/// A subject with its place in the document.
+type Pointed<'a> = (Range<usize>, Subject<'a>);
+
+pub fn subject_at<'a>(document: &Document, analysis: Option<&'a Analysis>, offset: usize) -> Option<Pointed<'a>> {
     let touches = |range: &Range<usize>| (range.start..=range.end).contains(&offset);
     statements::keys(document.text()).find_map(|Key { mut path, range, strings, .. }| {
         if touches(&range) {
@@ -79,13 +75,10 @@ pub fn subject_at<'a>(
         }
         let (range, text) = strings.into_iter().find(|(range, _)| touches(range))?;
         if path == ["extends"] {
-            return Some((range, Subject::Parent(text)));
+            Some((range, Subject::Parent(text)))
+        } else {
+            analysis?.subject_in_string(offset, range, &text)
         }
-        let analysis = analysis?;
-        let is_code = analysis.survey.code_at(analysis.base + offset).is_some();
-        analysis
-            .subject_in_string(offset, (range, text))
-            .filter(|(_, subject)| is_code || !matches!(subject, Subject::Word(_)))
     })
 }
 

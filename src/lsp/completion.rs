@@ -11,7 +11,7 @@ use super::schema::Shape;
 use super::workspace::{Document, Texts, Workspace, rule_files_in};
 use super::{hover, manual, statements};
 use crate::diagnostics::{Source, shorten};
-use crate::rulefile::{Comments, Data, RuleSet, bundled};
+use crate::rulefile::{At, Comments, Data, RuleSet, bundled};
 use crate::syntax::{CHANNELS, KEYWORDS};
 use crate::typecheck::{Offer, Survey, Symbol, SymbolKind, builtins, survey};
 
@@ -68,10 +68,8 @@ impl Completer<'_> {
         let Some(table) = Shape::at(path) else { return Vec::new() };
         let others = statements::keys(self.document.text()).filter(|key| key.range.start != word.start);
         let given: Vec<String> = others.filter_map(|mut key| key.path.pop().filter(|_| key.path == *path)).collect();
-        if let Some(shape) = table.named_entry() {
-            return self.entries(|name| {
-                shape.is_table() && *spot == Spot::Heading || !given.iter().any(|given| given == name)
-            });
+        if table.named_entry().is_some() {
+            return self.entries(if *spot == Spot::Heading { &[] } else { &given });
         }
         // The records of a list each have their own keys, but one path.
         let is_fresh = |key: &str| table.is_list() || !given.iter().any(|given| given == key);
@@ -83,7 +81,8 @@ impl Completer<'_> {
         .collect()
     }
 
-    fn entries(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<CompletionItem> {
+    /// A value can be `given` only once, but a table may get more keys.
+    fn entries(&self, given: &[String]) -> Vec<CompletionItem> {
         let Ok(set) = self.workspace.load(self.document, self.document.mended.clone(), Texts::Mended) else {
             return Vec::new();
         };
@@ -92,9 +91,9 @@ impl Completer<'_> {
         let table = entry(&set.tree, home_of(&self.cursor.path)).and_then(|(_, table)| table.as_table());
         let entries = table.into_iter().flat_map(|table| table.iter());
         let wanted = entries.filter(|(name, item)| {
-            Some(name.span.start) != being_typed && (is_wanted(name) || item.get("value").is_none())
+            Some(name.span.start) != being_typed && !(given.contains(name) && item.get("value").is_some())
         });
-        let item = |(name, item): (&crate::rulefile::At<String>, &crate::rulefile::At<Data>)| CompletionItem {
+        let item = |(name, item): (&At<String>, &At<Data>)| CompletionItem {
             detail: item.get("value").map(|value| format!("= {}", shorten(&value.to_string()))),
             documentation: comments.on(name.span).map(Documentation::String),
             ..self.item(name, Kind::Field, self.cursor.word.clone(), name.value.to_toml_key())

@@ -68,15 +68,7 @@ fn of_symbol(analysis: &Analysis, document: &Document, symbol: &Symbol) -> Card 
     let code = path
         .and_then(|path| describe(analysis, document, &path, Some(symbol)))
         .unwrap_or_else(|| vec![signature(symbol)]);
-    // A parameter such as `players` may be a built-in name too.
-    let as_built_in = Symbol { kind: SymbolKind::Global, ..symbol.clone() };
-    let is_hidden = symbol.declared.is_some()
-        && symbol.of.as_ref() == symbol.declared.and_then(|span| analysis.survey.types.get(&span));
-    let manual = match symbol.kind {
-        SymbolKind::Parameter if !is_hidden => manual::built_in(&as_built_in),
-        _ => manual::built_in(symbol).filter(|_| symbol.declared.is_none()),
-    };
-    Card { code, manual }
+    Card { code, manual: manual::built_in(symbol).filter(|_| symbol.declared.is_none()) }
 }
 
 /// An entry's type, comment and value, and the file that set it.

@@ -10,7 +10,7 @@ use crate::rulefile::{At, Data, RuleSet};
 use crate::tools::lint::Findings;
 
 /// Each scenario may need the whole game checked again. One step checks about this many bytes of rules.
-const BYTES_IN_A_STEP: usize = 400_000;
+const BYTES_IN_A_STEP: usize = 160_000;
 
 /// The document that was edited last comes first.
 #[derive(Default)]

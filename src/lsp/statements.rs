@@ -10,6 +10,8 @@ use toml_parser::lexer::TokenKind;
 const EFFORT: usize = 8 << 20;
 /// How often statements that clash with others are taken out. Taking out a heading can make its keys clash in turn.
 const ROUNDS: usize = 4;
+/// Each key has a copy of its path, so those that lie far deeper than any of a rule file are left out.
+const DEEPEST: usize = 64;
 
 pub struct Statement {
     /// Whole lines. Of a broken statement, only the first.
@@ -76,7 +78,7 @@ pub fn keys_in(statement: &str, start: usize, heading: &[String]) -> Option<Vec<
 
 fn add_keys(table: &DeTable<'_>, outer: &[String], start: usize, keys: &mut Vec<Key>) {
     let shift = |range: Range<usize>| start + range.start..start + range.end;
-    for (name, value) in table {
+    for (name, value) in table.iter().filter(|_| outer.len() < DEEPEST) {
         let (path, items) = ([outer, &[name.get_ref().to_string()]].concat(), items_of(value));
         let strings =
             items.iter().filter_map(|item| Some((shift(item.span()), item.get_ref().as_str()?.to_owned()))).collect();

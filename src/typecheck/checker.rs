@@ -1,6 +1,7 @@
 //! What the type checker keeps while it works: names in scope, and room for variables.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use indexmap::IndexMap;
 
@@ -10,6 +11,7 @@ use crate::ir::{self, Expr, Formula, FormulaId, Game, ListId, ParamId, Site, Sit
 use crate::limits;
 use crate::rulefile::RuleSet;
 use crate::rulefile::model::RuleFile;
+use crate::syntax::ast::Node;
 
 /// A mistake was found, and is among the checker's problems.
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +89,8 @@ pub struct Checker<'a> {
     pub chooser: Option<Slot>,
     /// The functions being written out, outermost first.
     pub calls: Vec<String>,
+    /// A function is written out at each call, but parsed only once.
+    pub parsed_functions: HashMap<&'a str, Rc<Node>>,
     pub loops: usize,
     pub is_in_scenario: bool,
     /// The names that the present rule's `pick` and `do` make, for when one is used too early.
@@ -141,6 +145,7 @@ impl<'a> Checker<'a> {
             fold_params: true,
             chooser: None,
             calls: Vec::new(),
+            parsed_functions: HashMap::new(),
             loops: 0,
             is_in_scenario: false,
             comes_later: Vec::new(),

@@ -67,7 +67,11 @@ impl Checker<'_> {
                     .help("give its expression as `is = \"...\"`"),
             );
         };
-        let node = self.parse_setting(body)?;
+        if !self.parsed_functions.contains_key(declared.as_str()) {
+            let node = self.parse_setting(body)?;
+            self.parsed_functions.insert(declared, node.into());
+        }
+        let node = self.parsed_functions[declared.as_str()].clone();
         let (outer, earlier) = (std::mem::replace(&mut self.locals, locals), self.problems.len());
         self.calls.push(name.text.clone());
         let checked = self.expr(&node, hint);

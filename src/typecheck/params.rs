@@ -130,6 +130,9 @@ impl Checker<'_> {
 
     pub fn refuse_unread_params(&mut self) {
         let (set, file) = (self.set, self.file);
+        if file.params.keys().all(|name| self.read_params.contains(name.as_str())) {
+            return;
+        }
         // Code with a mistake may not have been read to its end, and the input isn't always checked.
         let has_errors = self.needs_input.is_some() || self.problems.iter().any(Problem::is_error);
         let mut mentioned = set.replaced_words.clone();

@@ -172,7 +172,7 @@ impl Checker<'_> {
         let reaches_cursor = survey.offer.is_none() && self.is_being_typed(node.span);
         let typed = |checker: &Self, symbol: Option<Symbol>| Some(checker.with_type(symbol?, of));
         match &node.kind {
-            Kind::Name(name) => self.note(node.span, |checker| typed(checker, checker.name_symbol(name))),
+            Kind::Name(name) => self.note(node.span, |checker| checker.name_symbol(name, of)),
             Kind::Call(name, _) => self.note(name.span, |checker| typed(checker, checker.call_symbol(&name.text))),
             Kind::Field(object, name) if of.is_some() => self.note(name.span, |checker| {
                 let holder = object_type.as_ref().filter(|_| !checker.is_the_game(object));
@@ -180,7 +180,7 @@ impl Checker<'_> {
             }),
             // `players[1]` and `player.trust[other]` are checked whole.
             Kind::Index(object, _) => match &object.kind {
-                Kind::Name(name) => self.note(object.span, |checker| checker.name_symbol(name)),
+                Kind::Name(name) => self.note(object.span, |checker| checker.name_symbol(name, None)),
                 Kind::Field(_, name) => {
                     self.note(name.span, |checker| checker.state_symbol(Some(Table::Pairs), &name.text))
                 }

@@ -66,8 +66,9 @@ impl Checker<'_> {
         object.as_name() == Some("game") && !self.is_known("game")
     }
 
-    pub fn name_symbol(&self, name: &str) -> Option<Symbol> {
-        let symbol = |kind, declared| Some(Symbol::new(name, kind, declared));
+    /// `of` is the type that the name has where it stands.
+    pub fn name_symbol(&self, name: &str, of: Option<&Type>) -> Option<Symbol> {
+        let symbol = |kind, declared| Some(self.with_type(Symbol::new(name, kind, declared), of));
         if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
             let made = match (local.value.as_ref().map(|value| &value.expr), &self.survey) {
                 (Ok(Expr::Get(Place::Slot(slot))), Some(survey)) if !self.game.row_slots.contains(slot) => {
@@ -76,12 +77,14 @@ impl Checker<'_> {
                 _ => Span::default(),
             };
             symbol(SymbolKind::Variable, made)
+        } else if name == "players" && of != Some(&Type::Int) {
+            symbol(SymbolKind::Global, Span::default())
         } else if let Some((key, _)) = self.file.params.get_key_value(name) {
             symbol(SymbolKind::Parameter, key.span)
         } else if let Some((key, _)) = self.input_fields().find(|(key, _)| key.as_str() == name) {
             symbol(SymbolKind::InputField, key.span)
         } else if self.file.functions.contains_key(name) {
-            self.call_symbol(name)
+            Some(self.with_type(self.call_symbol(name)?, of))
         } else if let Some((key, _)) = self.file.enums.get_key_value(name) {
             symbol(SymbolKind::Global, key.span)
         } else if builtins::NAMES.contains(&name) {
@@ -180,8 +183,8 @@ impl Checker<'_> {
             locals.chain(declared).chain(builtins::NAMES.iter().copied()).map(str::to_owned).collect();
         let mut values = Vec::new();
         for name in names {
-            if let (Ok(typed), Some(symbol)) = (self.name(&name, Span::default(), hint), self.name_symbol(&name)) {
-                values.push(self.with_type(symbol, Some(&typed.of)));
+            if let Ok(typed) = self.name(&name, Span::default(), hint) {
+                values.extend(self.name_symbol(&name, Some(&typed.of)));
             }
         }
         values.extend(self.game.globals.first().map(|_| Symbol::new("game", SymbolKind::Global, Span::default())));

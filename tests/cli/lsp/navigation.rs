@@ -37,12 +37,15 @@ fn hover_gives_the_line_of_the_manual() {
         ("when = 'cou‸nt(living) > 1'", "how many items there are"),
         ("when = 'count(liv‸ing) > 1'", "those not eliminated"),
         ("when = 'player.al‸ive'", "`seat` and `alive`"),
+        ("when = 'count(play‸ers) > 1'", "players: list of player\n```\n\n`players`, `living`: all players"),
         ("do = 'st‸op'", "ends this event"),
         ("say = '{p‸ad(1, 2)}'", "padded to 4 columns"),
         ("[endings.e]\non = 'ent‸er'", "on each square of a walk"),
     ];
     cases.iter().for_each(|(keys, part)| assert_has(&editor.hover(&in_rule(keys)), part));
-    assert_eq!(editor.hover(&in_rule("say = 'a fine mo‸ve'")), "");
+    for nothing in ["say = 'fi‸ne'", "when = 'b‸uy > 1'"] {
+        assert_eq!(editor.hover(&in_rule(nothing)), "");
+    }
     assert_has(&editor.hover("extends = 'missing'\n[bo‸ard]"), "the squares");
 }
 
@@ -68,6 +71,7 @@ fn definitions_are_found_across_extends() {
         ("extends = 'estates'\n[tiles.estate.params]\nfi‸ne = 1".into(), "estates.toml: fine = "),
         ("extends = 'chutes'\nendings.e.when = 'round > go‸al'".into(), "race.toml: goal = "),
         ("extends = 'base.toml'\nendings.e.when = '‸富'".into(), "base.toml: \"富\" = "),
+        ("extends = 'pig'\nenums.suit = ['a']\nstate.game.s.type = 'list of su‸it'".into(), "mine.toml: suit = "),
         ("extends = ['ba‸se.toml']".into(), "base.toml: extends"),
         ("extends = 'parts/li‸nks'".into(), "links.toml: # Ladders"),
     ];
