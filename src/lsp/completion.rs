@@ -56,9 +56,16 @@ impl Completer<'_> {
 
     /// A name that is all or part of a string. What has been typed of it may be more than a word, as in `parts/li`.
     fn name(&self, name: &str, kind: Kind, start: usize) -> CompletionItem {
+        // The protocol allows a completion to replace only text on the cursor's line.
+        let line_start = self.document.text()[..self.cursor.word.start].rfind('\n').map_or(0, |at| at + 1);
         match self.cursor.spot {
             Spot::Value => self.item(name, kind, self.cursor.word.clone(), name.to_toml_value()),
-            _ => self.item(name, kind, start.min(self.cursor.word.start)..self.cursor.word.end, name.to_owned()),
+            _ => self.item(
+                name,
+                kind,
+                start.clamp(line_start, self.cursor.word.start)..self.cursor.word.end,
+                name.to_owned(),
+            ),
         }
     }
 

@@ -135,6 +135,7 @@ fn a_completion_replaces_what_has_been_typed_of_it() {
     let cases = [
         ("extends = \"parts/li‸\"", "parts/links", "extends = \"parts/links\""),
         ("extends = ['pig', 'ba‸']", "base.toml", "extends = ['pig', 'base.toml']"),
+        ("extends = '''\npi‸'''", "pig", "extends = '''\npig'''"),
         ("extends = ‸", "estates-salary", "extends = \"estates-salary\""),
         ("extends = 'base.toml'\n[params]\n金‸", "金币", "\n\"金币\""),
         ("extends = 'pig'\nrules.r.on = tu‸", "turn", "rules.r.on = \"turn\""),
