@@ -82,8 +82,13 @@ fn a_trace_changes_neither_the_output_nor_the_status() {
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_stays_bounded() {
-    let error = capped(&game("forecast-outputs"), "run game.toml one.in --set n=1000000").refused();
-    assert_has(&error, "the playouts together pass the limit");
+    let rules = read("tests/engine/forecast-outputs.toml")
+        .replace("{pad(1..100, 100)}", "{pad(game.drawn..game.drawn + 99, 1000)}");
+    let drawing =
+        "state.game.drawn = 0\nrules.draw = { on = 'round_start', do = 'game.drawn = random(1..1000000000)' }";
+    let scratch = with_rules(&(rules + drawing)).file("one.in", "1");
+    let error = capped(&scratch, "run game.toml one.in --set n=1000000").refused();
+    assert_has(&error, "the playouts' different outputs together pass the limit of 256 MiB");
 
     let says = (0..150).map(|rule| format!("rules.r{rule} = {{ on = 'setup', say = '{{count(all_in_order)}}' }}\n"));
     let rules =
@@ -156,7 +161,8 @@ fn large_files_load() {
     let long = "a_name_that_is_long_enough_to_make_comparing_costly";
     let misspelt =
         (0..3900).map(|n| format!("params.{long}_{n} = 1\nrules.r{n} = {{ on = 'turn', when = 'x{long}_{n} > 0' }}\n"));
-    let errors = with_rules(&(start.to_owned() + &misspelt.collect::<String>())).run("run game.toml").refused();
+    let errors =
+        with_rules(&(start.to_owned() + &misspelt.collect::<String>())).run("lint game.toml --json").status(1).stdout;
     assert_eq!(errors.matches("is not known here").count(), 3900);
     assert_eq!(errors.matches("did you mean").count(), 50);
 

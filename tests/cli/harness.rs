@@ -18,7 +18,19 @@ pub struct Folder {
     stdin: Vec<u8>,
 }
 
+/// A shell starts a job in the background with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+#[cfg(unix)]
+fn heed_interrupts() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    let always = std::sync::Arc::new(true.into());
+    ONCE.call_once(|| {
+        _ = signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap()
+    });
+}
+
 pub fn folder() -> Folder {
+    #[cfg(unix)]
+    heed_interrupts();
     Folder { root: TempDir::new().unwrap(), stdin: Vec::new() }
 }
 
