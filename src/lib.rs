@@ -2,6 +2,7 @@
 //!
 //! The product is the `houserules` command; [`main`] is that command. docs/architecture.md maps the code.
 
+mod agents;
 mod cli;
 mod diagnostics;
 mod flat;
@@ -22,6 +23,7 @@ mod properties;
 mod report;
 mod rulefile;
 mod runtime;
+mod secrecy;
 mod syntax;
 mod tools;
 mod typecheck;

@@ -6,6 +6,8 @@
 pub const RULE_FILE_BYTES: u64 = 1 << 20;
 /// An input.
 pub const INPUT_BYTES: u64 = 64 << 20;
+/// A saved game.
+pub const SAVED_GAME_BYTES: u64 = 256 << 20;
 /// The output of one input, or an answer file.
 pub const OUTPUT_BYTES: usize = 256 << 20;
 /// Entries in a zip.
@@ -66,6 +68,14 @@ pub const STATE_VALUES: i64 = 20_000_000;
 pub const LIST_LENGTH: usize = 5_000_000;
 /// Playouts of a forecast.
 pub const PLAYOUTS: i64 = 1_000_000;
+/// Playouts of a search, for one choice.
+pub const SEARCH_PLAYOUTS: u32 = 1_000_000;
+/// Steps in one playout of a search.
+pub const PLAYOUT_STEPS: u64 = 100_000;
+/// Seats that programs take.
+pub const PROGRAMS: usize = 100;
+/// An answer, of a program or a person.
+pub const ANSWER_BYTES: usize = 1 << 20;
 /// Entries and changes in a trace.
 pub const TRACE_ENTRIES: usize = 500_000;
 /// Steps for telling a trace.

@@ -3,15 +3,17 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Args;
 
-use super::streams;
+use super::{signals, streams};
+use crate::agents::{Lineup, Spec};
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::limits;
 use crate::play::Backend;
 use crate::rulefile::{Location, RuleSet};
-use crate::tools::check::zipped_input;
+use crate::tools::check::{end_all_and, zipped_input};
 use crate::tools::engine::Settings;
 
 #[derive(Args)]
@@ -72,6 +74,32 @@ impl Play {
             ..Settings::default()
         }
     }
+}
+
+#[derive(Args)]
+pub struct Agents {
+    /// Who makes the choices: usual, random, a strategy, search[:N] or program:COMMAND. Repeat it seat by seat; the last fills the rest
+    #[arg(long = "agent", value_name = "SPEC")]
+    pub specs: Vec<Spec>,
+    /// How long a program may take for one answer
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+impl Agents {
+    pub fn lineup(&self) -> Lineup {
+        Lineup::new(&self.specs, self.timeout)
+    }
+
+    /// Programs run in groups of their own, which the terminal's Ctrl-C doesn't reach.
+    pub fn end_programs_on_signals(lineup: &Lineup) -> anyhow::Result<()> {
+        if lineup.has_program() { signals::on_stop(|signal| end_all_and(|| signal.exit())) } else { Ok(()) }
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above 0, such as 2 or 0.5")
 }
 
 /// `-` is standard input, and a path may lead into a zip.

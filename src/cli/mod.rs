@@ -11,6 +11,7 @@ mod lint;
 mod list;
 mod lsp;
 mod new;
+mod play;
 mod run;
 mod signals;
 mod simulate;
@@ -37,6 +38,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Play(play::Play),
     Check(check::Check),
     Generate(generate::Generate),
     Simulate(simulate::Simulate),
@@ -68,6 +70,7 @@ impl Command {
     fn execute(self) -> anyhow::Result<Verdict> {
         match self {
             Self::Run(command) => command.execute(),
+            Self::Play(command) => command.execute(),
             Self::Check(command) => command.execute(),
             Self::Generate(command) => command.execute(),
             Self::Simulate(command) => command.execute(),

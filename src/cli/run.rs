@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Map, json};
 
-use super::arguments::{Jobs, Params, Play, read_input};
+use super::arguments::{Agents, Jobs, Params, Play, read_input};
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
 use crate::flat::Tracing;
@@ -39,6 +39,8 @@ pub struct Run {
     #[command(flatten)]
     play: Play,
     #[command(flatten)]
+    agents: Agents,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
@@ -47,9 +49,11 @@ impl Run {
         if self.json && self.trace {
             streams::show_as_json_lines();
         }
-        let set = self.params.load(&self.rules)?;
+        let mut set = self.params.load(&self.rules)?;
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
-        let engine = Engine::new(&set, path.is_some(), tracing(self.trace, self.json))?;
+        let engine =
+            Engine::with_agents(&mut set, path.is_some(), tracing(self.trace, self.json), self.agents.lineup())?;
+        Agents::end_programs_on_signals(&engine.lineup)?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
             streams::show(&engine.warnings);

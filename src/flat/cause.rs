@@ -1,6 +1,6 @@
 //! Why play can fail.
 
-use crate::ir::{Arithmetic, Column, DieId, Table, Type, Value};
+use crate::ir::{Arithmetic, ChoiceId, Column, DieId, Table, Type, Value};
 
 /// A fault comes with up to three values. Those of a `Guard` are the value and its two bounds.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,11 @@ pub enum Cause {
     TooFewSeats(Value),
     /// An `error` ending, or `fail`.
     Declared(String),
+    NoOptions(ChoiceId),
+    /// With the answer.
+    NoSuchOption(ChoiceId),
+    /// Whoever answers from outside has stopped the game, and knows why.
+    Unanswered,
     NobodyLeft,
     Steps,
     ForecastSteps(u64),

@@ -1,6 +1,6 @@
 //! Where the single values of a game's state are kept: the engine's own, then the slots, then the dice.
 
-use crate::ir::{Column, DieId, Game, Slot, Table, ids};
+use crate::ir::{self, Column, DieId, Game, Slot, Table, ids};
 
 ids! {
     /// One value of the state that is in no table.
@@ -16,7 +16,9 @@ impl Cell {
     pub const DEPTH: Self = Self(3);
     /// The last turn whose landing has been counted.
     pub const LANDED_TURN: Self = Self(4);
-    const FIRST_SLOT: u32 = 5;
+    /// 1 from a sealed answer until its phase ends.
+    pub const SEALED: Self = Self(5);
+    const FIRST_SLOT: u32 = 6;
 
     pub const fn of_slot(slot: Slot) -> Self {
         Self(Self::FIRST_SLOT + slot.0)
@@ -62,4 +64,23 @@ impl DieCell {
 pub enum Place {
     Cell(Cell),
     Column(Table, Column),
+}
+
+impl Place {
+    pub fn of(place: &ir::Place) -> Self {
+        match place {
+            ir::Place::Slot(slot) => Self::Cell(Cell::of_slot(*slot)),
+            ir::Place::Field(table, column, ..) => Self::Column(*table, *column),
+        }
+    }
+
+    /// All of the game's state, in the order in which it gets its starting values.
+    pub fn all(game: &Game) -> impl Iterator<Item = (Self, &ir::Variable)> {
+        let globals = game.globals.iter().enumerate();
+        let globals = globals.map(|(index, variable)| (Self::Cell(Cell::of_slot(Slot::global(index))), variable));
+        globals.chain([Table::Squares, Table::Players, Table::Pairs].into_iter().flat_map(|table| {
+            let columns = game.columns(table).iter().enumerate();
+            columns.map(move |(column, variable)| (Self::Column(table, column.into()), variable))
+        }))
+    }
 }

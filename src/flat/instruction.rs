@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Cause, Cell, FunctionId, LocationId, Routine};
-use crate::ir::{Arithmetic, Column, Table, Value, ids};
+use crate::ir::{Arithmetic, ChoiceId, Column, Table, Value, ids};
 
 ids! {
     /// Holds a value in the frame of a running function.
@@ -106,6 +106,13 @@ pub enum Op {
 
     /// `count, detail`: a number from 0 to `count - 1`, by chance. The interpreter can pause here.
     Draw(DrawKind),
+    /// `count, detail, player`: likewise, from the stream of that player's agent.
+    AgentDraw(DrawKind),
+    /// `player`: the code of the policy by which the program answers for them. The interpreter can pause here.
+    Policy(ChoiceId),
+    /// `index, player, options`, and the choice's values: the index of the option that is chosen. That is the one
+    /// given, unless the interpreter pauses here and is told another.
+    Ask(ChoiceId),
     /// `steps`: takes fuel, and faults if there is too little.
     Spend,
     /// `counter`: adds one to a counter of the observer, if it has that one.
@@ -212,12 +219,10 @@ pub enum DrawKind {
     Face,
     /// One of a range of numbers, or of ways.
     Number,
-    /// An index into the list that is the detail.
+    /// An index into the list that is the detail, as for `random` and `pick`.
     Item,
     /// All that matters is whether the outcome is below the detail.
     Odds,
-    /// A rule's `pick`: a player's choice among the list that is the detail.
-    Choice,
 }
 
 impl DrawKind {

@@ -15,5 +15,7 @@ pub use cause::Cause;
 pub use cells::{Cell, DieCell, Place};
 pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
 pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
-pub use program::{Formula, Location, LocationId, Program, SPARE_COUNTERS, Scenario, Tracing};
+pub use program::{
+    Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,
+};
 pub use routine::{Note, Routine};

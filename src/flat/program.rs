@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Function, FunctionId};
+use super::{Function, FunctionId, Place};
 use crate::diagnostics::Span;
 use crate::ir::{EventId, Game, ListId, SiteId, Value, ids};
 
-/// The observer's counters are one for each rule, then these for counts that mean nothing, then one for each square.
+/// The observer's counters are one for each rule and choice, then these for counts that mean nothing, then one for each square.
 pub const SPARE_COUNTERS: usize = 8;
 
 ids! {
@@ -36,6 +36,36 @@ pub enum Tracing {
     Changes,
 }
 
+/// What a program is lowered for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Purpose {
+    pub tracing: Tracing,
+    /// Without this, every choice is made as usual, and nothing else is lowered.
+    pub has_agents: bool,
+}
+
+impl From<Tracing> for Purpose {
+    fn from(tracing: Tracing) -> Self {
+        Self { tracing, has_agents: false }
+    }
+}
+
+/// How a choice is put to a player. Both are templates that take its values; the label takes an option too.
+#[derive(Clone, Copy, Debug)]
+pub struct Wording {
+    pub ask: FunctionId,
+    pub label: FunctionId,
+}
+
+/// State that may follow from a sealed answer.
+#[derive(Clone, Copy, Debug)]
+pub struct SealedPlace {
+    pub place: Place,
+    /// Holds its rows as they were before the first such answer. `None` for lists.
+    pub before: Option<ListId>,
+    pub is_own_row_open: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Formula {
     Constant(Value),
@@ -60,6 +90,12 @@ pub struct Program {
     /// Whether any template peeks at a die.
     pub templates_peek: bool,
 
+    pub sealed: Vec<SealedPlace>,
+    /// Whether it uses the agents' policies or streams.
+    pub needs_agents: bool,
+    /// Holds what the game was worth to each seat once it is over, if the file says how much.
+    pub payoffs: Option<ListId>,
+
     /// The stages from seated players to the moment after `setup`.
     pub set_up: Vec<FunctionId>,
     /// The stages after those: the endings of `setup`, and each `once` phase.
@@ -70,6 +106,11 @@ pub struct Program {
     pub out_of_dice: FunctionId,
     /// `None` if nothing happens on `end`.
     pub end: Option<FunctionId>,
+
+    /// These two are only there for agents. This deals afresh what a player cannot see, and takes the player.
+    pub redeal: Option<FunctionId>,
+    /// By choice.
+    pub wordings: Vec<Wording>,
 
     pub formulas: Vec<Formula>,
     pub templates: Vec<FunctionId>,

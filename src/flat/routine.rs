@@ -16,6 +16,10 @@ pub enum Routine {
     SortByKey,
     /// `list`: puts it in rising order, with no item twice.
     SortDistinct,
+    /// `list`: takes out each item that is equal to an earlier one. They have this type.
+    KeepDistinct(Type),
+    /// `list, item`: the index of the first item that is equal to this one, or -1.
+    Find(Type),
     /// Sets these lists aside, because their event is about to run inside itself.
     SaveLists(Vec<ListId>),
     RestoreLists(Vec<ListId>),
@@ -30,6 +34,8 @@ pub enum Routine {
     WriteText(String),
     /// `value`
     WriteValue(Type, Style),
+    /// `players`: only they may be told the text that is being rendered.
+    Confide,
     Trace(Note),
 }
 
@@ -52,6 +58,9 @@ pub enum Note {
 impl Routine {
     /// Whether it changes the list that is its first argument.
     pub fn changes_its_list(&self) -> bool {
-        matches!(self, Self::RemoveAt | Self::RemoveSorted | Self::SortByKey | Self::SortDistinct)
+        matches!(
+            self,
+            Self::RemoveAt | Self::RemoveSorted | Self::SortByKey | Self::SortDistinct | Self::KeepDistinct(_)
+        )
     }
 }

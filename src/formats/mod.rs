@@ -23,6 +23,6 @@ pub use domain::{Domain, lengths, spell};
 pub use file::{GameStart, read_games};
 pub use inventor::invent;
 pub use outline::{Datum, Outline};
-pub use output::write_output;
+pub use output::{write_lines, write_output};
 pub use reader::Reader;
 pub use rewriter::{outline_of, rewrite};

@@ -7,11 +7,15 @@ pub fn write_output(m: &mut Machine, executable: &Executable) -> Fallible<()> {
     if m.observer.audience == Audience::Nobody {
         return Ok(());
     }
-    executable
-        .for_output(m, |m| executable.game().output.lines.iter().try_for_each(|line| write_lines(m, executable, line)))
+    write_lines(m, executable, &executable.game().output.lines)
 }
 
-fn write_lines(m: &mut Machine, executable: &Executable, line: &Line) -> Fallible<()> {
+/// Adds them to the machine's output.
+pub fn write_lines(m: &mut Machine, executable: &Executable, lines: &[Line]) -> Fallible<()> {
+    executable.for_output(m, |m| lines.iter().try_for_each(|line| write_for_each(m, executable, line)))
+}
+
+fn write_for_each(m: &mut Machine, executable: &Executable, line: &Line) -> Fallible<()> {
     let Some((slot, list)) = line.each else { return write_line(m, executable, line) };
     let list = executable.work_out(m, list)?;
     for index in 0..m.state.list(list).len() {

@@ -1,22 +1,34 @@
 //! Every way to play a game gives the same. The reference is the program as it was lowered, in the interpreter, which
-//! pauses at every draw and goes on from a copy.
+//! pauses at every draw and choice, and goes on from a copy.
 
 use std::hash::{BuildHasher, RandomState};
 
+use crate::agents::Lineup;
 use crate::flat::{Cell, DieCell, FunctionId, Tracing};
 use crate::ir::{EndingId, ListId, Slot, Table, Value, Variable};
-use crate::play::{Backend, LongRuns, Series, Single, finish};
+use crate::native::Effort;
+use crate::play::{Backend, LongRuns, Outside, Series, Single, finish};
 use crate::rulefile::RuleSet;
-use crate::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pauses, Progress};
+use crate::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Progress};
 use crate::tools::engine::{Engine, Settings};
 
 /// Panics where two ways differ. Gives each game's last fault, if it had one; `None` if the rules cannot be played.
-pub fn compare_engines(set: &RuleSet, games: u64, max_steps: Option<u64>) -> Option<Vec<Fallible<EndingId>>> {
-    let [plain, traced] = [Tracing::Off, Tracing::Changes].map(|tracing| Engine::new(set, false, tracing).ok());
+pub fn compare_engines(
+    set: &RuleSet,
+    lineup: &Lineup,
+    games: u64,
+    max_steps: Option<u64>,
+) -> Option<Vec<Fallible<EndingId>>> {
+    let [plain, traced] = [Tracing::Off, Tracing::Changes]
+        .map(|tracing| Engine::with_agents(&mut set.clone(), false, tracing, lineup.clone()).ok());
     let (plain, traced, settings) = (plain?, traced?, Settings { max_steps, ..Settings::default() });
     let (seated, seated_traced) = (plain.seat(None, &settings).ok()?.0, traced.seat(None, &settings).ok()?.0);
     let chances = || (1..=games).map(|game| Chance::new(7, game));
-    let fresh = |seated: &Machine, audience, chance| Machine { chance, ..seated.copy_for(audience) };
+    let fresh = |seated: &Machine, audience, chance| {
+        let mut m = seated.copy_for(audience);
+        m.seed(chance);
+        m
+    };
 
     let with_text: Vec<_> =
         chances().map(|chance| paused(&plain.executable, fresh(&seated, Audience::Output, chance))).collect();
@@ -40,12 +52,15 @@ pub fn compare_engines(set: &RuleSet, games: u64, max_steps: Option<u64>) -> Opt
         assert_eq!(record(m, ending), record(without, its_ending), "with text and without");
     }
     let mut series = Series::from_seats(&plain.executable, &seated.copy_for(Audience::Nobody));
+    series.expect(&plain.policies);
     compare_series(&series, &quiet, "as lowered");
     series.prepare(Backend::Interpreter, u64::MAX);
     compare_series(&series, &quiet, "optimised");
-    series.prepare(Backend::Native, 0);
-    assert_eq!(series.is_native(), cfg!(feature = "jit"));
-    compare_series(&series, &quiet, "native");
+    for effort in [Effort::Quick, Effort::Full] {
+        series.compile(effort);
+        assert_eq!(series.is_native(), cfg!(feature = "jit"));
+        compare_series(&series, &quiet, &format!("native, with {effort:?} effort"));
+    }
     Some(quiet.into_iter().map(|(_, ending)| ending).collect())
 }
 
@@ -62,6 +77,7 @@ fn compare_series(series: &Series, references: &[(Machine, Fallible<EndingId>)],
             .collect()
     };
     assert_eq!(counted.fired(), total(|m| m.observer.fired()), "rules fired, {how}");
+    assert_eq!(counted.asked(), total(|m| m.observer.asked()), "choices asked, {how}");
     assert_eq!(counted.landings(), total(|m| m.observer.landings()), "landings, {how}");
 }
 
@@ -71,8 +87,9 @@ fn single(
     backend: Backend,
     long_runs: &LongRuns,
 ) -> (Machine, Fallible<EndingId>) {
-    let mut game = Single::new(executable, &mut m, &[]);
-    let mut stopped = game.play_stages(&executable.program.stages());
+    let mut game = Single::new(executable, &mut m, Outside::default());
+    let stages = executable.program.stages();
+    let mut stopped = game.play_stages(&stages, stages.len());
     if matches!(stopped, Ok(Flow::Returned(_))) {
         stopped = game.play_rounds(None, backend, long_runs);
     }
@@ -95,9 +112,9 @@ fn paused(executable: &Executable, mut m: Machine) -> (Machine, Fallible<EndingI
 fn call_pausing(executable: &Executable, m: &mut Machine, function: FunctionId) -> Fallible<Flow> {
     m.state.stack.begin(&executable.code, function, &[]);
     for pauses in 1_u64.. {
-        let draw = match executable.resume(&executable.code, m, Pauses::AtDraws)? {
+        let pause = match executable.resume(&executable.code, m, Pauses::ALWAYS)? {
             Progress::Stopped(flow) => return Ok(flow),
-            Progress::Paused(draw) => draw,
+            Progress::Paused(pause) => pause,
         };
         // Ever more seldom, so that a long game stays quick.
         if pauses < 16 || pauses.is_power_of_two() {
@@ -105,9 +122,11 @@ fn call_pausing(executable: &Executable, m: &mut Machine, function: FunctionId) 
             assert!(copy == m.state && hasher.hash_one(&copy) == hasher.hash_one(&m.state));
             m.state = copy;
         }
-        let mut drawn = m.chance.below(draw.count);
+        let mut drawn = m.own_answer(&pause);
         // Play goes on with the outcome that stands for the one drawn, which must come to the same.
-        if draw.count <= 64 {
+        if let Pause::Draw(draw) = pause
+            && draw.count <= 64
+        {
             assert_eq!(draw.outcomes(&m.state).map(|(_, weight)| weight).sum::<u64>(), draw.count.max(1));
             let stands_for_it = |(outcome, _): &(u64, u64)| draw.come_to_the_same(&m.state, *outcome, drawn);
             drawn = draw.outcomes(&m.state).find(stands_for_it).expect("every outcome is listed").0;

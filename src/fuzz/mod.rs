@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 pub(crate) use engines::compare_engines;
 
+use crate::agents::{Lineup, Spec};
 use crate::diagnostics::{Diagnostics, Source};
 use crate::flat::Tracing;
 use crate::formats::invent;
@@ -57,14 +58,17 @@ pub fn engines(bytes: &[u8]) -> bool {
     random_game(bytes).is_some()
 }
 
-/// The first byte chooses the step limit, which is often so small that it falls in the middle of something.
+/// The first byte chooses the agents and the step limit, which is often so small that it falls in the middle of something.
 pub(crate) fn random_game(bytes: &[u8]) -> Option<Vec<Fallible<EndingId>>> {
     let (limit, decisions) = bytes.split_first()?;
     let max_steps = if limit % 3 == 0 { 40 + 2 * u64::from(*limit) } else { 20_000 };
-    let rules = random_rules::random_rules(decisions);
+    let agents: &[&str] = [&[][..], &["usual"], &["random"], &["bold:nerve=3", "random"]][usize::from(limit / 3 % 4)];
+    let rules = random_rules::random_rules(decisions, !agents.is_empty());
+    let specs: Vec<Spec> = agents.iter().filter_map(|agent| agent.parse().ok()).collect();
+    let lineup = Lineup::new(&specs, std::time::Duration::MAX);
     let set = RuleSet::load(&Location::Text(Source::new("random.toml", &rules)), &[]).ok()?;
-    let compared = std::panic::catch_unwind(|| compare_engines(&set, 5, Some(max_steps)));
-    compared.unwrap_or_else(|_| panic!("with at most {max_steps} steps, in\n{rules}"))
+    let compared = std::panic::catch_unwind(|| compare_engines(&set, &lineup, 5, Some(max_steps)));
+    compared.unwrap_or_else(|_| panic!("with at most {max_steps} steps and the agents {agents:?}, in\n{rules}"))
 }
 
 /// A game with a little of everything, whose last rule takes the text as each kind of string.

@@ -3,9 +3,10 @@
 
 use std::fmt::Write;
 
-pub fn random_rules(decisions: &[u8]) -> String {
-    let mut writer = Writer { decisions, is_graph: false, scope: Scope::default(), names: 0 };
-    writer.game()
+pub fn random_rules(decisions: &[u8], has_choices: bool) -> String {
+    let mut writer = Writer { decisions, is_graph: false, has_choices, scope: Scope::default(), names: 0 };
+    let choices = if has_choices { writer.choices() } else { String::new() };
+    writer.game() + &choices
 }
 
 /// What the code that is being written may use.
@@ -24,6 +25,7 @@ struct Scope {
 struct Writer<'d> {
     decisions: &'d [u8],
     is_graph: bool,
+    has_choices: bool,
     scope: Scope,
     names: usize,
 }
@@ -129,11 +131,15 @@ impl Writer<'_> {
                 self.one_of(&if rare.is_empty() { [&plain, self.scope.numbers.as_slice()].concat() } else { rare })
             }
             'n' => match self.below(8) {
+                5 if self.scope.may_change && self.has_choices => {
+                    self.fill_one_of(&["bid(%p, size)", "aim(%p).cash"], depth)
+                }
                 6 if self.scope.may_draw => self.fill_one_of(DRAWN_NUMBERS, depth),
                 7 if self.scope.may_change => self.fill_one_of(TAKEN_NUMBERS, depth),
                 _ => self.fill_one_of(NUMBERS, depth),
             },
             'b' if self.scope.may_draw && self.below(8) == 7 => self.fill("chance(1, 2 + %n %% 3)", depth),
+            'b' if self.scope.may_change && self.has_choices && self.below(4) == 3 => self.fill("dare(%p)", depth),
             'b' => self.fill_one_of(if depth == 0 { &CONDITIONS[..6] } else { CONDITIONS }, depth),
             'p' if (is_leaf || self.below(2) == 0) && !self.scope.players.is_empty() => {
                 self.one_of(&self.scope.players.clone())
@@ -308,7 +314,29 @@ impl Writer<'_> {
             pot = '{game.pot} {game.pile} {result} {winners}'\n"
     }
 
+    /// They use nothing that depends on the board, and nothing that a choice may not see.
+    fn choices(&mut self) -> String {
+        let dares = ["", "usual = 'player.cash > 3'", "usual = 'chance(1, 3)'", "prefer = 'option == player.flag'"];
+        let bids = ["1..most", "[1, 2, 2, player.cash]", "n in prices if n > most", "0..player.cash % 4"];
+        let ways = ["", "usual = 1", "prefer = 'option % 2'", "prefer = 'random(1..3) + game.pot'"];
+        format!(
+            "[choices.dare]\n{}\nsealed = {}\n\
+            [choices.bid]\ntakes = 'player, most: int'\noptions = '{}'\n{}\nsealed = {}\n\
+            [choices.aim]\noptions = 'living'\n{}\n\
+            [strategies.bold]\nparams.nerve = 2\nchoices.dare = 'next(player).cash > nerve'\nchoices.bid.prefer = 'option'\n\
+            [rules.by_itself]\non = 'turn'\nask = 'Whom?'\npass = 'none'\nwhen = 'chance(1, 4)'\npick = 'p in living'\n\
+            allowed = 'p in living if p.cash > 2'\ndo = 'p.cash -= bid(player, 3)'\n",
+            self.one_of(&dares),
+            self.below(2) == 0,
+            self.one_of(&bids),
+            self.one_of(&ways),
+            self.below(2) == 0,
+            self.one_of(&["", "prefer = 'option.cash'"]),
+        )
+    }
+
     fn declarations(&mut self) -> String {
+        let asks = if self.has_choices { ", ask = 'What?', pass = 'nothing'" } else { "" };
         self.is_graph = self.below(6) == 5;
         let board = match self.is_graph {
             true => "maps.m = { squares = ['A', 'B', 'C', 'D', 'E'], paths = { road = ['A B C D'], pipe = ['E A', 'B D'] } }".to_owned(),
@@ -326,9 +354,9 @@ impl Writer<'_> {
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\
             state.pair.trust = {}\n\
             timers = {{ game.clock = {}, player.fuse = {} }}\n\
-            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true }} }}\n\
+            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }} }}\n\
             phases = {{ first_words = {{ once = true, for = 'player in living' }}, dusk = {{ when = 'round % 2 == 0' }}, \
-            vote = {{ for = '{}', choose = true }}, turn = {{ when = '{}' }} }}\n\
+            vote = {{ for = '{}', choose = true{asks} }}, turn = {{ when = '{}' }} }}\n\
             [camps.good]\n[camps.bad]\nseats = {}\n[roles.plain]\ncamp = 'good'\n[roles.seer]\ncamp = 'good'\nstate.cash = 6\n",
             self.one_of(&[2, 3, 4, 1, 9]),
             self.below(9),

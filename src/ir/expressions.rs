@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Arithmetic, Column, Comparison, DieId, ListId, ParamId, Slot, Table, Type, Value};
+use super::{Arithmetic, ChoiceId, Column, Comparison, DieId, ListId, ParamId, Slot, Table, Type, Value};
 use crate::diagnostics::Span;
 
 /// Where something stands in its rule file. That is no part of its meaning, so all of these are equal.
@@ -73,6 +73,8 @@ pub enum Op {
     Chance,
     RandomBetween,
     RandomItem,
+    /// The operands are its values.
+    Choose(ChoiceId),
     List(ListId),
     Range(ListId),
     Copy(ListId),
@@ -260,7 +262,15 @@ impl Expr {
         size
     }
 
-    /// Whether working it out uses up chance or changes a list, so that it cannot be skipped or repeated.
+    pub fn changes_a_list(&self) -> bool {
+        self.contains(|expr| matches!(expr, Self::Op(op, ..) if op.changes_a_list()))
+    }
+
+    pub fn chooses(&self) -> bool {
+        self.contains(|expr| matches!(expr, Self::Op(Op::Choose(_), ..)))
+    }
+
+    /// Whether working it out uses up chance, asks a player or changes a list, so that it cannot be skipped or repeated.
     pub fn draws(&self) -> bool {
         use Op::*;
         self.contains(|expr| {
@@ -272,6 +282,7 @@ impl Expr {
                         | Chance
                         | RandomBetween
                         | RandomItem
+                        | Choose(_)
                         | Shuffled(_)
                         | Toward
                         | TakeOne

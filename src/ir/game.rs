@@ -3,8 +3,9 @@
 use indexmap::IndexSet;
 
 use super::{
-    Board, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Member, Output, Piece, Place, RuleId,
-    SiteId, Slot, Stmt, Table, Template, TemplateId, Type, Types, Value, visit_all,
+    Board, Choice, ChoiceId, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Line, Member,
+    Offer, Output, Piece, Place, Policy, RuleId, SiteId, Slot, Stmt, Strategy, Table, Template, TemplateId, Type,
+    Types, Value, visit_all,
 };
 use crate::diagnostics::{Sources, Span};
 
@@ -45,6 +46,18 @@ pub struct Game {
     pub endings: Vec<Ending>,
     pub forecast: Option<Forecast>,
 
+    /// Those that are called, and then the decisions.
+    pub choices: Vec<Choice>,
+    /// Those of the file, and then one for each that is in use, with the parameters of that use.
+    pub strategies: Vec<Strategy>,
+    /// Holds the player whom `payoff`, `redeal` and `position` are about.
+    pub viewer: Slot,
+    pub payoff: Option<FormulaId>,
+    pub redeal: Option<(SiteId, Vec<Stmt>)>,
+    pub position: Option<Vec<Line>>,
+    /// No state is shown to people and agents as it stands.
+    pub is_hidden: bool,
+
     /// `None` also when the game was checked for play without an input.
     pub input: Option<Input>,
     pub output: Output,
@@ -84,6 +97,9 @@ pub struct Param {
 
 #[derive(Clone, Debug)]
 pub struct Variable {
+    /// Only the player who holds it may know it. All pair state is so in a game with secrets.
+    pub is_secret: bool,
+
     pub name: String,
     /// Nowhere, for the engine's own.
     pub span: Span,
@@ -124,6 +140,7 @@ pub struct Event {
     /// The value called `square` or else room for the player's square, which selects the rules of a tile.
     pub square: Option<Slot>,
     pub choose: bool,
+    pub decision: Option<ChoiceId>,
     /// In firing order.
     pub rules: Vec<RuleId>,
 }
@@ -157,6 +174,11 @@ pub struct Rule {
     pub body: Vec<Stmt>,
     /// Its `say`, if that is written below its `do`.
     pub late_say: Option<Span>,
+    pub seen_by: Option<Expr>,
+    /// The decision that it is by itself.
+    pub decision: Option<ChoiceId>,
+    /// In a decision, a rule without one fires for every agent as it does in usual play.
+    pub offer: Option<Offer>,
 }
 
 #[derive(Clone, Debug)]
@@ -165,6 +187,7 @@ pub struct Ending {
     pub on: Option<EventId>,
     pub when: Expr,
     pub winners: Expr,
+    pub is_lost: bool,
     pub result: Value,
     pub error: Option<Template>,
     pub say: Option<Template>,
@@ -185,6 +208,9 @@ pub struct Scenario {
     /// Each seat's role and camp.
     pub seats: Vec<(Value, Value)>,
     pub scripts: Vec<(DieId, Value)>,
+    pub agents: Vec<Policy>,
+    /// For some choices, the texts of their answers, each with its place.
+    pub answers: Vec<(ChoiceId, Vec<(String, Span)>)>,
     pub given: Vec<Stmt>,
     pub play: Option<Vec<Stmt>>,
     /// Conditions, each with a template that shows the values that it compares.
@@ -198,6 +224,19 @@ impl Game {
 
     pub fn columns(&self, table: Table) -> &Vec<Variable> {
         &self.columns[table as usize]
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.globals.iter().chain(self.columns.iter().flatten())
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        self.is_hidden || self.variables().any(|variable| variable.is_secret)
+    }
+
+    /// How many things the observer counts before its spare counters: the rules, and then the choices.
+    pub fn counted(&self) -> usize {
+        self.rules.len() + self.choices.len()
     }
 
     /// The starting value that everyone has, if it is known before play. Tables are filled with it.
@@ -233,7 +272,12 @@ impl Game {
     pub fn visit_expressions<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
         for rule in &self.rules {
             rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).for_each(&mut *see);
-            visit_all(&rule.body, &mut |statement| match statement {
+            rule.offer.iter().flat_map(Offer::expressions).chain(&rule.seen_by).for_each(&mut *see);
+        }
+        self.choices.iter().flat_map(Choice::expressions).for_each(&mut *see);
+        self.strategies.iter().flat_map(|strategy| strategy.ways.values()).for_each(|way| see(&way.expr));
+        for body in self.rules.iter().map(|rule| &rule.body).chain(self.redeal.iter().map(|(_, steps)| steps)) {
+            visit_all(body, &mut |statement| match statement {
                 // Adding to a list is not reading it.
                 Stmt::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => {
                     if let Expr::Get(Place::Field(_, _, row, _)) = &operands[0] {

@@ -26,24 +26,32 @@ macro_rules! ids {
             }
         }
 
-        impl<T> std::ops::Index<$name> for Vec<T> {
+        $crate::ir::index_by!($name, Vec<T>);
+        $crate::ir::index_by!($name, [T]);
+    )*};
+}
+pub(crate) use ids;
+
+macro_rules! index_by {
+    ($name:ident, $items:ty) => {
+        impl<T> std::ops::Index<$name> for $items {
             type Output = T;
 
             #[inline]
             fn index(&self, id: $name) -> &T {
-                &self.as_slice()[id.index()]
+                &self[id.index()]
             }
         }
 
-        impl<T> std::ops::IndexMut<$name> for Vec<T> {
+        impl<T> std::ops::IndexMut<$name> for $items {
             #[inline]
             fn index_mut(&mut self, id: $name) -> &mut T {
-                &mut self.as_mut_slice()[id.index()]
+                &mut self[id.index()]
             }
         }
-    )*};
+    };
 }
-pub(crate) use ids;
+pub(crate) use index_by;
 
 ids! {
     /// A variable of the game, of the input or of a rule.
@@ -58,6 +66,8 @@ ids! {
     EventId;
     RuleId;
     EndingId;
+    ChoiceId;
+    StrategyId;
     ParamId;
     FormulaId;
     TemplateId;

@@ -3,6 +3,7 @@
 //! Nothing here runs. The flat program is lowered from it, and `lint` and `explain` read it.
 
 mod board;
+mod choices;
 mod expressions;
 mod fold;
 mod formats;
@@ -16,6 +17,7 @@ mod statements;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};
+pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{

@@ -155,7 +155,7 @@ impl<'g> Builder<'_, 'g> {
         });
         let (count, next) = (self.length(nearer), self.variable(from));
         // Chance is drawn even when there is no way.
-        let index = self.compute(Op::Draw(DrawKind::Number), &[count, constant(0)]);
+        let index = self.draw(DrawKind::Number, count, constant(0));
         self.when(Test::NotEqual, count, 0, |b| {
             let square = b.item(nearer, index);
             b.assign(next, square);

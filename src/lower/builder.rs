@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::decisions::Decision;
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::diagnostics::Span;
 use crate::flat::{
-    Block, BlockId, Bounds, Cause, Cell, Exit, Function, Instruction, Location, LocationId, Op, Operand, Pure,
+    Block, BlockId, Bounds, Cause, Cell, Exit, Function, Instruction, Location, LocationId, Op, Operand, Place, Pure,
     Register, Routine, Test,
 };
 use crate::ir::{self, Column, Game, SiteId, Slot, Table, Value, Written};
@@ -21,6 +22,15 @@ pub struct Builder<'l, 'g> {
     /// The slots that are in registers, innermost last. Any other slot is a cell.
     pub bindings: Vec<(Slot, Operand)>,
     pub is_in_template: bool,
+    /// The rule whose statements are being lowered.
+    pub rule: Option<ir::RuleId>,
+    pub decision: Option<Decision>,
+    /// The player who is choosing, and so must not see what is sealed.
+    pub viewer: Option<Operand>,
+    /// The player from whose agent's stream chance is drawn.
+    pub drawer: Option<Operand>,
+    /// A list that keeps the cards which are taken from a deck.
+    pub taken_cards: Option<Operand>,
 }
 
 impl<'l, 'g> Builder<'l, 'g> {
@@ -34,6 +44,11 @@ impl<'l, 'g> Builder<'l, 'g> {
             span: Span::default(),
             bindings: Vec::new(),
             is_in_template: false,
+            rule: None,
+            decision: None,
+            viewer: None,
+            drawer: None,
+            taken_cards: None,
         }
     }
 
@@ -135,7 +150,8 @@ impl<'l, 'g> Builder<'l, 'g> {
     }
 
     pub fn get(&mut self, cell: Cell) -> Operand {
-        self.compute(Op::Get(cell), &[])
+        let now = self.compute(Op::Get(cell), &[]);
+        self.as_seen(Place::Cell(cell), constant(0), now)
     }
 
     pub fn set(&mut self, cell: Cell, value: impl Into<Operand>) {
@@ -151,7 +167,9 @@ impl<'l, 'g> Builder<'l, 'g> {
     }
 
     pub fn load(&mut self, table: Table, column: Column, row: impl Into<Operand>) -> Operand {
-        self.compute(Op::Load(table, column, Bounds::Checked), &[row.into()])
+        let row = row.into();
+        let now = self.compute(Op::Load(table, column, Bounds::Checked), &[row]);
+        self.as_seen(Place::Column(table, column), row, now)
     }
 
     pub fn store(&mut self, table: Table, column: Column, row: impl Into<Operand>, value: impl Into<Operand>) {

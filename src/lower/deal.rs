@@ -2,8 +2,8 @@
 
 use super::builder::Builder;
 use super::constant;
-use crate::flat::{Bounds, Cause, Constants, Op, Operand, Pure, Test};
-use crate::ir::{Column, Deal, FormulaId, NONE, Table, Value};
+use crate::flat::{Bounds, Cause, Constants, Op, Operand, Pure, Routine, Test};
+use crate::ir::{Channel, Column, Deal, EnumId, FormulaId, NONE, Table, Type, Value};
 use crate::limits;
 
 /// The roles of one camp, or of a game without camps.
@@ -39,8 +39,19 @@ impl Builder<'_, '_> {
         self.fall_into(done);
     }
 
-    /// A card is a role or, after those, a camp without a role.
     fn deal_at_random(&mut self, deal: &Deal) {
+        let (cards, players) = (self.shuffled_cards(deal), self.all_players());
+        self.each_item(players, |b, player, pass| {
+            let card = b.item(cards, pass.index);
+            b.hand_out(deal, player, card);
+            if b.is_traced() {
+                b.tell_role(deal, player);
+            }
+        });
+    }
+
+    /// A card is a role or, after those, a camp without a role.
+    fn shuffled_cards(&mut self, deal: &Deal) -> Operand {
         let (camps, cards) = (self.camps(deal), self.new_list());
         let rest = self.rest_of_players(&camps);
         self.clear(cards);
@@ -48,17 +59,94 @@ impl Builder<'_, '_> {
             self.add_cards(cards, camp, camp.seats.unwrap_or(rest), blank);
         }
         self.shuffle_items(cards);
+        cards
+    }
 
-        let role_of = Constants::new(0..deal.role_camps.len() as Value, NONE);
-        let camp_of = Constants::new(deal.role_camps.iter().copied().chain(camps.iter().map(|camp| camp.value)), NONE);
+    fn of_card(&mut self, deal: &Deal, column: Column, card: Operand) -> Operand {
+        let table = match column {
+            Column::ROLE => Constants::new(0..deal.role_camps.len() as Value, NONE),
+            _ => Constants::new(deal.role_camps.iter().copied().chain(0..deal.camp_seats.len() as Value), NONE),
+        };
+        self.compute(Op::Lookup(table, Bounds::Checked), &[card])
+    }
+
+    fn hand_out(&mut self, deal: &Deal, player: Operand, card: Operand) {
+        for column in [Column::ROLE, Column::CAMP] {
+            let value = self.of_card(deal, column, card);
+            self.store(Table::Players, column, player, value);
+        }
+    }
+
+    fn tell_role(&mut self, deal: &Deal, player: Operand) {
+        let line = self.lowering.function(|b| {
+            let player = b.parameter();
+            let parts = [(Column::ROLE, EnumId::ROLE, " the role "), (Column::CAMP, EnumId::CAMP, " into camp ")];
+            if b.game.is_hidden || parts.iter().any(|(column, ..)| b.game.columns(Table::Players)[*column].is_secret) {
+                b.confide_to_one(player);
+            }
+            b.routine(Routine::WriteText("Player ".into()), &[]);
+            b.routine(Routine::WriteValue(Type::Int, Default::default()), &[player]);
+            let done = b.new_block();
+            for (column, kind, words) in parts {
+                let value = b.load(Table::Players, column, player);
+                b.when(Test::NotEqual, value, NONE, |b| {
+                    b.routine(Routine::WriteText(format!(" is dealt{words}")), &[]);
+                    b.routine(Routine::WriteValue(Type::Enum(kind), Default::default()), &[value]);
+                    b.jump(done);
+                });
+            }
+            b.routine(Routine::WriteText(" is dealt no role".into()), &[]);
+            b.fall_into(done);
+        });
+        self.at_site(deal.site, |b| b.routine(Routine::Tell(Channel::Say, line), &[player]));
+    }
+
+    /// Deals again to all but one player, whose own card is taken out first.
+    pub fn deal_around(&mut self, deal: &Deal, kept: Operand, are_camps_open: bool) {
+        let cards = self.shuffled_cards(deal);
+        let [role, camp] = [Column::ROLE, Column::CAMP].map(|column| self.load(Table::Players, column, kept));
+        let is_counted = Constants::new(deal.role_seats.iter().map(|seats| seats.is_some().into()), 0);
+        // If this deal lacks the player's role, that takes the place of another which is only there by chance.
+        self.take_best_card(cards, |b, card| {
+            let [its_role, its_camp] = [Column::ROLE, Column::CAMP].map(|column| b.of_card(deal, column, card));
+            let [same_role, same_camp] =
+                [(its_role, role), (its_camp, camp)].map(|(a, b_)| b.pure(Pure::Test(Test::Equal), a, b_));
+            let is_counted = b.compute(Op::Lookup(is_counted, Bounds::Checked), &[card]);
+            let alike = b.add(same_role, same_camp);
+            let twice = b.add(alike, alike);
+            b.subtract(twice, is_counted)
+        });
         let players = self.all_players();
         self.each_item(players, |b, player, pass| {
-            let card = b.item(cards, pass.index);
-            for (column, table) in [(Column::ROLE, role_of), (Column::CAMP, camp_of)] {
-                let value = b.compute(Op::Lookup(table, Bounds::Checked), &[card]);
-                b.store(Table::Players, column, player, value);
+            b.require(Test::NotEqual, player, kept, pass.next);
+            if !are_camps_open {
+                let card = b.take_first(cards);
+                return b.hand_out(deal, player, card);
             }
+            let camp = b.load(Table::Players, Column::CAMP, player);
+            let card = b.take_best_card(cards, |b, card| {
+                let its_camp = b.of_card(deal, Column::CAMP, card);
+                b.pure(Pure::Test(Test::Equal), its_camp, camp)
+            });
+            let role = b.of_card(deal, Column::ROLE, card);
+            b.store(Table::Players, Column::ROLE, player, role);
         });
+    }
+
+    /// Of the cards that are worth most, the first. The rest are shuffled again, as none before it was as good.
+    fn take_best_card(&mut self, cards: Operand, worth: impl FnOnce(&mut Self, Operand) -> Operand) -> Operand {
+        let (best, position, items) = (self.variable(Value::MIN), self.variable(0), self.items_of(cards));
+        self.spend_on_many(items.count, 8);
+        self.each_item(items, |b, card, pass| {
+            let worth = worth(b, card);
+            b.require(Test::Less, best, worth, pass.next);
+            b.assign(best, worth);
+            b.assign(position, pass.index);
+        });
+        let card = self.item(cards, position.into());
+        self.routine(Routine::RemoveAt, &[cards, position.into()]);
+        self.shuffle_items(cards);
+        card
     }
 
     fn camps(&mut self, deal: &Deal) -> Vec<Camp> {

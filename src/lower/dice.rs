@@ -66,6 +66,9 @@ impl Builder<'_, '_> {
     pub fn peek(&mut self, die: DieId, is_for_template: bool) {
         let has_peeked = self.of_die(die, DieCell::HasPeeked);
         self.when(Test::Equal, has_peeked, 0, |b| {
+            let taken = b.lowering.peeked_cards[die].filter(|_| !is_for_template).map(|list| constant(list.handle()));
+            taken.into_iter().for_each(|taken| b.clear(taken));
+            b.taken_cards = taken;
             let next = b.next_roll(die, is_for_template);
             b.set(b.die_cell(die, DieCell::Peeked), next);
             b.set(b.die_cell(die, DieCell::HasPeeked), 1);
@@ -161,6 +164,7 @@ impl Builder<'_, '_> {
         let (card, bottom) = (self.item(pile, index), self.item(pile, last));
         self.perform(Op::SetItem, &[pile, index, bottom]);
         self.perform(Op::Truncate, &[pile, last]);
+        self.taken_cards.into_iter().for_each(|taken| self.push(taken, card));
         card
     }
 
@@ -177,20 +181,34 @@ impl Builder<'_, '_> {
         card.into()
     }
 
+    /// What is drawn inside comes from the stream of this player's agent.
+    pub fn by_agent_of<T>(&mut self, player: Operand, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.drawer.replace(player);
+        let result = inside(self);
+        self.drawer = outer;
+        result
+    }
+
+    pub fn draw(&mut self, kind: DrawKind, count: Operand, detail: Operand) -> Operand {
+        let Some(player) = self.drawer else { return self.compute(Op::Draw(kind), &[count, detail]) };
+        self.lowering.needs_agents = true;
+        self.compute(Op::AgentDraw(kind), &[count, detail, player])
+    }
+
     pub fn draw_side(&mut self, count: Operand) -> Operand {
-        self.compute(Op::Draw(DrawKind::Side), &[count, constant(0)])
+        self.draw(DrawKind::Side, count, constant(0))
     }
 
     pub fn random_between(&mut self, low: Operand, high: Operand) -> Operand {
         let count = self.count_between(low, high);
-        let offset = self.compute(Op::Draw(DrawKind::Number), &[count, constant(0)]);
+        let offset = self.draw(DrawKind::Number, count, constant(0));
         self.add(offset, low)
     }
 
     /// The number that is drawn; the chance comes true if it is less than `times`.
     pub fn draw_odds(&mut self, times: Operand, out_of: Operand) -> Operand {
         self.guard(out_of, 1, Value::MAX, Cause::NoChoice);
-        self.compute(Op::Draw(DrawKind::Odds), &[out_of, times])
+        self.draw(DrawKind::Odds, out_of, times)
     }
 
     fn count_between(&mut self, low: Operand, high: Operand) -> Operand {

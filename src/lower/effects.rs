@@ -38,11 +38,14 @@ pub struct Run {
 }
 
 impl EffectTable {
-    pub fn new(game: &Game) -> Self {
+    pub fn new(game: &Game, has_agents: bool) -> Self {
+        let is_offered = |rule: &Rule| has_agents && rule.offer.as_ref().is_some_and(|offer| offer.when != Expr::FALSE);
         let mut events = vec![Effects::default(); game.events.len()];
         for ((effects, event), is_recursive) in events.iter_mut().zip(&game.events).zip(game.recursive_events()) {
             effects.is_recursive = is_recursive;
-            for id in event.rules.iter().filter(|id| game.rules[**id].when != Expr::FALSE) {
+            for id in
+                event.rules.iter().filter(|id| game.rules[**id].when != Expr::FALSE || is_offered(&game.rules[**id]))
+            {
                 effects.add(*id, game.rules[*id].owner);
             }
         }

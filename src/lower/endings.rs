@@ -80,7 +80,7 @@ impl Builder<'_, '_> {
             let reached = b.get(Cell::ENDING);
             b.require(Test::Equal, reached, NONE, open);
             match &ending.error {
-                Some(error) => b.tell(Channel::Fail, error),
+                Some(error) => b.tell(Channel::Fail, error, None),
                 None => b.reach(id),
             }
         });
@@ -99,7 +99,7 @@ impl Builder<'_, '_> {
         self.set(Cell::of_slot(Slot::RESULT), ending.result);
         self.set(Cell::ENDING, Value::from(id.0));
         self.note(Note::BeginEnding(id), &[]);
-        ending.say.iter().for_each(|say| self.tell(Channel::Say, say));
+        ending.say.iter().for_each(|say| self.tell(Channel::Say, say, None));
         self.note(Note::Verdict(id), &[]);
         self.exit(Exit::GameOver);
     }

@@ -97,12 +97,28 @@ impl Builder<'_, '_> {
         }
         self.pay_for_rules(effects, &selected);
         let done = self.new_block();
+        self.game.events[id].decision.into_iter().for_each(|decision| self.begin_decision(decision));
+
+        self.each_rule(effects, &selected, |b, rule, is_last| {
+            b.rule(rule, if is_last { Watch::Nothing } else { watch }, done)
+        });
+
+        self.end_decision(done, |b, options| b.each_rule(effects, &selected, |b, rule, _| b.list_offer(rule, options)));
+        self.fall_into(done);
+    }
+
+    /// `lower` is also told whether no other rule can follow.
+    fn each_rule(
+        &mut self,
+        effects: &Effects,
+        selected: &HashMap<Selector, Operand>,
+        mut lower: impl FnMut(&mut Self, RuleId, bool),
+    ) {
         for (index, run) in effects.runs.iter().enumerate() {
             let is_last_run = index + 1 == effects.runs.len();
-            let in_order = |b: &mut Self, _, rules: &Vec<RuleId>| {
+            let mut in_order = |b: &mut Self, _, rules: &Vec<RuleId>| {
                 for (index, rule) in rules.iter().enumerate() {
-                    let is_last = is_last_run && index + 1 == rules.len();
-                    b.rule(*rule, if is_last { Watch::Nothing } else { watch }, done);
+                    lower(b, *rule, is_last_run && index + 1 == rules.len());
                 }
             };
             match run.selector {
@@ -114,7 +130,6 @@ impl Builder<'_, '_> {
                 ),
             }
         }
-        self.fall_into(done);
     }
 
     fn select(&mut self, id: EventId, selector: Selector) -> Operand {
@@ -202,16 +217,35 @@ impl Builder<'_, '_> {
     }
 
     fn try_rule(&mut self, id: RuleId, has_fired: Option<Register>, skipped: BlockId, done: BlockId) {
+        let Some(decision) = self.game.rules[id].decision else {
+            return self.fire_if_due(id, has_fired, skipped, done);
+        };
+        let [unusual, fired] = [(); 2].map(|()| self.new_block());
+        self.begin_decision(decision);
+        self.scoped(|b| b.fire_if_due(id, has_fired, unusual, done));
+        self.jump(fired);
+        self.resume_at(unusual);
+        self.end_decision(skipped, |b, options| b.list_offer(id, options));
+        self.jump(skipped);
+        self.resume_at(fired);
+    }
+
+    fn fire_if_due(&mut self, id: RuleId, has_fired: Option<Register>, skipped: BlockId, done: BlockId) {
         let rule = &self.game.rules[id];
         self.require_that(&rule.when, skipped);
-        if let Some((slot, list)) = &rule.pick {
+        let mut picked = constant(0);
+        if let Some((_, list)) = &rule.pick {
             let list = self.expr(list);
             let length = self.length(list);
             self.require(Test::NotEqual, length, 0, skipped);
-            let index = self.compute(Op::Draw(DrawKind::Choice), &[length, list]);
-            let item = self.item(list, index);
-            self.bindings.push((*slot, item));
+            let index = self.draw(DrawKind::Item, length, list);
+            picked = self.item(list, index);
         }
+        if rule.offer.is_some() {
+            picked = self.offer_instead(id, picked);
+        }
+        self.bindings.extend(rule.pick.iter().map(|(slot, _)| (*slot, picked)));
+        self.rule = Some(id);
         has_fired.into_iter().for_each(|has_fired| self.assign(has_fired, 1));
         self.perform(Op::Count(Bounds::Checked), &[constant(id.0.into())]);
         if !self.records_changes() {

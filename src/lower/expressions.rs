@@ -69,13 +69,14 @@ impl Builder<'_, '_> {
                 self.with_slot(*slot, value, |b| b.condition(&parts[1], then, otherwise));
             }
             Expr::Op(Op::Compare(comparison), sides, _) => {
-                let (test, a, b) = as_test(*comparison, self.expr(&sides[0]), self.expr(&sides[1]));
+                let sides = self.exprs(sides);
+                let (test, a, b) = as_test(*comparison, sides[0], sides[1]);
                 self.branch(test, a, b, then, otherwise);
             }
             Expr::Op(Op::Contains, parts, at) => self.at(*at, |b| b.contains(&parts[0], &parts[1], then, otherwise)),
             Expr::Op(Op::SameItems, lists, at) => self.at(*at, |b| {
-                let lists = [b.expr(&lists[0]), b.expr(&lists[1])];
-                b.same_items(lists, then, otherwise);
+                let lists = b.exprs(lists);
+                b.same_items([lists[0], lists[1]], then, otherwise);
             }),
             Expr::Query(query) if query.fold == Fold::Any => self.at(query.written, |b| b.any(query, then, otherwise)),
             _ => {
@@ -104,8 +105,13 @@ impl Builder<'_, '_> {
         result.into()
     }
 
+    /// Those that ask a player come first, so that no roll or secret waits in a register while a search looks on.
+    /// Nobody could tell the order, but for what changes a list.
     pub fn exprs(&mut self, exprs: &[Expr]) -> flat::Arguments {
-        exprs.iter().map(|expr| self.expr(expr)).collect()
+        let asks = self.lowering.has_called_choices && exprs.len() > 1 && exprs.iter().any(Expr::chooses);
+        let is_early = |expr: &Expr| !asks || expr.chooses() || expr.changes_a_list();
+        let early: Vec<_> = exprs.iter().map(|expr| is_early(expr).then(|| self.expr(expr))).collect();
+        early.into_iter().zip(exprs).map(|(early, expr)| early.unwrap_or_else(|| self.expr(expr))).collect()
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Operand {
@@ -122,6 +128,7 @@ impl Builder<'_, '_> {
                 let value = self.expr(&parts[0]);
                 self.with_slot(*slot, value, |b| b.expr(&parts[1]))
             }
+            Expr::Op(Op::Choose(id), values, at) => self.at(*at, |b| b.call_choice(*id, values)),
             Expr::Op(Op::Length, list, _) => self.length_of(&list[0]),
             Expr::Op(op, operands, at) if op.changes_a_list() => self.at(*at, |b| b.change_list(op, operands)),
             Expr::Op(op, operands, at) => self.at(*at, |b| {
@@ -183,7 +190,7 @@ impl Builder<'_, '_> {
             (Op::RandomBetween, &[low, high]) => self.random_between(low, high),
             (Op::RandomItem, &[list]) => {
                 let length = self.length(list);
-                let index = self.compute(flat::Op::Draw(DrawKind::Item), &[length, list]);
+                let index = self.draw(DrawKind::Item, length, list);
                 self.item(list, index)
             }
             _ => self.list_operation(op, values),

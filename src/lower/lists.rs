@@ -12,10 +12,12 @@ const COMPARED_PER_STEP: Value = 8;
 
 impl Builder<'_, '_> {
     pub fn length(&mut self, list: Operand) -> Operand {
+        let list = self.list_as_seen(list);
         self.compute(flat::Op::Length, &[list])
     }
 
     pub fn item(&mut self, list: Operand, index: Operand) -> Operand {
+        let list = self.list_as_seen(list);
         self.compute(flat::Op::Item, &[list, index])
     }
 
@@ -189,6 +191,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn contains(&mut self, wanted: &Expr, list: &Expr, then: BlockId, otherwise: BlockId) {
+        if list.chooses() {
+            let [wanted, list] = self.exprs(&[wanted.clone(), list.clone()])[..] else { return };
+            let items = self.items_of(list);
+            self.find(items, wanted, otherwise);
+            return self.jump(then);
+        }
         let wanted = self.expr(wanted);
         if let Expr::Op(Op::List(_), items, _) = list {
             for item in self.exprs(items) {

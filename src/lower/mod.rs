@@ -4,7 +4,9 @@
 
 mod board;
 mod builder;
+mod choices;
 mod deal;
+mod decisions;
 mod dice;
 mod effects;
 mod endings;
@@ -12,7 +14,9 @@ mod events;
 mod expressions;
 mod lists;
 mod queries;
+mod redeal;
 mod rounds;
+mod sealing;
 mod setup;
 mod statements;
 mod templates;
@@ -26,20 +30,29 @@ use builder::Builder;
 use effects::EffectTable;
 use events::Occasion;
 
-use crate::flat::{self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Tracing};
-use crate::ir::{self, DieId, EventId, Game, ListId, Slot, Stmt, Template, Value};
+use crate::diagnostics::Span;
+use crate::flat::{
+    self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Purpose, SealedPlace, Tracing,
+};
+use crate::ir::{self, ChoiceId, DieId, EventId, Game, ListId, RuleId, Slot, Stmt, Template, Value};
+use crate::secrecy::{Flow, Known};
 
 /// A step pays for about this many terms of code.
 const TERMS_PER_STEP: u64 = 64;
 
-pub fn lower(game: Arc<Game>, tracing: Tracing) -> Program {
-    let effects = EffectTable::new(&game);
-    let mut lowering = Lowering::new(&game, &effects, tracing);
+pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
+    let effects = EffectTable::new(&game, purpose.has_agents);
+    let mut lowering = Lowering::new(&game, &effects, purpose);
     let set_up = lowering.set_up_stages();
     let opening = lowering.opening_stages();
     let [round, rounds, out_of_dice] =
         [Shared::Round, Shared::Rounds, Shared::OutOfDice].map(|shared| lowering.shared(shared));
-    let end = (!effects.events[EventId::END].is_idle()).then(|| lowering.shared(Shared::End));
+    let end = (!effects.events[EventId::END].is_idle() || game.payoff.is_some()).then(|| lowering.shared(Shared::End));
+    let redeal = purpose.has_agents.then(|| lowering.function(|b| b.redeal()));
+    let worded = (0..game.choices.len()).filter(|_| purpose.has_agents).map(ChoiceId::from);
+    let wordings = worded
+        .map(|id| flat::Wording { ask: lowering.shared(Shared::Ask(id)), label: lowering.shared(Shared::Label(id)) })
+        .collect();
     let formulas = (0..game.formulas.len()).map(|id| lowering.formula(id.into())).collect();
     let templates =
         game.templates.iter().map(|(site, template)| lowering.template(Some(*site), template, &[])).collect();
@@ -50,13 +63,18 @@ pub fn lower(game: Arc<Game>, tracing: Tracing) -> Program {
     let scenarios = game.scenarios.iter().map(|scenario| lowering.scenario(scenario)).collect();
     lowering.lower_pending();
 
-    let Lowering { functions, locations, lists, piles, templates_peek, .. } = lowering;
+    let Lowering { functions, locations, lists, piles, templates_peek, sealed, needs_agents, payoffs, .. } = lowering;
     Program {
         functions: Arc::new(functions),
         locations,
         lists,
         piles: piles.into_iter().flatten().collect(),
         templates_peek,
+        sealed,
+        needs_agents,
+        payoffs,
+        redeal,
+        wordings,
         set_up,
         opening,
         round,
@@ -86,6 +104,10 @@ enum Shared {
     Walk,
     Land,
     Eliminate,
+    Choice(ChoiceId),
+    /// The text of its question, and of an option.
+    Ask(ChoiceId),
+    Label(ChoiceId),
     Roll(DieId),
     /// The flag says that it is for a template.
     Peek(DieId, bool),
@@ -94,7 +116,17 @@ enum Shared {
 struct Lowering<'g> {
     game: &'g Game,
     effects: &'g EffectTable,
-    tracing: Tracing,
+    purpose: Purpose,
+    has_called_choices: bool,
+    needs_agents: bool,
+    /// Who may be told the lines of a rule without `seen_by`; `None` where nobody is kept from any.
+    listeners: Option<HashMap<(RuleId, Span), Known>>,
+    sealed: Vec<SealedPlace>,
+    /// The living players as they were before a sealed answer, if one can eliminate.
+    living_before: Option<ListId>,
+    payoffs: Option<ListId>,
+    /// By die: the cards that its last `peek` took, which a search puts back.
+    peeked_cards: Vec<Option<ListId>>,
     functions: Vec<Function>,
     locations: Vec<Location>,
     lists: Vec<Vec<Value>>,
@@ -111,11 +143,18 @@ struct Lowering<'g> {
 }
 
 impl<'g> Lowering<'g> {
-    fn new(game: &'g Game, effects: &'g EffectTable, tracing: Tracing) -> Self {
+    fn new(game: &'g Game, effects: &'g EffectTable, purpose: Purpose) -> Self {
         let mut lowering = Self {
             game,
             effects,
-            tracing,
+            purpose,
+            has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
+            needs_agents: false,
+            listeners: (purpose.has_agents && purpose.tracing > Tracing::Off).then(|| Flow::of(game).listeners),
+            sealed: Vec::new(),
+            living_before: None,
+            payoffs: None,
+            peeked_cards: Vec::new(),
             functions: Vec::new(),
             locations: vec![Location::default()],
             lists: Vec::new(),
@@ -128,6 +167,11 @@ impl<'g> Lowering<'g> {
             templates_peek: false,
         };
         lowering.piles = game.dice.iter().map(|die| die.deck.then(|| lowering.new_list(Vec::new()))).collect();
+        let is_kept = |die: &ir::Die| die.deck && purpose.has_agents;
+        lowering.peeked_cards =
+            game.dice.iter().map(|die| is_kept(die).then(|| lowering.new_list(Vec::new()))).collect();
+        lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
+        lowering.make_room_for_sealing();
         lowering
     }
 
@@ -168,6 +212,9 @@ impl<'g> Lowering<'g> {
                 Shared::Walk => b.walk(),
                 Shared::Land => b.land(),
                 Shared::Eliminate => b.eliminate(),
+                Shared::Choice(id) => b.choice(id),
+                Shared::Ask(id) => b.word_question(id),
+                Shared::Label(id) => b.word_option(id),
                 Shared::Roll(die) => b.roll(die),
                 Shared::Peek(die, is_for_template) => b.peek(die, is_for_template),
             });

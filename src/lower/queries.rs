@@ -6,6 +6,7 @@ use super::{TERMS_PER_STEP, constant};
 use crate::flat::{BlockId, Cause, Operand, Pure, Routine, Test};
 use crate::ir::{Arithmetic, Expr, Fold, ListId, Op, Place, Query, Slot, Stmt, Value};
 use crate::limits;
+use crate::secrecy::chosen_by_role;
 
 #[derive(Clone, Copy)]
 pub struct Items {
@@ -29,10 +30,6 @@ impl Items {
 /// What a step pays for, of each item.
 fn cost_of(query: &Query) -> Value {
     1 + ((query.filter.size() + query.value.size()) / TERMS_PER_STEP) as Value
-}
-
-fn changes_a_list(expr: &Expr) -> bool {
-    expr.contains(|part| matches!(part, Expr::Op(op, ..) if op.changes_a_list()))
 }
 
 impl Builder<'_, '_> {
@@ -93,9 +90,13 @@ impl Builder<'_, '_> {
 
     /// The loop of a `for` whose statements are `body`. `pass` is given the block that leaves it.
     pub fn for_each(&mut self, slot: Slot, list: &Expr, body: &[Stmt], pass: impl FnOnce(&mut Self, BlockId)) {
+        if let Some(query) = self.tested_on_the_way(list) {
+            let items = self.players_to_test(query);
+            return self.each_match_of(query, items, |b, item, this| b.with_slot(slot, item, |b| pass(b, this.done)));
+        }
         let is_list_safe = || {
             !raises_events(body)
-                && !any_statement(body, |statement| statement.expressions().into_iter().any(changes_a_list))
+                && !any_statement(body, |statement| statement.expressions().into_iter().any(Expr::changes_a_list))
         };
         let items = match list {
             Expr::Op(Op::Copy(_), original, _) if is_list_safe() && !matches!(original[0], Expr::Op(..)) => {
@@ -112,16 +113,30 @@ impl Builder<'_, '_> {
         self.each_item(items, |b, item, this| b.with_slot(slot, item, |b| pass(b, this.done)));
     }
 
+    /// Only where a search may deal the roles afresh in the middle of the loop.
+    pub fn tested_on_the_way<'e>(&self, list: &'e Expr) -> Option<&'e Query> {
+        chosen_by_role(self.game, list).filter(|_| self.lowering.purpose.has_agents)
+    }
+
+    pub fn players_to_test(&mut self, query: &Query) -> Items {
+        let items = self.items(&query.source);
+        if items.may_hold_nobody() { self.copy_of(items) } else { items }
+    }
+
+    fn copy_of(&mut self, items: Items) -> Items {
+        let copy = self.new_list();
+        self.clear(copy);
+        self.each_item(items, |b, item, _| b.push(copy, item));
+        Items { source: Source::List(copy), ..items }
+    }
+
     /// A query goes through its list as it was at the start.
     fn items_of_query(&mut self, query: &Query) -> Items {
         let items = self.items(&query.source);
         match items.source {
-            Source::List(_) if changes_a_list(&query.filter) || changes_a_list(&query.value) => {
-                let copy = self.new_list();
-                self.clear(copy);
-                self.each_item(items, |b, item, _| b.push(copy, item));
+            Source::List(_) if query.filter.changes_a_list() || query.value.changes_a_list() => {
                 self.spend_on_many(items.count, 64);
-                Items { source: Source::List(copy), ..items }
+                self.copy_of(items)
             }
             _ => items,
         }

@@ -43,13 +43,16 @@ impl Builder<'_, '_> {
         self.add_to(Cell::of_slot(Slot::ROUND), 1);
         if !game.timers.is_empty() {
             self.timers();
+            self.unseal();
         }
         if starts {
             self.call(Shared::Event(EventId::ROUND_START, Occasion::Step), &[]);
+            self.unseal();
         }
         phases().for_each(|phase| self.phase(phase));
         if ends {
             self.call(Shared::Event(EventId::ROUND_END, Occasion::Step), &[]);
+            self.unseal();
         }
     }
 
@@ -59,6 +62,11 @@ impl Builder<'_, '_> {
     }
 
     fn phase(&mut self, phase: &Phase) {
+        self.steps_of(phase);
+        self.unseal();
+    }
+
+    fn steps_of(&mut self, phase: &Phase) {
         let Some(players) = phase.players else {
             let skipped = self.new_block();
             self.require_formula(phase.when, skipped);
@@ -66,9 +74,10 @@ impl Builder<'_, '_> {
             return self.fall_into(skipped);
         };
         let formula = &self.game.formulas[players];
+        let by_role = self.tested_on_the_way(&formula.expr);
         let players = self.at_site(formula.site, |b| {
             b.spend_on_terms(formula.expr.size());
-            b.items(&formula.expr)
+            if let Some(query) = by_role { b.players_to_test(query) } else { b.items(&formula.expr) }
         });
         let terms_each = (self.game.formulas[phase.when].expr.size() % TERMS_PER_STEP).max(TERMS_PER_PLAYER);
         let terms = self.pure(Pure::Multiply, players.count, terms_each as Value);
@@ -76,6 +85,9 @@ impl Builder<'_, '_> {
         self.each_item(players, |b, player, pass| {
             if players.may_hold_nobody() {
                 b.require(Test::Less, 0, player, pass.next);
+            }
+            if let Some(query) = by_role {
+                b.with_slot(query.slot, player, |b| b.require_that(&query.filter, pass.next));
             }
             b.require_due(phase, player, pass.next);
             if phase.turns {
@@ -131,7 +143,7 @@ impl Builder<'_, '_> {
         self.rules(event, watched.map_or(Watch::Nothing, Watch::Player));
         if let (Some(turn), Some(player), Some(_)) = (turn, player, &self.game.board) {
             let square = self.load(Table::Players, Column::SQUARE, player);
-            let counter = self.add(square, (self.game.rules.len() + SPARE_COUNTERS) as Value);
+            let counter = self.add(square, (self.game.counted() + SPARE_COUNTERS) as Value);
             self.perform(Op::Count(Bounds::Checked), &[counter]);
             self.set(Cell::LANDED_TURN, turn);
         }
@@ -145,6 +157,15 @@ impl Builder<'_, '_> {
 
     pub fn end(&mut self) {
         self.set(Cell::of_slot(Slot::ACTOR), NONE);
+        self.unseal();
         self.raise(EventId::END, Occasion::Raised, &[]);
+        if let Some((payoff, list)) = self.game.payoff.zip(self.lowering.payoffs) {
+            let (payoffs, players) = (constant(list.handle()), self.all_players());
+            self.clear(payoffs);
+            self.each_item(players, |b, player, _| {
+                let worth = b.with_slot(b.game.viewer, player, |b| b.formula(payoff));
+                b.push(payoffs, worth);
+            });
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::effects::any_statement;
 use super::events::Watch;
 use super::{Lowering, constant};
 use crate::flat::{BlockId, Cell, FunctionId, Op, Operand, Place, Routine, Test};
-use crate::ir::{self, Column, EventId, Expr, Game, Owner, Slot, Table, Target, Value, Variable};
+use crate::ir::{self, Column, EventId, Expr, Game, Owner, Table, Target, Value, Variable};
 
 impl Lowering<'_> {
     pub fn set_up_stages(&mut self) -> Vec<FunctionId> {
@@ -23,24 +23,16 @@ impl Lowering<'_> {
             stages.push(self.function(|b| b.deal(deal)));
             stages.push(self.function(|b| b.list_holders()));
         }
-        let globals = game
-            .globals
-            .iter()
-            .enumerate()
-            .map(|(index, variable)| (Place::Cell(Cell::of_slot(Slot::global(index))), variable));
-        let columns = [Table::Squares, Table::Players, Table::Pairs].into_iter().flat_map(|table| {
-            game.columns(table)
-                .iter()
-                .enumerate()
-                .map(move |(column, variable)| (Place::Column(table, column.into()), variable))
-        });
-        for (place, variable) in globals.chain(columns) {
+        for (place, variable) in Place::all(game) {
             // A value that everyone has is in the tables already.
             if variable.starts.len() > usize::from(game.fixed_start(variable).is_some()) {
-                stages.push(self.function(|b| b.give_starting_values(place, variable, given.contains(&place))));
+                stages.push(self.function(|b| b.give_starting_values(place, variable, given.contains(&place), None)));
             }
         }
-        stages.push(self.function(|b| b.rules(EventId::SETUP, Watch::Nothing)));
+        stages.push(self.function(|b| {
+            b.rules(EventId::SETUP, Watch::Nothing);
+            b.unseal();
+        }));
         stages
     }
 }
@@ -82,10 +74,11 @@ impl Builder<'_, '_> {
     }
 
     /// Where roles never change, the endings of a role needn't look for its players after every step.
-    fn list_holders(&mut self) {
+    pub fn list_holders(&mut self) {
         let game = self.game;
         let of_scenarios = game.scenarios.iter().flat_map(|scenario| scenario.play.iter().chain([&scenario.given]));
-        let mut bodies = game.rules.iter().map(|rule| &rule.body).chain(of_scenarios);
+        let of_redeal = game.redeal.iter().map(|(_, steps)| steps);
+        let mut bodies = game.rules.iter().map(|rule| &rule.body).chain(of_scenarios).chain(of_redeal);
         if bodies.any(|body| any_statement(body, |statement| statement.writes_column(Table::Players, Column::ROLE))) {
             return;
         }
@@ -98,7 +91,7 @@ impl Builder<'_, '_> {
             });
         }
         for role in roles {
-            let list = self.lowering.new_list(Vec::new());
+            let list = self.lowering.holders.get(&role).copied().unwrap_or_else(|| self.lowering.new_list(Vec::new()));
             self.find_holders(constant(role), constant(list.handle()));
             self.lowering.holders.insert(role, list);
         }
@@ -130,27 +123,40 @@ impl Builder<'_, '_> {
         });
     }
 
-    fn give_starting_values(&mut self, place: Place, variable: &Variable, may_be_given: bool) {
-        let [row_slot, other_slot] = self.game.row_slots;
-        let start = |b: &mut Self, owned_by: Operand, row: Operand| {
+    /// `except` is a player whose own state is left alone.
+    pub fn give_starting_values(
+        &mut self,
+        place: Place,
+        variable: &Variable,
+        may_be_given: bool,
+        except: Option<Operand>,
+    ) {
+        self.each_row(place, except, |b, row, owned_by| {
             let done = b.new_block();
             if may_be_given {
                 b.skip_if_given(place, row, done);
             }
-            b.with_slot(row_slot, owned_by, |b| b.give_starting_value(place, variable, owned_by, row, done));
+            b.with_slot(b.game.row_slots[0], owned_by, |b| b.give_starting_value(place, variable, owned_by, row, done));
             b.fall_into(done);
-        };
-        let Place::Column(table, _) = place else { return start(self, constant(0), constant(0)) };
+        });
+    }
+
+    /// `body` is given the row, and the player or square whose it is. For a pair, the other player is bound.
+    pub fn each_row(&mut self, place: Place, except: Option<Operand>, body: impl FnOnce(&mut Self, Operand, Operand)) {
+        let Place::Column(table, _) = place else { return body(self, constant(0), constant(0)) };
         let rows = if table == Table::Squares { self.all_squares() } else { self.all_players() };
-        self.each_item(rows, |b, row, _| {
+        self.each_item(rows, |b, row, pass| {
+            if let Some(player) = except.filter(|_| table != Table::Squares) {
+                b.require(Test::NotEqual, row, player, pass.next);
+            }
             if table != Table::Pairs {
                 b.spend(1);
-                return start(b, row, row);
+                return body(b, row, row);
             }
             b.each_item(rows, |b, other, _| {
                 b.spend(1);
                 let pair = b.pair_index(row, other);
-                b.with_slot(other_slot, other, |b| start(b, row, pair));
+                b.with_slot(b.game.row_slots[1], other, |b| body(b, pair, row));
             });
         });
     }

@@ -70,7 +70,9 @@ impl Builder<'_, '_> {
             }),
             Stmt::Land(player, at) => self.at(*at, |b| b.act_on(Shared::Land, player)),
             Stmt::Eliminate(player, at) => self.at(*at, |b| b.act_on(Shared::Eliminate, player)),
-            Stmt::Tell(channel, template, at) => self.at(*at, |b| b.tell(*channel, template)),
+            Stmt::Tell(channel, template, at) => {
+                self.at(*at, |b| b.tell(*channel, template, b.listeners(*channel, at.0)))
+            }
         }
     }
 

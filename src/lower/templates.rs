@@ -2,8 +2,10 @@
 
 use super::builder::Builder;
 use super::constant;
+use crate::diagnostics::Span;
 use crate::flat::{Exit, Note, Operand, Place, Routine, Tracing};
-use crate::ir::{self, Channel, Column, Expr, Piece, Slot, Table, Template};
+use crate::ir::{self, Channel, Column, Expr, ListId, Piece, Slot, Table, Template};
+use crate::secrecy::Known;
 
 impl Builder<'_, '_> {
     pub fn template(&mut self, template: &Template, slots: &[Slot]) {
@@ -24,12 +26,43 @@ impl Builder<'_, '_> {
         }
     }
 
-    pub fn tell(&mut self, channel: Channel, template: &Template) {
+    /// Who may be told a line of the present rule; `None` for everyone. Only a game with agents has anyone to keep it from.
+    pub fn listeners(&self, channel: Channel, line: Span) -> Option<Expr> {
+        let (rule, by_default) = (self.rule.filter(|_| channel == Channel::Say)?, self.lowering.listeners.as_ref()?);
+        match (&self.game.rules[rule].seen_by, by_default.get(&(rule, line))) {
+            (Some(named), _) => Some(named.clone()),
+            (None, Some(Known::ToAll)) => None,
+            (None, Some(Known::To(slot))) if self.bound(*slot).is_some() => {
+                Some(Expr::op(ir::Op::List(ListId::EMPTY), [Expr::slot(*slot)]))
+            }
+            _ => Some(Expr::list(ListId::EMPTY)),
+        }
+    }
+
+    pub fn confide_to_one(&mut self, player: Operand) {
+        let only = self.new_list();
+        self.clear(only);
+        self.push(only, player);
+        self.routine(Routine::Confide, &[only]);
+    }
+
+    fn confide(&mut self, listeners: &Expr) {
+        if let Expr::Op(ir::Op::List(_), only, _) = listeners
+            && only.len() == 1
+        {
+            let player = self.expr(&only[0]);
+            return self.confide_to_one(player);
+        }
+        let list = self.expr(listeners);
+        self.routine(Routine::Confide, &[list]);
+    }
+
+    pub fn tell(&mut self, channel: Channel, template: &Template, listeners: Option<Expr>) {
         if channel == Channel::Say && !self.is_traced() {
             return;
         }
         let mut slots = Vec::new();
-        for expr in template.iter().filter_map(Piece::expression) {
+        for expr in template.iter().filter_map(Piece::expression).chain(&listeners) {
             expr.visit(&mut |part| {
                 if let Expr::Get(ir::Place::Slot(slot)) = part {
                     slots.push(*slot);
@@ -40,7 +73,13 @@ impl Builder<'_, '_> {
         slots.dedup();
         let (slots, values): (Vec<Slot>, Vec<Operand>) =
             slots.into_iter().filter_map(|slot| Some((slot, self.bound(slot)?))).unzip();
-        let function = self.lowering.template(self.site(), template, &slots);
+        let site = self.site();
+        let function = self.lowering.function(|b| {
+            b.at_site(site, |b| {
+                b.template(template, &slots);
+                listeners.iter().for_each(|listeners| b.confide(listeners));
+            })
+        });
         self.routine(Routine::Tell(channel, function), &values);
         if channel == Channel::Fail {
             self.exit(Exit::GameOver);
@@ -48,11 +87,11 @@ impl Builder<'_, '_> {
     }
 
     pub fn is_traced(&self) -> bool {
-        self.lowering.tracing >= Tracing::Story
+        self.lowering.purpose.tracing >= Tracing::Story
     }
 
     pub fn records_changes(&self) -> bool {
-        self.lowering.tracing >= Tracing::Changes
+        self.lowering.purpose.tracing >= Tracing::Changes
     }
 
     pub fn note(&mut self, note: Note, values: &[Operand]) {

@@ -1,9 +1,9 @@
 //! Calls generated code, and is called back by it. This is the only module with `unsafe`.
 //!
-//! Generated code touches only the [`Context`], its own constant tables, and the machine's values, lists and counters.
+//! Generated code touches only the [`Context`], its own constant tables, and the machine's values, lists, counters and agents.
 //! Each index into those is checked where it is used, or is within the sizes that [`Needs::are_met`] tests before each
 //! call, or was proved by the range analysis in `passes`. For code that is fitted to a start, that proof rests on the
-//! state having come from that start, which `play::Runner` sees to.
+//! state having come from that start, which `play::Runner` and `play::Playouts` see to.
 
 #![allow(unsafe_code)]
 
@@ -15,7 +15,7 @@ use super::compile::{self, Compiled};
 use crate::flat::{Cause, Cell, Function, LocationId, Program, Routine, SPARE_COUNTERS};
 use crate::ir::Value;
 use crate::passes::Optimised;
-use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, List, Machine, Shape};
+use crate::runtime::{Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Shape};
 
 /// Takes the fuel, and gives back what is left; or, if play has stopped, its complement, which is negative.
 type Entry = unsafe extern "C" fn(*mut Context<'_>, Value) -> Value;
@@ -59,6 +59,8 @@ pub(super) struct Context<'a> {
     pub values: *mut Value,
     pub lists: *mut List,
     pub counts: *mut u64,
+    pub agents: *mut Agent,
+    pub agent_count: usize,
     pub chance: Chance,
     pub list_count: usize,
     pub counter_count: usize,
@@ -88,7 +90,7 @@ impl Needs {
             widths: game.columns.each_ref().map(Vec::len),
             shapes: fitted.map(|fitted| fitted.shapes),
             lists: fitted.map_or(game.lists.len() + program.lists.len(), |fitted| fitted.lists),
-            counters: game.rules.len() + SPARE_COUNTERS + squares,
+            counters: game.counted() + SPARE_COUNTERS + squares,
         }
     }
 
@@ -106,9 +108,9 @@ impl Needs {
 
 impl Native {
     /// `None` where Cranelift doesn't know the processor, or the system gives no executable memory.
-    pub fn compile(program: &Program, optimised: &Optimised) -> Option<Self> {
+    pub fn compile(program: &Program, optimised: &Optimised, effort: super::Effort) -> Option<Self> {
         let needs = Needs::of(program, optimised);
-        let Compiled { module, entries, exits } = compile::compile(optimised, &needs)?;
+        let Compiled { module, entries, exits } = compile::compile(optimised, &needs, effort)?;
         let entry = |id| {
             // SAFETY: `compile` has defined and finalised this function with the signature of `Entry`.
             unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) }
@@ -125,6 +127,8 @@ impl Native {
             values: m.state.values.as_mut_ptr(),
             lists: m.state.lists.as_mut_ptr(),
             counts: m.observer.counts.as_mut_ptr(),
+            agents: m.agents.as_mut_ptr(),
+            agent_count: m.agents.len(),
             chance: m.chance.clone(),
             list_count: m.state.lists.len(),
             counter_count: m.observer.counts.len(),
@@ -139,7 +143,7 @@ impl Native {
             routine_fault: None,
         };
         // SAFETY: the code and its tables live as long as `self`. The machine is borrowed for the whole call and has
-        // the sizes that the code needs, and no routine resizes the three vectors that the context points into.
+        // the sizes that the code needs, and no routine resizes the vectors that the context points into.
         let left = unsafe { self.entries[entry](&mut context, fuel) };
         (m.chance, m.fuel) = (context.chance, if left < 0 { !left } else { left });
         let fault = match (left, context.stop, context.routine_fault) {

@@ -1,15 +1,19 @@
 //! Sets Cranelift up, and has it compile each function.
 
+use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self, AbiParam, InstBuilder, Signature, types::I64};
 use cranelift_codegen::isa::{CallConv, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, default_libcall_names};
+use cranelift_module::{FuncId, Module, ModuleReloc, default_libcall_names};
+use rayon::prelude::*;
+
+use super::Effort;
 
 use super::call::{self, Exits, Needs};
 use super::translate::translate;
-use crate::flat::Function;
+use crate::flat::{Function, FunctionId};
 use crate::passes::Optimised;
 
 /// Compiling a larger function would take seconds.
@@ -32,11 +36,12 @@ pub struct Shared<'a> {
     pub exits: Exits,
 }
 
-pub fn compile(optimised: &Optimised, needs: &Needs) -> Option<Compiled> {
+pub fn compile(optimised: &Optimised, needs: &Needs, effort: Effort) -> Option<Compiled> {
     if optimised.functions.iter().any(|function| function.size() > LARGEST_FUNCTION) {
         return None;
     }
-    let mut module = JITModule::new(JITBuilder::with_isa(host()?, default_libcall_names()));
+    let isa = host(effort)?;
+    let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
     let mut scratch = FunctionBuilderContext::new();
     let routine = trampoline(&mut module, &mut scratch, (call::routine as *const ()).addr(), 3)?;
     let make_room = trampoline(&mut module, &mut scratch, (call::make_room as *const ()).addr(), 1)?;
@@ -44,26 +49,40 @@ pub fn compile(optimised: &Optimised, needs: &Needs) -> Option<Compiled> {
     for id in &optimised.live {
         functions[*id] = Some(module.declare_anonymous_function(&signature(&module, &optimised.functions[*id])).ok()?);
     }
-    let mut context = module.make_context();
     let mut shared = Shared { module, needs, functions, routine, make_room, exits: Exits::default() };
+    let mut translated = Vec::new();
     for id in &optimised.live {
-        let function = &optimised.functions[*id];
+        let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());
         context.func.signature = signature(&shared.module, function);
         translate(function, FunctionBuilder::new(&mut context.func, &mut scratch), &mut shared);
-        let defined = shared.module.define_function(shared.functions[*id]?, &mut context);
-        debug_assert!(!matches!(defined, Err(cranelift_module::ModuleError::Compilation(_))), "{defined:?}");
-        defined.ok()?;
-        shared.module.clear_context(&mut context);
+        translated.push((shared.functions[*id]?, context));
+    }
+    let emit = |(id, mut context): (FuncId, cranelift_codegen::Context)| {
+        let compiled = context.compile(&*isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner);
+        debug_assert!(compiled.is_ok(), "{compiled:?}");
+        let buffer = &context.compiled_code()?.buffer;
+        let relocations = buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id));
+        Some((id, buffer.alignment, buffer.data().to_vec(), Vec::from_iter(relocations)))
+    };
+    let emitted: Option<Vec<_>> = match effort {
+        Effort::Quick => translated.into_par_iter().with_max_len(1).map(emit).collect(),
+        Effort::Full => translated.into_iter().map(emit).collect(),
+    };
+    for (id, alignment, bytes, relocations) in emitted? {
+        shared.module.define_function_bytes(id, alignment.into(), &bytes, &relocations).ok()?;
     }
     shared.module.finalize_definitions().ok()?;
-    let entries = optimised.entries.iter().map(|id| shared.functions[*id]).collect::<Option<_>>()?;
+    // Rust calls an entry without arguments, so it gets none that takes any.
+    let takes_nothing = |id: &&FunctionId| optimised.functions[**id].blocks[Function::ENTRY].parameters.is_empty();
+    let entries =
+        optimised.entries.iter().take_while(takes_nothing).map(|id| shared.functions[*id]).collect::<Option<_>>()?;
     Some(Compiled { module: shared.module, entries, exits: shared.exits })
 }
 
-fn host() -> Option<OwnedTargetIsa> {
+fn host(effort: Effort) -> Option<OwnedTargetIsa> {
     let mut flags = settings::builder();
     let choices = [
-        ("opt_level", "speed"),
+        ("opt_level", if effort == Effort::Full { "speed" } else { "none" }),
         ("enable_verifier", if cfg!(fuzzing) { "true" } else { "false" }),
         ("unwind_info", "false"),
         ("is_pic", "false"),

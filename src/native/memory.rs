@@ -11,8 +11,8 @@ use cranelift_frontend::FunctionBuilder;
 use super::call::Context;
 use super::translate::{Detail, Translator};
 use crate::flat::{Bounds, Cause, Cell, Constants, Operand};
-use crate::ir::{Column, Table, Value};
-use crate::runtime::{List, Shape};
+use crate::ir::{Column, Table, Type, Value};
+use crate::runtime::{Agent, List, Shape, Stream};
 
 const WORD: usize = size_of::<Value>();
 const FIRST: usize = List::OFFSETS[0];
@@ -27,11 +27,12 @@ pub enum Region {
     Lists,
     Items,
     Counts,
+    Agents,
 }
 
 pub struct Memory {
     pub context: ir::Value,
-    flags: [MemFlagsData; 5],
+    flags: [MemFlagsData; 6],
 }
 
 impl Memory {
@@ -164,6 +165,37 @@ impl Translator<'_, '_, '_> {
             self.builder.ins().jump(after, []);
             self.builder.switch_to_block(after);
         }
+    }
+
+    // ---- Agents
+
+    fn agent(&mut self, player: Operand) -> ir::Value {
+        let (agents, count) =
+            (self.fixed_field(offset_of!(Context, agents)), self.fixed_field(offset_of!(Context, agent_count)));
+        let is_beyond = self.is_beyond(player, count);
+        self.fault_if(is_beyond, Arc::new(Cause::Absent(Type::Player)), &[]);
+        let player = self.value(player);
+        let distance = self.builder.ins().imul_imm_s(player, size_of::<Agent>() as i64);
+        self.builder.ins().iadd(agents, distance)
+    }
+
+    pub fn policy(&mut self, player: Operand) -> ir::Value {
+        let agent = self.agent(player);
+        self.read(Region::Agents, agent, offset_of!(Agent, policy))
+    }
+
+    /// As `Stream::below`.
+    pub fn agent_draw(&mut self, count: Operand, player: Operand) -> ir::Value {
+        let (agent, count) = (self.agent(player), self.value(count));
+        let old = self.read(Region::Agents, agent, offset_of!(Agent, stream));
+        let mut bits = self.builder.ins().iadd_imm_s(old, Stream::STRIDE as i64);
+        self.write(Region::Agents, agent, offset_of!(Agent, stream), bits);
+        for (shift, factor) in Stream::MIXING {
+            let shifted = self.builder.ins().ushr_imm_u(bits, i64::from(shift));
+            let mixed = self.builder.ins().bxor(bits, shifted);
+            bits = self.builder.ins().imul_imm_s(mixed, factor as i64);
+        }
+        self.builder.ins().umulhi(bits, count)
     }
 
     // ---- Lists

@@ -17,3 +17,11 @@ mod unavailable;
 pub use call::Native;
 #[cfg(not(feature = "jit"))]
 pub use unavailable::Native;
+
+/// How hard the compiler works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// Somewhat slower code, which is ready in half the time. It is compiled on all threads, so no lock may be held meanwhile.
+    Quick,
+    Full,
+}

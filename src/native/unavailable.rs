@@ -7,7 +7,7 @@ use crate::runtime::{Executable, Fallible, Flow, Machine};
 pub enum Native {}
 
 impl Native {
-    pub fn compile(_: &Program, _: &Optimised) -> Option<Self> {
+    pub fn compile(_: &Program, _: &Optimised, _: super::Effort) -> Option<Self> {
         None
     }
 

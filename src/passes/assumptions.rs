@@ -95,7 +95,7 @@ impl<'a> Assumptions<'a> {
     }
 
     pub fn first_spare_counter(&self) -> Value {
-        self.program.game.rules.len() as Value
+        self.program.game.counted() as Value
     }
 
     pub fn rows(&self, table: Table) -> Option<Value> {
@@ -103,7 +103,7 @@ impl<'a> Assumptions<'a> {
     }
 
     pub fn counters(&self) -> Value {
-        (self.program.game.rules.len() + crate::flat::SPARE_COUNTERS) as Value + self.rows(Table::Squares).unwrap_or(0)
+        (self.program.game.counted() + crate::flat::SPARE_COUNTERS) as Value + self.rows(Table::Squares).unwrap_or(0)
     }
 
     fn starting_values(&self, subject: Subject) -> Option<&'a [Value]> {

@@ -20,7 +20,7 @@ const LARGEST_CALLER: usize = 1_500;
 /// Functions that call each other in a circle are written out round it this often.
 const SWEEPS: usize = 3;
 
-pub fn inline_calls(functions: &mut Vec<Function>, live: &[FunctionId], assumptions: &mut Assumptions<'_>) {
+pub fn inline_calls(functions: &mut [Function], live: &[FunctionId], assumptions: &mut Assumptions<'_>) {
     let mut calls = vec![0_usize; functions.len()];
     let mut graph = DiGraph::<(), ()>::new();
     (0..functions.len()).for_each(|_| _ = graph.add_node(()));
@@ -64,7 +64,7 @@ pub fn inline_calls(functions: &mut Vec<Function>, live: &[FunctionId], assumpti
 }
 
 /// Writes out the function's own calls, but not those in the code that comes in.
-fn sweep(function: &mut Function, functions: &Vec<Function>, mut is_wanted: impl FnMut(FunctionId) -> bool) {
+fn sweep(function: &mut Function, functions: &[Function], mut is_wanted: impl FnMut(FunctionId) -> bool) {
     for id in function.block_ids() {
         for index in (0..function.blocks[id].instructions.len()).rev() {
             match function.blocks[id].instructions[index].op {

@@ -20,8 +20,8 @@ use std::sync::Arc;
 use assumptions::Assumptions;
 use simplify::simplify;
 
-use crate::flat::{Block, Exit, Function, FunctionId, Instruction, Op, Operand, Program};
-use crate::ir;
+use crate::flat::{Block, Exit, Function, FunctionId, Instruction, Op, Operand, Program, Register};
+use crate::ir::{self, Policy};
 use crate::runtime::{Audience, Changing, Shape, State};
 
 /// A larger program would take longer to improve than it is likely to be played.
@@ -45,6 +45,17 @@ pub struct Fitted {
     pub changing: Changing,
 }
 
+/// Who makes the choices in the games that the functions are for.
+#[derive(Clone, Copy, Debug)]
+pub enum Answers {
+    /// The program, by this policy for every seat.
+    Alike(Policy),
+    /// The program, by the machine's policies.
+    BySeat,
+    /// Anyone, and so any option may be chosen.
+    Open,
+}
+
 /// Each entry calls some of the program's functions in turn. With a `start`, the result is right only for states that
 /// its own entries have made of that one. `None` if the program is too large.
 pub fn optimise(
@@ -52,19 +63,21 @@ pub fn optimise(
     entries: &[&[FunctionId]],
     start: Option<&State>,
     audience: Audience,
+    answers: Answers,
 ) -> Option<Optimised> {
     if program.size() > LARGEST_PROGRAM {
         return None;
     }
     let mut sources: Vec<Function> = vec![Function::default(); program.functions.len()];
-    let entries: Vec<FunctionId> = entries.iter().map(|calls| ir::push(&mut sources, calling(calls))).collect();
+    let entries: Vec<FunctionId> =
+        entries.iter().map(|calls| ir::push(&mut sources, calling(program, calls))).collect();
     let mut assumptions = Assumptions::new(program, start);
     let mut functions = vec![Function::default(); sources.len()];
     // Everything is taken to be constant until a store that can be reached says otherwise.
     while !assumptions.are_settled() {
         let live = for_each_live(&entries, &mut functions, |id, function| {
             if sources[id].blocks.is_empty() {
-                sources[id] = prepared(&program.functions[id], audience)?;
+                sources[id] = prepared(&program.functions[id], audience, answers)?;
             }
             if function.blocks.is_empty() || assumptions.have_changed_for(id) {
                 function.clone_from(&sources[id]);
@@ -84,21 +97,39 @@ pub fn optimise(
     Some(Optimised { functions: Arc::new(kept), live, entries, fitted: assumptions.fitted() })
 }
 
-fn calling(functions: &[FunctionId]) -> Function {
-    let instructions = functions.iter().map(|id| Instruction::new(Op::Call(*id), &[], None)).collect();
-    Function {
-        blocks: vec![Block { instructions, exit: Exit::Return(Operand::Constant(0)), ..Block::default() }],
-        registers: 0,
+/// It takes what they take.
+fn calling(program: &Program, functions: &[FunctionId]) -> Function {
+    let (mut caller, mut block) =
+        (Function::default(), Block { exit: Exit::Return(Operand::Constant(0)), ..Block::default() });
+    for id in functions {
+        let own: Vec<Register> =
+            program.functions[*id].blocks[Function::ENTRY].parameters.iter().map(|_| caller.new_register()).collect();
+        block.instructions.push(Instruction::new(
+            Op::Call(*id),
+            &Vec::from_iter(own.iter().copied().map(Operand::from)),
+            None,
+        ));
+        block.parameters.extend(own);
     }
+    caller.add_block(block);
+    caller
 }
 
 /// In SSA form, and without the text that nobody reads.
-fn prepared(lowered: &Function, audience: Audience) -> Option<Function> {
+fn prepared(lowered: &Function, audience: Audience, answers: Answers) -> Option<Function> {
     let mut function = lowered.clone();
     for block in &mut function.blocks {
         block
             .instructions
             .retain(|instruction| !matches!(&instruction.op, Op::Routine(routine) if !audience.wants(routine)));
+        for instruction in &mut block.instructions {
+            let known = match (&instruction.op, answers) {
+                (Op::Policy(_), Answers::Alike(policy)) => policy.code().into(),
+                (Op::Ask(_), Answers::Alike(_) | Answers::BySeat) => instruction.arguments[0],
+                _ => continue,
+            };
+            *instruction = Instruction::new(Op::Copy, &[known], instruction.result);
+        }
     }
     ssa::convert(&mut function)?;
     Some(function)
@@ -127,7 +158,7 @@ fn finish(function: &mut Function, assumptions: &mut Assumptions<'_>) -> Option<
 /// Visits the entries, and all that they call once they have been visited. Returns those.
 fn for_each_live(
     entries: &[FunctionId],
-    functions: &mut Vec<Function>,
+    functions: &mut [Function],
     mut visit: impl FnMut(FunctionId, &mut Function) -> Option<()>,
 ) -> Option<Vec<FunctionId>> {
     let mut live: indexmap::IndexSet<FunctionId> = entries.iter().copied().collect();

@@ -180,7 +180,8 @@ impl Simplifier<'_, '_> {
                 self.write(Place::Column(table, column), a, b, Op::Store(table, column, bounds), arguments)
             }
             Op::ClearAhead(has_rules) => self.clear_ahead(&has_rules, a),
-            Op::Draw(_) => {
+            Op::Policy(_) | Op::Ask(_) => self.keep(op, arguments, Range::ALL),
+            Op::Draw(_) | Op::AgentDraw(_) => {
                 let count = self.range(a);
                 let outcomes = if count.low >= 0 { Range::new(0, (count.high - 1).max(0)) } else { Range::ALL };
                 self.keep(op, arguments, outcomes)

@@ -49,7 +49,7 @@ pub fn convert(function: &mut Function) -> Option<()> {
 }
 
 /// For each block, the variables whose value at its start may be read.
-fn live_variables(function: &Function, is_variable: &Vec<bool>) -> Option<Vec<Vec<Register>>> {
+fn live_variables(function: &Function, is_variable: &[bool]) -> Option<Vec<Vec<Register>>> {
     let mut assigned_in: Vec<Vec<BlockId>> = vec![Vec::new(); is_variable.len()];
     let mut read_first_in = assigned_in.clone();
     for id in function.block_ids() {

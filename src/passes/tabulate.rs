@@ -69,7 +69,7 @@ impl<'f> Choice<'f> {
     }
 
     /// The block where the commonest path joins others, and each index's path to it, if constants decide that.
-    fn paths(&self, is_join: &Vec<bool>) -> Option<(BlockId, Vec<Option<Path>>)> {
+    fn paths(&self, is_join: &[bool]) -> Option<(BlockId, Vec<Option<Path>>)> {
         let indices = 0..self.table.entries.len() as Value;
         let mut times: indexmap::IndexMap<BlockId, usize> = indexmap::IndexMap::new();
         for (join, _) in indices.clone().filter_map(|index| self.follow(index, |id| is_join[id])) {

@@ -43,14 +43,16 @@ pub fn verify(function: &Function) {
 fn optimised(rules: &str) -> String {
     let set = RuleSet::load(&Location::Text(Source::new("game.toml", rules)), &[]).unwrap();
     let game = check(&set, Mode::default()).into_result().unwrap().0;
-    let executable = Arc::new(Executable::new(lower(Arc::new(game), Tracing::Off)));
+    let executable = Arc::new(Executable::new(lower(Arc::new(game), Tracing::Off.into())));
     let (program, mut m) = (&executable.program, Machine::new(&executable.program, 1_000_000));
     seat_players(&mut m, &executable)
         .and_then(|()| lay_board(&mut m, &executable))
         .and_then(|()| m.give_lists_room())
         .unwrap();
     let series = Series::from_seats(&executable, &m);
-    let optimised = optimise(program, &[&[program.rounds]], Some(&series.start().state), Audience::Nobody).unwrap();
+    let optimised =
+        optimise(program, &[&[program.rounds]], Some(&series.start().state), Audience::Nobody, super::Answers::BySeat)
+            .unwrap();
     optimised.live.iter().map(|id| listing(program, &optimised.functions[*id])).collect::<Vec<_>>().join("\n")
 }
 

@@ -1,7 +1,7 @@
 //! What follows when play stops in the middle of whatever was running.
 
 use crate::flat::{Cause, Cell, FunctionId};
-use crate::ir::{Column, EndingId, Slot, Table};
+use crate::ir::{Column, EndingId, Slot, Table, Value};
 use crate::runtime::{Executable, Fallible, Flow, Machine};
 
 /// Takes over from a game that is over or has a fault. `call` runs a function; it is given `end`, or `out_of_dice`.
@@ -26,6 +26,18 @@ pub fn finish(
         None => m.state.set(Slot::ACTOR, crate::ir::NONE),
     }
     Ok(ending)
+}
+
+/// What a game that is over was worth to a player.
+#[inline]
+pub fn payoff(m: &Machine, executable: &Executable, ending: EndingId, player: Value) -> Value {
+    let winners = m.state.winners();
+    match executable.program.payoffs {
+        Some(payoffs) => m.state.list(payoffs.handle()).get(player as usize - 1).copied().unwrap_or(0),
+        None if winners.is_empty() => -Value::from(m.game.endings[ending].is_lost),
+        None if winners.binary_search(&player).is_ok() => 1,
+        None => -1,
+    }
 }
 
 /// Does what the functions that were left would have done on their way out.

@@ -1,15 +1,22 @@
 //! Playing whole games, with the interpreter or with native code. The results never depend on which.
 
+mod answering;
 mod finish;
+mod playouts;
+mod sealed;
 mod seating;
 mod series;
 mod single;
 
+pub use answering::{Answerer, Moment, Unanswered};
 #[cfg(any(test, fuzzing))]
 pub use finish::finish;
+pub use finish::payoff;
+pub use playouts::{Playout, Playouts, Stop};
+pub use sealed::Rewind;
 pub use seating::{lay_board, seat_players};
 pub use series::{Runner, Series};
-pub use single::{LongRuns, Single};
+pub use single::{LongRuns, Outside, Single};
 
 /// What plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -25,5 +32,7 @@ pub enum Backend {
 
 /// The passes take about as long as the interpreter needs for this many steps, for each instruction of a program.
 const STEPS_TO_OPTIMISE: u64 = 200;
-/// Likewise, the passes and compiling together.
-const STEPS_TO_COMPILE: u64 = 1_000;
+/// From this many on, quick native code repays its compiling.
+const STEPS_TO_COMPILE_QUICKLY: u64 = 250;
+/// From this many on, so does the best.
+const STEPS_TO_COMPILE: u64 = 2_000;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::finish::finish;
-use super::{Backend, STEPS_TO_COMPILE, STEPS_TO_OPTIMISE, Single};
+use super::{Answerer, Backend, Outside, STEPS_TO_COMPILE, STEPS_TO_COMPILE_QUICKLY, STEPS_TO_OPTIMISE, Single};
 use crate::flat::FunctionId;
-use crate::ir::{EndingId, Value};
-use crate::native::Native;
-use crate::passes::{Optimised, optimise};
+use crate::ir::{EndingId, Policy, Value};
+use crate::native::{Effort, Native};
+use crate::passes::{Answers, Optimised, optimise};
 use crate::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Pauses, Progress};
 
 /// Values that a step pays for copying.
@@ -22,15 +22,13 @@ pub struct Series {
     /// What the stages before the start counted, which goes for each game.
     counted_before: Vec<u64>,
     changing: Changing,
-    tier: Tier,
-    /// Making it faster has been tried, and is not possible.
-    is_final: bool,
-}
-
-enum Tier {
-    AsLowered,
-    Optimised(Optimised, Bytecode),
-    Native(Native),
+    answers: Answers,
+    /// Each is better than the one before, and is made when it pays.
+    optimised: Option<(Optimised, Bytecode)>,
+    native: Option<Native>,
+    /// What has been tried, even if it was not possible.
+    has_tried_passes: bool,
+    effort: Option<Effort>,
 }
 
 impl Series {
@@ -44,9 +42,12 @@ impl Series {
             functions: [stages, &[program.rounds]].concat(),
             counted_before: std::mem::replace(&mut start.observer.counts, blank),
             changing: start.state.lasting_parts(program),
+            answers: Answers::BySeat,
             start,
-            tier: Tier::AsLowered,
-            is_final: false,
+            optimised: None,
+            native: None,
+            has_tried_passes: false,
+            effort: None,
         }
     }
 
@@ -57,7 +58,7 @@ impl Series {
             let mut m = seated.clone();
             let is_certain = |stage: &&FunctionId| {
                 m.state.stack.begin(&executable.code, **stage, &[]);
-                let progress = executable.resume(&executable.code, &mut m, Pauses::AtDraws);
+                let progress = executable.resume(&executable.code, &mut m, Pauses::ALWAYS);
                 matches!(progress, Ok(Progress::Stopped(Flow::Returned(_))))
             };
             (stages[..most].iter().take_while(is_certain).count(), m)
@@ -72,6 +73,20 @@ impl Series {
         &self.start
     }
 
+    /// Those that are still to be played from the start, before the rounds.
+    pub fn stages(&self) -> &[FunctionId] {
+        &self.functions[..self.functions.len() - 1]
+    }
+
+    /// Promises that no seat will have another policy than these. It must come before `prepare`.
+    pub fn expect(&mut self, policies: &[Policy]) {
+        self.answers = match policies {
+            _ if policies.contains(&Policy::Outside) => Answers::Open,
+            [first, others @ ..] if others.iter().all(|other| other == first) => Answers::Alike(*first),
+            _ => Answers::BySeat,
+        };
+    }
+
     /// The steps that going back to the start stands for, whatever code plays.
     pub fn cost_of_a_copy(&self) -> u64 {
         self.start.state.size_of(&self.start.state.lasting_parts(&self.executable.program)) as u64 / COPIED_PER_STEP
@@ -79,34 +94,47 @@ impl Series {
 
     /// Makes the code faster, if that pays for the steps that are expected.
     pub fn prepare(&mut self, backend: Backend, steps: u64) {
+        // Only the program as it was lowered pauses for an answer.
+        if matches!(self.answers, Answers::Open) {
+            return;
+        }
         let steps_each = steps / self.executable.size;
-        let wants_native = backend == Backend::Native || (backend == Backend::Auto && steps_each >= STEPS_TO_COMPILE);
-        if matches!(self.tier, Tier::AsLowered) && !self.is_final && (wants_native || steps_each >= STEPS_TO_OPTIMISE) {
+        let effort = match backend {
+            Backend::Native => Some(Effort::Full),
+            Backend::Auto if steps_each >= STEPS_TO_COMPILE => Some(Effort::Full),
+            Backend::Auto if steps_each >= STEPS_TO_COMPILE_QUICKLY => Some(Effort::Quick),
+            _ => None,
+        };
+
+        if effort.is_some() || steps_each >= STEPS_TO_OPTIMISE {
             self.optimise();
         }
-        if let Tier::Optimised(optimised, _) = &self.tier
-            && wants_native
-            && !std::mem::replace(&mut self.is_final, true)
-            && let Some(native) = Native::compile(&self.executable.program, optimised)
+        effort.into_iter().for_each(|effort| self.compile(effort));
+    }
+
+    fn optimise(&mut self) {
+        let (program, start) = (&self.executable.program, &self.start);
+        let entries = [&self.functions, program.end.as_slice()];
+        if !std::mem::replace(&mut self.has_tried_passes, true)
+            && let Some(optimised) =
+                optimise(program, &entries, Some(&start.state), start.observer.audience, self.answers)
         {
-            self.tier = Tier::Native(native);
+            optimised.fitted.iter().for_each(|fitted| self.changing = fitted.changing.clone());
+            let code = Bytecode::new(optimised.functions.clone(), Some(start.state.shapes));
+            self.optimised = Some((optimised, code));
         }
     }
 
-    pub fn optimise(&mut self) {
-        let (program, start) = (&self.executable.program, &self.start);
-        let entries = [&self.functions, program.end.as_slice()];
-        let Some(optimised) = optimise(program, &entries, Some(&start.state), start.observer.audience) else {
-            return self.is_final = true;
-        };
-        optimised.fitted.iter().for_each(|fitted| self.changing = fitted.changing.clone());
-        let code = Bytecode::new(optimised.functions.clone(), Some(start.state.shapes));
-        self.tier = Tier::Optimised(optimised, code);
+    /// The passes must have run.
+    pub fn compile(&mut self, effort: Effort) {
+        if let Some((optimised, _)) = self.optimised.as_ref().filter(|_| self.effort < Some(effort)) {
+            (self.native, self.effort) = (Native::compile(&self.executable.program, optimised, effort), Some(effort));
+        }
     }
 
     #[cfg(any(test, fuzzing))]
     pub fn is_native(&self) -> bool {
-        matches!(self.tier, Tier::Native(_))
+        self.native.is_some()
     }
 
     /// Where the stages before the start took more than the new limit, each game reaches it at once.
@@ -134,24 +162,40 @@ impl Runner<'_> {
     /// Afterwards the machine holds the game's last state.
     #[inline]
     pub fn play(&mut self, chance: Chance) -> Fallible<EndingId> {
+        self.play_with(chance, None)
+    }
+
+    /// The policy of each seat, in the games from now on.
+    pub fn seat(&mut self, policy_of: impl Fn(Value) -> Policy) {
+        (1..)
+            .zip(self.machine.agents.iter_mut().skip(1))
+            .for_each(|(seat, agent)| agent.policy = policy_of(seat).code());
+    }
+
+    #[inline]
+    pub fn play_with(&mut self, chance: Chance, answerer: Option<&mut dyn Answerer>) -> Fallible<EndingId> {
         let (series, m) = (self.series, &mut self.machine);
         let executable = &*series.executable;
         m.state.restore(&series.start.state, &series.changing);
-        (m.chance, m.fuel) = (chance, series.start.fuel);
+        m.seed(chance);
+        m.fuel = series.start.fuel;
         self.games += 1;
         // No die has a script here, so all that can follow play is `end`, which is the second entry.
-        match &series.tier {
-            Tier::Native(native) if self.picks.is_empty() => {
+        match (&series.native, &series.optimised) {
+            (Some(native), _) if self.picks.is_empty() => {
                 let stopped = native.call(executable, m, 0);
                 finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
             }
-            Tier::Optimised(optimised, code) if self.picks.is_empty() => {
+            (_, Some((optimised, code))) if self.picks.is_empty() => {
                 let stopped = executable.call_in(code, m, optimised.entries[0], &[]);
                 finish(m, executable, stopped, |m, _| executable.call_in(code, m, optimised.entries[1], &[]))
             }
             _ => {
-                let mut game = Single::new(executable, m, self.picks);
-                let stopped = game.play_stages(&series.functions);
+                let mut game = Single::new(executable, m, Outside::new(self.picks, answerer));
+                let mut stopped = game.play_stages(series.stages(), series.stages().len());
+                if matches!(stopped, Ok(Flow::Returned(_))) {
+                    stopped = game.play_rounds(None, Backend::Interpreter, &Default::default());
+                }
                 game.finish(stopped)
             }
         }

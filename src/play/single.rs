@@ -3,13 +3,15 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::answering::{Answerer, Moment, Rest};
 use super::finish::finish;
+use super::sealed::Rewind;
 use super::{Backend, STEPS_TO_COMPILE};
-use crate::flat::FunctionId;
+use crate::flat::{Cause, FunctionId};
 use crate::ir::{EndingId, Slot, Value};
-use crate::native::Native;
-use crate::passes::optimise;
-use crate::runtime::{Audience, Executable, Fallible, Flow, Machine, Pauses, Progress};
+use crate::native::{Effort, Native};
+use crate::passes::{Answers, optimise};
+use crate::runtime::{Audience, Executable, Fallible, Fault, Flow, Machine, Pause, Pauses, Progress};
 
 /// Native code for the rounds of any game of a program, which is compiled once the interpreter has spent as long on
 /// them as that takes. All games and threads share it.
@@ -22,31 +24,34 @@ pub struct LongRuns {
 impl LongRuns {
     fn native(&self, executable: &Executable) -> Option<&Native> {
         let program = &executable.program;
-        let compile =
-            || Native::compile(program, &optimise(program, &[&[program.rounds]], None, Audience::Everything)?);
+        let compile = || {
+            Native::compile(
+                program,
+                &optimise(program, &[&[program.rounds]], None, Audience::Everything, Answers::BySeat)?,
+                Effort::Full,
+            )
+        };
         self.native.get_or_init(compile).as_ref()
     }
 }
 
-pub struct Single<'a> {
+pub struct Single<'a, 'o> {
     pub executable: &'a Executable,
     pub machine: &'a mut Machine,
-    picks: Picks<'a>,
+    outside: Outside<'a, 'o>,
 }
 
-impl<'a> Single<'a> {
-    pub fn new(executable: &'a Executable, machine: &'a mut Machine, picks: &'a [u64]) -> Self {
-        Self { executable, machine, picks: Picks { script: picks, used: 0 } }
+impl<'a, 'o> Single<'a, 'o> {
+    pub fn new(executable: &'a Executable, machine: &'a mut Machine, outside: Outside<'a, 'o>) -> Self {
+        Self { executable, machine, outside }
     }
 
-    fn call(&mut self, function: FunctionId) -> Fallible<Flow> {
-        self.picks.call(self.executable, self.machine, function)
-    }
-
-    /// Calls them in turn, unless the game is over first.
-    pub fn play_stages(&mut self, stages: &[FunctionId]) -> Fallible<Flow> {
-        for stage in stages {
-            if self.call(*stage)? == Flow::GameOver {
+    /// Calls the first `count` of the stages in turn, unless the game is over first.
+    pub fn play_stages(&mut self, stages: &[FunctionId], count: usize) -> Fallible<Flow> {
+        for (index, stage) in stages[..count].iter().enumerate() {
+            if self.outside.call(self.executable, self.machine, *stage, Rest::Stages(&stages[index + 1..]))?
+                == Flow::GameOver
+            {
                 return Ok(Flow::GameOver);
             }
         }
@@ -55,7 +60,7 @@ impl<'a> Single<'a> {
 
     /// Returns without the game being over only after round `last`.
     pub fn play_rounds(&mut self, last: Option<Value>, backend: Backend, long_runs: &LongRuns) -> Fallible<Flow> {
-        let may_compile = backend != Backend::Interpreter && last.is_none() && self.picks.script.is_empty();
+        let may_compile = backend != Backend::Interpreter && last.is_none() && self.outside.is_idle();
         let threshold = if backend == Backend::Native { 0 } else { STEPS_TO_COMPILE * self.executable.size };
         let (in_other_games, fuel) = (long_runs.steps_interpreted.load(Ordering::Relaxed), self.machine.fuel);
         let played = loop {
@@ -68,7 +73,7 @@ impl<'a> Single<'a> {
             } else if last.is_some_and(|last| self.machine.state.get(Slot::ROUND) >= last) {
                 break Ok(Flow::Returned(0));
             }
-            match self.call(self.executable.program.round) {
+            match self.outside.call(self.executable, self.machine, self.executable.program.round, Rest::Stages(&[])) {
                 Ok(Flow::Returned(_)) => {}
                 stopped => break stopped,
             }
@@ -79,29 +84,67 @@ impl<'a> Single<'a> {
 
     /// `stopped` is a fault, or says that the game is over.
     pub fn finish(&mut self, stopped: Fallible<Flow>) -> Fallible<EndingId> {
-        let (executable, picks) = (self.executable, &mut self.picks);
-        finish(self.machine, executable, stopped, |m, function| picks.call(executable, m, function))
+        let (executable, outside) = (self.executable, &mut self.outside);
+        finish(self.machine, executable, stopped, |m, function| outside.call(executable, m, function, Rest::Nothing))
     }
 }
 
-/// A scenario's outcomes for `pick`, counted from 1, round and round.
-struct Picks<'a> {
-    script: &'a [u64],
-    used: usize,
+/// What decides parts of a game from outside the program. By default, nothing does.
+#[derive(Default)]
+pub struct Outside<'a, 'o> {
+    /// A scenario's outcomes for `pick`, counted from 1, round and round.
+    picks: &'a [u64],
+    picks_used: usize,
+    answerer: Option<&'a mut (dyn Answerer + 'o)>,
+    rewind: Option<Rewind>,
 }
 
-impl Picks<'_> {
-    fn call(&mut self, executable: &Executable, m: &mut Machine, function: FunctionId) -> Fallible<Flow> {
-        let pauses = if self.script.is_empty() { Pauses::Never } else { Pauses::AtPicks };
+impl<'a, 'o> Outside<'a, 'o> {
+    pub fn new(picks: &'a [u64], answerer: Option<&'a mut (dyn Answerer + 'o)>) -> Self {
+        Self { picks, answerer, ..Self::default() }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.picks.is_empty() && self.answerer.is_none()
+    }
+
+    fn call(
+        &mut self,
+        executable: &Executable,
+        m: &mut Machine,
+        function: FunctionId,
+        rest: Rest<'_>,
+    ) -> Fallible<Flow> {
         m.state.stack.begin(&executable.code, function, &[]);
         loop {
-            match executable.resume(&executable.code, m, pauses)? {
+            let pauses = Pauses {
+                picks: !self.picks.is_empty(),
+                draws: self.rewind.is_some(),
+                choices: self.answerer.is_some(),
+            };
+            let pause = match executable.resume(&executable.code, m, pauses)? {
                 Progress::Stopped(flow) => return Ok(flow),
-                Progress::Paused(draw) => {
-                    m.state.stack.answer(draw.count.min(self.script[self.used % self.script.len()]).saturating_sub(1));
-                    self.used += 1;
+                Progress::Paused(pause) => pause,
+            };
+            Rewind::keep_up(&mut self.rewind, m, &pause);
+            let answer = match (&pause, &mut self.answerer) {
+                (Pause::Draw(draw), _) if pauses.picks && draw.kind.is_pick() => {
+                    self.picks_used += 1;
+                    draw.count.min(self.picks[(self.picks_used - 1) % self.picks.len()]).saturating_sub(1)
                 }
-            }
+                (Pause::Policy(choice, player), Some(answerer)) => match answerer.policy(m, *choice, *player) {
+                    Some(policy) => policy.code() as u64,
+                    None => m.own_answer(&pause),
+                },
+                (Pause::Ask(question), Some(answerer)) => {
+                    let rewind = self.rewind.as_ref().filter(|_| m.state.is_sealed());
+                    let moment = Moment { executable, machine: m, question, rest, rewind };
+                    answerer.answer(&moment).map_err(|_| Fault::of(Cause::Unanswered))?
+                }
+                _ => m.own_answer(&pause),
+            };
+            self.rewind.iter_mut().for_each(|rewind| rewind.note(m, &pause, answer));
+            m.state.stack.answer(answer);
         }
     }
 }

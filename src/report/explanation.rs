@@ -30,6 +30,8 @@ pub fn text(explanation: &Explanation) -> Result<String, fmt::Error> {
     }
     write_section(&mut out, "Dice, state and functions", &explanation.declarations)?;
     write_section(&mut out, "Phases, in order", &explanation.phases)?;
+    write_section(&mut out, "Choices and decisions", &explanation.choices)?;
+    write_section(&mut out, "Strategies", &explanation.strategies)?;
     for event in &explanation.events {
         let order = if event.choose { "only the first that applies" } else { "in firing order" };
         write_section(&mut out, &format!("On {}({}), {order}", event.name, event.values.join(", ")), &event.rules)?;

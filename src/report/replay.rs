@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::agents::Lineup;
+use crate::ir::Value;
 use crate::tools::engine::Settings;
 
 /// What the command line said that bears on a game.
@@ -12,11 +14,24 @@ pub struct Replay {
     seed: u64,
     strict: bool,
     max_steps: Option<u64>,
+    /// With the number of seats that they go round.
+    agents: (Lineup, Value),
 }
 
 impl Replay {
     pub fn new(rules: &str, settings: Vec<String>, play: &Settings<'_>) -> Self {
-        Self { rules: rules.to_owned(), settings, seed: play.seed, strict: play.strict, max_steps: play.max_steps }
+        Self {
+            rules: rules.to_owned(),
+            settings,
+            seed: play.seed,
+            strict: play.strict,
+            max_steps: play.max_steps,
+            agents: (Lineup::default(), 1),
+        }
+    }
+
+    pub fn with_agents(self, lineup: Lineup, players: Value) -> Self {
+        Self { agents: (lineup, players), ..self }
     }
 
     /// Plays an input file as `check` did.
@@ -33,6 +48,10 @@ impl Replay {
         let mut words =
             self.opening(input.map(|input| if input == Path::new("-") { "-".to_owned() } else { path_word(input) }));
         words.extend(self.step_limit());
+        let (lineup, players) = &self.agents;
+        words.extend(
+            lineup.in_game(game, *players).iter().map(|agent| format!("--agent {}", shell_word(agent.as_bytes()))),
+        );
         format!("{} --random --seed {} --game {game} --trace", words.join(" "), self.seed)
     }
 

@@ -2,24 +2,38 @@
 
 use std::fmt::Write;
 
-use crate::runtime::Trace;
+use crate::ir::Value;
+use crate::runtime::{Entry, Trace};
 use crate::tools::forecast::Forecast;
 use crate::tools::simulate::Rate;
 
-pub fn text(trace: &Trace) -> String {
-    let has_several_games = trace.entries.last().is_some_and(|last| last.game > 1);
-    let (mut story, mut game, mut round) = (String::new(), None, None);
-    for (entry, say) in trace.entries.iter().filter_map(|entry| Some((entry, entry.say.as_ref()?))) {
-        if game.replace(entry.game) != Some(entry.game) && has_several_games {
-            let _ = writeln!(story, "{}=== Game {} ===", if story.is_empty() { "" } else { "\n" }, entry.game);
-            round = None;
-        }
-        let _ = match round.replace(entry.round) {
+/// Puts a heading above the first line of each round.
+#[derive(Default)]
+pub struct Narrator {
+    round: Option<Value>,
+}
+
+impl Narrator {
+    pub fn tell(&mut self, entry: &Entry, story: &mut String) {
+        let Some(say) = &entry.say else { return };
+        let _ = match self.round.replace(entry.round) {
             Some(last) if last == entry.round => Ok(()),
             _ if entry.round == 0 => writeln!(story, "Before play"),
             _ => writeln!(story, "Round {}", entry.round),
         };
         let _ = writeln!(story, "  {say}");
+    }
+}
+
+pub fn text(trace: &Trace) -> String {
+    let has_several_games = trace.entries.last().is_some_and(|last| last.game > 1);
+    let (mut story, mut game, mut narrator) = (String::new(), None, Narrator::default());
+    for entry in trace.entries.iter().filter(|entry| entry.say.is_some()) {
+        if game.replace(entry.game) != Some(entry.game) && has_several_games {
+            let _ = writeln!(story, "{}=== Game {} ===", if story.is_empty() { "" } else { "\n" }, entry.game);
+            narrator = Narrator::default();
+        }
+        narrator.tell(entry, &mut story);
     }
     story
 }

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use super::bundled::{self, Bundled};
 use super::merge::Merger;
 use super::model::RuleFile;
+use super::names::{Kind, Names};
 use super::removal::Removal;
 use super::{At, Data, decode, tree};
 use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
 use crate::limits;
+use crate::syntax::Renaming;
 
 const FORMAT: i64 = 1;
 
@@ -126,6 +128,13 @@ pub struct Setting {
     pub value: At<Data>,
 }
 
+/// A strategy as `--agent` names it, with its own values of parameters.
+#[derive(Clone, Debug)]
+pub struct StrategyUse {
+    pub name: At<String>,
+    pub settings: Vec<Setting>,
+}
+
 /// A rule file merged with all that it extends.
 #[derive(Clone, Debug)]
 pub struct RuleSet {
@@ -136,12 +145,16 @@ pub struct RuleSet {
     /// What the file extends directly.
     pub parents: Vec<Location>,
     pub settings: Vec<Setting>,
+    pub strategies_in_use: Vec<StrategyUse>,
     /// Mistakes that didn't stop the loading.
     pub problems: Vec<Problem>,
     pub replaced_words: HashSet<String>,
     pub(super) removals: Vec<Removal>,
     /// The whole of each file, parents first, and whether it is the first file or one of its parts.
     pub files: Vec<(Span, bool)>,
+    /// By file.
+    are_bundled: Vec<bool>,
+    names: Names,
 }
 
 impl RuleSet {
@@ -170,12 +183,53 @@ impl RuleSet {
         for location in locations {
             parents.extend(loader.visit(location, true)?);
         }
-        let settings = settings.iter().map(|text| loader.setting(text)).collect::<Result<_, _>>()?;
-        let Loader { merger: Merger { merged, mut problems, replaced_words, removals, .. }, sources, files, .. } =
-            loader;
-        let file = decode::decode(merged.clone(), &mut problems);
-        let tree = Data::Table(super::Named(merged));
-        Ok(Self { file, tree, sources, parents, settings, problems, replaced_words, removals, files })
+        let Loader { merger, mut sources, files, are_bundled, .. } = loader;
+        let Merger { merged, mut problems, replaced_words, registry, removals, .. } = merger;
+        let settings = settings.iter().map(|text| setting("--set", text, &mut sources, &mut problems));
+        let settings = settings.collect::<Result<_, _>>()?;
+        Ok(Self {
+            file: decode::decode(merged.clone(), &mut problems),
+            tree: Data::Table(super::Named(merged)),
+            strategies_in_use: Vec::new(),
+            names: registry.names,
+            sources,
+            parents,
+            settings,
+            problems,
+            replaced_words,
+            removals,
+            files,
+            are_bundled,
+        })
+    }
+
+    /// `settings` are `NAME=VALUE`.
+    pub fn use_strategy(&mut self, name: &str, settings: &[String]) -> Result<(), Diagnostic> {
+        let base = self.sources.add(Source::new("--agent", name));
+        let name = At { value: name.to_owned(), span: (base..base + name.len()).into() };
+        let settings = settings.iter().map(|text| setting("--agent", text, &mut self.sources, &mut self.problems));
+        let settings = settings.collect::<Result<_, _>>()?;
+        self.strategies_in_use.push(StrategyUse { name, settings });
+        Ok(())
+    }
+
+    /// Whether `--set` reaches a parameter of this name.
+    pub fn has_param(&self, name: &str) -> bool {
+        let of_strategy =
+            |(strategy, name)| Some(self.file.strategies.get::<str>(strategy)?.params.contains_key::<str>(name));
+        self.file.params.contains_key(name) || name.split_once('.').and_then(of_strategy) == Some(true)
+    }
+
+    /// The number of the file that declared this name first, if whoever wrote `place` could know of it.
+    pub fn declared_before(&self, kind: Kind, name: &str, place: Span) -> Option<usize> {
+        let declaring = self.names.first_file(kind, name)?;
+        let could_know = |file: usize| declaring <= file && (self.are_bundled[declaring] || !self.are_bundled[file]);
+        self.file_of(place).is_none_or(could_know).then_some(declaring)
+    }
+
+    /// The names that are known by another since this was written.
+    pub fn renamings_at(&self, place: Span) -> Vec<Renaming> {
+        self.file_of(place).map_or(Vec::new(), |file| self.names.renamings_in(file))
     }
 
     /// Whether `a` is in a file that was laid over the file of `b`.
@@ -203,6 +257,7 @@ struct Loader {
     chain: Vec<(PathBuf, String)>,
     merged: HashSet<PathBuf>,
     files: Vec<(Span, bool)>,
+    are_bundled: Vec<bool>,
 }
 
 impl Loader {
@@ -246,6 +301,7 @@ impl Loader {
         }
         self.merger.add(table);
         self.merged.insert(identity);
+        self.are_bundled.push(matches!(location, Location::Bundled(_)));
         self.files.push(((base..base + source.text.len()).into(), own));
         Ok(parents)
     }
@@ -265,17 +321,19 @@ impl Loader {
         Err(Problem::error(span, message))
     }
 
-    fn setting(&mut self, text: &str) -> Result<Setting, Diagnostic> {
-        let Some((name, value)) = text.split_once('=') else {
-            return Err(Diagnostic::error(format!("`--set {text}` gives no value")).help("write `--set NAME=VALUE`"));
-        };
-        let (name, value) = (name.trim(), value.trim());
-        let base = self.sources.add(Source::new("--set", &format!("{name}={value}")));
-        let value = tree::parse_value(value, base + name.len() + 1, &mut self.merger.problems);
-        Ok(Setting { name: At { value: name.to_owned(), span: (base..base + name.len()).into() }, value })
-    }
-
     fn locate(&self, problem: Problem) -> Diagnostic {
         problem.locate(&self.sources)
     }
+}
+
+/// `flag` is the one that gave it.
+fn setting(flag: &str, text: &str, sources: &mut Sources, problems: &mut Vec<Problem>) -> Result<Setting, Diagnostic> {
+    let Some((name, value)) = text.split_once('=') else {
+        let form = if flag == "--set" { "NAME=VALUE" } else { "STRATEGY:NAME=VALUE" };
+        return Err(Diagnostic::error(format!("`{flag} {text}` gives no value")).help(format!("write `{flag} {form}`")));
+    };
+    let (name, value) = (name.trim(), value.trim());
+    let base = sources.add(Source::new(flag, &format!("{name}={value}")));
+    let value = tree::parse_value(value, base + name.len() + 1, problems);
+    Ok(Setting { name: At { value: name.to_owned(), span: (base..base + name.len()).into() }, value })
 }

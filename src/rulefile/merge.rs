@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::model::ORIGINAL_KEY;
+use super::names::Registry;
 use super::removal::Removal;
 use super::tree::{Table, fits, table_in};
 use super::{At, Data, Named};
@@ -14,11 +15,11 @@ const WHOLE: &[&str] = &["rules|endings|tests.*", "tiles|camps|roles.*.rules|end
 
 /// Tables that merge by key, unless they say `override` or `remove`.
 const EDITABLE: &[&str] = &[
-    "board|forecast|input|output",
-    "dice|functions|events|phases|tiles|camps|roles.*",
+    "board|forecast|input|output|position",
+    "dice|functions|events|phases|tiles|camps|roles|choices|strategies.*",
     "board.maps.*",
     "input.games",
-    "output.lines.*",
+    "output|position.lines.*",
 ];
 
 pub fn is_replaced_whole(path: &[String]) -> bool {
@@ -41,6 +42,7 @@ pub struct Merger {
     /// The words of everything that a later file replaced: what it read was no typo.
     pub replaced_words: HashSet<String>,
     pub removals: Vec<Removal>,
+    pub registry: Registry,
     path: Vec<String>,
     /// The full name of every rule and ending so far.
     full_names: Vec<String>,
@@ -50,7 +52,10 @@ impl Merger {
     pub fn add(&mut self, mut file: Table) {
         self.hoist_params(&mut file);
         let mut merged = std::mem::take(&mut self.merged);
+        let added = file.shift_remove("added");
+        self.registry.make_way(&mut merged, &mut file, &mut self.problems);
         self.table(&mut merged, file);
+        added.iter().for_each(|added| self.registry.mark(&merged, added, &mut self.problems));
         self.merged = merged;
     }
 
@@ -75,6 +80,11 @@ impl Merger {
     }
 
     fn table(&mut self, base: &mut Table, over: Table) {
+        // These are two ways to say one thing, so either replaces the other.
+        let is_a_way = |key: &At<String>| matches!(key.as_str(), "usual" | "prefer");
+        if (fits(&self.path, "choices.*") || fits(&self.path, "strategies.*.choices.*")) && over.keys().any(is_a_way) {
+            ["usual", "prefer"].into_iter().for_each(|key| self.forget(base.shift_remove(key)));
+        }
         for (key, item) in over {
             self.path.push(key.value.clone());
             self.entry(base, key, item);
@@ -128,7 +138,7 @@ impl Merger {
             base.insert(key, item);
             return;
         };
-        if fits(&self.path, "params.*.value") {
+        if fits(&self.path, "params.*.value") || fits(&self.path, "strategies.*.params.*.value") {
             base.entry(At { value: ORIGINAL_KEY.to_owned(), span: key.span }).or_insert_with(|| old.clone());
         }
         base.shift_insert(index, key, item);

@@ -17,9 +17,11 @@ const SHORT_FORMS: &[(&str, &str)] = &[
     ("params.*", "value"),
     ("state.game|player|square|pair.*", "value"),
     ("tiles|camps|roles.*.params|state.*", "value"),
+    ("strategies.*.params.*", "value"),
+    ("strategies.*.choices.*", "usual"),
     ("functions.*", "is"),
     ("events.*", "takes"),
-    ("output.lines.*", "text"),
+    ("output|position.lines.*", "text"),
 ];
 
 /// Whether a path fits a pattern such as `tiles|roles.*.rules`.

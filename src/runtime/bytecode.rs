@@ -7,7 +7,7 @@ use crate::flat::{
     BlockId, Bounds, Cause, Constants, DrawKind, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op,
     Operand, Pure, Routine, Test,
 };
-use crate::ir::{Arithmetic, Column, Table, Value};
+use crate::ir::{Arithmetic, ChoiceId, Column, Table, Value};
 
 pub struct Bytecode {
     functions: Arc<Vec<Function>>,
@@ -72,6 +72,9 @@ pub(super) enum Code {
     Truncate(Source, Source),
     TakeFirst(Target, Source),
     Draw(DrawKind, Target, Source, Source),
+    AgentDraw(DrawKind, Target, [Source; 3]),
+    Policy(ChoiceId, Target, Source),
+    Ask(ChoiceId, Target, Box<[Source]>),
     Spend(Source),
     Count(Bounds, Source),
     Call(FunctionId, Target, Box<[Source]>),
@@ -254,6 +257,9 @@ impl<'f> Packer<'f> {
             Op::Truncate => Code::Truncate(a, b),
             Op::TakeFirst => Code::TakeFirst(to, a),
             Op::Draw(kind) => Code::Draw(*kind, to, a, b),
+            Op::AgentDraw(kind) => Code::AgentDraw(*kind, to, [a, b, c]),
+            Op::Policy(choice) => Code::Policy(*choice, to, a),
+            Op::Ask(choice) => Code::Ask(*choice, to, sources.as_slice().into()),
             Op::Spend => Code::Spend(a),
             Op::Count(bounds) => Code::Count(*bounds, a),
             Op::Call(function) => Code::Call(*function, to, sources.as_slice().into()),

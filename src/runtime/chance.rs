@@ -7,10 +7,35 @@ pub struct Chance(pub [u64; 4]);
 
 /// SplitMix64's finalizer.
 #[inline]
-fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+fn mix(bits: u64) -> u64 {
+    let bits = Stream::MIXING.iter().fold(bits, |bits, (shift, factor)| (bits ^ (bits >> shift)).wrapping_mul(*factor));
     bits ^ (bits >> 31)
+}
+
+/// An agent's own chance: SplitMix64, whose one word is quick to seed for each seat of each game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Stream(pub u64);
+
+impl Stream {
+    pub const STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
+    /// Each a shift and a factor.
+    pub const MIXING: [(u8, u64); 2] = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb)];
+
+    /// Another stream, which depends only on this one and the number.
+    #[inline]
+    pub fn branch(self, number: u64) -> Self {
+        Self(mix(self.0 ^ number.wrapping_mul(Self::STRIDE).rotate_left(32)))
+    }
+
+    /// From 0 to `count - 1`. The finalizer's last step would change only bits that are thrown away.
+    #[inline]
+    pub fn below(&mut self, count: u64) -> u64 {
+        self.0 = self.0.wrapping_add(Self::STRIDE);
+        let bits =
+            Self::MIXING.iter().fold(self.0, |bits, (shift, factor)| (bits ^ (bits >> shift)).wrapping_mul(*factor));
+        ((u128::from(bits) * u128::from(count)) >> 64) as u64
+    }
 }
 
 impl Chance {
@@ -18,7 +43,7 @@ impl Chance {
     #[inline]
     pub fn new(seed: u64, game: u64) -> Self {
         let start = mix(mix(seed).wrapping_add(game));
-        Self([1, 2, 3, 4].map(|word: u64| mix(start.wrapping_add(word.wrapping_mul(0x9e37_79b9_7f4a_7c15)))))
+        Self([1, 2, 3, 4].map(|word: u64| mix(start.wrapping_add(word.wrapping_mul(Stream::STRIDE)))))
     }
 
     /// From 0 to `count - 1`. One draw, scaled: the bias is below `count` in 2^64.

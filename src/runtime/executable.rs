@@ -38,9 +38,9 @@ impl Executable {
     ) -> Fallible<Flow> {
         m.state.stack.begin(code, function, arguments);
         loop {
-            match self.resume(code, m, Pauses::Never)? {
+            match self.resume(code, m, Pauses::NEVER)? {
                 Progress::Stopped(flow) => return Ok(flow),
-                Progress::Paused(draw) => m.state.stack.answer(m.chance.below(draw.count)),
+                Progress::Paused(pause) => m.answer_by_itself(&pause),
             }
         }
     }

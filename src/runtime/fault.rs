@@ -1,7 +1,7 @@
 //! What has gone wrong in play, and its wording.
 
-use super::Machine;
-use crate::diagnostics::{Diagnostic, Span, plural};
+use super::{Machine, as_json};
+use crate::diagnostics::{Diagnostic, Span, plural, shorten};
 use crate::flat::{Cause, Location};
 use crate::ir::{Arithmetic, EnumId, ListId, NONE, SiteId, Slot, Table, Type, Value};
 use crate::limits;
@@ -134,6 +134,16 @@ impl Machine {
                 format!("the roles of `{name}` need {b} seats, but it has only {a}")
             }
             Cause::Declared(message) => message.clone(),
+            Cause::NoOptions(choice) => {
+                let message = format!("`{}` has no option to choose from", game.choices[*choice].name);
+                return (message, Some("call it only when there is one"));
+            }
+            Cause::NoSuchOption(choice) => {
+                let choice = &game.choices[*choice];
+                let answer = choice.called().map(|called| shorten(&as_json(self, a, &called.of).to_string()));
+                format!("the answer {} is not among the options of `{}`", answer.unwrap_or_default(), choice.name)
+            }
+            Cause::Unanswered => "a choice was left unanswered".into(),
             Cause::Steps | Cause::NobodyLeft => {
                 let help = "see that an ending can be reached, and that each `while` stops; if the game is just long, raise `--max-steps`";
                 return (format!("the game did not end within the limit of {} steps", self.step_limit), Some(help));

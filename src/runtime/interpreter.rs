@@ -1,11 +1,11 @@
-//! The interpreter: the reference for what the flat program means. It can pause at a draw, and go on later.
+//! The interpreter: the reference for what the flat program means. It can pause at a draw or a choice, and go on later.
 
 use smallvec::SmallVec;
 
 use super::bytecode::{Bytecode, Code, Source};
-use super::pause::Draw;
+use super::pause::{Draw, Pause, Pauses, Question};
 use super::{Executable, Fallible, Fault, Flow, Machine};
-use crate::flat::{Bounds, Cause, DrawKind, FunctionId, LocationId, Routine};
+use crate::flat::{Bounds, Cause, FunctionId, LocationId, Routine};
 use crate::ir::{Arithmetic, Value};
 
 /// The running functions, outermost first, and their registers.
@@ -26,26 +26,19 @@ struct Frame {
     awaiting: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pauses {
-    Never,
-    /// At the draws that a scenario's `picks` decide.
-    AtPicks,
-    AtDraws,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
     Stopped(Flow),
     /// [`Stack::answer`] must give its outcome before play goes on.
-    Paused(Draw),
+    Paused(Pause),
 }
 
 /// Why the innermost function doesn't go on to its next code.
 enum Transfer<'c> {
     Call(FunctionId, &'c [Source]),
     Return(Value),
-    Pause(Draw),
+    /// At the code before the frame's position.
+    Pause,
     GameOver,
 }
 
@@ -54,6 +47,12 @@ impl Stack {
         self.frames.clear();
         self.enter(code, function, 0);
         self.registers[1..=arguments.len()].copy_from_slice(arguments);
+    }
+
+    /// As `clone_from`, in the room that this has.
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.frames.clone_from(&other.frames);
+        self.registers.clone_from(&other.registers);
     }
 
     pub fn answer(&mut self, outcome: u64) {
@@ -76,6 +75,24 @@ impl Stack {
 #[inline(always)]
 fn read(registers: &[Value], source: &Source) -> Value {
     registers[source.register as usize].wrapping_add(source.offset.into())
+}
+
+/// The register that waits, and for what.
+fn pause_at(code: &Code, r: &[Value]) -> (u32, Pause) {
+    let draw = |kind: &_, count, detail, agent| {
+        Pause::Draw(Draw { kind: *kind, count: read(r, count) as u64, detail: read(r, detail), agent })
+    };
+    match code {
+        Code::Draw(kind, to, count, detail) => (*to, draw(kind, count, detail, 0)),
+        Code::AgentDraw(kind, to, [count, detail, player]) => (*to, draw(kind, count, detail, read(r, player))),
+        Code::Policy(choice, to, player) => (*to, Pause::Policy(*choice, read(r, player))),
+        Code::Ask(choice, to, sources) => {
+            let [proposed, player, options] = [0, 1, 2].map(|index| read(r, &sources[index]));
+            let values = sources[3..].iter().map(|source| read(r, source)).collect();
+            (*to, Pause::Ask(Question { choice: *choice, player, options, proposed: proposed as u64, values }))
+        }
+        _ => unreachable!("no other code pauses"),
+    }
 }
 
 #[cold]
@@ -134,7 +151,11 @@ impl Executable {
                     stack.answer(value as u64);
                     result = value;
                 }
-                Transfer::Pause(draw) => return Ok(Progress::Paused(draw)),
+                Transfer::Pause => {
+                    let pause;
+                    (frame.awaiting, pause) = pause_at(&function.codes[frame.position - 1], registers);
+                    return Ok(Progress::Paused(pause));
+                }
                 Transfer::GameOver => return Ok(Progress::Stopped(Flow::GameOver)),
             }
         }
@@ -229,14 +250,13 @@ impl Executable {
                     None => break Err(Fault::no_item(0, 0)),
                 },
 
-                Code::Draw(kind, to, count, detail) if pauses.is_due(*kind) => {
-                    frame.awaiting = *to;
-                    break Ok(Transfer::Pause(Draw {
-                        kind: *kind,
-                        count: read(r, count) as u64,
-                        detail: read(r, detail),
-                    }));
+                Code::Draw(kind, ..) | Code::AgentDraw(kind, ..) if pauses.at(*kind) => break Ok(Transfer::Pause),
+                Code::Policy(..) | Code::Ask(..) if pauses.choices => break Ok(Transfer::Pause),
+                Code::AgentDraw(_, to, [count, _, player]) => {
+                    r[*to as usize] = m.agents[read(r, player) as usize].stream.below(read(r, count) as u64) as Value
                 }
+                Code::Policy(_, to, player) => r[*to as usize] = m.agents[read(r, player) as usize].policy,
+                Code::Ask(_, to, sources) => r[*to as usize] = read(r, &sources[0]),
                 Code::Draw(_, to, count, _) => r[*to as usize] = m.chance.below(read(r, count) as u64) as Value,
                 Code::Spend(steps) => {
                     if let Err(fault) = m.spend(read(r, steps)) {
@@ -289,15 +309,4 @@ impl Executable {
 #[inline(always)]
 fn choose(holds: bool, [then, otherwise]: &[u32; 2]) -> usize {
     if holds { std::hint::black_box(*then) as usize } else { *otherwise as usize }
-}
-
-impl Pauses {
-    #[inline(always)]
-    fn is_due(self, kind: DrawKind) -> bool {
-        match self {
-            Self::Never => false,
-            Self::AtPicks => kind.is_pick(),
-            Self::AtDraws => true,
-        }
-    }
 }

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use super::list::List;
 use super::observer::Observer;
-use super::{Audience, Chance, Fallible, Fault, Shape, State};
+use super::{Audience, Chance, Fallible, Fault, Pause, Shape, State, Stream};
 use crate::flat::{Cause, Cell, DieCell, Place, Program};
 use crate::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Value};
 use crate::limits;
@@ -18,6 +18,9 @@ pub struct Machine {
     pub game: Arc<Game>,
     pub state: State,
     pub chance: Chance,
+    /// By seat. Empty if the program needs none.
+    pub agents: Vec<Agent>,
+    needs_agents: bool,
     /// The steps that are left. Never below 0.
     pub fuel: Value,
     pub step_limit: u64,
@@ -26,6 +29,15 @@ pub struct Machine {
     pub texts: IndexSet<String>,
     /// The addresses of the values that the input has set, and that starting values must leave alone.
     pub given: HashSet<usize>,
+}
+
+/// How the program answers for one seat.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Agent {
+    /// The code of a `Policy`.
+    pub policy: Value,
+    pub stream: Stream,
 }
 
 /// What the fields that all games of an input share have made of a machine.
@@ -44,6 +56,8 @@ impl Machine {
         let mut machine = Self {
             state: State::new(program),
             chance: Chance::new(0, 0),
+            agents: Vec::new(),
+            needs_agents: program.needs_agents,
             fuel: 0,
             step_limit,
             observer: Observer::new(&game),
@@ -61,11 +75,36 @@ impl Machine {
             game: self.game.clone(),
             state: self.state.clone(),
             chance: self.chance.clone(),
+            agents: self.agents.clone(),
             observer: self.observer.for_audience(audience),
             texts: self.texts.clone(),
             given: self.given.clone(),
             ..*self
         }
+    }
+
+    /// Gives a game its chance, and each agent a stream that depends on that and on its seat.
+    #[inline]
+    pub fn seed(&mut self, chance: Chance) {
+        for (seat, agent) in (0..).zip(&mut self.agents) {
+            agent.stream = Stream(chance.0[0]).branch(seat);
+        }
+        self.chance = chance;
+    }
+
+    /// As if the interpreter had not paused.
+    pub fn own_answer(&mut self, pause: &Pause) -> u64 {
+        match pause {
+            Pause::Draw(draw) if draw.agent == 0 => self.chance.below(draw.count),
+            Pause::Draw(draw) => self.agents[draw.agent as usize].stream.below(draw.count),
+            Pause::Policy(_, player) => self.agents[*player as usize].policy as u64,
+            Pause::Ask(question) => question.proposed,
+        }
+    }
+
+    pub fn answer_by_itself(&mut self, pause: &Pause) {
+        let answer = self.own_answer(pause);
+        self.state.stack.answer(answer);
     }
 
     pub fn refuel(&mut self, step_limit: u64) {
@@ -176,6 +215,7 @@ impl Machine {
     pub fn seat_players(&mut self, count: Value) -> Fallible<()> {
         Fault::unless_within("the number of players", count, 1, limits::PLAYERS)?;
         self.state.values[Cell::PLAYER_COUNT] = count;
+        self.agents.resize(if self.needs_agents { count as usize + 1 } else { 0 }, Agent::default());
         self.add_table(Table::Players, count + 1)?;
         self.add_table(Table::Pairs, (count + 1) * (count + 1))?;
         (1..=count).for_each(|seat| self.state.set_field(Table::Players, seat, Column::ALIVE, 1));

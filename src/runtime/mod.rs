@@ -16,13 +16,15 @@ mod story;
 mod trace;
 
 pub use bytecode::Bytecode;
-pub use chance::Chance;
+pub use chance::{Chance, Stream};
 pub use executable::{Executable, Flow};
 pub use fault::{Fallible, Fault};
-pub use interpreter::{Pauses, Progress};
+pub use interpreter::Progress;
 #[cfg(feature = "jit")]
 pub use list::List;
-pub use machine::{Bookmark, Machine};
+pub use machine::{Agent, Bookmark, Machine};
 pub use observer::Audience;
+pub use pause::{Pause, Pauses, Question};
+pub use show::as_json;
 pub use state::{Changing, Shape, State};
-pub use trace::Trace;
+pub use trace::{Entry, Trace};

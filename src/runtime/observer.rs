@@ -10,9 +10,11 @@ use crate::limits;
 #[derive(Clone, Debug)]
 pub struct Observer {
     pub audience: Audience,
-    /// How often each rule fired, the spare counters, and how often a turn ended on each square. They add up over games.
+    /// How often each rule fired and each choice was asked, the spare counters, and how often a turn ended on each square. They add up over games.
     pub counts: Vec<u64>,
     rules: usize,
+    /// The rules and the choices.
+    counted: usize,
     pub output: String,
     pub warnings: IndexSet<String>,
     pub trace: Trace,
@@ -21,8 +23,10 @@ pub struct Observer {
     pub text_fuel: Value,
     /// The text that is being rendered.
     pub(super) text: String,
-    /// Inside a player's name, players are plain.
-    pub(super) is_naming: bool,
+    /// Players are shown by their seats alone: inside a player's name, and where names would give secrets away.
+    pub has_plain_names: bool,
+    /// Who may be told the text that is being rendered, unless everyone may.
+    pub(super) listeners: Option<Vec<Value>>,
 }
 
 /// Which text somebody is going to read.
@@ -49,14 +53,16 @@ impl Observer {
     pub fn new(game: &Game) -> Self {
         Self {
             audience: Audience::Everything,
-            counts: vec![0; game.rules.len() + SPARE_COUNTERS],
+            counts: vec![0; game.counted() + SPARE_COUNTERS],
+            counted: game.counted(),
             rules: game.rules.len(),
             output: String::new(),
             warnings: IndexSet::new(),
             trace: Trace::default(),
             text_fuel: 0,
             text: String::new(),
-            is_naming: false,
+            has_plain_names: false,
+            listeners: None,
         }
     }
 
@@ -69,6 +75,7 @@ impl Observer {
             warnings: IndexSet::new(),
             trace: Trace::default(),
             text: String::new(),
+            listeners: None,
             ..*self
         }
     }
@@ -78,19 +85,24 @@ impl Observer {
         &self.counts[..self.rules]
     }
 
+    /// By choice.
+    pub fn asked(&self) -> &[u64] {
+        &self.counts[self.rules..self.counted]
+    }
+
     /// By the square's number.
     pub fn landings(&self) -> &[u64] {
-        &self.counts[self.rules + SPARE_COUNTERS..]
+        &self.counts[self.counted + SPARE_COUNTERS..]
     }
 
     pub fn count_landing(&mut self, square: Value) {
-        if let Some(count) = self.counts[self.rules + SPARE_COUNTERS..].get_mut(square as usize) {
+        if let Some(count) = self.counts[self.counted + SPARE_COUNTERS..].get_mut(square as usize) {
             *count += 1;
         }
     }
 
     pub(super) fn watch_squares(&mut self, rows: usize) {
-        self.counts.resize(self.rules + SPARE_COUNTERS + rows, 0);
+        self.counts.resize(self.counted + SPARE_COUNTERS + rows, 0);
     }
 
     pub fn print(&mut self, line: &str) -> Fallible<()> {

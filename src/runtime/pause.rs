@@ -1,7 +1,48 @@
-//! A draw at which the interpreter has paused.
+//! Where the interpreter can pause, and what it then waits for.
+
+use smallvec::SmallVec;
 
 use crate::flat::DrawKind;
-use crate::ir::Value;
+use crate::ir::{ChoiceId, Value};
+
+/// Where to pause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pauses {
+    /// At the draws that a scenario's `picks` decide.
+    pub picks: bool,
+    pub draws: bool,
+    pub choices: bool,
+}
+
+impl Pauses {
+    pub const NEVER: Self = Self { picks: false, draws: false, choices: false };
+    pub const ALWAYS: Self = Self { picks: true, draws: true, choices: true };
+
+    #[inline(always)]
+    pub(super) fn at(self, kind: DrawKind) -> bool {
+        self.draws || (self.picks && kind.is_pick())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Draw(Draw),
+    /// Waits for the code of the policy by which the program is to answer this choice for this player.
+    Policy(ChoiceId, Value),
+    /// Waits for the index of an option.
+    Ask(Question),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Question {
+    pub choice: ChoiceId,
+    pub player: Value,
+    /// A list, with as many values for each option as the choice's width. A decision may have none.
+    pub options: Value,
+    /// The option that the policy has chosen.
+    pub proposed: u64,
+    pub values: SmallVec<[Value; 4]>,
+}
 
 /// Its outcome is a number below `count`, each as likely as the others; or 0, if `count` is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,6 +50,8 @@ pub struct Draw {
     pub kind: DrawKind,
     pub count: u64,
     pub detail: Value,
+    /// The player from whose agent's stream it comes; 0 for the game's chance.
+    pub agent: Value,
 }
 
 #[cfg(any(test, fuzzing))]
@@ -17,7 +60,7 @@ impl Draw {
         match self.kind {
             DrawKind::Side | DrawKind::Number => a == b,
             DrawKind::Odds => ((a as Value) < self.detail) == ((b as Value) < self.detail),
-            DrawKind::Face | DrawKind::Item | DrawKind::Choice => {
+            DrawKind::Face | DrawKind::Item => {
                 state.list(self.detail).get(a as usize) == state.list(self.detail).get(b as usize)
             }
         }
@@ -32,7 +75,7 @@ impl Draw {
                 let times = self.detail.clamp(0, self.count as Value) as u64;
                 Box::new([(0, times), (times, self.count - times)].into_iter().filter(|(_, weight)| *weight > 0))
             }
-            DrawKind::Face | DrawKind::Item | DrawKind::Choice => {
+            DrawKind::Face | DrawKind::Item => {
                 let mut by_item = indexmap::IndexMap::new();
                 for (outcome, item) in (0..).zip(state.list(self.detail)) {
                     by_item.entry(*item).or_insert((outcome, 0)).1 += 1;

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use serde_json::{Value as Json, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Executable, Fallible, Fault, Machine};
@@ -18,16 +19,11 @@ impl Executable {
         self.render_function(m, self.program.templates[template], &[]).map_err(|fault| fault.in_site(site))
     }
 
-    pub(super) fn render_function(
-        &self,
-        m: &mut Machine,
-        template: FunctionId,
-        arguments: &[Value],
-    ) -> Fallible<String> {
+    pub fn render_function(&self, m: &mut Machine, template: FunctionId, arguments: &[Value]) -> Fallible<String> {
         self.rendering(m, |m| self.call(m, template, arguments).map(drop))
     }
 
-    pub(super) fn show(&self, m: &mut Machine, value: Value, of: &Type) -> Fallible<String> {
+    pub fn show(&self, m: &mut Machine, value: Value, of: &Type) -> Fallible<String> {
         self.rendering(m, |m| self.write_value(m, value, of, &Style::default()))
     }
 
@@ -138,14 +134,14 @@ impl Executable {
     }
 
     fn write_player(&self, m: &mut Machine, player: Value) -> Fallible<()> {
-        let Some(template) = self.program.player_name.filter(|_| !m.observer.is_naming) else {
+        let Some(template) = self.program.player_name.filter(|_| !m.observer.has_plain_names) else {
             let _ = write!(m.observer.text, "Player {player}");
             return Ok(());
         };
         m.spend(1)?;
-        m.observer.is_naming = true;
+        m.observer.has_plain_names = true;
         let written = self.call(m, template, &[player]);
-        m.observer.is_naming = false;
+        m.observer.has_plain_names = false;
         written.map(drop)
     }
 }
@@ -162,4 +158,19 @@ fn styled_number(m: &Machine, value: Value, style: &Style) -> Fallible<String> {
         Fault::unless_within("a number that is shown as a letter", number as Value, 1, Numeral::LETTERS)?;
     }
     Ok(style.numeral.spell(number))
+}
+
+pub fn as_json(m: &Machine, value: Value, of: &Type) -> Json {
+    match of {
+        Type::Player | Type::Square if value == NONE => Json::Null,
+        Type::Int | Type::Player | Type::Square => json!(value),
+        Type::Bool => json!(value != 0),
+        Type::Text => json!(m.text(value)),
+        Type::Enum(kind) => json!(m.game.types.enums[*kind].member(value).map(|member| &member.name)),
+        Type::List(item) => m.state.list(value).iter().map(|value| as_json(m, *value, item)).collect(),
+        Type::Record(id) => {
+            let fields = m.game.types.records[*id].0.iter().zip(m.state.list(value));
+            fields.map(|((name, of), value)| (name.clone(), as_json(m, *value, of))).collect()
+        }
+    }
 }

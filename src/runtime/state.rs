@@ -108,6 +108,11 @@ impl State {
         self.lists.len() as Value - 1
     }
 
+    /// Whether a sealed answer is waiting for its phase to end.
+    pub fn is_sealed(&self) -> bool {
+        self.values[Cell::SEALED] != 0
+    }
+
     pub fn player_count(&self) -> Value {
         self.values[Cell::PLAYER_COUNT]
     }
@@ -137,6 +142,14 @@ impl State {
     pub fn size_of(&self, parts: &Changing) -> usize {
         let of_lists: usize = parts.lists.iter().map(|list| 1 + self.lists[*list].len()).sum();
         of_lists + parts.values.iter().map(Range::len).sum::<usize>()
+    }
+
+    /// As `clone_from`, in the room that this has. Both must be states of one game.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.values.clone_from(&other.values);
+        self.lists.clone_from(&other.lists);
+        self.saved_lists.clone_from(&other.saved_lists);
+        self.stack.copy_from(&other.stack);
     }
 
     /// This must have come from `start`, by changes to those parts alone.

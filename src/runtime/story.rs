@@ -1,12 +1,12 @@
 //! What a traced game records. Nothing here can fail the game, or change it.
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::trace::{Change, Cut};
-use super::{Executable, Fallible, Machine};
+use super::{Executable, Fallible, Machine, as_json};
 use crate::diagnostics::plural;
 use crate::flat::{Cause, Note, Place};
-use crate::ir::{BoardShape, Column, EndingId, ListId, NONE, Slot, Table, Type, Value};
+use crate::ir::{BoardShape, Column, EndingId, ListId, Slot, Table, Type, Value};
 
 impl Executable {
     /// Adds a line to the story, on the story's own fuel.
@@ -17,8 +17,9 @@ impl Executable {
         let mut fuel = m.observer.trace.fuel;
         let line = self.aside(m, &mut fuel, line);
         m.observer.trace.fuel = fuel;
+        let listeners = m.observer.listeners.take();
         match line {
-            Ok(line) => m.observer.trace.say(&m.state, line),
+            Ok(line) => m.observer.trace.say(&m.state, line, listeners),
             Err(fault) if matches!(fault.cause, Cause::Steps | Cause::OutputLength) => {
                 m.observer.trace.cut = Some(Cut::Work)
             }
@@ -42,10 +43,14 @@ impl Executable {
             }
             Note::End => trace.end(),
             Note::Changed(place) => record_change(m, place, values[0], values[1], values[2]),
-            Note::Walk => self.say(m, |m| self.word_walk(m, values[0], values[1], values[2])),
-            Note::MissedTurn => {
-                self.say(m, |m| Ok(format!("{} misses a turn", self.show(m, values[0], &Type::Player)?)))
-            }
+            Note::Walk => self.say(m, |m| {
+                keep_to_holder(m, Column::SQUARE, values[0]);
+                self.word_walk(m, values[0], values[1], values[2])
+            }),
+            Note::MissedTurn => self.say(m, |m| {
+                keep_to_holder(m, Column::TURNS_TO_MISS, values[0]);
+                Ok(format!("{} misses a turn", self.show(m, values[0], &Type::Player)?))
+            }),
             Note::Verdict(ending) => self.say(m, |m| self.word_verdict(m, ending)),
         }
     }
@@ -79,6 +84,11 @@ impl Executable {
     }
 }
 
+/// The line that is being rendered tells of this state of the player.
+fn keep_to_holder(m: &mut Machine, column: Column, player: Value) {
+    m.observer.listeners = (m.game.is_hidden || m.game.columns(Table::Players)[column].is_secret).then(|| vec![player]);
+}
+
 fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Value) {
     let game = &m.game;
     let (holder, variable, of) = match place {
@@ -100,20 +110,5 @@ fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Val
         let change =
             Change { state: format!("{holder}.{}", variable.name), of, from, to: as_json(m, new, &variable.of) };
         m.observer.trace.change(&m.state, change);
-    }
-}
-
-fn as_json(m: &Machine, value: Value, of: &Type) -> Json {
-    match of {
-        Type::Player | Type::Square if value == NONE => Json::Null,
-        Type::Int | Type::Player | Type::Square => json!(value),
-        Type::Bool => json!(value != 0),
-        Type::Text => json!(m.text(value)),
-        Type::Enum(kind) => json!(m.game.types.enums[*kind].member(value).map(|member| &member.name)),
-        Type::List(item) => m.state.list(value).iter().map(|value| as_json(m, *value, item)).collect(),
-        Type::Record(id) => {
-            let fields = m.game.types.records[*id].0.iter().zip(m.state.list(value));
-            fields.map(|((name, of), value)| (name.clone(), as_json(m, *value, of))).collect()
-        }
     }
 }

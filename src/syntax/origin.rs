@@ -1,16 +1,30 @@
-//! Where each byte of a TOML string stands in its file.
+//! Where each byte of a TOML string stands in its file, and what its names mean there.
 
 use crate::diagnostics::Span;
 
-/// Pairs of (offset in the string's value, offset in the sources), one after each escape.
 #[derive(Clone, Debug)]
 pub struct Origin {
+    /// Pairs of (offset in the string's value, offset in the sources), one after each escape.
     anchors: Vec<(usize, usize)>,
     /// The string is being typed, and stops at the cursor. The parser takes what is missing at its end as given.
     pub is_cut_short: bool,
+    pub renamings: Vec<Renaming>,
+}
+
+/// A name of a parent's that has made way for a variant's.
+#[derive(Clone, Debug)]
+pub struct Renaming {
+    pub from: String,
+    pub to: String,
+    /// It is state, which stands after a dot.
+    pub is_field: bool,
 }
 
 impl Origin {
+    pub fn meaning<'a>(&'a self, word: &'a str, is_field: bool) -> &'a str {
+        let renaming = self.renamings.iter().find(|renaming| renaming.from == word && renaming.is_field == is_field);
+        renaming.map_or(word, |renaming| &renaming.to)
+    }
     /// `written` is the string as it stands at `start`, quotes included.
     pub fn of_toml_string(written: &str, start: usize) -> Self {
         let opening = ["\"\"\"\n", "'''\n", "\"\"\"", "'''", "\"", "'"];
@@ -24,7 +38,7 @@ impl Origin {
             value_at += plain + value_length;
             anchors.push((value_at, start + at));
         }
-        Self { anchors, is_cut_short: false }
+        Self { anchors, is_cut_short: false, renamings: Vec::new() }
     }
 
     /// Nowhere, in a string that is in no file, such as the `for` of the built-in phase.

@@ -4,20 +4,26 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::forecast::{Forecast, forecast};
+use super::outsiders::Outsiders;
+use crate::agents::Lineup;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural};
-use crate::flat::{Cause, FunctionId, Tracing};
+use crate::flat::{Cause, FunctionId, Purpose, Tracing};
 use crate::formats::{GameStart, Reader, read_games, write_output};
-use crate::ir::{self, Column, EndingId, Game, ScenarioId, Table, Value};
+use crate::ir::{self, Column, EndingId, Game, Policy, ScenarioId, Table, Value};
 use crate::limits;
 use crate::lower::lower;
-use crate::play::{Backend, LongRuns, Single};
+use crate::play::{Answerer, Backend, LongRuns, Outside, Playouts, Single};
 use crate::rulefile::RuleSet;
 use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, Machine};
+use crate::secrecy::obstacle_to_search;
 use crate::typecheck::{self, Mode};
 
 pub struct Engine {
     pub executable: Arc<Executable>,
     long_runs: LongRuns,
+    pub lineup: Lineup,
+    /// One for each of the line-up's agents.
+    pub policies: Vec<Policy>,
     /// About the rule files.
     pub warnings: Vec<Diagnostic>,
 }
@@ -58,8 +64,44 @@ impl Played {
 
 impl Engine {
     pub fn new(set: &RuleSet, with_input: bool, tracing: Tracing) -> Result<Self, Diagnostics> {
+        Self::checked(set, with_input, tracing.into())
+    }
+
+    pub fn checked(set: &RuleSet, with_input: bool, purpose: Purpose) -> Result<Self, Diagnostics> {
         let (game, warnings) = typecheck::check(set, Mode { with_input, ..Mode::default() }).into_result()?;
-        Ok(Self { warnings, ..Self::of(game, tracing) })
+        Ok(Self { warnings, ..Self::of(game, purpose) })
+    }
+
+    pub fn with_agents(
+        set: &mut RuleSet,
+        with_input: bool,
+        tracing: Tracing,
+        lineup: Lineup,
+    ) -> Result<Self, Diagnostics> {
+        lineup.put_to(set)?;
+        let mut engine = Self::checked(set, with_input, Purpose { tracing, has_agents: !lineup.is_usual() })?;
+        engine.line_up(lineup)?;
+        Ok(engine)
+    }
+
+    /// Its strategies must have been put to the rules.
+    pub fn line_up(&mut self, lineup: Lineup) -> Result<(), Diagnostic> {
+        if let Some(refusal) = lineup.has_search().then(|| self.refusal_to_search()).flatten() {
+            return Err(refusal);
+        }
+        (self.policies, self.lineup) = (lineup.policies(self.game()), lineup);
+        Ok(())
+    }
+
+    pub fn refusal_to_search(&self) -> Option<Diagnostic> {
+        let mut refusal = obstacle_to_search(self.game())?.locate(&self.game().sources);
+        refusal.message = format!("`search` cannot play this game without cheating: {}", refusal.message);
+        Some(refusal)
+    }
+
+    /// Whether some agent answers from outside the program.
+    pub fn has_outsiders(&self) -> bool {
+        self.policies.contains(&Policy::Outside)
     }
 
     /// For looking at the rules: with the game's own set-up if it has one, and otherwise as for an input.
@@ -67,21 +109,23 @@ impl Engine {
         let check = |with_input| typecheck::check(set, Mode { with_input, inspecting: true, ..Mode::default() });
         let alone = check(false);
         let (game, warnings) = if alone.needs_input.is_some() { check(true) } else { alone }.into_result()?;
-        Ok(Self { warnings, ..Self::of(game, Tracing::Off) })
+        Ok(Self { warnings, ..Self::of(game, Purpose::default()) })
     }
 
     /// The game's own set-up just after `setup`; `None` if it was compiled for an input.
     pub fn opening(&self) -> Option<Result<Machine, Diagnostic>> {
         self.game().input.is_none().then(|| {
             let (mut m, _) = self.seat(None, &Settings::default())?;
-            let set_up = Single::new(&self.executable, &mut m, &[]).play_stages(&self.executable.program.set_up);
+            let stages = &self.executable.program.set_up;
+            let set_up = Single::new(&self.executable, &mut m, Outside::default()).play_stages(stages, stages.len());
             set_up.map_err(|fault| m.diagnostic(&fault)).map(|_| m)
         })
     }
 
-    pub fn of(game: Game, tracing: Tracing) -> Self {
-        let executable = Arc::new(Executable::new(lower(Arc::new(game), tracing)));
-        Self { executable, long_runs: LongRuns::default(), warnings: Vec::new() }
+    pub fn of(game: Game, purpose: Purpose) -> Self {
+        let executable = Arc::new(Executable::new(lower(Arc::new(game), purpose)));
+        let (lineup, policies) = (Lineup::default(), vec![Policy::Usual]);
+        Self { executable, long_runs: LongRuns::default(), lineup, policies, warnings: Vec::new() }
     }
 
     pub fn game(&self) -> &Game {
@@ -90,6 +134,17 @@ impl Engine {
 
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
+        let mut outsiders = self.has_outsiders().then(|| Outsiders::new(&self.lineup));
+        let played = self.run_with(input, settings, outsiders.as_mut().map(|outsiders| outsiders as _));
+        Played { error: outsiders.and_then(|outsiders| outsiders.failure).or(played.error), ..played }
+    }
+
+    pub fn run_with(
+        &self,
+        input: Option<&Arc<Source>>,
+        settings: &Settings<'_>,
+        answerer: Option<&mut dyn Answerer>,
+    ) -> Played {
         let machine = Machine::new(&self.executable.program, settings.max_steps.unwrap_or(0).max(limits::STEPS));
         let mut played = Played {
             machine,
@@ -100,8 +155,8 @@ impl Engine {
             fault: None,
         };
         let result = match settings.random_game {
-            Some(number) => self.run_random(input, settings, number, &mut played),
-            None => self.run_all(input, settings, &mut played),
+            Some(number) => self.run_random(input, settings, number, answerer, &mut played),
+            None => self.run_all(input, settings, answerer, &mut played),
         };
         played.error = result.err();
         played.warnings.extend(played.machine.observer.trace.warnings());
@@ -122,11 +177,23 @@ impl Engine {
         })?;
         let name = input.map_or("", |input| &input.name);
         let mut seated = first.ok_or_else(|| Diagnostic::error(format!("{name} holds no game")))?;
+        self.seat_agents(&mut seated, settings)?;
         seated.drop_scripts();
         seated.refuel(settings.max_steps.unwrap_or(limits::RANDOM_STEPS));
         seated.give_lists_room().map_err(|fault| seated.diagnostic(&fault))?;
         let warning = format!("{name} holds {}; only the set-up of the first is played", plural(games, "game"));
         Ok((seated, (games > 1).then(|| Diagnostic::warning(warning))))
+    }
+
+    /// As they sit in the first game.
+    fn seat_agents(&self, m: &mut Machine, settings: &Settings<'_>) -> Result<(), Diagnostic> {
+        self.lineup.require_seats(m.state.player_count())?;
+        let of_scenario = settings.scenario.map(|scenario| &self.game().scenarios[scenario].agents);
+        let policies = of_scenario.filter(|policies| !policies.is_empty()).unwrap_or(&self.policies);
+        for (index, agent) in m.agents.iter_mut().skip(1).enumerate() {
+            agent.policy = policies[index.min(policies.len() - 1)].code();
+        }
+        Ok(())
     }
 
     fn read(
@@ -150,13 +217,13 @@ impl Engine {
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
         number: u64,
+        answerer: Option<&mut dyn Answerer>,
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
         let warning;
         (played.machine, warning) = self.seat(input, settings)?;
         let m = &mut played.machine;
-        m.chance = Chance::new(settings.seed, number);
-        played.fault = self.play(m, settings, None).err();
+        played.fault = self.play(m, settings, number, answerer, None).err();
         played.warnings.extend(warning.into_iter().chain(m.observer.warnings.drain(..).map(Diagnostic::warning)));
         played.fault.as_ref().map_or(Ok(()), |fault| Err(m.diagnostic(fault)))
     }
@@ -165,26 +232,30 @@ impl Engine {
         &self,
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
+        mut answerer: Option<&mut dyn Answerer>,
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
         let Played { machine, warnings, forecasts, endings, fault: last_fault, .. } = played;
         let (reading_fuel, game_limit) = (machine.fuel, settings.max_steps.unwrap_or(limits::STEPS));
         let total_limit = game_limit.saturating_mul(limits::INPUT_STEP_FACTOR);
         let mut steps_left = total_limit;
-        let may_forecast = input.is_some() && settings.rounds.is_none();
+        let may_forecast = input.is_some() && settings.rounds.is_none() && answerer.is_none();
         self.read(machine, input, settings, &mut |m, start| {
             let place = start.place.filter(|_| input.is_some());
             let of_game = |text: &str| {
                 if start.is_one_of_several { format!("game {}: {text}", start.number) } else { text.to_owned() }
             };
-            m.chance = Chance::new(settings.seed, start.number);
+            self.seat_agents(m, settings)?;
             let reading = (reading_fuel - m.fuel) as u64;
             m.refuel(game_limit);
             let between = self.game().output.between_games.as_ref().filter(|_| start.number > 1);
             let result = between
                 .map_or(Ok(()), |line| m.observer.print(line))
                 .and_then(|()| m.give_lists_room())
-                .and_then(|()| self.play(m, settings, self.game().forecast.as_ref().filter(|_| may_forecast)));
+                .and_then(|()| {
+                    let plan = self.game().forecast.as_ref().filter(|_| may_forecast);
+                    self.play(m, settings, start.number, answerer.as_deref_mut().map(|answerer| answerer as _), plan)
+                });
             endings.extend(m.state.ending());
             let room = limits::WARNINGS.saturating_sub(warnings.len());
             warnings.extend(
@@ -222,24 +293,30 @@ impl Engine {
         &self,
         m: &mut Machine,
         settings: &Settings<'_>,
+        number: u64,
+        mut answerer: Option<&mut dyn Answerer>,
         plan: Option<&ir::Forecast>,
     ) -> Fallible<Option<Forecast>> {
         let executable = &self.executable;
+        m.seed(Chance::new(settings.seed, number));
+        answerer
+            .iter_mut()
+            .for_each(|answerer| answerer.begin(&Arc::new(Playouts::new(executable, m, settings.backend)), number));
         settings.scenario.into_iter().for_each(|scenario| self.follow_scenario(m, scenario));
         let stages = self.stages(settings.scenario);
         let has_rounds = settings.scenario.is_none_or(|scenario| executable.program.scenarios[scenario].play.is_none());
         let later = plan.filter(|_| has_rounds).map_or(0, |plan| {
             executable.program.opening.iter().rev().take_while(|(event, _)| *event != plan.after).count()
         });
-        let (settled, open) = stages.split_at(stages.len() - later);
-        let mut game = Single::new(executable, m, settings.picks);
-        let mut flow = game.play_stages(settled);
+        let open = &stages[stages.len() - later..];
+        let mut game = Single::new(executable, m, Outside::new(settings.picks, answerer));
+        let mut flow = game.play_stages(&stages, stages.len() - later);
         let (mut predicted, facts) = (None, game.machine.observer.warnings.len());
         if matches!(flow, Ok(Flow::Returned(_))) && has_rounds {
             if let Some(plan) = plan {
                 predicted = Some(forecast(m, executable, plan, open, settings)?);
-                game = Single::new(executable, m, settings.picks);
-                flow = game.play_stages(open);
+                game = Single::new(executable, m, Outside::new(settings.picks, None));
+                flow = game.play_stages(open, open.len());
             }
             if matches!(flow, Ok(Flow::Returned(_))) {
                 flow = game.play_rounds(settings.rounds.map(Value::from), settings.backend, &self.long_runs);

@@ -23,6 +23,9 @@ pub struct Explanation {
     pub camps: Vec<Member>,
     pub roles: Vec<Member>,
     pub phases: Vec<Entry>,
+    /// Also the decisions.
+    pub choices: Vec<Entry>,
+    pub strategies: Vec<Entry>,
     pub events: Vec<Event>,
     pub endings: Vec<Entry>,
 }
@@ -150,6 +153,8 @@ pub fn explain(set: &RuleSet, engine: &Engine) -> Explanation {
             .map(|phase| &game.events[phase.event])
             .map(|event| written.entry(&event.name, event.span))
             .collect(),
+        choices: game.choices.iter().map(|choice| written.entry(&choice.name, game.sites[choice.site].span)).collect(),
+        strategies: set.file.strategies.keys().map(|name| written.flattened(name, name.span)).collect(),
         events: events_in_order(game)
             .map(|id| &game.events[id])
             .filter(|event| !event.rules.is_empty())
@@ -268,6 +273,25 @@ impl<'a> Written<'a> {
             }
         }
         Self { set, by_key }
+    }
+
+    /// With a key for each value in its inner tables, such as `params.nerve`.
+    fn flattened(&self, name: &str, span: Span) -> Entry {
+        let mut entry = Entry { keys: Default::default(), ..self.entry(name, span) };
+        let mut pending: Vec<(String, &Data)> =
+            self.by_key.get(&span).map(|data| (String::new(), *data)).into_iter().collect();
+        while let Some((path, data)) = pending.pop() {
+            let Data::Table(table) = data else {
+                entry.keys.insert(
+                    path.trim_start_matches('.').trim_end_matches(".value").to_owned(),
+                    data.plain().trim().to_owned(),
+                );
+                continue;
+            };
+            let inner = table.iter().rev().filter(|(key, _)| !key.starts_with('\0'));
+            pending.extend(inner.map(|(key, item)| (format!("{path}.{key}"), &item.value)));
+        }
+        entry
     }
 
     fn entry(&self, name: &str, span: Span) -> Entry {

@@ -74,7 +74,7 @@ pub fn forecast(
             batch.clone().into_par_iter().map_init(|| series.runner(settings.picks), play_out).collect();
         for (playout, (output, steps)) in batch.clone().zip(played) {
             let Some(output) = output else {
-                m.chance = chance(playout);
+                m.seed(chance(playout));
                 return Ok(outcomes.into_forecast(playouts));
             };
             outcomes.add(playout, output, steps).map_err(|fault| fault.in_site(plan.site))?;
@@ -85,7 +85,7 @@ pub fn forecast(
         done = batch.end;
     }
     let commonest = outcomes.outputs.values().rev().max_by_key(|(count, _)| *count);
-    m.chance = chance(commonest.map_or(0, |(_, first)| *first));
+    m.seed(chance(commonest.map_or(0, |(_, first)| *first)));
     Ok(outcomes.into_forecast(playouts))
 }
 

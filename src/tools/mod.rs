@@ -1,5 +1,6 @@
 //! What the commands do. Everything here returns data, and prints nothing.
 
+mod bot;
 pub mod catalogue;
 pub mod changes;
 pub mod check;
@@ -8,5 +9,8 @@ pub mod explain;
 pub mod forecast;
 pub mod generate;
 pub mod lint;
+mod outsiders;
 pub mod scenarios;
+mod script;
 pub mod simulate;
+pub mod sitting;

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::engine::{Engine, Played, Settings};
+use super::script::Script;
 use crate::diagnostics::{Diagnostic, Diagnostics, Place, Problem, Source, Span, shorten};
-use crate::flat::Tracing;
+use crate::flat::{Purpose, Tracing};
 use crate::ir::{Expr, Game, ScenarioId};
 use crate::rulefile::{RuleSet, model};
 use crate::typecheck::{NamedScenario, ScenarioGroup, check_scenarios};
@@ -75,6 +76,11 @@ pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
     idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
 }
 
+fn engine_for(game: Game, tracing: Tracing) -> Engine {
+    let has_agents = game.scenarios.iter().any(|scenario| !(scenario.agents.is_empty() && scenario.answers.is_empty()));
+    Engine::of(game, Purpose { tracing, has_agents })
+}
+
 /// Scenarios that share one engine.
 struct Group<'a> {
     scenarios: Vec<(NamedScenario<'a>, Vec<Diagnostic>)>,
@@ -87,7 +93,7 @@ impl<'a> Group<'a> {
             problems.into_iter().map(|problem| problem.locate(&outcome.game.sources)).collect()
         };
         let scenarios = scenarios.into_iter().map(|(scenario, problems)| (scenario, locate(problems))).collect();
-        Self { scenarios, engine: outcome.into_result().map(|(game, _)| Engine::of(game, tracing)) }
+        Self { scenarios, engine: outcome.into_result().map(|(game, _)| engine_for(game, tracing)) }
     }
 
     fn scenario(&self, index: usize) -> Result<Scenario<'_>, Diagnostics> {
@@ -112,7 +118,11 @@ impl<'a> Group<'a> {
         let endings = game.endings.iter_mut().map(|ending| (ending.site, &mut ending.when));
         let named = rules.chain(endings).filter(|(site, _)| engine.game().sites[*site].name == name);
         named.for_each(|(_, when)| *when = Expr::FALSE);
-        let without = Engine::of(game, Tracing::Story);
+        game.rules
+            .iter_mut()
+            .filter(|rule| engine.game().sites[rule.site].name == name)
+            .for_each(|rule| rule.offer = None);
+        let without = engine_for(game, Tracing::Story);
         indices.any(|index| !self.on(&without, index).run(Some(name)).differences.is_empty())
     }
 }
@@ -157,7 +167,9 @@ impl Scenario<'_> {
             ..Settings::default()
         };
         let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{}.input", self.name), input));
-        let mut played = self.engine.run(input.as_ref(), &settings);
+        let mut script = Script::new(self.game, &self.game.scenarios[self.id]);
+        let mut played = self.engine.run_with(input.as_ref(), &settings, script.as_mut().map(|script| script as _));
+        played.error = script.as_mut().and_then(Script::misfit).or(played.error);
         let mut differences = Vec::new();
         match (&spec.error, &played.error) {
             (Some(wanted), Some(error)) if error.to_string().contains(wanted.as_str()) => {}
@@ -171,6 +183,7 @@ impl Scenario<'_> {
             (None, None) => {}
         }
         if differences.is_empty() {
+            differences.extend(script.as_ref().and_then(Script::left_over));
             self.compare_text(&played, &mut differences);
             self.compare_events(&played, removed, &mut differences);
             self.compare_state(&mut played, &mut differences);

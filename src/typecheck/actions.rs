@@ -4,6 +4,7 @@ use super::builtins::{ACTIONS, FUNCTIONS, forms};
 use super::checker::{Checked, Checker, Reported};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{EventId, Expr, ListId, Op, Stmt, Type, Written};
+use crate::rulefile::NameKind;
 use crate::syntax::ast::{Kind, Name, Node};
 
 impl Checker<'_> {
@@ -14,12 +15,16 @@ impl Checker<'_> {
         // A scenario may raise a built-in event, to try its rules by themselves.
         let is_callable =
             |event: &EventId| event.index() >= EventId::RESERVED || (self.is_in_scenario && action != "land");
-        if let Some(event) = event.filter(is_callable) {
+        let callee = self.callee(name, true);
+        if let Some(event) = event
+            .filter(|event| is_callable(event) && callee.is_none_or(|kind| kind == NameKind::Event))
+            .filter(|event| callee.is_some() || event.index() < EventId::RESERVED || forms(ACTIONS, action).is_none())
+        {
             return self
                 .event_arguments(event, name, arguments, span)
                 .map(|values| Stmt::Raise(event, values, Written(whole)));
         }
-        let Some(forms) = forms(ACTIONS, action).filter(|_| !self.file.functions.contains_key(action)) else {
+        let Some(forms) = forms(ACTIONS, action).filter(|_| callee.is_none()) else {
             return self.for_its_effect(name, arguments, span);
         };
         self.require_form(name, forms, arguments.len(), span)?;
@@ -43,11 +48,13 @@ impl Checker<'_> {
         let takes: Vec<(String, Type)> =
             self.game.events[event].values.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
         self.require_count(name, &takes, arguments.len(), span)?;
-        self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| {
-            // Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
-            let value = checker.expr(node, Some(of).filter(|_| !matches!(node.kind, Kind::Number(_))))?;
-            checker.coerce(value, of, node.span)
-        })
+        self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| checker.argument(node, of))
+    }
+
+    /// Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
+    pub fn argument(&mut self, node: &Node, of: &Type) -> Checked<Expr> {
+        let value = self.expr(node, Some(of).filter(|_| !matches!(node.kind, Kind::Number(_))))?;
+        self.coerce(value, of, node.span)
     }
 
     fn change_list(&mut self, action: &str, list: &Node, second: Option<&Node>) -> Checked<Expr> {
@@ -83,7 +90,7 @@ impl Checker<'_> {
     /// A function as a step, as when a roll is thrown away.
     fn for_its_effect(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Stmt> {
         let text = name.text.as_str();
-        if self.file.functions.contains_key(text) || forms(FUNCTIONS, text).is_some() {
+        if self.callee(name, false).is_some() || forms(FUNCTIONS, text).is_some() {
             let value = self.call(name, arguments, span, None)?.expr;
             if value.draws() {
                 return Ok(Stmt::Discard(value.written_at(span)));

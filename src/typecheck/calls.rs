@@ -1,17 +1,20 @@
 //! Calls of the built-in functions.
 
 use super::builtins::{ACTIONS, FUNCTIONS, STYLES, forms};
-use super::checker::{Allowed, Checked, Checker, Reported, Typed};
+use super::checker::{Allowed, Checked, Checker, Reported, Sight, Typed};
 use super::state::present;
 use crate::diagnostics::{Problem, Span, plural};
 use crate::ir::{Arithmetic, BoardShape, EnumId, Expr, Op, Type, Value};
+use crate::rulefile::NameKind;
 use crate::syntax::ast::{Kind, Name, Node, Operator};
 
 impl Checker<'_> {
     pub fn call(&mut self, name: &Name, arguments: &[Node], span: Span, hint: Option<&Type>) -> Checked<Typed> {
         let function = name.text.as_str();
-        if self.file.functions.contains_key(function) {
-            return self.inline(name, arguments, span, hint);
+        match self.callee(name, false) {
+            Some(NameKind::Choice) => return self.call_choice(name, arguments, span),
+            Some(_) => return self.inline(name, arguments, span, hint),
+            None => {}
         }
         let Some(forms) = forms(FUNCTIONS, function) else {
             return Err(self.not_a_function(name));
@@ -54,6 +57,14 @@ impl Checker<'_> {
     }
 
     fn require_allowed(&mut self, name: &Name) -> Checked<()> {
+        if matches!(name.text.as_str(), "peek" | "rolls_left")
+            && self.chooser.as_ref().is_some_and(|chooser| chooser.sight >= Sight::Choice)
+        {
+            let message = format!("`{}` tells of rolls to come, which a player who is choosing cannot know", name.text);
+            return self.fail(
+                Problem::error(name.span, message).help("roll first, and give the roll to the choice as a value"),
+            );
+        }
         let (needed, message, help) = match name.text.as_str() {
             "roll" => (
                 Allowed::Anything,
@@ -94,7 +105,7 @@ impl Checker<'_> {
             );
             return self.report(problem.help(format!("write it as `{{{text}({form})}}`")));
         }
-        let own = self.candidates(self.file.functions.keys()).map(|name| name.as_str());
+        let own = self.candidates(self.file.functions.keys().chain(self.file.choices.keys())).map(|name| name.as_str());
         let problem = Problem::unknown(name.span, "function", text, own.chain(FUNCTIONS.iter().map(|(name, _)| *name)));
         self.report(if matches!(text, "len" | "length" | "size") {
             problem.help("the length of a list is `count(list)`")

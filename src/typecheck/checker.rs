@@ -60,6 +60,23 @@ pub enum Allowed {
     Anything,
 }
 
+/// A player who is choosing, and so may read only what they could know.
+#[derive(Clone)]
+pub struct Chooser {
+    pub player: Expr,
+    pub sight: Sight,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    /// A rule's `pick` sees no secret of another.
+    Pick,
+    /// A choice sees no roll to come either.
+    Choice,
+    /// A strategy sees nothing that is hidden either.
+    Strategy,
+}
+
 pub struct Checker<'a> {
     pub set: &'a RuleSet,
     pub file: &'a RuleFile,
@@ -78,15 +95,16 @@ pub struct Checker<'a> {
     pub read_params: HashSet<String>,
     /// Names of state, dice and events whose declaration has a mistake.
     pub broken: HashSet<String>,
-    pub secrets: HashSet<String>,
+    /// Parameters whose name a parent uses for something built in.
+    pub passed_over: HashSet<String>,
     /// The first and last square, if no input can change them.
     pub known_squares: Option<(Value, Value)>,
 
     pub locals: Vec<Local>,
     pub allowed: Allowed,
     pub fold_params: bool,
-    /// The player who is choosing, and so may read only their own secrets.
-    pub chooser: Option<Slot>,
+    pub chooser: Option<Chooser>,
+    pub may_choose: bool,
     /// The functions being written out, outermost first.
     pub calls: Vec<String>,
     /// A function is written out at each call, but parsed only once.
@@ -138,12 +156,13 @@ impl<'a> Checker<'a> {
             strict_slot: None,
             read_params: HashSet::new(),
             broken: HashSet::new(),
-            secrets: HashSet::new(),
+            passed_over: HashSet::new(),
             known_squares: None,
             locals: Vec::new(),
             allowed: Allowed::Reading,
             fold_params: true,
             chooser: None,
+            may_choose: false,
             calls: Vec::new(),
             parsed_functions: HashMap::new(),
             loops: 0,
@@ -245,7 +264,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.locals.len(), self.next_slot, self.allowed, self.chooser);
+        let outer = (self.locals.len(), self.next_slot, self.allowed, self.chooser.clone());
         let result = inside(self);
         self.locals.truncate(outer.0);
         (self.next_slot, self.allowed, self.chooser) = (outer.1.max(self.slot_floor), outer.2, outer.3);
@@ -256,6 +275,14 @@ impl<'a> Checker<'a> {
         let outer = std::mem::replace(&mut self.allowed, allowed);
         let result = inside(self);
         self.allowed = outer;
+        result
+    }
+
+    /// Checks code that may call a choice.
+    pub fn choosing<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.may_choose, true);
+        let result = inside(self);
+        self.may_choose = outer;
         result
     }
 

@@ -51,6 +51,9 @@ impl<'a> Checker<'a> {
                 "say when the game is over, as in `when = \"count(living) == 1\"`",
             )?),
         }
+        if let Some(winners) = spec.winners.as_ref().filter(|_| spec.lost) {
+            return self.fail(Problem::error(winners.span, "an ending has `winners` or `lost = true`, but not both"));
+        }
         let judged = self.judge(ending, on);
         self.allowed = Allowed::Chance;
         let named = spec.winners.as_ref().map(|winners| {
@@ -68,7 +71,8 @@ impl<'a> Checker<'a> {
         let code =
             camp.and_then(|camp| self.game.types.enums[EnumId::CAMP].member(camp)).map(|camp| camp.code().to_owned());
         let result = self.intern(spec.result.as_deref().or(code.as_ref()).unwrap_or(ending.name));
-        Ok(Ending { site, on, when, winners: named.transpose()?.unwrap_or(winners), result, error: error?, say: say? })
+        let winners = if spec.lost { Expr::list(ListId::EMPTY) } else { named.transpose()?.unwrap_or(winners) };
+        Ok(Ending { site, on, when, winners, is_lost: spec.lost, result, error: error?, say: say? })
     }
 
     /// When the ending holds, and who wins unless it names others.

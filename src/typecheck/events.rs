@@ -26,7 +26,12 @@ impl<'a> Checker<'a> {
         }
         for (name, event) in self.file.events.iter() {
             self.require_name(name);
-            match self.event_values(name, event) {
+            if self.file.functions.contains_key(name) {
+                self.report(Problem::error(name.span, format!("`{name}` is both an event and a function")));
+                self.broken.insert(name.value.clone());
+                continue;
+            }
+            match self.event_values("an event", name, &event.takes) {
                 Ok(values) => drop(self.declare_event(name, name.span, values, event.choose)),
                 Err(Reported) => drop(self.broken.insert(name.value.clone())),
             }
@@ -47,15 +52,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn event_values(&mut self, name: &At<String>, event: &model::Event) -> Checked<Vec<(String, Type)>> {
-        let values = self.signature(&event.takes)?;
+    /// `what` is "an event" or "a choice".
+    pub fn event_values(&mut self, what: &str, name: &At<String>, takes: &model::Text) -> Checked<Vec<(String, Type)>> {
+        let values = self.signature(takes)?;
         if values.len() > limits::EVENT_VALUES {
             return self
-                .fail(Problem::error(name.span, format!("an event takes at most {} values", limits::EVENT_VALUES)));
+                .fail(Problem::error(name.span, format!("{what} takes at most {} values", limits::EVENT_VALUES)));
         } else if values.iter().any(|(_, of)| of.item().is_some()) {
-            return self.fail(Problem::error(name.span, "an event cannot take a list").help("keep the list in state"));
-        } else if self.file.functions.contains_key(name) {
-            return self.fail(Problem::error(name.span, format!("`{name}` is both an event and a function")));
+            return self
+                .fail(Problem::error(name.span, format!("{what} cannot take a list")).help("keep the list in state"));
         }
         Ok(values)
     }

@@ -1,17 +1,17 @@
 //! `a.b` and `a[b]`.
 
 use super::builtins;
-use super::checker::{Checked, Checker, Typed};
+use super::checker::{Checked, Checker, Sight, Typed};
 use super::state::present;
 use crate::diagnostics::Problem;
-use crate::ir::{Arithmetic, Column, EnumId, Expr, Member, NONE, Op, Slot, Table, Type, Value};
+use crate::ir::{Arithmetic, Column, EnumId, Expr, Member, NONE, Op, Place, Slot, Table, Type, Value};
 use crate::syntax::ast::{Kind, Name, Node};
 
 impl Checker<'_> {
     pub fn field(&mut self, object: &Node, name: &Name) -> Checked<Typed> {
-        if object.as_name() == Some("game") && !self.is_known("game") {
+        if object.as_name() == Some("game") && !self.is_declared_for("game", object.span) {
             let index = self.find_variable(None, &name.text).ok_or_else(|| self.unknown_state(None, name))?;
-            self.keep_secret(name, None, false)?;
+            self.keep_secret(name, &Place::Slot(Slot::global(index)), None)?;
             return Ok(Expr::slot(Slot::global(index)).typed(self.game.globals[index].of.clone()));
         }
         if object.as_name() == Some("params") && !self.is_known("params") {
@@ -56,23 +56,28 @@ impl Checker<'_> {
         if (table, column) == (Table::Players, Column::SQUARE) {
             self.require_board(name.span)?;
         }
-        self.keep_secret(name, Some(&row), false)?;
+        let place = Place::Field(table, column, Box::new(Expr::FALSE), Default::default());
+        self.keep_secret(name, &place, Some(&row).filter(|_| table == Table::Players))?;
         Ok(row.field(table, column).typed(self.game.columns(table)[column].of.clone()))
     }
 
     /// In a game with secrets, a choice reads only the chooser's own, and only the chooser's own pair state.
-    fn keep_secret(&mut self, name: &Name, holder: Option<&Expr>, is_pair: bool) -> Checked<()> {
-        let is_secret = if is_pair { !self.secrets.is_empty() } else { self.secrets.contains(&name.text) };
-        match self.chooser {
-            Some(chooser) if is_secret && holder != Some(&Expr::slot(chooser)) => self.fail(
-                Problem::error(
-                    name.span,
-                    format!("`{}` is secret, and a player who is choosing may read only their own", name.text),
-                )
-                .help("keep what each player knows in pair state and read that, or give the rule `sees_all = true`"),
+    fn keep_secret(&mut self, name: &Name, place: &Place, holder: Option<&Expr>) -> Checked<()> {
+        let (Some(chooser), Some(variable)) = (&self.chooser, self.game.variable(place)) else { return Ok(()) };
+        let (what, help) = match chooser.sight {
+            _ if holder == Some(&chooser.player) => return Ok(()),
+            Sight::Strategy if self.game.is_hidden => {
+                ("hidden", "give the choice what its player can see of it, as a value")
+            }
+            _ if !variable.is_secret => return Ok(()),
+            Sight::Pick => (
+                "secret",
+                "keep what each player knows in pair state and read that, or give the rule `sees_all = true`",
             ),
-            _ => Ok(()),
-        }
+            _ => ("secret", "keep what each player knows in pair state, and read that"),
+        };
+        let message = format!("`{}` is {what}, and a player who is choosing may read only their own", name.text);
+        self.fail(Problem::error(name.span, message).help(help))
     }
 
     fn member_field(&mut self, kind: EnumId, member: Expr, name: &Name) -> Checked<Typed> {
@@ -108,12 +113,13 @@ impl Checker<'_> {
             && let Some(column) = self.find_variable(Some(Table::Pairs), &name.text).map(Column::from)
         {
             let (holder, other) = (self.expect(holder, &Type::Player)?, self.expect(index, &Type::Player)?);
-            self.keep_secret(name, Some(&holder), true)?;
+            let place = Place::Field(Table::Pairs, column, Box::new(Expr::FALSE), Default::default());
+            self.keep_secret(name, &place, Some(&holder))?;
             let of = self.game.columns(Table::Pairs)[column].of.clone();
             return Ok(Expr::op(Op::PairRow, [holder, other]).field(Table::Pairs, column).typed(of));
         }
         match object.as_name() {
-            Some(name @ ("board" | "squares")) if !self.is_local(name) && !self.globals.contains_key(name) => {
+            Some(name @ ("board" | "squares")) if !self.is_declared_for(name, object.span) => {
                 self.require_board(object.span)?;
                 Ok(self.expect(index, &Type::Square)?.typed(Type::Square))
             }

@@ -24,7 +24,7 @@ impl Checker<'_> {
                     });
                 }
                 checker.allowed = Allowed::Anything;
-                checker.body(&super::strings::name(name), locals, None)
+                checker.choosing(|checker| checker.body(&super::strings::name(name), locals, None))
             });
             self.note_function(name.span, checked);
         }

@@ -6,6 +6,8 @@ mod board;
 pub mod builtins;
 mod calls;
 mod checker;
+mod choices;
+mod decisions;
 mod dice;
 mod endings;
 mod events;
@@ -30,6 +32,7 @@ mod scenario;
 mod sizes;
 mod state;
 mod statements;
+mod strategies;
 mod strings;
 mod survey;
 mod symbols;
@@ -98,7 +101,9 @@ fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
     checker.check_dice();
     checker.declare_state();
     checker.declare_events();
+    checker.check_choices();
     checker.check_functions();
+    checker.check_strategies();
     checker.check_input();
     checker.check_starting_values();
     checker.check_tile_places();
@@ -106,6 +111,10 @@ fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
     checker.check_phases();
     checker.check_rules_and_endings();
     checker.check_output();
+    checker.check_views();
+    if !checker.problems.iter().any(Problem::is_error) {
+        checker.problems.extend(crate::secrecy::mistakes(&checker.game));
+    }
     let of_scenarios = checker.check_own_scenarios();
     checker.refuse_unread_params();
     of_scenarios

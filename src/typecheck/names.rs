@@ -1,9 +1,10 @@
 //! What a bare name refers to.
 
-use super::builtins;
+use super::builtins::{self, ACTIONS, FUNCTIONS, STYLES};
 use super::checker::{Checked, Checker, Global, Reported, Typed};
 use crate::diagnostics::{Problem, Span, closest};
-use crate::ir::{EnumId, Expr, ListId, NONE, Op, Slot, Type, Value};
+use crate::ir::{EnumId, EventId, Expr, ListId, NONE, Op, Slot, Type, Value};
+use crate::rulefile::NameKind;
 use crate::syntax::ast::Name;
 
 impl Checker<'_> {
@@ -18,9 +19,41 @@ impl Checker<'_> {
             || builtins::NAMES.contains(&name)
     }
 
+    /// Whether the name is a value or function that the file at `span` could know of.
+    pub fn is_declared_for(&self, name: &str, span: Span) -> bool {
+        let is_older = |kind| self.set.declared_before(kind, name, span).is_some();
+        self.is_local(name)
+            || (self.globals.contains_key(name) && is_older(NameKind::Value))
+            || (self.file.functions.contains_key(name) && is_older(NameKind::Function))
+    }
+
+    /// What a call means: the latest that its file could know of, else a built-in, else whatever a later file declares.
+    /// `None` if it is built in, or unknown. An event can only be meant by a step of its own.
+    pub fn callee(&self, name: &Name, is_step: bool) -> Option<NameKind> {
+        let text = name.text.as_str();
+        let is_own_event = self.find_event(text).is_some_and(|event| event.index() >= EventId::RESERVED);
+        let declared = [
+            (NameKind::Choice, self.file.choices.contains_key(text)),
+            (NameKind::Function, self.file.functions.contains_key(text)),
+            (NameKind::Event, is_step && is_own_event),
+        ];
+        let declared = declared.into_iter().filter(|(_, exists)| *exists).map(|(kind, _)| kind);
+        let (file, kind) = declared
+            .map(|kind| (self.set.declared_before(kind, text, name.span), kind))
+            .max_by_key(|(file, _)| *file)?;
+        let built_in = if is_step { [ACTIONS, FUNCTIONS] } else { [FUNCTIONS, STYLES] };
+        (file.is_some() || built_in.iter().all(|table| builtins::forms(table, text).is_none())).then_some(kind)
+    }
+
     pub fn name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Checked<Typed> {
         if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
             return local.value.clone();
+        }
+        let is_built_in = builtins::NAMES.contains(&name)
+            || (self.file.enums.contains_key(name) && self.set.declared_before(NameKind::Type, name, span).is_some());
+        if is_built_in && name != "players" && !self.is_declared_for(name, span) {
+            self.passed_over.extend(self.globals.contains_key(name).then(|| name.to_owned()));
+            return self.built_in_name(name, span, hint);
         }
         // `players` is the count where a number is wanted, and everywhere else the list.
         if (name != "players" || hint == Some(&Type::Int))
@@ -142,6 +175,8 @@ impl Checker<'_> {
         let help = match hint {
             Some(Type::Enum(kind)) if is_member(&self.game.types.enums[*kind]) => format!("put it in quotes: `'{name}'`"),
             _ if name == "player" => "this event has no player; go through them with `for = \"player in living\"`, or use one that has, such as `turn`".into(),
+            _ if name == "option" => "`option` is known in a choice's `prefer` and `label`; `usual` gives the answer itself".into(),
+            _ if self.file.choices.contains_key(name) => format!("to ask this choice, call it: `{name}(player)`"),
             _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
             _ if self.comes_later.contains(&name) => "a rule goes in this order: `for`, `when`, `pick`, `say`, `do`; each sees only the names of those before it".into(),
 _ if name == "game" => "the game's state is read as `game.NAME`".into(),

@@ -4,6 +4,7 @@ use super::checker::{Checked, Checker};
 use super::order::{Entry, arrange};
 use crate::diagnostics::Problem;
 use crate::ir::{Comparison, Expr, Line, ListId, Op, Piece, SiteId, Type};
+use crate::rulefile::Named;
 use crate::rulefile::model::{self, Formula, Text};
 
 impl Checker<'_> {
@@ -20,18 +21,21 @@ impl Checker<'_> {
             return self.announce_winners();
         };
         self.game.output.between_games = output.between_games.clone();
-        let entries: Vec<Entry> = output
-            .lines
-            .iter()
-            .map(|(name, line)| Entry::new(format!("output.lines.{name}"), &line.before, &line.after))
-            .collect();
-        for (name, line) in
-            arrange(&entries, &mut self.problems).into_iter().filter_map(|index| output.lines.get_index(index))
+        self.game.output.lines = self.lines("output", &output.lines);
+    }
+
+    /// Those of `[output]` or `[position]`, in order.
+    pub fn lines(&mut self, table: &str, lines: &Named<model::Line>) -> Vec<Line> {
+        let path = |name: &str| format!("{table}.lines.{name}");
+        let entries: Vec<Entry> =
+            lines.iter().map(|(name, line)| Entry::new(path(name), &line.before, &line.after)).collect();
+        let mut checked = Vec::new();
+        for (name, line) in arrange(&entries, &mut self.problems).into_iter().filter_map(|index| lines.get_index(index))
         {
-            let site = self.site(format!("output.lines.{name}"), name.span);
-            let line = self.scoped(|checker| checker.line(site, line));
-            self.game.output.lines.extend(line);
+            let site = self.site(path(name), name.span);
+            checked.extend(self.scoped(|checker| checker.line(site, line)));
         }
+        checked
     }
 
     fn line(&mut self, site: SiteId, line: &model::Line) -> Checked<Line> {

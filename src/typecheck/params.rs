@@ -11,13 +11,13 @@ impl Checker<'_> {
     pub fn declare_params(&mut self) {
         let file = self.file;
         let settings = self.settings();
-        for setting in settings.iter().filter(|setting| !file.params.contains_key(&setting.name)) {
-            self.report(Problem::unknown(
-                setting.name.span,
-                "parameter",
-                &setting.name,
-                self.candidates(file.params.keys()),
-            ));
+        for setting in settings.iter().filter(|setting| !self.set.has_param(&setting.name)) {
+            let of_strategies = file
+                .strategies
+                .iter()
+                .flat_map(|(strategy, spec)| spec.params.keys().map(move |name| format!("{strategy}.{name}")));
+            let known = self.candidates(file.params.keys().map(|name| name.value.clone()).chain(of_strategies));
+            self.report(Problem::unknown(setting.name.span, "parameter", &setting.name, known));
         }
         for (name, param) in file.params.iter() {
             self.require_name(name);
@@ -28,7 +28,7 @@ impl Checker<'_> {
     }
 
     /// Those of the command line, and then those of the scenario.
-    fn settings(&self) -> Vec<Setting> {
+    pub fn settings(&self) -> Vec<Setting> {
         let mut settings = self.set.settings.clone();
         if let Some((_, scenario)) = self.scenarios.first() {
             if let Some(first) = scenario.roles.first() {
@@ -45,7 +45,7 @@ impl Checker<'_> {
         settings
     }
 
-    fn param(&mut self, name: &At<String>, param: &model::Param, setting: Option<&Setting>) -> Checked<Global> {
+    pub fn param(&mut self, name: &At<String>, param: &model::Param, setting: Option<&Setting>) -> Checked<Global> {
         let site = self.site(format!("params.{name}"), name.span);
         let in_file = self.needed(&param.value, site, "value", "write it as in `name = 5`")?;
         let of = match &param.r#type {
@@ -146,7 +146,13 @@ impl Checker<'_> {
         let is_read = |name: &str| self.read_params.contains(name) || mentioned.contains(name);
         let (read, unread): (Vec<_>, Vec<_>) = file.params.keys().partition(|name| is_read(name));
         for name in unread {
-            let problem = Problem::error(name.span, format!("nothing reads the parameter `{name}`"));
+            let message = format!("nothing reads the parameter `{name}`");
+            if self.passed_over.contains(name.as_str()) {
+                let help = format!("where a parent writes `{name}`, it still means what it meant there");
+                self.report(Problem::warning(name.span, message).help(help));
+                continue;
+            }
+            let problem = Problem::error(name.span, message);
             let problem = match crate::diagnostics::closest(name, &Vec::from_iter(self.candidates(&read).copied())) {
                 Some(meant) => problem.did_you_mean(name, meant),
                 None => problem

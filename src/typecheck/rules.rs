@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::mem::discriminant;
 
-use super::checker::{Allowed, Checked, Checker};
+use super::checker::{Allowed, Checked, Checker, Chooser, Sight};
 use super::order::{Entry, arrange};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{
@@ -82,6 +82,7 @@ impl<'a> Checker<'a> {
         if has_tile_rules && self.game.events[event].player.is_some() && self.game.events[event].square.is_none() {
             self.game.events[event].square = Some(self.lasting_slot(Span::default()));
         }
+        self.check_decision(event);
         let owners: HashSet<Owner> = rules.iter().map(|(_, rule)| rule.owner).collect();
         let kinds = [Owner::Role(0), Owner::Camp(0), Owner::Tile(0)].map(|kind| discriminant(&kind));
         let combinations = kinds.map(|kind| 1 + owners.iter().filter(|owner| discriminant(*owner) == kind).count());
@@ -122,15 +123,32 @@ impl<'a> Checker<'a> {
         let player = self.game.events[event]
             .player
             .or(each.first().map(|(slot, _)| *slot).filter(|_| !matches!(rule.owner, Owner::Tile(_))));
-        let chooser = player.filter(|_| !spec.sees_all);
-        self.chooser = chooser.filter(|_| self.game.events[event].choose);
+        let chooser =
+            player.filter(|_| !spec.sees_all).map(|player| Chooser { player: Expr::slot(player), sight: Sight::Pick });
+        self.chooser = chooser.clone().filter(|_| self.game.events[event].choose);
         if let Some(list) = &spec.r#for {
             each.push(self.binder(list).map(|(slot, _, list)| (slot, self.unchanging(list)))?);
         }
-        let when = self.condition(&spec.when);
-        self.chooser = chooser;
-        let pick = spec.pick.as_ref().map(|list| self.binder(list)).transpose()?.map(|(slot, _, list)| (slot, list));
+        let among_rules = self.game.events[event].decision;
+        let own_decision = spec.ask.as_ref().map(|ask| {
+            if self.game.events[event].choose {
+                let problem = Problem::error(ask.span, "where only one rule is followed, the question is the event's");
+                return self.fail(problem.help("move `ask` to the event or phase"));
+            }
+            let decision = self.decision(&rule.path, site, ask, &spec.pass)?;
+            let player = Expr::slot(self.game.choices[decision].player);
+            self.chooser = (!spec.sees_all).then_some(Chooser { player, sight: Sight::Pick });
+            Ok(decision)
+        });
+        let when = self.choosing(|checker| checker.condition(&spec.when));
+        self.chooser = self.chooser.take().or(chooser);
+        let pick = spec.pick.as_ref().map(|list| self.binder(list)).transpose()?;
+        let (pick, item) = pick.map(|(slot, item, list)| ((slot, list), item)).unzip();
         self.chooser = None;
+        let seen_by = spec.seen_by.as_ref().map(|listeners| {
+            let node = self.parse_expression(listeners)?;
+            self.allowing(Allowed::Reading, |checker| checker.one_or_many(&node, &Type::Player))
+        });
         let told = [(Channel::Say, &spec.say), (Channel::Warn, &spec.warn), (Channel::Print, &spec.print)];
         let told = told.into_iter().filter_map(|(channel, text)| Some((channel, text.as_ref()?)));
         let told = self.each(told, |checker, (channel, text)| {
@@ -143,8 +161,14 @@ impl<'a> Checker<'a> {
             .zip(spec.r#do.as_ref())
             .filter(|(say, steps)| say.span > steps.span)
             .map(|(say, _)| say.span);
-        let done = spec.r#do.as_ref().map_or(Ok(Vec::new()), |text| self.block(text));
-        Ok(Rule { site, event, owner, each, when: when?, pick, late_say, body: [told?, done?].concat() })
+        let done = spec.r#do.as_ref().map_or(Ok(Vec::new()), |text| self.choosing(|checker| checker.block(text)));
+        let (seen_by, decision, body) = (seen_by.transpose()?, own_decision.transpose()?, [told?, done?].concat());
+        let mut checked =
+            Rule { site, event, owner, each, when: when?, pick, late_say, body, seen_by, decision, offer: None };
+        if let Some(decision) = decision.or(among_rules) {
+            checked.offer = self.offer_of(decision, &checked, rule, item.as_ref())?;
+        }
+        Ok(checked)
     }
 
     /// Binds `player` or `square` for an owner's rule. If the event has none, returns the loop over all that fit.

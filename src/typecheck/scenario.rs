@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::checker::{Checked, Checker};
 use super::{Mode, Outcome, check_with, in_order};
 use crate::diagnostics::Problem;
-use crate::ir::{EnumId, FormulaId, NONE, Piece, Scenario, TemplateId, Type, Value};
+use crate::ir::{ChoiceId, EnumId, FormulaId, NONE, Piece, Scenario, TemplateId, Type, Value};
 use crate::rulefile::{At, Data, RuleSet, model};
 use crate::syntax::ast::{Kind, Node, Operator};
 
@@ -87,7 +87,7 @@ impl Checker<'_> {
                 .ok_or_else(|| checker.report(Problem::error(rolls.span, "these rolls cannot be scripted")))
         });
         let [given, play] = [&spec.given, &spec.play].map(|text| {
-            let block = text.as_ref().map(|text| self.block(text).unwrap_or_default());
+            let block = text.as_ref().map(|text| self.choosing(|checker| checker.block(text)).unwrap_or_default());
             self.seal_slots();
             block
         });
@@ -106,7 +106,27 @@ impl Checker<'_> {
         }
         let (scripts, given, expect) =
             (scripts.unwrap_or_default(), given.unwrap_or_default(), expect.unwrap_or_default());
-        self.game.scenarios.push(Scenario { site, seats, scripts, given, play, expect });
+        let agents = self.each(&spec.agents, Self::policy).unwrap_or_default();
+        let answers = self.each(spec.choices.iter(), |checker, (name, answers)| {
+            let texts = answers.items().iter().map(|answer| (answer.plain(), answer.span));
+            Ok((checker.scripted_choice(name)?, texts.collect()))
+        });
+        let answers = answers.unwrap_or_default();
+        self.game.scenarios.push(Scenario { site, seats, scripts, agents, answers, given, play, expect });
+    }
+
+    /// A rule that is a decision goes by its path, or by the end of it.
+    fn scripted_choice(&mut self, name: &At<String>) -> Checked<ChoiceId> {
+        let names = || self.game.choices.iter().map(|choice| &choice.name);
+        let by_its_end = || names().position(|path| path.ends_with(&format!(".{name}")));
+        match names().position(|path| *path == name.value).or_else(by_its_end) {
+            Some(index) => Ok(index.into()),
+            None if self.broken.contains(name.as_str()) => Err(super::checker::Reported),
+            None => {
+                let problem = Problem::unknown(name.span, "choice or decision", name, self.candidates(names()));
+                self.fail(problem)
+            }
+        }
     }
 
     /// A role with its camp, or a camp alone.

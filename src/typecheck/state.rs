@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn declare_state(&mut self) {
-        let own = |name: &str, of| Variable { name: name.to_owned(), span: Span::default(), of, starts: Vec::new() };
+        let own = |name: &str, of| variable(name, Span::default(), of);
         self.game.columns[Table::Players as usize] = vec![
             own("alive", Type::Bool),
             own("square", Type::Square),
@@ -90,28 +90,36 @@ impl<'a> Checker<'a> {
             own("camp", Type::Enum(EnumId::CAMP)),
         ];
         self.game.columns[Table::Squares as usize] = vec![own("tile", Type::Enum(EnumId::TILE))];
-        self.secrets = self.file.game.secret.iter().map(|name| name.value.clone()).collect();
         for declaration in self.declarations() {
-            self.secrets.extend(declaration.is_secret.then(|| declaration.name.value.clone()));
             if self.declare(&declaration).is_err() {
                 self.broken.insert(declaration.name.value.clone());
+            } else if let Some(index) = self.find_variable(declaration.table, declaration.name) {
+                self.variables(declaration.table)[index].is_secret |= declaration.is_secret;
             }
         }
-        let players = Some(Table::Players);
-        for name in self.file.game.secret.iter().filter(|name| !self.broken.contains(name.as_str())).collect::<Vec<_>>()
-        {
-            if [players, None, Some(Table::Squares), Some(Table::Pairs)]
-                .iter()
-                .all(|table| self.find_variable(*table, name).is_none())
+        self.game.is_hidden = self.file.game.hidden;
+        self.file.game.secret.iter().for_each(|name| self.make_secret(name));
+        if self.game.has_secrets() {
+            self.variables(Some(Table::Pairs)).iter_mut().for_each(|variable| variable.is_secret = true);
+        }
+    }
+
+    /// `gold` is all state of that name, and `game.gold` only the game's.
+    fn make_secret(&mut self, written: &At<String>) {
+        let (whose, name) =
+            written.split_once('.').map_or((None, written.as_str()), |(whose, name)| (Some(whose), name));
+        let mut is_found = self.broken.contains(name);
+        for table in [None, Some(Table::Players), Some(Table::Squares), Some(Table::Pairs)] {
+            if let Some(index) =
+                self.find_variable(table, name).filter(|_| whose.is_none_or(|whose| whose == holder(table)))
             {
-                let problem = Problem::unknown(
-                    name.span,
-                    "state",
-                    name,
-                    self.variables(players).iter().map(|variable| &variable.name),
-                );
-                self.report(problem);
+                self.variables(table)[index].is_secret = true;
+                is_found = true;
             }
+        }
+        if !is_found {
+            let known = self.candidates(self.game.columns(Table::Players)).map(|variable| &variable.name);
+            self.report(Problem::unknown(written.span, "state", written, known));
         }
     }
 
@@ -136,7 +144,7 @@ impl<'a> Checker<'a> {
         }
         if known.is_none() {
             let of = self.declared_type(declaration)?;
-            self.variables(table).push(Variable { name: name.value.clone(), span: name.span, of, starts: Vec::new() });
+            self.variables(table).push(variable(name, name.span, of));
         }
         Ok(())
     }
@@ -243,6 +251,10 @@ impl<'a> Checker<'a> {
             .find(|table| self.find_variable(*table, name).is_some())?;
         Some(format!("{}.{name}", holder(table)))
     }
+}
+
+fn variable(name: &str, span: Span, of: Type) -> Variable {
+    Variable { name: name.to_owned(), span, of, starts: Vec::new(), is_secret: false }
 }
 
 pub fn present(value: Expr, of: Type) -> Expr {

@@ -30,7 +30,8 @@ impl Checker<'_> {
             // This stands in for a value of the wrong kind.
             return Err(super::checker::Reported);
         }
-        let origin = Origin::of_toml_string(&self.set.sources.text(span), span.start);
+        let mut origin = Origin::of_toml_string(&self.set.sources.text(span), span.start);
+        origin.renamings = self.set.renamings_at(span);
         if let Some(parsed) = self.note_string(text, span, &origin, parser) {
             return Ok(parsed);
         }
@@ -92,7 +93,7 @@ impl Checker<'_> {
     /// Styles such as `pad` say how a value is shown, so they are understood only here.
     pub fn shown(&mut self, node: &Node, style: Style) -> Checked<Piece> {
         let (name, arguments) = match &node.kind {
-            Kind::Call(name, arguments) if !self.file.functions.contains_key(name.text.as_str()) => {
+            Kind::Call(name, arguments) if self.callee(name, false).is_none() => {
                 (name.text.as_str(), arguments.as_slice())
             }
             _ => ("", [].as_slice()),

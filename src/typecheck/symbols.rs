@@ -95,6 +95,12 @@ impl Checker<'_> {
     }
 
     pub fn call_symbol(&self, name: &str) -> Option<Symbol> {
+        if let Some((key, choice)) =
+            self.file.choices.get_key_value(name).filter(|_| !self.file.functions.contains_key(name))
+        {
+            let takes = choice.takes.as_deref().map_or("player", String::as_str).to_owned();
+            return Some(Symbol { takes: Some(takes), ..Symbol::new(name, SymbolKind::Function, key.span) });
+        }
         let Some((key, function)) = self.file.functions.get_key_value(name) else {
             return Symbol::built_in(builtins::FUNCTIONS, name, SymbolKind::Function);
         };
@@ -188,7 +194,8 @@ impl Checker<'_> {
             }
         }
         values.extend(self.game.globals.first().map(|_| Symbol::new("game", SymbolKind::Global, Span::default())));
-        let own = self.file.functions.keys().map(|name| name.as_str());
+        let choices = self.file.choices.keys().filter(|_| self.may_choose);
+        let own = self.file.functions.keys().chain(choices).map(|name| name.as_str());
         let functions: IndexSet<&str> = own.chain(builtins::FUNCTIONS.iter().map(|(name, _)| *name)).collect();
         values.extend(functions.into_iter().filter_map(|name| self.call_symbol(name)));
         if let Some(Type::Enum(of)) = hint.map(|hint| hint.item().unwrap_or(hint)) {

@@ -1,8 +1,10 @@
 //! Tests of the `houserules` command, as its users meet it.
 
+mod agents;
 mod authoring;
 mod bundled;
 mod check;
+mod choices;
 mod comparing;
 mod eggy;
 mod engine;
@@ -19,10 +21,13 @@ mod lsp;
 mod manual;
 mod mistakes;
 mod models;
+mod names;
 mod packages;
+mod play;
 mod release;
 mod run;
 mod schema;
+mod secrets;
 #[cfg(unix)]
 mod shrinking;
 #[cfg(target_os = "linux")]

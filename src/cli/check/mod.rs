@@ -12,7 +12,7 @@ use outputs::{AnswerFiles, JunitFile};
 use rayon::prelude::*;
 use shrink::ShrunkFile;
 
-use super::arguments::{Jobs, Params, Play};
+use super::arguments::{Jobs, Params, Play, seconds};
 use super::files::{Reads, Target, rule_files};
 use super::signals::{self, Signal};
 use super::streams::Stream;
@@ -217,9 +217,4 @@ fn judge_all(judge: &Judge<'_>, cases: Vec<Case>, invalid_inputs: Vec<Case>) -> 
         invalid_inputs.into_par_iter().map(|case| judge.try_invalid(case)).inspect(|_| progress.inc(1)).collect();
     progress.finish_and_clear();
     (judged, tried)
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above 0, such as 2 or 0.5")
 }

@@ -1,13 +1,13 @@
 //! `houserules simulate`
 
-mod lineup;
 mod progress;
+mod variants;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::arguments::{Jobs, Params, Play};
+use super::arguments::{Agents, Jobs, Params, Play};
 use super::files::{IfExists, Reads, Target};
 use super::streams::Stream;
 use super::{Verdict, streams};
@@ -23,6 +23,7 @@ use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate};
   houserules simulate estates --vs estates-salary --vs mine.toml
   houserules simulate estates --sweep toll_per_round=5,10,20 --html tolls.html
   houserules simulate chutes --sweep players=2..6 --csv
+  houserules simulate estates --agent cautious --agent usual --rotate
 
 Ctrl-C stops a long run, and reports the games played so far.")]
 pub struct Simulate {
@@ -39,6 +40,9 @@ pub struct Simulate {
     /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5)
     #[arg(long, value_name = "NAME=VALUES")]
     sweep: Option<Sweep>,
+    /// Moves the agents on by one seat from each game to the next
+    #[arg(long)]
+    rotate: bool,
     /// Prints JSON
     #[arg(long)]
     json: bool,
@@ -56,13 +60,15 @@ pub struct Simulate {
     #[command(flatten)]
     play: Play,
     #[command(flatten)]
+    agents: Agents,
+    #[command(flatten)]
     jobs: Jobs,
 }
 
 impl Simulate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         self.jobs.start()?;
-        let lineup::Lineup { origins, mut variants, warnings, rule_files } = self.line_up()?;
+        let variants::Variants { origins, mut variants, warnings, rule_files } = self.variants()?;
         let page = self.html.as_deref().map(|path| self.find_page(path, rule_files)).transpose()?;
         let progress = progress::Progress::start(self.games.saturating_mul(variants.len() as u64))?;
         progress.above_bar(|| streams::show(&warnings));
@@ -70,6 +76,7 @@ impl Simulate {
         let plan = Plan { games: self.games, seed: self.play.seed, stop: progress.stop(), progress: &advance };
         let tallies = simulate(&mut variants, &plan);
         drop(progress);
+        let tallies = tallies?;
         let mut warnings: Vec<Diagnostic> =
             variants.iter_mut().flat_map(|variant| variant.warnings.drain(..)).collect();
         warnings.dedup_by_key(|warning| warning.summary());

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::numbers::{amount, counted, grouped, interval, percent};
+use super::numbers::{amount, counted, grouped, interval, percent, signed};
 use super::sentences::{ending_label, length, listed};
-use crate::tools::simulate::{Balance, Rate, Side, Square};
+use crate::ir::{Expr, Rule};
+use crate::tools::simulate::{Balance, Mean, Rate, Side, Square};
 
 #[derive(Serialize)]
 pub struct Chart {
@@ -96,6 +97,19 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
         return Vec::new();
     }
     let mut charts = Vec::new();
+    if balance.has_agents() {
+        let agents = balance.agents.iter();
+        charts.push(Chart::of_rates(
+            "Wins by agent",
+            agents.clone().map(|agent| (agent.name.clone(), agent.wins)).collect(),
+            room.bars,
+        ));
+        charts.push(payoffs("Payoff by agent", agents.map(|agent| (agent.name.clone(), agent.payoff)).collect(), room));
+    }
+    if balance.game.payoff.is_some() {
+        let seats = (1_u32..).zip(&balance.payoffs).map(|(seat, payoff)| (format!("seat {seat}"), *payoff));
+        charts.push(payoffs("Payoff by seat", seats.collect(), room));
+    }
     if balance.wins() > 0 {
         charts.push(sides("Wins by camp", &balance.camps, room));
         charts.push(sides("Wins by role", &balance.roles, room));
@@ -105,7 +119,11 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     if balance.landings() > 0 {
         charts.extend([squares(balance, room), tiles(balance, room)]);
     }
-    charts.push(rules(balance, room));
+    charts.push(counts("Choices asked", "Never asked", balance.choices.iter(), balance, room));
+    // One that only an agent can choose says nothing by never firing in usual play.
+    let is_usual = |rule: &Rule| balance.has_agents() || rule.offer.is_none() || rule.when != Expr::FALSE;
+    let rules = balance.rules.iter().zip(&balance.game.rules).filter(|(_, rule)| is_usual(rule));
+    charts.push(counts("Rules fired", "Never fired", rules.map(|(fired, _)| fired), balance, room));
     charts.retain(|chart| !(chart.bars.is_empty() && chart.notes.is_empty()));
     charts
 }
@@ -120,6 +138,25 @@ fn sides(title: &str, sides: &[Side<'_>], room: Room) -> Chart {
     let (dealt, absent): (Vec<&Side<'_>>, Vec<_>) = sides.iter().partition(|side| side.wins.of > 0);
     Chart::of_rates(title, dealt.iter().map(|side| (side.title.to_owned(), side.wins)).collect(), room.bars)
         .note(called_out("In no game", absent.iter().map(|side| side.title.to_owned()).collect(), room.bars))
+}
+
+/// A payoff may be below 0, so the bars start from the lowest that any of them may be.
+fn payoffs(title: &str, payoffs: Vec<(String, Mean)>, room: Room) -> Chart {
+    let floor = payoffs.iter().map(|(_, payoff)| payoff.signed_interval()[0]).fold(0.0, f64::min);
+    let bar = |(label, payoff): &(String, Mean)| {
+        let [low, high] = payoff.signed_interval();
+        let (figure, detail) = (signed(payoff.value), format!("{} to {}", signed(low), signed(high)));
+        Bar {
+            label: label.clone(),
+            value: payoff.value - floor,
+            interval: Some([low - floor, high - floor]),
+            figure,
+            detail,
+        }
+    };
+    let cut = (payoffs.len() > room.bars).then(|| format!("The first {}; --csv and --json have all.", room.bars));
+    let chart = Chart::new(title, ["mean", "95% interval"], payoffs.iter().take(room.bars).map(bar).collect());
+    chart.note((floor < 0.0).then(|| format!("The bars start from {}.", signed(floor)))).note(cut)
 }
 
 fn seats(balance: &Balance<'_>, room: Room) -> Chart {
@@ -143,6 +180,15 @@ fn endings(balance: &Balance<'_>, room: Room) -> Chart {
     };
     Chart::of_rates("How games end", reached.into_iter().chain(unfinished).collect(), room.bars)
         .note(Some(draws))
+        .note(balance.can_be_lost().then(|| {
+            let Rate { count, .. } = balance.losses;
+            format!(
+                "Everyone lost {}: {} ({}).",
+                counted(count, "game"),
+                percent(balance.losses.value()),
+                interval(balance.losses)
+            )
+        }))
         .note(called_out("Never reached", never.collect(), room.bars))
 }
 
@@ -209,17 +255,21 @@ fn tiles(balance: &Balance<'_>, room: Room) -> Chart {
     )
 }
 
-fn rules(balance: &Balance<'_>, room: Room) -> Chart {
-    let (mut fired, never): (Vec<&(&str, u64)>, Vec<_>) = balance.rules.iter().partition(|(_, count)| *count > 0);
+/// Of rules or of choices.
+fn counts<'a>(
+    title: &str,
+    of_none: &str,
+    counts: impl Iterator<Item = &'a (&'a str, u64)>,
+    balance: &Balance<'_>,
+    room: Room,
+) -> Chart {
+    let (mut fired, never): (Vec<&(&str, u64)>, Vec<_>) = counts.partition(|(_, count)| *count > 0);
     fired.sort_by_key(|(_, count)| Reverse(*count));
     let bar = |(name, count): &&(&str, u64)| {
         let value = balance.per_game(*count);
         Bar { label: (*name).to_owned(), value, interval: None, figure: amount(value), detail: grouped(*count) }
     };
     let never = never.iter().map(|(name, _)| (*name).to_owned()).collect();
-    Chart::of_top("Rules fired", ["a game", "in all"], fired, room.bars, |(_, count)| *count, bar).note(called_out(
-        "Never fired",
-        never,
-        room.bars,
-    ))
+    Chart::of_top(title, ["a game", "in all"], fired, room.bars, |(_, count)| *count, bar)
+        .note(called_out(of_none, never, room.bars))
 }

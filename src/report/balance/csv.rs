@@ -94,6 +94,23 @@ fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
     let examples = examples.into_iter().filter_map(|(name, example)| Some((name, example?.game)));
     let unfinished = balance.first_unfinished.iter().map(|(game, _)| ("unfinished", *game));
     records.extend(examples.chain(unfinished).map(|(name, game)| Record::new("replay", name, Some(game), None)));
+    let of_agents = balance
+        .agents
+        .iter()
+        .filter(|_| balance.has_agents())
+        .map(|agent| ("agent_payoffs", agent.name.clone(), agent.payoff));
+    let of_seats = (1_u32..).zip(&balance.payoffs).filter(|_| balance.game.payoff.is_some());
+    for (section, name, payoff) in
+        of_agents.chain(of_seats.map(|(seat, payoff)| ("seat_payoffs", seat.to_string(), *payoff)))
+    {
+        let [ci_low, ci_high] = payoff.signed_interval().map(Some);
+        records.push(Record { ci_low, ci_high, ..Record::new(section, name, None, Some(payoff.value)) });
+    }
+    let asked = balance
+        .choices
+        .iter()
+        .map(|(name, times)| Record::new("choices", name, Some(*times), Some(balance.per_game(*times))));
+    records.extend(asked);
     let all = balance.landings();
     records.into_iter().chain(balance.squares.iter().map(move |square| {
         let name = square.names.map_or_else(|| square.number.to_string(), |(name, _)| name.to_owned());

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Origin, Study, sentences};
 use crate::report::JSON_FORMAT;
-use crate::tools::simulate::{Balance, Example, Lengths, Rate, Row, Section, Side};
+use crate::tools::simulate::{Balance, Example, Lengths, Mean, Rate, Row, Section, Side};
 
 /// The most bins of a histogram, before its tail.
 pub const BINS: u64 = 40;
@@ -35,6 +35,9 @@ struct Figures<'a> {
     draws: u64,
     draw_rate: f64,
     draw_ci: [f64; 2],
+    losses: u64,
+    loss_rate: f64,
+    loss_ci: [f64; 2],
     unfinished: u64,
     unfinished_games: Vec<Json>,
     turns: Json,
@@ -43,11 +46,13 @@ struct Figures<'a> {
     longest: Option<Json>,
     fair_share: f64,
     seats: Vec<Seat>,
+    agents: IndexMap<&'a str, Score>,
     camps: IndexMap<&'a str, Wins>,
     roles: IndexMap<&'a str, Wins>,
     squares: Vec<Square<'a>>,
     endings: IndexMap<&'a str, u64>,
     rules: IndexMap<&'a str, u64>,
+    choices: IndexMap<&'a str, u64>,
 }
 
 #[derive(Serialize)]
@@ -62,7 +67,15 @@ struct Wins {
 struct Seat {
     seat: u32,
     #[serde(flatten)]
+    score: Score,
+}
+
+#[derive(Serialize)]
+struct Score {
+    #[serde(flatten)]
     wins: Wins,
+    payoff: f64,
+    payoff_ci: [f64; 2],
 }
 
 #[derive(Serialize)]
@@ -110,6 +123,7 @@ pub fn json<'a>(study: &Study<'a>) -> impl Serialize + use<'a> {
 /// The key that holds a section's figures.
 pub fn section_name(section: Section) -> &'static str {
     match section {
+        Section::Agents => "agents",
         Section::Camps => "camps",
         Section::Seats => "seats",
         Section::Roles => "roles",
@@ -123,6 +137,12 @@ pub fn section_name(section: Section) -> &'static str {
 
 fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
     let wins = |rate: Rate| Wins { win_rate: rate.value(), ci: rate.interval(), wins: rate.count, of: rate.of };
+    let score = |rate: Rate, payoff: Mean| Score {
+        wins: wins(rate),
+        payoff: payoff.value,
+        payoff_ci: payoff.signed_interval(),
+    };
+    let seats = (1..).zip(balance.seats.iter().zip(&balance.payoffs));
     let sides = |sides: &[Side<'a>]| sides.iter().map(|side| (side.key, wins(side.wins))).collect();
     let example = |Example { game, turns, rounds }| json!({ "game": game, "turns": turns, "rounds": rounds, "replay": origin.replay(game) });
     let unfinished = balance.first_unfinished.iter();
@@ -139,6 +159,9 @@ fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
         draws: balance.draws.count,
         draw_rate: balance.draws.value(),
         draw_ci: balance.draws.interval(),
+        losses: balance.losses.count,
+        loss_rate: balance.losses.value(),
+        loss_ci: balance.losses.interval(),
         unfinished: balance.unfinished.count,
         unfinished_games: unfinished
             .map(|(game, cause)| json!({ "game": game, "cause": cause.summary(), "replay": origin.replay(*game) }))
@@ -148,7 +171,9 @@ fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
         shortest: balance.shortest.map(example),
         longest: balance.longest.map(example),
         fair_share: balance.fair_share(),
-        seats: (1..).zip(&balance.seats).map(|(seat, rate)| Seat { seat, wins: wins(*rate) }).collect(),
+        seats: seats.map(|(seat, (rate, payoff))| Seat { seat, score: score(*rate, *payoff) }).collect(),
+        agents: balance.agents.iter().map(|agent| (agent.name.as_str(), score(agent.wins, agent.payoff))).collect(),
+        choices: balance.choices.iter().copied().collect(),
         camps: sides(&balance.camps),
         roles: sides(&balance.roles),
         squares: squares.collect(),

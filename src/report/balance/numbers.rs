@@ -46,6 +46,11 @@ pub fn amount(value: f64) -> String {
     }
 }
 
+/// A payoff.
+pub fn signed(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "-" } else { "" }, amount(value.abs()).replace("<0.001", "0.000"))
+}
+
 pub fn measure(measure: Measure) -> String {
     match measure {
         Measure::Rate(rate) => percent(rate.value()),

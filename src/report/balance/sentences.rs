@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::numbers::{amount, counted, grouped, short_percent};
+use super::numbers::{amount, counted, grouped, interval, short_percent, signed};
 use super::{Origin, Study};
 use crate::diagnostics::{Diagnostic, Severity, shorten};
 use crate::tools::simulate::{Balance, Lengths};
@@ -44,7 +44,9 @@ pub fn headline(balance: &Balance<'_>) -> String {
     let rate = short_percent(wins.value());
     let mut camps: Vec<_> = balance.camps.iter().filter(|camp| camp.wins.count > 0).collect();
     camps.sort_by_key(|camp| Reverse(camp.wins.count));
-    if wins.count == 0 {
+    if let Some(verdict) = agents_verdict(balance) {
+        verdict
+    } else if wins.count == 0 {
         format!("nobody ever wins; {lasts}")
     } else if balance.seats.len() == 1 {
         format!("the only player wins {rate} of games; {lasts}")
@@ -58,10 +60,31 @@ pub fn headline(balance: &Balance<'_>) -> String {
     }
 }
 
+/// Which agent is better, if there are several.
+fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
+    let (best, is_beyond_noise) = balance.best_agent().filter(|_| balance.agents.len() > 1)?;
+    let others = balance.agents.iter().filter(|other| other.name != best.name);
+    let figures = [best].into_iter().chain(others).take(FEW).map(|agent| match balance.game.payoff {
+        Some(_) => format!("{} gets {}", shorten(&agent.name), signed(agent.payoff.value)),
+        None => {
+            format!("{} wins {} ({})", shorten(&agent.name), short_percent(agent.wins.value()), interval(agent.wins))
+        }
+    });
+    let verdict = match (is_beyond_noise, balance.agents.len()) {
+        (false, _) => "no agent is better than all others beyond noise".to_owned(),
+        (true, 2) => format!("{} is better", shorten(&best.name)),
+        (true, _) => format!("{} is the best", shorten(&best.name)),
+    };
+    Some(format!("{verdict}: {}", figures.collect::<Vec<_>>().join(", ")))
+}
+
 /// What a reader needs to take the headline rightly.
 pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
     let mut remarks = Vec::new();
-    let won = balance.games - balance.draws.count - balance.unfinished.count;
+    let won = balance.games - balance.draws.count - balance.losses.count - balance.unfinished.count;
+    if balance.agents.len() > 1 && !balance.is_rotated {
+        remarks.push("The agents kept their seats, which may matter too; `--rotate` moves them round.".to_owned());
+    }
     if won > 0 && balance.seats.len() > 1 {
         let seat = balance.best_seat().0;
         remarks.push(match balance.best_seat_leads_beyond_noise() {
@@ -72,7 +95,9 @@ pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
     if balance.wins() > won {
         remarks.push("A shared win counts for each winner.".to_owned());
     }
-    for (rate, what) in [(balance.draws, "draws"), (balance.unfinished, "unfinished")] {
+    for (rate, what) in
+        [(balance.draws, "draws"), (balance.losses, "lost by everyone"), (balance.unfinished, "unfinished")]
+    {
         if (1..balance.games).contains(&rate.count) {
             remarks.push(format!("{} of games are {what}.", short_percent(rate.value())));
         }

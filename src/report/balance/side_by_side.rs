@@ -44,6 +44,7 @@ fn label(row: &Row) -> String {
 /// The name of a figure by itself.
 pub fn full_label(row: &Row) -> String {
     match row.section {
+        Section::Agents => format!("agent {}", label(row)),
         Section::Camps => format!("camp {}", label(row)),
         Section::Roles => format!("role {}", label(row)),
         Section::Endings => format!("ending {}", label(row)),
@@ -85,6 +86,7 @@ pub fn groups(study: &Study<'_>, most: usize) -> Vec<Group> {
         seats.lines.push(Line { label: "a fair share".to_owned(), entries: shares.collect() });
     }
     let groups = [
+        group("Wins by agent", &[Section::Agents]),
         group("Wins by camp", &[Section::Camps]),
         group("Wins by role", &[Section::Roles]),
         seats,
@@ -108,7 +110,11 @@ fn interest(row: &Row) -> f64 {
 /// The few figures that say most: who wins, how often nobody does, and the length.
 pub fn key_rows<'a>(study: &Study<'a>, most_winners: usize) -> Vec<&'a Row> {
     let of = |section| study.comparison.rows.iter().filter(move |row| row.section == section && !is_blank(row));
-    let winners = if of(Section::Camps).next().is_some() { Section::Camps } else { Section::Seats };
+    let winners = match (of(Section::Agents).nth(1), of(Section::Camps).next()) {
+        (Some(_), _) => Section::Agents,
+        (_, Some(_)) => Section::Camps,
+        _ => Section::Seats,
+    };
     let length = of(Section::Turns).chain(of(Section::Rounds)).take(1);
     of(winners).take(most_winners).chain(of(Section::Games)).chain(length).collect()
 }

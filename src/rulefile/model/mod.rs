@@ -4,11 +4,13 @@
 //! all other mistakes and in better words than serde has.
 
 mod board;
+mod choices;
 mod formats;
 mod rules;
 mod scenario;
 
 pub use board::{Board, Die, Map, PastEnd, Shape};
+pub use choices::{Choice, Position, Strategy};
 pub use formats::{Bounds, Field, Games, Input, Line, Output};
 pub use rules::{Camp, Ending, Event, Function, Phase, Role, Rule, Tile};
 pub use scenario::Scenario;
@@ -58,6 +60,8 @@ table! {
         format: Option<i64>,
         /// What this file builds on: a bundled name, a path that ends in `.toml`, or a list of them.
         extends: Formula,
+        /// The paths of names that the game has gained since variants of it were written. Those keep their own.
+        added: Vec<String>,
         /// What the game is called, and settings for the whole of it.
         game: About,
         /// The numbers and switches that a variant, `--set` or the input may change.
@@ -78,6 +82,12 @@ table! {
         events: Named<Event>,
         /// The parts of a round, in order.
         phases: Named<Phase>,
+        /// What players decide.
+        choices: Named<Choice>,
+        /// Other ways to decide it.
+        strategies: Named<Strategy>,
+        /// How `play` shows the game.
+        position: Option<Position>,
         /// Kinds of square.
         tiles: Named<Tile>,
         /// The sides that players are on.
@@ -114,6 +124,12 @@ table! {
         tick: Formula,
         /// State that a player who is choosing may read only about themselves.
         secret: Vec<At<String>>,
+        /// People and agents see no state as it stands: only the story, the position and their options.
+        hidden: bool,
+        /// Steps by which `search` guesses at the secrets that `player` cannot see.
+        redeal: Text,
+        /// What the game was worth to `player`. The default is 1 for a win, 0 for a draw and otherwise -1.
+        payoff: Formula,
     }
 }
 

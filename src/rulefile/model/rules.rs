@@ -29,6 +29,18 @@ table! {
         after: Text,
         /// This choice may read secret state.
         sees_all: bool,
+        /// Who is told its story in `play`: a player or a list of them.
+        seen_by: Text,
+        /// A template for a question, which makes this rule a decision by itself.
+        ask: Text,
+        /// In such a decision, the text of the option to do nothing.
+        pass: Text,
+        /// In a decision, when the rule is offered: a condition in place of `when`, or a list in place of `pick` too.
+        allowed: Formula,
+        /// In a decision, a template for how the rule is offered.
+        label: Text,
+        /// In a decision, nobody is asked if this is the first rule that applies.
+        forced: bool,
     }
 }
 
@@ -42,6 +54,8 @@ table! {
         when: Formula,
         /// A player or a list of players. With none, the game is a draw.
         winners: Text,
+        /// Everyone has lost, so it is no draw.
+        lost: bool,
         /// The text of `{result}`. The default is the camp's code, or else the ending's name.
         result: Text,
         /// A template: the game ends as an error with this message.
@@ -74,6 +88,10 @@ table! {
         takes: Text,
         /// Only the first rule that applies is followed.
         choose: bool,
+        /// With `choose`, a template for a question: the event is then a decision among its rules.
+        ask: Text,
+        /// In a decision, the text of the option to do nothing.
+        pass: Text,
     }
 }
 
@@ -89,6 +107,10 @@ table! {
         once: bool,
         /// Only the first rule that applies is followed.
         choose: bool,
+        /// With `choose`, a template for a question: each step is then a decision among the phase's rules.
+        ask: Text,
+        /// In a decision, the text of the option to do nothing.
+        pass: Text,
         /// Its steps are turns: counted, missed and repeated. The default is true only for `turn`.
         turns: Option<bool>,
         /// Moves the phase in front of another.

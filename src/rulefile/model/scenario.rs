@@ -21,6 +21,10 @@ table! {
         dice: Named<At<Data>>,
         /// The outcomes of `pick`, `random` and `chance`, round and round: 1 is the first, and a large number the last.
         picks: Vec<u64>,
+        /// For each choice or decision, its answers in order. After the last, the agents answer.
+        choices: Named<At<Data>>,
+        /// Who sits in the seats, in order: `usual`, `random` or a strategy.
+        agents: Vec<At<String>>,
         /// Steps to do after `setup`.
         given: Text,
         /// Steps to do in place of playing rounds. Endings are tested after them.

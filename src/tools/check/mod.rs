@@ -13,7 +13,7 @@ mod tolerance;
 pub use compare::{Comparison, Difference, Mismatch, Spacing};
 use compare::{NotText, Text};
 pub use invalid::{Reception, Tried};
-pub use processes::end_all_and;
+pub use processes::{Processes, end_all_and, shell};
 pub use program::{Mishap, Program, Stream};
 pub use reading::{file_behind, zipped_input};
 pub use search::{Case, Found, SecondAnswer, find_cases};

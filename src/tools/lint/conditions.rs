@@ -12,7 +12,10 @@ const EFFORT: u32 = 2000;
 type Fact<'a> = (&'a Expr, Comparison, &'a Expr);
 
 pub fn impossible(game: &Game) -> Vec<Problem> {
-    let rules = game.rules.iter().map(|rule| (rule.site, &rule.when));
+    // A rule that is never usual may still be offered.
+    let rules = game.rules.iter().map(|rule| {
+        (rule.site, rule.offer.as_ref().filter(|_| rule.when == Expr::FALSE).map_or(&rule.when, |offer| &offer.when))
+    });
     let endings = game.endings.iter().map(|ending| (ending.site, &ending.when));
     let never = rules
         .chain(endings)

@@ -1,5 +1,6 @@
 //! Finds mistakes without playing.
 
+mod choices;
 mod conditions;
 mod dice;
 mod early_chance;
@@ -13,7 +14,6 @@ use std::collections::HashSet;
 
 use super::engine::Engine;
 use crate::diagnostics::{Diagnostic, Problem, Span};
-use crate::flat::Tracing;
 use crate::ir::Game;
 use crate::rulefile::RuleSet;
 use crate::typecheck::{self, Mode, NamedScenario, Outcome, ScenarioGroup};
@@ -48,6 +48,7 @@ impl Findings {
         warnings.extend(tiles::listed_twice_on_a_map(set));
         // What a rule with a mistake reads and raises is unknown, so these would be guesses.
         if is_whole {
+            warnings.extend(choices::warnings(set, &open));
             warnings.extend(unused::state(&open));
             warnings.extend(unused::events(&open));
             warnings.extend(order::early_stories(&open));
@@ -70,13 +71,13 @@ impl Findings {
 
     /// The set-up that the parameters give. A variant's value can spoil what it inherits, so all files count.
     fn try_set_up(&mut self, set: &RuleSet, alone: Game, for_input: Option<Outcome>) {
-        let engine = Engine::of(alone, Tracing::Off);
+        let engine = Engine::of(alone, Default::default());
         self.of_opening = engine.opening().and_then(Result::err);
         if self.of_opening.is_some() {
             return;
         }
         let refused = for_input
-            .map(|checked| input_checks::on_params(set, &Engine::of(checked.game, Tracing::Off).executable))
+            .map(|checked| input_checks::on_params(set, &Engine::of(checked.game, Default::default()).executable))
             .unwrap_or_default();
         // Where a parameter is refused, tiles that clash only follow from that.
         self.problems.extend(if refused.is_empty() { tiles::placed_twice(&engine) } else { refused });

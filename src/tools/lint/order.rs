@@ -31,7 +31,12 @@ pub fn shadowed_choices(game: &Game) -> Vec<Problem> {
     let mut warnings = Vec::new();
     for event in game.events.iter().filter(|event| event.choose) {
         let mut certain: Vec<&Rule> = Vec::new();
-        for rule in event.rules.iter().map(|rule| &game.rules[*rule]) {
+        for rule in event
+            .rules
+            .iter()
+            .map(|rule| &game.rules[*rule])
+            .filter(|rule| rule.when != Expr::FALSE || rule.offer.is_none())
+        {
             if let Some(first) = certain.iter().find(|first| first.owner == Owner::Game || first.owner == rule.owner) {
                 let (site, first) = (&game.sites[rule.site], &game.sites[first.site]);
                 let problem = Problem::warning(

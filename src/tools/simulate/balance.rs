@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::statistics::{Rate, noise_limit};
+use super::scores::Sums;
+use super::statistics::{Mean, Rate, noise_limit};
 use super::{Lengths, Square, Tally, Variant};
 use crate::diagnostics::Diagnostic;
 use crate::ir::{EnumId, Game};
@@ -11,11 +12,19 @@ pub struct Balance<'a> {
     pub game: &'a Game,
     pub games: u64,
     pub draws: Rate,
+    /// Games that everyone lost.
+    pub losses: Rate,
     pub unfinished: Rate,
     /// The first unfinished games, by number, each with its cause.
     pub first_unfinished: Vec<(u64, Diagnostic)>,
     /// From seat 1.
     pub seats: Vec<Rate>,
+    /// Likewise.
+    pub payoffs: Vec<Mean>,
+    pub agents: Vec<Agent>,
+    pub is_rotated: bool,
+    /// How often each was asked.
+    pub choices: Vec<(&'a str, u64)>,
     pub camps: Vec<Side<'a>>,
     pub roles: Vec<Side<'a>>,
     /// Of the games that finished.
@@ -26,6 +35,13 @@ pub struct Balance<'a> {
     pub endings: Vec<(&'a str, Rate)>,
     pub rules: Vec<(&'a str, u64)>,
     pub squares: Vec<Square<'a>>,
+}
+
+pub struct Agent {
+    /// As `--agent` has it.
+    pub name: String,
+    pub wins: Rate,
+    pub payoff: Mean,
 }
 
 /// A camp or a role.
@@ -59,10 +75,27 @@ impl<'a> Balance<'a> {
             },
         });
         let endings = tally.endings.iter().enumerate();
+        let losses: u64 =
+            tally.endings.iter().zip(&game.endings).filter(|(_, ending)| ending.is_lost).map(|(count, _)| count).sum();
+        let decided = tally.games - tally.unfinished - (tally.without_winner - losses);
+        let payoffs = tally.seat_wins.iter().enumerate().map(|(index, wins)| {
+            let by_wins = Sums { total: 2 * i128::from(*wins) - i128::from(decided), squares: decided.into() };
+            tally.scores.seats.get(index).unwrap_or(&by_wins).mean(tally.games, 1)
+        });
+        let agents = tally.scores.teams.iter().map(|team| Agent {
+            name: team.name.clone(),
+            wins: Rate { count: team.wins, of: tally.games * team.seats, samples: tally.games },
+            payoff: team.payoffs.mean(tally.games, team.seats),
+        });
         Self {
             game,
+            losses: of_games(&losses),
+            payoffs: payoffs.collect(),
+            agents: agents.collect(),
+            is_rotated: variant.lineup.rotates,
+            choices: game.choices.iter().map(|choice| choice.name.as_str()).zip(tally.asked.iter().copied()).collect(),
             games: tally.games,
-            draws: of_games(&tally.draws),
+            draws: of_games(&(tally.without_winner - losses)),
             unfinished: of_games(&tally.unfinished),
             seats: tally.seat_wins.iter().map(of_games).collect(),
             camps: camps
@@ -78,6 +111,24 @@ impl<'a> Balance<'a> {
             turns: tally.turns,
             rounds: tally.rounds,
         }
+    }
+
+    /// Whether any agent was named but the usual one.
+    pub fn has_agents(&self) -> bool {
+        self.agents.iter().any(|agent| agent.name != "usual")
+    }
+
+    pub fn can_be_lost(&self) -> bool {
+        self.game.endings.iter().any(|ending| ending.is_lost)
+    }
+
+    /// The agent with the highest payoff, and whether it leads each other beyond noise. They play each other, so
+    /// their noise may add up in full.
+    pub fn best_agent(&self) -> Option<(&Agent, bool)> {
+        let best = self.agents.iter().rev().max_by(|a, b| a.payoff.value.total_cmp(&b.payoff.value))?;
+        let others = || self.agents.iter().filter(|other| other.name != best.name);
+        let leads = |other: &Agent| best.payoff.lead_over_opponent(other.payoff) > Some(noise_limit(others().count()));
+        Some((best, others().all(leads)))
     }
 
     pub fn wins(&self) -> u64 {

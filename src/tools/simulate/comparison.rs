@@ -7,10 +7,11 @@ use super::statistics::{Mean, Rate, noise_limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Section {
+    Agents,
     Camps,
     Seats,
     Roles,
-    /// Draws and unfinished games.
+    /// Draws, losses and unfinished games.
     Games,
     Turns,
     Rounds,
@@ -127,6 +128,12 @@ fn each_figure(balance: &Balance<'_>, mut see: impl FnMut(Section, &str, Option<
         }
     }
     see(Section::Games, "draws", None, Measure::Rate(balance.draws));
+    if balance.can_be_lost() {
+        see(Section::Games, "losses", None, Measure::Rate(balance.losses));
+    }
+    for agent in balance.agents.iter().filter(|_| balance.has_agents()) {
+        see(Section::Agents, &agent.name, None, Measure::Rate(agent.wins));
+    }
     see(Section::Games, "unfinished", None, Measure::Rate(balance.unfinished));
     for (section, lengths) in [(Section::Turns, &balance.turns), (Section::Rounds, &balance.rounds)] {
         if let Some(mean) = lengths.mean() {
@@ -164,7 +171,7 @@ mod tests {
             let tallies = [0, 1].map(|index| {
                 let seed = 2 * report + index as u64;
                 let plan = Plan { games: 250, seed, stop: &AtomicBool::new(false), progress: &|_, _| {} };
-                simulate(&mut variants[index..=index], &plan).remove(0)
+                simulate(&mut variants[index..=index], &plan).unwrap().remove(0)
             });
             let balances: Vec<_> =
                 variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();

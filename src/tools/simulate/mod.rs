@@ -3,22 +3,27 @@
 mod balance;
 mod comparison;
 mod lengths;
+mod scores;
 mod statistics;
 mod sweep;
 mod tally;
 mod variant;
 
 use std::ops::Range;
+use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 pub use balance::{Balance, Example, Side};
 pub use comparison::{Cell, Comparison, Measure, Row, Section};
 pub use lengths::Lengths;
-pub use statistics::Rate;
+pub use statistics::{Mean, Rate};
 pub use sweep::Sweep;
 pub use tally::Tally;
 pub use variant::{Square, Variant};
 
+use super::outsiders::Outsiders;
+use crate::diagnostics::Diagnostic;
+use crate::play::Answerer;
 use crate::runtime::Chance;
 
 /// The most games that a thread takes at a time.
@@ -40,22 +45,28 @@ pub struct Plan<'a> {
 ///
 /// The games are played in slices, whose ends depend on nothing. Between two, a variant may get faster code or a lower
 /// step limit, and the others have their go, so that a run that is stopped early has games of each.
-pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Vec<Tally> {
-    let mut tallies: Vec<Tally> = variants.iter().map(|variant| Tally::new(variant.series.start())).collect();
+///
+/// The error is that of a user's program, which ends the run.
+pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Result<Vec<Tally>, Diagnostic> {
+    let mut tallies: Vec<Tally> = variants.iter().map(Tally::new).collect();
     let mut done = 0;
     while done < plan.games && !plan.stop.load(Ordering::Relaxed) {
         let end = plan.games.min(done.saturating_add((3 * done.min(LARGEST_SLICE)).clamp(2, LARGEST_SLICE)));
         for (variant, tally) in variants.iter_mut().zip(&mut tallies) {
             variant.prepare(tally, plan.games - done);
-            play(variant, plan, done..end).for_each(|more| tally.merge(more));
+            play(variant, plan, done..end).try_for_each(|more| more.map(|more| tally.merge(more)))?;
         }
         done = end;
     }
-    tallies
+    Ok(tallies)
 }
 
 /// `games` are counted from 0 here. Gives a tally for each thread that played any.
-fn play(variant: &Variant, plan: &Plan<'_>, games: Range<u64>) -> impl Iterator<Item = Tally> + use<> {
+fn play(
+    variant: &Variant,
+    plan: &Plan<'_>,
+    games: Range<u64>,
+) -> impl Iterator<Item = Result<Tally, Diagnostic>> + use<> {
     let batch = ((games.end - games.start) / (64 * rayon::current_num_threads() as u64)).clamp(1, BATCH);
     let next_batch = AtomicU64::new(0);
     let take_batch = || {
@@ -63,13 +74,37 @@ fn play(variant: &Variant, plan: &Plan<'_>, games: Range<u64>) -> impl Iterator<
         (done < games.end && !plan.stop.load(Ordering::Relaxed))
             .then(|| done..games.end.min(done.saturating_add(batch)))
     };
-    let tallies = rayon::broadcast(|_| {
+    let (lineup, players) = (&variant.lineup, variant.players());
+    let idle = || variant.outsiders.lock().unwrap_or_else(PoisonError::into_inner);
+    let tallies = rayon::broadcast(|thread| {
+        // A program may remember earlier games, so it must meet them in order, whatever the threads.
+        if lineup.has_program() && thread.index() > 0 {
+            return None;
+        }
         let mut batch = take_batch()?;
-        let (mut runner, mut tally, mut told) = (variant.series.runner(&[]), Tally::new(variant.series.start()), 0);
+        let (mut runner, mut tally, mut told) = (variant.series.runner(&[]), Tally::new(variant), 0);
+        let mut outsiders = variant
+            .playouts
+            .as_ref()
+            .map(|playouts| (playouts, idle().pop().unwrap_or_else(|| Outsiders::new(lineup))));
         loop {
             for game in batch.map(|done| done + 1).take_while(|_| !plan.stop.load(Ordering::Relaxed)) {
-                let ending = runner.play(Chance::new(plan.seed, game));
-                tally.count(game, &ending, runner.machine());
+                if lineup.rotates {
+                    runner.seat(|seat| variant.policies[lineup.place(seat, game, players)]);
+                }
+                let ending = match &mut outsiders {
+                    None => runner.play(Chance::new(plan.seed, game)),
+                    Some((playouts, outsiders)) => {
+                        outsiders.begin(playouts, game);
+                        let ending = runner.play_with(Chance::new(plan.seed, game), Some(outsiders));
+                        if let Some(failure) = outsiders.failure.take() {
+                            return Some(Err(failure));
+                        }
+                        (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 0);
+                        ending
+                    }
+                };
+                tally.count(game, &ending, runner.machine(), &variant.executable);
                 // Told at once, because a batch of games that each run to the step limit is slow.
                 if ending.is_err() {
                     (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 1);
@@ -78,9 +113,11 @@ fn play(variant: &Variant, plan: &Plan<'_>, games: Range<u64>) -> impl Iterator<
             (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 0);
             match take_batch() {
                 Some(next) => batch = next,
-                None => return Some(tally.with_counts_of(&runner.into_machine())),
+                None => break,
             }
         }
+        idle().extend(outsiders.map(|(_, outsiders)| outsiders));
+        Some(Ok(tally.with_counts_of(&runner.into_machine())))
     });
     tallies.into_iter().flatten()
 }

@@ -78,9 +78,20 @@ impl Mean {
         self.deviation * self.deviation / self.samples as f64
     }
 
+    /// Of what cannot be below 0.
     pub fn interval(self) -> [f64; 2] {
+        self.signed_interval().map(|end| end.max(0.0))
+    }
+
+    pub fn signed_interval(self) -> [f64; 2] {
         let reach = Z_95 * self.variance().sqrt();
-        [(self.value - reach).max(0.0), self.value + reach]
+        [self.value - reach, self.value + reach]
+    }
+
+    /// In standard errors, where one may gain just what the other loses. `None` if there are too few games.
+    pub fn lead_over_opponent(self, other: Self) -> Option<f64> {
+        let error = self.variance().sqrt() + other.variance().sqrt();
+        (self.samples >= FEWEST_FOR_A_MEAN).then(|| in_errors(self.value - other.value, error * error))
     }
 
     /// In standard errors, as Welch has them.

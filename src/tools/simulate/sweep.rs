@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use crate::agents::split_at_commas;
+
 const MOST_VALUES: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +45,7 @@ impl FromStr for Sweep {
         let (name, list) =
             text.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or(SweepError::NoName)?;
         let mut values = Vec::new();
-        for item in items(list).map(str::trim) {
+        for item in split_at_commas(list).map(str::trim) {
             if item.is_empty() {
                 return Err(SweepError::EmptyValue);
             } else if item.contains("..") && !item.starts_with(['"', '\'', '[', '{']) {
@@ -57,21 +59,6 @@ impl FromStr for Sweep {
         }
         Ok(Self { parameter: name.trim().to_owned(), values })
     }
-}
-
-/// Splits at the commas that are outside brackets and quotes, so that a value can be a list.
-fn items(list: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut quote) = (0, None);
-    list.split(move |c| {
-        match (quote, c) {
-            (Some(open), _) => quote = Some(open).filter(|open| *open != c),
-            (None, '"' | '\'') => quote = Some(c),
-            (None, '[' | '{') => depth += 1,
-            (None, ']' | '}') => depth -= 1,
-            _ => {}
-        }
-        c == ',' && depth == 0 && quote.is_none()
-    })
 }
 
 /// `FIRST..LAST` or `FIRST..LAST:STEP`, up or down, with both ends.

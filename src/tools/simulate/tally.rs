@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 
+use super::Variant;
 use super::lengths::Lengths;
+use super::scores::Scores;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
 use crate::ir::{Column, EndingId, EnumId, Slot, Table};
-use crate::runtime::{Fallible, Fault, Machine};
+use crate::runtime::{Executable, Fallible, Fault, Machine};
 
 /// How many unfinished games are kept by number.
 const NAMED: usize = 10;
@@ -14,7 +16,8 @@ const NAMED: usize = 10;
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     pub games: u64,
-    pub draws: u64,
+    /// Also those that everyone lost.
+    pub without_winner: u64,
     /// Games that hit a limit, a fault or an `error` ending. They have no length and no winner.
     pub unfinished: u64,
     /// The first of those, by number, each with its cause.
@@ -41,6 +44,9 @@ pub struct Tally {
     role_last_seen: Vec<u64>,
     pub endings: Vec<u64>,
     pub fired: Vec<u64>,
+    /// By choice.
+    pub asked: Vec<u64>,
+    pub scores: Scores,
     /// By the square's number.
     pub landings: Vec<u64>,
 }
@@ -56,8 +62,8 @@ fn add_all(counts: &mut [u64], others: &[u64]) {
 }
 
 impl Tally {
-    pub(super) fn new(seated: &Machine) -> Self {
-        let game = &seated.game;
+    pub(super) fn new(variant: &Variant) -> Self {
+        let (seated, game) = (variant.series.start(), variant.game());
         let roles = vec![0; game.members(EnumId::ROLE).len()];
         Self {
             seat_wins: vec![0; seated.state.player_count() as usize],
@@ -68,13 +74,15 @@ impl Tally {
             role_wins: roles,
             endings: vec![0; game.endings.len()],
             fired: vec![0; game.rules.len()],
+            asked: vec![0; game.choices.len()],
+            scores: Scores::new(&variant.lineup, &variant.executable, variant.players()),
             landings: vec![0; seated.observer.landings().len()],
             ..Self::default()
         }
     }
 
     #[inline]
-    pub(super) fn count(&mut self, game: u64, ending: &Fallible<EndingId>, m: &Machine) {
+    pub(super) fn count(&mut self, game: u64, ending: &Fallible<EndingId>, m: &Machine, executable: &Executable) {
         self.games += 1;
         self.steps = self.steps.saturating_add(m.steps_used());
         let own = |player, column| m.state.field(Table::Players, player, column);
@@ -82,7 +90,10 @@ impl Tally {
             (1..=m.state.player_count()).for_each(|player| self.count_role(game, own(player, Column::ROLE) as usize));
         }
         match ending {
-            Ok(ending) => self.endings[*ending] += 1,
+            Ok(ending) => {
+                self.endings[*ending] += 1;
+                self.scores.count(game, *ending, m, executable);
+            }
             Err(fault) => return self.count_unfinished(game, fault, m),
         }
         self.most_steps_to_finish = self.most_steps_to_finish.max(m.steps_used());
@@ -92,7 +103,7 @@ impl Tally {
         self.shortest = Some(self.shortest.map_or((turns, rounds, game), |other| other.min((turns, rounds, game))));
         self.longest = self.longest.max(Some((turns, rounds, Reverse(game))));
         let winners = m.state.winners();
-        self.draws += u64::from(winners.is_empty());
+        self.without_winner += u64::from(winners.is_empty());
         for winner in winners {
             add_one(&mut self.seat_wins, winner - 1);
             add_one(&mut self.role_wins, own(*winner, Column::ROLE));
@@ -121,6 +132,7 @@ impl Tally {
     /// Adds what the machine counted by itself, over all its games.
     pub(super) fn with_counts_of(mut self, m: &Machine) -> Self {
         add_all(&mut self.fired, m.observer.fired());
+        add_all(&mut self.asked, m.observer.asked());
         add_all(&mut self.landings, m.observer.landings());
         self
     }
@@ -130,7 +142,9 @@ impl Tally {
         self.steps = self.steps.saturating_add(other.steps);
         self.most_steps_to_finish = self.most_steps_to_finish.max(other.most_steps_to_finish);
         self.games += other.games;
-        self.draws += other.draws;
+        self.without_winner += other.without_winner;
+        self.scores.merge(&other.scores);
+        add_all(&mut self.asked, &other.asked);
         self.unfinished += other.unfinished;
         self.first_unfinished.extend(other.first_unfinished);
         self.first_unfinished.sort_by_key(|(game, _)| *game);

@@ -1,14 +1,16 @@
 //! One game that is ready to be simulated.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::tally::Tally;
+use crate::agents::Lineup;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
-use crate::ir::{Column, EnumId, Game, Member, Table, Value};
-use crate::play::{Backend, Series, Single};
+use crate::ir::{Column, EnumId, Game, Member, Policy, Table, Value};
+use crate::play::{Backend, Outside, Playouts, Series, Single};
 use crate::runtime::{Audience, Chance, Executable, Flow, Machine};
 use crate::tools::engine::{Engine, Settings};
+use crate::tools::outsiders::Outsiders;
 
 /// How many random games must agree before something is taken to hold for all.
 const TRIALS: u64 = 8;
@@ -16,7 +18,13 @@ const TRIALS: u64 = 8;
 const SHORTENING: u64 = 100;
 
 pub struct Variant {
-    executable: Arc<Executable>,
+    pub(super) executable: Arc<Executable>,
+    pub(super) lineup: Lineup,
+    pub(super) policies: Vec<Policy>,
+    /// Present if some agent answers from outside the program.
+    pub(super) playouts: Option<Arc<Playouts>>,
+    /// Those that no thread is using. Programs keep running in them.
+    pub(super) outsiders: Mutex<Vec<Outsiders>>,
     may_give_up_sooner: bool,
     pub(super) series: Series,
     backend: Backend,
@@ -39,9 +47,15 @@ impl Variant {
     /// Refuses a game whose set-up fails before any chance is drawn, because every game would fail alike.
     pub fn new(engine: &Engine, seated: &Machine, settings: &Settings<'_>) -> Result<Self, Diagnostic> {
         let (executable, seated) = (engine.executable.clone(), seated.copy_for(Audience::Nobody));
+        let mut series = Series::from_seats(&executable, &seated);
+        series.expect(&engine.policies);
         Ok(Self {
             tiles: fixed_tiles(&executable, &seated)?,
-            series: Series::from_seats(&executable, &seated),
+            series,
+            lineup: engine.lineup.clone(),
+            policies: engine.policies.clone(),
+            playouts: engine.has_outsiders().then(|| Arc::new(Playouts::new(&executable, &seated, settings.backend))),
+            outsiders: Mutex::default(),
             may_give_up_sooner: settings.max_steps.is_none(),
             backend: settings.backend,
             warnings: Vec::new(),
@@ -53,12 +67,20 @@ impl Variant {
         self.executable.game()
     }
 
+    pub fn players(&self) -> Value {
+        self.series.start().state.player_count()
+    }
+
     /// A simulation writes no text, so the first games are played once more with theirs, to see that they could be replayed.
     pub fn try_output(engine: &Engine, seated: &Machine, settings: &Settings<'_>, games: u64) -> Option<Diagnostic> {
         let play = |audience: Audience, game: u64| {
             let mut m = seated.copy_for(audience);
-            m.chance = Chance::new(settings.seed, game);
-            (engine.play(&mut m, settings, None).err(), m)
+            // No search or program is started for this.
+            m.agents
+                .iter_mut()
+                .filter(|agent| agent.policy == Policy::Outside.code())
+                .for_each(|agent| agent.policy = Policy::Random.code());
+            (engine.play(&mut m, settings, game, None, None).err(), m)
         };
         let mut steps = 0;
         for game in 1..=games.min(TRIALS) {
@@ -124,9 +146,10 @@ fn fixed_tiles(executable: &Executable, seated: &Machine) -> Result<Vec<Value>, 
     let mut layouts = Vec::new();
     for trial in 1..=TRIALS {
         let mut m = seated.clone();
-        m.chance = Chance::new(0, trial);
-        let set_up = Single::new(executable, &mut m, &[]).play_stages(&executable.program.set_up);
-        let is_certain = m.chance == Chance::new(0, trial);
+        m.seed(Chance::new(0, trial));
+        let stages = &executable.program.set_up;
+        let set_up = Single::new(executable, &mut m, Outside::default()).play_stages(stages, stages.len());
+        let is_certain = m.chance == Chance::new(0, trial) && m.observer.asked().iter().all(|times| *times == 0);
         match set_up {
             Err(fault) if is_certain && fault.cause != Cause::Steps => {
                 return Err(m.diagnostic(&fault).note("the set-up fails in every game, so none was played"));

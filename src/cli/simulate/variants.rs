@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Simulate;
+use crate::agents::Lineup;
 use crate::cli::arguments::read_input;
 use crate::cli::files::rule_files;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
@@ -15,7 +16,7 @@ use crate::rulefile::{Location, RuleSet};
 use crate::tools::engine::Engine;
 use crate::tools::simulate::Variant;
 
-pub struct Lineup {
+pub struct Variants {
     pub origins: Vec<Origin>,
     pub variants: Vec<Variant>,
     pub warnings: Vec<Diagnostic>,
@@ -28,7 +29,7 @@ fn parameter_of(setting: &str) -> &str {
 
 impl Simulate {
     /// Every variant is loaded before any is played, so that a mistake in the last costs no time.
-    pub(super) fn line_up(&self) -> Result<Lineup, Diagnostics> {
+    pub(super) fn variants(&self) -> Result<Variants, Diagnostics> {
         let mut warnings = Vec::new();
         let sets = self.all_rules().map(|rules| RuleSet::load(&Location::parse(rules)?, &[]));
         let sets = sets.collect::<Result<Vec<_>, _>>()?;
@@ -59,14 +60,19 @@ impl Simulate {
             }
             origins.push(Origin {
                 label,
-                replay: Replay::new(rules, settings, &self.play.settings()),
+                replay: Replay::new(rules, settings, &self.play.settings())
+                    .with_agents(self.lineup(), variant.players()),
                 input: self.input.clone(),
             });
             variants.push(variant);
         }
         let mut seen = HashSet::new();
         warnings.retain(|warning| seen.insert(warning.summary()));
-        Ok(Lineup { origins, variants, warnings, rule_files: sets.iter().flat_map(rule_files).collect() })
+        Ok(Variants { origins, variants, warnings, rule_files: sets.iter().flat_map(rule_files).collect() })
+    }
+
+    fn lineup(&self) -> Lineup {
+        Lineup { rotates: self.rotate, ..self.agents.lineup() }
     }
 
     fn all_rules(&self) -> impl Iterator<Item = &String> {
@@ -85,7 +91,7 @@ impl Simulate {
             if self.sweep.as_ref().is_some_and(|sweep| sweep.parameter == name) {
                 return Err(Diagnostic::error(format!("`{name}` is given by both `--set` and `--sweep`")).into());
             }
-            let has = |set: &RuleSet| set.file.params.keys().any(|key| key.value == name);
+            let has = |set: &RuleSet| set.has_param(name);
             for ((rules, settings), set) in games.iter_mut().zip(sets) {
                 if has(set) || !sets.iter().any(has) {
                     settings.push(setting.clone());
@@ -105,8 +111,8 @@ impl Simulate {
         input: Option<&Arc<Source>>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Variant, Diagnostics> {
-        let set = RuleSet::load(&Location::parse(rules)?, settings)?;
-        let mut engine = Engine::new(&set, input.is_some(), Tracing::Off)?;
+        let mut set = RuleSet::load(&Location::parse(rules)?, settings)?;
+        let mut engine = Engine::with_agents(&mut set, input.is_some(), Tracing::Off, self.lineup())?;
         let settings = self.play.settings();
         let (seated, warning) = engine.seat(input, &settings)?;
         warnings.extend(engine.warnings.drain(..).chain(warning));

@@ -1,0 +1,171 @@
+//! Monte Carlo tree search, for any number of players, with chance and secrets.
+//!
+//! Each playout starts from a copy of the game in which all that the seat cannot see is dealt afresh. A node of the
+//! tree stands for what one player has seen and answered, so no player in a playout uses what they couldn't know.
+
+use super::sight::{Part, parts};
+use super::tree::{Arm, NodeId, Tree};
+use crate::flat::Cell;
+use crate::ir::{ChoiceId, EndingId, Policy, Slot, Value};
+use crate::limits;
+use crate::play::{Moment, Playout, Playouts, Rewind, Stop, payoff};
+use crate::runtime::{Audience, Chance, Executable, Machine, Pause, Pauses, Question, State, Stream};
+
+const AT_CHOICES: Pauses = Pauses { choices: true, ..Pauses::NEVER };
+/// Where there is a usual answer, it is better than trying everything, until a question has come up this often.
+const TRIES_AS_USUAL: u32 = 12;
+
+pub struct Search<'a> {
+    executable: &'a Executable,
+    playouts: &'a Playouts,
+    parts: Vec<Part<'a>>,
+    tree: Tree,
+    /// Each question of the present playout that is in the tree: its node, the answer and the player.
+    path: Vec<(NodeId, usize, Value)>,
+}
+
+fn mixed(key: u64, value: Value) -> u64 {
+    (key.rotate_left(23) ^ value as u64).wrapping_mul(Stream::STRIDE)
+}
+
+impl<'a> Search<'a> {
+    pub fn new(playouts: &'a Playouts) -> Self {
+        let executable = playouts.executable();
+        let mut parts = parts(&executable.program);
+        parts.retain(|part| !part.is_unused(&executable.program));
+        Self { executable, playouts, parts, tree: Tree::default(), path: Vec::new() }
+    }
+
+    /// The options that were tried, best first, each with its index. It depends only on `stream` and on what the player sees.
+    pub fn rank(mut self, moment: &Moment<'_>, playouts: u32, mut stream: Stream) -> Vec<(usize, Arm)> {
+        let player = moment.question.player;
+        let rewind = moment.rewind.filter(|rewind| rewind.answers.iter().any(|answer| answer.player != player));
+        let mut m = moment.machine.copy_for(Audience::Nobody);
+        rewind.into_iter().for_each(|rewind| m.state.copy_from(&rewind.state));
+        m.drop_scripts();
+        m.fill_unused_rows();
+        m.agents.iter_mut().for_each(|agent| agent.policy = Policy::Usual.code());
+        let (start, seed) = (m.state.clone(), stream.branch(1).0);
+
+        let Some(root) = self.tree.node(0, moment.count()) else { return Vec::new() };
+        for _ in 0..playouts {
+            let option = self.tree.select(root, &mut stream);
+            // Every option meets the same luck, in the same order, so that less of a difference between them is noise.
+            m.seed(Chance::new(seed, self.tree.arms(root)[option].tries.into()));
+            m.refuel(limits::PLAYOUT_STEPS);
+            m.state.copy_from(&start);
+            self.path.clear();
+            self.path.push((root, option, player));
+            let ending = self.play_out(&mut m, moment, rewind, &mut stream);
+            for (node, option, player) in self.path.drain(..) {
+                let paid = ending.map_or(0, |ending| payoff(&m, self.executable, ending, player));
+                self.tree.learn(node, option, paid as f64);
+            }
+        }
+        let mut ranked: Vec<(usize, Arm)> =
+            self.tree.arms(root).iter().copied().enumerate().filter(|(_, arm)| arm.tries > 0).collect();
+        let first = stream.below(ranked.len() as u64) as usize;
+        ranked.rotate_left(first);
+        ranked.sort_by(|(_, a), (_, b)| b.tries.cmp(&a.tries).then(b.mean().total_cmp(&a.mean())));
+        ranked
+    }
+
+    /// `None` if the playout is cut off, or has a fault.
+    fn play_out(
+        &mut self,
+        m: &mut Machine,
+        moment: &Moment<'_>,
+        rewind: Option<&Rewind>,
+        stream: &mut Stream,
+    ) -> Option<EndingId> {
+        let (executable, player) = (self.executable, moment.question.player);
+        let paused = std::mem::take(&mut m.state.stack);
+        executable.call(m, executable.program.redeal?, &[player]).ok()?;
+        m.state.stack = paused;
+        let mut playout = Playout { playouts: self.playouts, rest: moment.rest };
+        if let Some(rewind) = rewind {
+            catch_up(m, &mut playout, moment, rewind)?;
+        }
+        m.state.stack.answer(self.path[0].1 as u64);
+        let mut pauses = AT_CHOICES;
+        loop {
+            let answer = match playout.go_on(m, pauses).ok()? {
+                Stop::Over(ending) => return Some(ending),
+                Stop::Paused(Pause::Policy(choice, _)) => self.listing_policy(choice).code() as u64,
+                Stop::Paused(Pause::Ask(question)) => {
+                    let (answer, is_new) = self.step_down(&m.state, &question, stream);
+                    pauses = if is_new { Pauses::NEVER } else { pauses };
+                    answer as u64
+                }
+                Stop::Paused(draw) => m.own_answer(&draw),
+            };
+            m.state.stack.answer(answer);
+        }
+    }
+
+    /// A decision lists its options only for an agent.
+    fn listing_policy(&self, choice: ChoiceId) -> Policy {
+        if self.executable.game().choices[choice].called().is_some() { Policy::Usual } else { Policy::Random }
+    }
+
+    /// Answers a question in the tree, and says whether the playout leaves the tree there.
+    fn step_down(&mut self, state: &State, question: &Question, stream: &mut Stream) -> (usize, bool) {
+        let choice = &self.executable.game().choices[question.choice];
+        let (options, proposed) = (state.list(question.options).len() / choice.width(), question.proposed as usize);
+        if options < 2 {
+            return (0, false);
+        }
+        let Some(node) = self.tree.node(self.key(state, question), options) else { return (proposed, true) };
+        let has_usual = choice.called().is_some_and(|called| called.usual.is_some());
+        let is_new = self.tree.tries(node) < if has_usual { TRIES_AS_USUAL } else { 1 };
+        let option = if is_new { proposed } else { self.tree.select(node, stream) };
+        self.path.push((node, option, question.player));
+        (option, is_new)
+    }
+
+    /// Of the question, of what its player sees, and of their last question in this playout with its answer.
+    fn key(&self, state: &State, question: &Question) -> u64 {
+        let last = self.path.iter().rfind(|(.., player)| *player == question.player);
+        let mut key = last.map_or(1, |(node, option, _)| mixed(node.number(), *option as Value));
+        let own = [question.choice.0.into(), state.values[Cell::of_slot(Slot::ROUND)]];
+        key = own.iter().chain(&question.values).chain(state.list(question.options)).copied().fold(key, mixed);
+        for part in &self.parts {
+            let seen = state.values[part.fresh(state, question.player)].iter().copied();
+            key = match part.variable.of.item() {
+                Some(_) => seen.fold(key, |key, list| state.list(list).iter().copied().fold(mixed(key, -2), mixed)),
+                None => seen.fold(key, mixed),
+            };
+        }
+        key | 1
+    }
+}
+
+/// Plays from before the others' sealed answers, which they give afresh, up to the player's own question.
+/// The player's own answers and the draws of their own step are as they were.
+fn catch_up(m: &mut Machine, playout: &mut Playout<'_>, moment: &Moment<'_>, rewind: &Rewind) -> Option<()> {
+    let player = moment.question.player;
+    let mut answers = rewind.answers.iter().filter(|answer| answer.player == player);
+    let mut draws = rewind.draws.iter().filter(|drawn| drawn.actor == player);
+    let mut pause = rewind.pause.clone();
+    loop {
+        let answer = match &pause {
+            Pause::Policy(_, asked) if *asked == player => Policy::Outside.code() as u64,
+            Pause::Ask(question) if question.player == player => match answers.next() {
+                Some(answer) => answer.index,
+                None => {
+                    let has_same_options =
+                        m.state.list(question.options) == moment.machine.state.list(moment.question.options);
+                    return (question.choice == moment.question.choice && has_same_options).then_some(());
+                }
+            },
+            Pause::Draw(draw) if draw.agent == 0 && m.state.get(Slot::ACTOR) == player && m.state.is_sealed() => draws
+                .next()
+                .filter(|drawn| drawn.count == draw.count)
+                .map_or_else(|| m.own_answer(&pause), |drawn| drawn.outcome),
+            _ => m.own_answer(&pause),
+        };
+        m.state.stack.answer(answer);
+        let Stop::Paused(next) = playout.go_on(m, Pauses::ALWAYS).ok()? else { return None };
+        pause = next;
+    }
+}

@@ -1,0 +1,161 @@
+//! `houserules play`
+
+mod keyboard;
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use keyboard::Keyboard;
+
+use super::arguments::{Agents, Params, read_input};
+use super::files::{Reads, Target, real_path, rule_files};
+use super::{Verdict, streams};
+use crate::agents::{Lineup, Spec};
+use crate::diagnostics::{Diagnostic, Source, plural};
+use crate::flat::{Purpose, Tracing};
+use crate::ir::Value;
+use crate::limits;
+use crate::rulefile::{Location, RuleSet};
+use crate::tools::engine::{Engine, Settings};
+use crate::tools::sitting::{Console, Saved, Sitting};
+
+/// Fresh seeds are below this, so that they are easy to type again.
+const SEEDS: u64 = 1_000_000_000;
+
+/// Lets you take a seat, and play against agents or other people
+#[derive(Args)]
+#[command(after_help = "Examples:
+  houserules play pig
+  houserules play eggy --seat 3 --save evening.game
+  houserules play eggy --resume evening.game --save evening.game")]
+pub struct Play {
+    /// A bundled game, or the path of a rule file
+    rules: String,
+    /// An input whose set-up is kept, while its dice give way to chance
+    input: Option<PathBuf>,
+    /// Your seat; repeat it for several people at one keyboard [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(1..))]
+    seat: Vec<Value>,
+    /// The seed of all chance [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Keeps the game in this file after every answer
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Lets --save replace its file
+    #[arg(long, requires = "save")]
+    force: bool,
+    /// Goes on with a saved game
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "seed", "settings"])]
+    resume: Option<PathBuf>,
+    /// The most steps that the game may take [default: 20000000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_steps: Option<u64>,
+    #[command(flatten)]
+    params: Params,
+    #[command(flatten)]
+    agents: Agents,
+}
+
+impl Play {
+    pub fn execute(self) -> anyhow::Result<Verdict> {
+        let game = self.game()?;
+        let mut set = RuleSet::load(&Location::parse(&self.rules)?, &game.settings)?;
+        let lineup = Lineup::new(&game.agents, self.agents.timeout);
+        lineup.put_to(&mut set)?;
+        let mut engine =
+            Engine::checked(&set, game.input.is_some(), Purpose { tracing: Tracing::Story, has_agents: true })?;
+        let settings = Settings { seed: game.seed, max_steps: game.max_steps, ..Settings::default() };
+        let (seated, warning) = engine.seat(game.input.as_ref(), &settings)?;
+        let players = seated.state.player_count();
+        if let Some(seat) = game.seats.iter().find(|seat| !(1..=players).contains(seat)) {
+            return Err(
+                Diagnostic::error(format!("there is no seat {seat} among {}", plural(players, "player"))).into()
+            );
+        }
+        let free_seats = players - game.seats.len() as Value;
+        if !game.agents.is_empty() {
+            lineup.require_seats(free_seats.max(1))?;
+            engine.line_up(lineup)?;
+        } else if engine.refusal_to_search().is_none() {
+            engine.line_up(Lineup::new(&[Spec::search()], self.agents.timeout))?;
+        }
+        Agents::end_programs_on_signals(&engine.lineup)?;
+
+        let mut keyboard = Keyboard::new(self.save.as_deref().map(|path| self.find_file(path, &set)).transpose()?)?;
+        streams::show(&Vec::from_iter(engine.warnings.drain(..).chain(warning)));
+        keyboard.show(&self.greeting(&engine, &game, free_seats));
+        Sitting::new(&engine, settings, game, &mut keyboard).play(&seated)?;
+        Ok(Verdict::Good)
+    }
+
+    /// The saved game or a new one, with what the command line says.
+    fn game(&self) -> Result<Saved, Diagnostic> {
+        let mut game = match &self.resume {
+            Some(path) => Saved::read(&Source::open(path, limits::SAVED_GAME_BYTES)?)?,
+            None => Saved {
+                seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % SEEDS),
+                settings: self.params.settings.clone(),
+                input: self.input.as_deref().map(read_set_up).transpose()?,
+                ..Saved::default()
+            },
+        };
+        if !self.seat.is_empty() {
+            game.seats.clone_from(&self.seat);
+        }
+        if !self.agents.specs.is_empty() {
+            game.agents.clone_from(&self.agents.specs);
+        }
+        game.max_steps = self.max_steps.or(game.max_steps);
+        game.seats.extend(game.seats.is_empty().then_some(1));
+        game.seats.sort_unstable();
+        game.seats.dedup();
+        Ok(game)
+    }
+
+    fn find_file(&self, path: &Path, set: &RuleSet) -> Result<Target, Diagnostic> {
+        let file = Target::find(path, &Reads::of(rule_files(set).chain(self.input.clone())))?;
+        let is_resumed = self.resume.as_deref().is_some_and(|resumed| real_path(resumed) == real_path(path));
+        if file.is_taken() && !(self.force || is_resumed || path.metadata().is_ok_and(|old| old.len() == 0)) {
+            let error = Diagnostic::error(format!("{} exists; `--force` replaces it", path.display()));
+            return Err(error.help("to go on with a game that is saved there, name it with `--resume` too"));
+        }
+        file.require_folder()?;
+        file.probe()?;
+        Ok(file)
+    }
+
+    fn greeting(&self, engine: &Engine, game: &Saved, free_seats: Value) -> String {
+        let list = |items: Vec<String>| items.join(", ");
+        let (title, seats) = (
+            engine.game().title.as_ref().unwrap_or(&self.rules),
+            list(game.seats.iter().map(Value::to_string).collect()),
+        );
+        let mut lines = format!(
+            "{title}, with seed {}.\nYou have seat{} {seats}.",
+            game.seed,
+            if game.seats.len() > 1 { "s" } else { "" }
+        );
+        if engine.game().choices.is_empty() {
+            return lines + " This game has no choices, so it plays itself.\n\n";
+        } else if free_seats > 0 {
+            let agents = list(engine.lineup.specs.iter().map(|spec| format!("`{}`", spec.text)).collect());
+            lines += &format!(" The {} played by {agents}.", if free_seats > 1 { "others are" } else { "other is" });
+        }
+        lines += " Type `help` for help.\n";
+        if self.resume.is_some() && self.save.is_none() {
+            lines += "What is played from here on is not saved, unless `--save` names a file.\n";
+        }
+        lines + "\n"
+    }
+}
+
+fn read_set_up(path: &Path) -> Result<std::sync::Arc<Source>, Diagnostic> {
+    if path == Path::new("-") {
+        return Err(Diagnostic::error(
+            "`play` reads its answers from standard input, so the game's input must be a file",
+        ));
+    }
+    read_input(path)
+}

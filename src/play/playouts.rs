@@ -1,0 +1,96 @@
+//! Plays a paused copy of a game to its end, as a search does again and again.
+
+use std::sync::{Arc, OnceLock};
+
+use super::answering::Rest;
+use super::finish::finish;
+use super::{Backend, Series};
+use crate::flat::{Cell, DieCell};
+use crate::ir::{EndingId, NONE};
+use crate::native::{Effort, Native};
+use crate::passes::{Answers, optimise};
+use crate::runtime::{Audience, Executable, Fallible, Flow, Machine, Pause, Pauses, Progress};
+
+/// The entries of the native code.
+const ROUNDS: usize = 0;
+const END: usize = 1;
+
+/// Its code may be fitted to the seated players that it was made for, so it plays only games that began with those.
+pub struct Playouts {
+    executable: Arc<Executable>,
+    seated: Machine,
+    backend: Backend,
+    /// Compiled when a search first needs it.
+    native: OnceLock<Option<Native>>,
+}
+
+impl Playouts {
+    pub fn new(executable: &Arc<Executable>, seated: &Machine, backend: Backend) -> Self {
+        Self {
+            executable: executable.clone(),
+            seated: seated.copy_for(Audience::Nobody),
+            backend,
+            native: OnceLock::new(),
+        }
+    }
+
+    pub fn executable(&self) -> &Executable {
+        &self.executable
+    }
+
+    fn native(&self) -> Option<&Native> {
+        self.native.get_or_init(|| (self.backend != Backend::Interpreter).then(|| self.compile()).flatten()).as_ref()
+    }
+
+    fn compile(&self) -> Option<Native> {
+        let (program, game) = (&self.executable.program, self.executable.game());
+        let script = |die: usize| self.seated.state.values[Cell::of_die(game, die.into(), DieCell::Script)];
+        // A script may give a roll that the die has not, and so a state that no random game has.
+        let is_fitted = (0..game.dice.len()).all(|die| script(die) == NONE);
+        let series = is_fitted.then(|| Series::from_seats(&self.executable, &self.seated));
+        let mut entries = vec![std::slice::from_ref(&program.rounds), program.end.as_slice()];
+        // These are never called from here, but what they may do to the state must be allowed for.
+        entries.extend(series.iter().flat_map(|series| [series.stages(), program.redeal.as_slice()]));
+        let start = series.as_ref().map(|series| &series.start().state);
+        Native::compile(program, &optimise(program, &entries, start, Audience::Nobody, Answers::Open)?, Effort::Full)
+    }
+}
+
+pub enum Stop {
+    Paused(Pause),
+    Over(EndingId),
+}
+
+/// Where one playout is, besides the stack of its machine.
+pub struct Playout<'a> {
+    pub playouts: &'a Playouts,
+    pub rest: Rest<'a>,
+}
+
+impl Playout<'_> {
+    /// Where no pause is wanted, native code takes over with the next round.
+    pub fn go_on(&mut self, m: &mut Machine, pauses: Pauses) -> Fallible<Stop> {
+        let (executable, native) = (self.playouts.executable(), self.playouts.native());
+        let stopped = loop {
+            let flow = match executable.resume(&executable.code, m, pauses)? {
+                Progress::Paused(pause) => return Ok(Stop::Paused(pause)),
+                Progress::Stopped(flow) => flow,
+            };
+            let Rest::Stages(stages) = &mut self.rest else {
+                return Ok(Stop::Over(m.state.ending().unwrap_or_default()));
+            };
+            match (flow, stages.split_off_first(), native) {
+                (Flow::GameOver, ..) => break Ok(flow),
+                (_, Some(stage), _) => m.state.stack.begin(&executable.code, *stage, &[]),
+                (_, None, Some(native)) if pauses == Pauses::NEVER => break native.call(executable, m, ROUNDS),
+                (_, None, _) => m.state.stack.begin(&executable.code, executable.program.round, &[]),
+            }
+        };
+        // No die has a script here, so all that can follow play is `end`.
+        let end = |m: &mut Machine, end| match native {
+            Some(native) => native.call(executable, m, END),
+            None => executable.call(m, end, &[]),
+        };
+        finish(m, executable, stopped, end).map(Stop::Over)
+    }
+}

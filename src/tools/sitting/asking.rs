@@ -1,0 +1,110 @@
+//! Putting a question to a person.
+
+use super::reply::{Command, HELP, Reply, are_numbers, understand};
+use super::{Sitting, Stop};
+use crate::agents::{Search, View};
+use crate::diagnostics::{one_of, plural, shorten};
+use crate::play::Moment;
+use crate::runtime::Stream;
+
+const HINT_PLAYOUTS: u32 = 2_000;
+const MOST_HINTED: usize = 10;
+const MOST_LISTED: usize = 200;
+const LINE_WIDTH: usize = 78;
+
+fn listing(labels: &[String]) -> String {
+    let shown = (1..).zip(labels).take(MOST_LISTED);
+    let mut items: Vec<String> = match are_numbers(labels) {
+        true => shown.map(|(_, label)| label.clone()).collect(),
+        false => shown.map(|(place, label)| format!("{place}) {label}")).collect(),
+    };
+    items.extend((labels.len() > MOST_LISTED).then(|| format!("and {} more", labels.len() - MOST_LISTED)));
+    let in_a_row = items.join("  ");
+    format!(
+        "  {}\n",
+        if are_numbers(labels) || in_a_row.chars().count() <= LINE_WIDTH { in_a_row } else { items.join("\n  ") }
+    )
+}
+
+impl Sitting<'_> {
+    pub(super) fn ask_person(
+        &mut self,
+        moment: &Moment<'_>,
+        view: &mut View<'_>,
+        labels: &[String],
+    ) -> Result<usize, Stop> {
+        let (m, player) = (moment.machine, moment.question.player);
+        self.console.save(&self.game).map_err(Stop::Error)?;
+        if self.last_asked.replace(player) != Some(player)
+            && self.is_private
+            && self.game.seats.len() > 1
+            && !self.console.hand_over(player)
+        {
+            return Err(Stop::Quit);
+        }
+        self.tell_news(m, player, m.state.is_sealed());
+        let position = view.position().unwrap_or_else(|fault| {
+            self.console.warn(m.diagnostic(&fault).into_warning("the position cannot be shown"));
+            String::new()
+        });
+        let question = view.question(moment.question).map_err(|fault| Stop::Error(m.diagnostic(&fault)))?;
+        let all = format!("\n{position}{question}\n{}", listing(labels));
+        self.console.show(&all);
+        loop {
+            let line = self.console.read(&format!("Player {player}> ")).ok_or(Stop::Quit)?;
+            let said = match understand(&line, labels) {
+                Reply::Option(index) => return Ok(index),
+                Reply::Command(Command::Quit) => return Err(Stop::Quit),
+                Reply::Command(Command::Undo) if self.undo() => return Err(Stop::Undo),
+                Reply::Command(Command::Undo) => "There is no answer to take back.\n".to_owned(),
+                Reply::Command(Command::Look) => all.clone(),
+                Reply::Command(Command::Help) => HELP.to_owned(),
+                Reply::Command(Command::Hint) => self.hint(moment, labels),
+                Reply::Unclear(_) if line.trim().is_empty() => String::new(),
+                Reply::Unclear(begun) if begun.is_empty() => {
+                    format!(
+                        "`{}` is none of the options. `help` says what else can be typed.\n{}",
+                        shorten(line.trim()),
+                        listing(labels)
+                    )
+                }
+                Reply::Unclear(begun) => {
+                    format!("That could be {}.\n", one_of(&Vec::from_iter(begun.iter().map(|index| &labels[*index]))))
+                }
+            };
+            self.console.show(&said);
+        }
+    }
+
+    /// Returns whether there was an answer to take back.
+    fn undo(&mut self) -> bool {
+        let Some(last) = self
+            .game
+            .answers
+            .iter()
+            .rposition(|answer| self.game.seats.contains(&answer.seat) && answer.text.is_some())
+        else {
+            return false;
+        };
+        self.game.answers.truncate(last);
+        self.console.show("The last answer is taken back.\n");
+        self.is_repeating = true;
+        true
+    }
+
+    fn hint(&self, moment: &Moment<'_>, labels: &[String]) -> String {
+        let playouts = match (self.engine.refusal_to_search(), &self.playouts) {
+            (None, Some(playouts)) => playouts,
+            (refusal, _) => {
+                return format!("There is no hint. {}.\n", refusal.map(|refusal| refusal.message).unwrap_or_default());
+            }
+        };
+        let stream =
+            Stream(self.game.seed).branch(0).branch(self.played_by.get(&moment.question.player).copied().unwrap_or(0));
+        let ranked = Search::new(playouts).rank(moment, HINT_PLAYOUTS, stream);
+        let lines = ranked.iter().take(MOST_HINTED).map(|(index, arm)| {
+            format!("  {:+.2}  {} ({})\n", arm.mean(), labels[*index], plural(arm.tries, "playout"))
+        });
+        format!("A search ranks the options so, each with its mean payoff:\n{}", lines.collect::<String>())
+    }
+}
