@@ -80,8 +80,19 @@ pub const ANSWER_BYTES: usize = 1 << 20;
 pub const TRACE_ENTRIES: usize = 500_000;
 /// Steps for telling a trace.
 pub const STORY_STEPS: u64 = 50_000_000;
+/// Steps of one measure in a game.
+pub const MEASURE_STEPS: u64 = 5_000_000;
+/// Groups of a measure.
+pub const MEASURE_GROUPS: usize = 1_000;
 /// Warnings from one input.
 pub const WARNINGS: usize = 100;
+
+/// Values of one sweep.
+pub const SWEEP_VALUES: usize = 100;
+/// Combinations in a grid of sweeps.
+pub const SWEEP_GRID: usize = 400;
+/// The smallest budget of `tune`.
+pub const LEAST_BUDGET: u64 = 100;
 
 /// An input that is shrunk.
 pub const SHRINK_BYTES: usize = 16 << 20;

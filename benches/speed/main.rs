@@ -1,4 +1,4 @@
-//! `cargo bench [-- games|threads|run|eggy|check|lsp]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp]`. docs/performance.md has the figures.
 
 mod by_hand;
 mod editing;
@@ -15,9 +15,10 @@ fn main() {
     if let [WEIGH, command @ ..] = arguments.as_slice() {
         return measure::weigh(command);
     }
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("games", against_hand_written),
         ("threads", threads_and_memory),
+        ("measures", cost_of_measures),
         ("run", one_run),
         ("eggy", eggy),
         ("check", check),
@@ -73,6 +74,24 @@ fn threads_and_memory() {
             .map(|games| peak_memory(&["simulate", game, "--games", &games.to_string(), "--json"]));
         println!("  {game:<8} {:.2} times as fast; {:.2} times the memory", one / two, many / few);
     }
+}
+
+fn cost_of_measures() {
+    const RULES: &str = r#"
+        extends = "estates"
+        [measures]
+        survivors = "count(living)"
+        cash = { for = "player in players", is = "player.cash", by = "player.seat" }
+        lead = { on = "round_end", is = "max(p in living: p.cash)", by = "round" }
+    "#;
+    let scratch = tempfile::tempdir().expect("a temporary folder");
+    let file = scratch.path().join("measured.toml").display().to_string();
+    std::fs::write(&file, RULES).expect("the rules are written");
+    let (mut without, mut with) = Default::default();
+    let [plain, measured] =
+        race([&mut || without = simulate("estates", 400_000, "1"), &mut || with = simulate(&file, 400_000, "1")]);
+    assert_eq!(without, with, "measures must not change the games");
+    println!("simulate estates with three measures\n  {:.2} times as long as without", measured / plain);
 }
 
 fn one_run() {

@@ -33,11 +33,8 @@ impl New {
         let engine = Engine::for_inspection(&set)?;
         let name = self.file.display().to_string();
         let ancestors = Reads::of(rule_files(&set));
-        if !has_toml_ending(&name) {
-            return Err(Diagnostic::error("the name of a rule file ends in `.toml`")
-                .help(format!("write {name}.toml"))
-                .into());
-        } else if ancestors.find(&self.file).is_some() {
+        require_toml_ending(&self.file)?;
+        if ancestors.find(&self.file).is_some() {
             return Err(Diagnostic::error(format!("{name} is a file that the variant would extend"))
                 .help("choose another name")
                 .into());
@@ -49,18 +46,31 @@ impl New {
                 .help("choose another name, or replace it with `--force`")
                 .into());
         }
-        let extends = match &parent {
-            Location::File(_) if !has_toml_ending(&self.rules) => {
-                anyhow::bail!("only a file whose name ends in `.toml` can be extended")
-            }
-            Location::File(path) => path_from(&self.file, path).with_context(|| format!("cannot write {name}"))?,
-            _ => self.rules.clone(),
-        };
+        let extends = entry_for(&self.rules, &self.file)?;
         let title = engine.game().title.as_ref().unwrap_or(&self.rules);
         let text = starter::variant(&extends, &name, title, &explain::params(&set, engine.game()))?;
         target.write(text.as_bytes(), IfExists::replace_if(self.force))?;
         streams::note(&format!("Wrote {}. Open it in an editor to change the rules.\n", printable(&name)));
         Ok(Verdict::Good)
+    }
+}
+
+pub fn require_toml_ending(file: &Path) -> Result<(), Diagnostic> {
+    let name = file.display().to_string();
+    match has_toml_ending(&name) {
+        true => Ok(()),
+        false => Err(Diagnostic::error("the name of a rule file ends in `.toml`").help(format!("write {name}.toml"))),
+    }
+}
+
+/// What `extends` must say in `file` to reach these rules.
+pub fn entry_for(rules: &str, file: &Path) -> anyhow::Result<String> {
+    match Location::parse(rules)? {
+        Location::File(_) if !has_toml_ending(rules) => {
+            anyhow::bail!("only a file whose name ends in `.toml` can be extended")
+        }
+        Location::File(path) => path_from(file, &path).with_context(|| format!("cannot write {}", file.display())),
+        _ => Ok(rules.to_owned()),
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Run {
     /// Tells the story of the game on standard error
     #[arg(long)]
     trace: bool,
+    /// Tells this value whenever it changes, such as player.cash; may be repeated
+    #[arg(long, value_name = "EXPRESSION", requires = "trace", allow_hyphen_values = true)]
+    watch: Vec<String>,
     /// Plays with random chance, and needs no input; with one, keeps its set-up
     #[arg(long)]
     random: bool,
@@ -50,6 +53,7 @@ impl Run {
             streams::show_as_json_lines();
         }
         let mut set = self.params.load(&self.rules)?;
+        self.watch.iter().for_each(|expression| set.watch(expression));
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
         let engine =
             Engine::with_agents(&mut set, path.is_some(), tracing(self.trace, self.json), self.agents.lineup())?;

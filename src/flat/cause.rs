@@ -33,6 +33,7 @@ pub enum Cause {
     Unanswered,
     NobodyLeft,
     Steps,
+    MeasureSteps,
     ForecastSteps(u64),
     ForecastOutputs,
     EventDepth,

@@ -42,11 +42,12 @@ pub struct Purpose {
     pub tracing: Tracing,
     /// Without this, every choice is made as usual, and nothing else is lowered.
     pub has_agents: bool,
+    pub takes_measures: bool,
 }
 
 impl From<Tracing> for Purpose {
     fn from(tracing: Tracing) -> Self {
-        Self { tracing, has_agents: false }
+        Self { tracing, ..Self::default() }
     }
 }
 
@@ -95,6 +96,10 @@ pub struct Program {
     pub needs_agents: bool,
     /// Holds what the game was worth to each seat once it is over, if the file says how much.
     pub payoffs: Option<ListId>,
+    /// By measure: what it has read in this game. Empty unless the program takes measures.
+    pub readings: Vec<ListId>,
+    /// By watch: the template that shows it, which takes its player or square.
+    pub watches: Vec<FunctionId>,
 
     /// The stages from seated players to the moment after `setup`.
     pub set_up: Vec<FunctionId>,

@@ -3,7 +3,7 @@
 //! None changes a cell or a table, draws the game's chance or spends its fuel.
 
 use super::{Cause, FunctionId, Place};
-use crate::ir::{Channel, EndingId, ListId, RuleId, Style, Type};
+use crate::ir::{Channel, EndingId, ListId, MeasureId, RuleId, Style, Type};
 
 /// Each with its arguments.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,8 @@ pub enum Routine {
     IsGiven(Place),
     /// The fault's values.
     Fail(Cause),
+    /// `readings, steps`, and the event's values: runs the careful form of a measure, and gives its steps anew.
+    Measure(MeasureId, FunctionId),
 
     /// The parameters of a template's function: renders it, and sends the text down the channel.
     Tell(Channel, FunctionId),
@@ -53,6 +55,8 @@ pub enum Note {
     /// `player`
     MissedTurn,
     Verdict(EndingId),
+    /// A watched value may have changed.
+    Watches,
 }
 
 impl Routine {
@@ -60,7 +64,12 @@ impl Routine {
     pub fn changes_its_list(&self) -> bool {
         matches!(
             self,
-            Self::RemoveAt | Self::RemoveSorted | Self::SortByKey | Self::SortDistinct | Self::KeepDistinct(_)
+            Self::RemoveAt
+                | Self::RemoveSorted
+                | Self::SortByKey
+                | Self::SortDistinct
+                | Self::KeepDistinct(_)
+                | Self::Measure(..)
         )
     }
 }

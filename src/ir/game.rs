@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 
 use super::{
-    Board, Choice, ChoiceId, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Line, Member,
-    Offer, Output, Piece, Place, Policy, RuleId, SiteId, Slot, Stmt, Strategy, Table, Template, TemplateId, Type,
-    Types, Value, visit_all,
+    Board, Choice, ChoiceId, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Line, Measure,
+    Member, Offer, Output, Piece, Place, Policy, RuleId, SiteId, Slot, Stmt, Strategy, Table, Template, TemplateId,
+    Type, Types, Value, Watched, visit_all,
 };
 use crate::diagnostics::{Sources, Span};
 
@@ -57,6 +57,9 @@ pub struct Game {
     pub position: Option<Vec<Line>>,
     /// No state is shown to people and agents as it stands.
     pub is_hidden: bool,
+
+    pub measures: Vec<Measure>,
+    pub watches: Vec<Watched>,
 
     /// `None` also when the game was checked for play without an input.
     pub input: Option<Input>,
@@ -289,6 +292,7 @@ impl Game {
             });
         }
         self.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut *see);
+        self.measures.iter().flat_map(Measure::expressions).for_each(&mut *see);
         self.formulas.iter().for_each(|formula| see(&formula.expr));
         let of_endings = self.endings.iter().flat_map(|ending| ending.error.iter().chain(&ending.say));
         let templates = self.templates.iter().map(|(_, template)| template).chain(of_endings);

@@ -68,6 +68,7 @@ ids! {
     EndingId;
     ChoiceId;
     StrategyId;
+    MeasureId;
     ParamId;
     FormulaId;
     TemplateId;

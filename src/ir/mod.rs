@@ -10,6 +10,7 @@ mod formats;
 mod game;
 mod ids;
 mod look;
+mod measures;
 mod numeral;
 mod operators;
 mod raises;
@@ -26,6 +27,7 @@ pub use game::{
 };
 pub use ids::*;
 pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
+pub use measures::{Grouping, Measure, Watched};
 pub use numeral::Numeral;
 pub use statements::{Piece, Stmt, Style, Template, visit_all};
 pub use types::{Enum, Member, Type, Types};

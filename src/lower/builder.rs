@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::decisions::Decision;
+use super::measures::Quick;
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::diagnostics::Span;
 use crate::flat::{
@@ -31,6 +32,8 @@ pub struct Builder<'l, 'g> {
     pub drawer: Option<Operand>,
     /// A list that keeps the cards which are taken from a deck.
     pub taken_cards: Option<Operand>,
+    /// Present in the quick form of a measure.
+    pub quick: Option<Quick>,
 }
 
 impl<'l, 'g> Builder<'l, 'g> {
@@ -49,6 +52,7 @@ impl<'l, 'g> Builder<'l, 'g> {
             viewer: None,
             drawer: None,
             taken_cards: None,
+            quick: None,
         }
     }
 
@@ -93,6 +97,9 @@ impl<'l, 'g> Builder<'l, 'g> {
     // ---- Instructions
 
     fn append(&mut self, op: Op, arguments: &[Operand], result: Option<Register>) {
+        if !self.forestall_fault(&op, arguments) {
+            return;
+        }
         let location = if op.is_removable() { LocationId::CALLER } else { self.location() };
         let instruction = Instruction { location, ..Instruction::new(op, arguments, result) };
         self.function.blocks[self.current].instructions.push(instruction);

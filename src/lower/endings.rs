@@ -99,6 +99,7 @@ impl Builder<'_, '_> {
         self.set(Cell::of_slot(Slot::RESULT), ending.result);
         self.set(Cell::ENDING, Value::from(id.0));
         self.note(Note::BeginEnding(id), &[]);
+        self.look_at_watches();
         ending.say.iter().for_each(|say| self.tell(Channel::Say, say, None));
         self.note(Note::Verdict(id), &[]);
         self.exit(Exit::GameOver);

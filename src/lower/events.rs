@@ -35,21 +35,29 @@ pub enum Watch {
 impl Builder<'_, '_> {
     pub fn event(&mut self, id: EventId, occasion: Occasion) {
         let (event, effects) = (&self.game.events[id], &self.lowering.effects.events[id]);
-        for (_, _, slot) in &event.values {
-            let value = self.parameter();
-            self.bindings.push((*slot, value));
-        }
+        let values = self.event_parameters(id);
         let [player, square] = [event.player, event.square].map(|slot| self.bound(slot?));
         match (occasion, player, square) {
             (Occasion::Visit, Some(player), Some(square)) => {
-                let idle = self.new_block();
+                let [idle, done] = [(); 2].map(|()| self.new_block());
                 self.skip_idle_tiles(effects, square, idle);
                 self.nested_event(id, Watch::Mover(player, square));
-                self.fall_into(idle);
+                self.jump(done);
+                self.resume_at(idle);
+                self.take_measures(id, &values);
+                self.fall_into(done);
             }
             (Occasion::Raised | Occasion::Visit, ..) => self.nested_event(id, Watch::Nothing),
             (Occasion::Step | Occasion::Turn, ..) => self.step(id, player, occasion == Occasion::Turn),
         }
+    }
+
+    /// Binds the event's values to the function's parameters.
+    pub fn event_parameters(&mut self, id: EventId) -> Vec<Operand> {
+        let slots = self.game.events[id].values.iter().map(|(.., slot)| *slot);
+        let values: Vec<Operand> = slots.clone().map(|_| self.parameter()).collect();
+        self.bindings.extend(slots.zip(values.iter().copied()));
+        values
     }
 
     /// A walk may skip such squares altogether, so they must not count toward the depth of events.
@@ -83,12 +91,14 @@ impl Builder<'_, '_> {
     }
 
     pub fn raise(&mut self, id: EventId, occasion: Occasion, values: &[Operand]) {
-        if !self.lowering.effects.events[id].is_idle() {
+        if self.lowering.effects.events[id].is_idle() {
+            self.take_measures(id, values);
+        } else {
             self.call(Shared::Event(id, occasion), values);
         }
     }
 
-    /// Runs the rules of the role, the camp and the tile that there are now, and those of the game.
+    /// Runs the rules of the role, the camp and the tile that there are now, and those of the game. Then takes its measures.
     pub fn rules(&mut self, id: EventId, watch: Watch) {
         let effects = &self.lowering.effects.events[id];
         let mut selected = HashMap::new();
@@ -105,6 +115,7 @@ impl Builder<'_, '_> {
 
         self.end_decision(done, |b, options| b.each_rule(effects, &selected, |b, rule, _| b.list_offer(rule, options)));
         self.fall_into(done);
+        self.take_measures_after_rules(id);
     }
 
     /// `lower` is also told whether no other rule can follow.

@@ -13,6 +13,7 @@ mod endings;
 mod events;
 mod expressions;
 mod lists;
+mod measures;
 mod queries;
 mod redeal;
 mod rounds;
@@ -47,7 +48,9 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let opening = lowering.opening_stages();
     let [round, rounds, out_of_dice] =
         [Shared::Round, Shared::Rounds, Shared::OutOfDice].map(|shared| lowering.shared(shared));
-    let end = (!effects.events[EventId::END].is_idle() || game.payoff.is_some()).then(|| lowering.shared(Shared::End));
+    let is_measured = purpose.takes_measures && game.measures.iter().any(|measure| measure.event == EventId::END);
+    let has_work = !effects.events[EventId::END].is_idle() || game.payoff.is_some() || is_measured;
+    let end = has_work.then(|| lowering.shared(Shared::End));
     let redeal = purpose.has_agents.then(|| lowering.function(|b| b.redeal()));
     let worded = (0..game.choices.len()).filter(|_| purpose.has_agents).map(ChoiceId::from);
     let wordings = worded
@@ -60,10 +63,13 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         let (site, template) = &game.templates[template];
         lowering.template(Some(*site), template, &[slot])
     });
+    let watches = game.watches.iter().map(|watch| lowering.watch(watch)).collect();
     let scenarios = game.scenarios.iter().map(|scenario| lowering.scenario(scenario)).collect();
     lowering.lower_pending();
 
-    let Lowering { functions, locations, lists, piles, templates_peek, sealed, needs_agents, payoffs, .. } = lowering;
+    let Lowering {
+        functions, locations, lists, piles, templates_peek, sealed, needs_agents, payoffs, readings, ..
+    } = lowering;
     Program {
         functions: Arc::new(functions),
         locations,
@@ -73,6 +79,8 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         sealed,
         needs_agents,
         payoffs,
+        readings,
+        watches,
         redeal,
         wordings,
         set_up,
@@ -93,6 +101,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Shared {
     Event(EventId, Occasion),
+    Measures(EventId),
     Round,
     Rounds,
     OutOfDice,
@@ -125,6 +134,7 @@ struct Lowering<'g> {
     /// The living players as they were before a sealed answer, if one can eliminate.
     living_before: Option<ListId>,
     payoffs: Option<ListId>,
+    readings: Vec<ListId>,
     /// By die: the cards that its last `peek` took, which a search puts back.
     peeked_cards: Vec<Option<ListId>>,
     functions: Vec<Function>,
@@ -154,6 +164,7 @@ impl<'g> Lowering<'g> {
             sealed: Vec::new(),
             living_before: None,
             payoffs: None,
+            readings: Vec::new(),
             peeked_cards: Vec::new(),
             functions: Vec::new(),
             locations: vec![Location::default()],
@@ -171,6 +182,8 @@ impl<'g> Lowering<'g> {
         lowering.peeked_cards =
             game.dice.iter().map(|die| is_kept(die).then(|| lowering.new_list(Vec::new()))).collect();
         lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
+        let measures = game.measures.iter().filter(|_| purpose.takes_measures);
+        lowering.readings = measures.map(|_| lowering.new_list(Vec::new())).collect();
         lowering.make_room_for_sealing();
         lowering
     }
@@ -203,6 +216,7 @@ impl<'g> Lowering<'g> {
         while let Some((shared, id)) = self.pending.pop() {
             self.functions[id] = self.build(|b| match shared {
                 Shared::Event(event, occasion) => b.event(event, occasion),
+                Shared::Measures(event) => b.measures(event),
                 Shared::Round => b.round(),
                 Shared::Rounds => b.rounds(),
                 Shared::OutOfDice => b.out_of_dice(),
@@ -234,6 +248,11 @@ impl<'g> Lowering<'g> {
     /// Its parameters are the values of `slots`.
     fn template(&mut self, site: Option<ir::SiteId>, template: &Template, slots: &[Slot]) -> FunctionId {
         self.function(|b| b.at_site(site, |b| b.template(template, slots)))
+    }
+
+    fn watch(&mut self, watch: &ir::Watched) -> FunctionId {
+        let (site, template) = &self.game.templates[watch.shown];
+        self.template(Some(*site), template, watch.each.map(|(_, slot)| slot).as_slice())
     }
 
     fn scenario(&mut self, scenario: &ir::Scenario) -> flat::Scenario {

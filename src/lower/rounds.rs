@@ -41,6 +41,7 @@ impl Builder<'_, '_> {
         let last_rule = game.phases.last().and_then(|phase| self.last_rule(phase.event));
         self.at_site(last_rule, |b| b.spend_on_terms(TERMS_PER_STEP + terms));
         self.add_to(Cell::of_slot(Slot::ROUND), 1);
+        self.look_at_watches();
         if !game.timers.is_empty() {
             self.timers();
             self.unseal();
@@ -48,11 +49,15 @@ impl Builder<'_, '_> {
         if starts {
             self.call(Shared::Event(EventId::ROUND_START, Occasion::Step), &[]);
             self.unseal();
+        } else {
+            self.take_measures(EventId::ROUND_START, &[]);
         }
         phases().for_each(|phase| self.phase(phase));
         if ends {
             self.call(Shared::Event(EventId::ROUND_END, Occasion::Step), &[]);
             self.unseal();
+        } else {
+            self.take_measures(EventId::ROUND_END, &[]);
         }
     }
 
@@ -138,6 +143,7 @@ impl Builder<'_, '_> {
         let turn = is_turn.then(|| self.add_to(Cell::of_slot(Slot::TURNS), 1));
         self.set(Cell::of_slot(Slot::ACTOR), player.unwrap_or(constant(NONE)));
         self.at_site(self.last_rule(event), |b| b.spend(1));
+        self.look_at_watches();
         // A timer fires for an eliminated player too.
         let watched = player.filter(|_| !self.lowering.effects.events[event].is_timer);
         self.rules(event, watched.map_or(Watch::Nothing, Watch::Player));

@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
     }
 
     /// With those that stand for nothing.
-    fn rows_of(&mut self, place: Place) -> Operand {
+    pub fn rows_of(&mut self, place: Place) -> Operand {
         let last = match place {
             Place::Cell(_) => constant(0),
             Place::Column(Table::Squares, _) => self.get(Cell::LAST_SQUARE),

@@ -30,7 +30,10 @@ impl Lowering<'_> {
             }
         }
         stages.push(self.function(|b| {
-            b.rules(EventId::SETUP, Watch::Nothing);
+            {
+                b.look_at_watches();
+                b.rules(EventId::SETUP, Watch::Nothing)
+            };
             b.unseal();
         }));
         stages

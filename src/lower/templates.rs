@@ -96,8 +96,18 @@ impl Builder<'_, '_> {
 
     pub fn note(&mut self, note: Note, values: &[Operand]) {
         let is_story = matches!(note, Note::Walk | Note::MissedTurn | Note::Verdict(_));
+        let is_a_change = matches!(note, Note::Changed(_));
         if self.records_changes() || (is_story && self.is_traced()) {
             self.routine(Routine::Trace(note), values);
+        }
+        if is_a_change {
+            self.look_at_watches();
+        }
+    }
+
+    pub fn look_at_watches(&mut self) {
+        if !self.game.watches.is_empty() {
+            self.routine(Routine::Trace(Note::Watches), &[]);
         }
     }
 

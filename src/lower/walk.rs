@@ -18,6 +18,9 @@ impl Builder<'_, '_> {
         self.note(Note::Walk, &[player, steps, walked]);
         if self.lowering.effects.events[EventId::ENTER].is_idle() {
             self.spend(1);
+            if self.is_measured(EventId::ENTER) {
+                self.enter_each_square(player, from, steps, walked, done);
+            }
         } else {
             self.spend(walked);
             self.enter_each_square(player, from, steps, walked, done);
@@ -117,6 +120,9 @@ impl Builder<'_, '_> {
         let is_forward = self.variable(is_forward);
         let [again, arrived] = [(); 2].map(|()| self.new_block());
         self.fall_into(again);
+        if self.lowering.effects.events[EventId::ENTER].is_idle() {
+            self.require_a_working_measure(EventId::ENTER, arrived);
+        }
         let clear = self.clear_ahead(at.into(), is_forward);
         self.require(Test::Less, clear, left, arrived);
         let (before, passed) = (self.add(at, clear), self.add(clear, 1));
@@ -129,10 +135,11 @@ impl Builder<'_, '_> {
         self.resume_at(arrived);
     }
 
-    /// How many squares can be skipped, because `enter` does nothing on them. A full trace records every square.
+    /// How many squares can be skipped, because `enter` does nothing on them. A full trace, a watch and a measure
+    /// see every square.
     fn clear_ahead(&mut self, square: Operand, is_forward: Register) -> Operand {
-        let Some(tiles) = self.lowering.effects.events[EventId::ENTER].only_tiles().filter(|_| !self.records_changes())
-        else {
+        let is_seen = self.records_changes() || !self.game.watches.is_empty() || self.is_measured(EventId::ENTER);
+        let Some(tiles) = self.lowering.effects.events[EventId::ENTER].only_tiles().filter(|_| !is_seen) else {
             return constant(0);
         };
         let has_rules = (NONE..self.game.members(EnumId::TILE).len() as Value).map(|tile| tiles.contains_key(&tile));

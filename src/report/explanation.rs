@@ -37,6 +37,7 @@ pub fn text(explanation: &Explanation) -> Result<String, fmt::Error> {
         write_section(&mut out, &format!("On {}({}), {order}", event.name, event.values.join(", ")), &event.rules)?;
     }
     write_section(&mut out, "Endings, in the order in which they are tested", &explanation.endings)?;
+    write_section(&mut out, "Measures", &explanation.measures)?;
     Ok(out)
 }
 

@@ -8,8 +8,9 @@ use super::bundled::{self, Bundled};
 use super::merge::Merger;
 use super::model::RuleFile;
 use super::names::{Kind, Names};
+use super::questions::Questions;
 use super::removal::Removal;
-use super::{At, Data, decode, tree};
+use super::{At, Data, decode, inside, tree};
 use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
 use crate::limits;
 use crate::syntax::Renaming;
@@ -146,6 +147,7 @@ pub struct RuleSet {
     pub parents: Vec<Location>,
     pub settings: Vec<Setting>,
     pub strategies_in_use: Vec<StrategyUse>,
+    pub questions: Questions,
     /// Mistakes that didn't stop the loading.
     pub problems: Vec<Problem>,
     pub replaced_words: HashSet<String>,
@@ -187,10 +189,13 @@ impl RuleSet {
         let Merger { merged, mut problems, replaced_words, registry, removals, .. } = merger;
         let settings = settings.iter().map(|text| setting("--set", text, &mut sources, &mut problems));
         let settings = settings.collect::<Result<_, _>>()?;
+        let file = decode::decode(merged.clone(), &mut problems);
+        let settings = inside::of_whole_parameters(settings, &file, &mut problems);
         Ok(Self {
-            file: decode::decode(merged.clone(), &mut problems),
+            file,
             tree: Data::Table(super::Named(merged)),
             strategies_in_use: Vec::new(),
+            questions: Questions::default(),
             names: registry.names,
             sources,
             parents,
@@ -215,9 +220,7 @@ impl RuleSet {
 
     /// Whether `--set` reaches a parameter of this name.
     pub fn has_param(&self, name: &str) -> bool {
-        let of_strategy =
-            |(strategy, name)| Some(self.file.strategies.get::<str>(strategy)?.params.contains_key::<str>(name));
-        self.file.params.contains_key(name) || name.split_once('.').and_then(of_strategy) == Some(true)
+        inside::parameter_in(&self.file, name).is_some()
     }
 
     /// The number of the file that declared this name first, if whoever wrote `place` could know of it.

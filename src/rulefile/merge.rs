@@ -11,7 +11,7 @@ use crate::diagnostics::{Problem, candidates};
 use crate::syntax::words;
 
 /// Tables that are replaced whole, because half of one rule and half of another is neither.
-const WHOLE: &[&str] = &["rules|endings|tests.*", "tiles|camps|roles.*.rules|endings.*"];
+const WHOLE: &[&str] = &["rules|endings|measures|tests.*", "tiles|camps|roles.*.rules|endings.*"];
 
 /// Tables that merge by key, unless they say `override` or `remove`.
 const EDITABLE: &[&str] = &[

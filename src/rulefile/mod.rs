@@ -3,16 +3,19 @@
 pub mod bundled;
 mod comments;
 mod decode;
+mod inside;
 mod load;
 mod merge;
 pub mod model;
 mod names;
+mod questions;
 mod removal;
 mod schema;
 mod tree;
 mod value;
 
 pub use comments::Comments;
+pub use inside::is_within;
 pub use load::{Location, RuleSet, Setting, Unsaved, has_toml_ending};
 pub use merge::is_replaced_whole;
 pub use names::Kind as NameKind;

@@ -19,7 +19,7 @@ const SHORT_FORMS: &[(&str, &str)] = &[
     ("tiles|camps|roles.*.params|state.*", "value"),
     ("strategies.*.params.*", "value"),
     ("strategies.*.choices.*", "usual"),
-    ("functions.*", "is"),
+    ("functions|measures.*", "is"),
     ("events.*", "takes"),
     ("output|position.lines.*", "text"),
 ];

@@ -148,6 +148,7 @@ impl Machine {
                 let help = "see that an ending can be reached, and that each `while` stops; if the game is just long, raise `--max-steps`";
                 return (format!("the game did not end within the limit of {} steps", self.step_limit), Some(help));
             }
+            Cause::MeasureSteps => format!("the measure passes its limit of {} steps in a game", limits::MEASURE_STEPS),
             Cause::EventDepth => {
                 let message = format!("an event was raised inside itself more than {c} times, which is the limit");
                 return (message, Some("rules that raise each other need a condition that stops them"));

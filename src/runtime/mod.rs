@@ -7,6 +7,7 @@ mod fault;
 mod interpreter;
 mod list;
 mod machine;
+mod measuring;
 mod observer;
 mod pause;
 mod routines;

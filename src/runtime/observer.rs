@@ -1,10 +1,13 @@
 //! What is counted, printed and traced of a game. Play never depends on it.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 
 use super::{Fallible, Fault, Trace};
+use crate::diagnostics::Diagnostic;
 use crate::flat::{Cause, Routine, SPARE_COUNTERS};
-use crate::ir::{Channel, Game, Value};
+use crate::ir::{Channel, Game, MeasureId, Value};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -18,6 +21,8 @@ pub struct Observer {
     pub output: String,
     pub warnings: IndexSet<String>,
     pub trace: Trace,
+    /// The latest of each measure that has had one.
+    pub(super) measure_faults: BTreeMap<MeasureId, Diagnostic>,
     /// What is left for the output and the warnings. They have fuel of their own, so that a game whose text
     /// nobody wants reaches its limit in the same place.
     pub text_fuel: Value,
@@ -59,6 +64,7 @@ impl Observer {
             output: String::new(),
             warnings: IndexSet::new(),
             trace: Trace::default(),
+            measure_faults: BTreeMap::new(),
             text_fuel: 0,
             text: String::new(),
             has_plain_names: false,
@@ -71,6 +77,7 @@ impl Observer {
         Self {
             audience,
             counts: self.counts.clone(),
+            measure_faults: self.measure_faults.clone(),
             output: String::new(),
             warnings: IndexSet::new(),
             trace: Trace::default(),

@@ -100,6 +100,9 @@ impl Executable {
             }
             Routine::IsGiven(place) => return Ok(m.is_given(*place, arguments[0]).into()),
             Routine::Fail(cause) => return Err(Fault::with(cause.clone(), arguments)),
+            Routine::Measure(id, function) => {
+                return Ok(self.measure(m, *id, *function, arguments[1], &arguments[2..]));
+            }
 
             Routine::Tell(channel, template) => self.tell(m, *channel, *template, arguments)?,
             Routine::WriteText(text) => m.observer.text.push_str(text),

@@ -133,7 +133,11 @@ impl State {
 
     /// All that lasts from one stage of a game to the next. The lists of results hold nothing then.
     pub fn lasting_parts(&self, program: &Program) -> Changing {
-        let own = [ListId::LIVING, ListId::WINNERS].iter().chain(&program.piles).map(|list| list.index());
+        let own = [ListId::LIVING, ListId::WINNERS]
+            .iter()
+            .chain(&program.piles)
+            .chain(&program.readings)
+            .map(|list| list.index());
         let all_values = 0..self.values.len();
         Changing { values: vec![all_values], lists: own.chain(self.first_state_list..self.lists.len()).collect() }
     }

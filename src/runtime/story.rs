@@ -42,6 +42,7 @@ impl Executable {
                 trace.begin(&m.state, "end", Some(&game.sites[game.endings[ending].site].name))
             }
             Note::End => trace.end(),
+            Note::Watches => self.look_at_watches(m),
             Note::Changed(place) => record_change(m, place, values[0], values[1], values[2]),
             Note::Walk => self.say(m, |m| {
                 keep_to_holder(m, Column::SQUARE, values[0]);

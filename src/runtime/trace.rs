@@ -1,5 +1,7 @@
 //! The record of a game: which rules fired, what they said, and what they changed.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::State;
@@ -18,6 +20,8 @@ pub struct Trace {
     failed_at: Vec<Option<Location>>,
     /// The steps that are left for telling, in all games of an input together.
     pub(super) fuel: Value,
+    /// By watch and row: the game in which it was last seen, and its text then.
+    pub(super) watched: BTreeMap<(usize, Value), (Value, String)>,
     /// The event and the name of each rule that is running, innermost last.
     running: Vec<(String, Option<String>)>,
     /// The last entry belongs to the innermost of those.
@@ -67,6 +71,7 @@ impl Default for Trace {
             failures: Vec::new(),
             failed_at: Vec::new(),
             fuel: limits::STORY_STEPS as Value,
+            watched: BTreeMap::new(),
             running: Vec::new(),
             is_open: false,
             size: 0,

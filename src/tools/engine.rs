@@ -78,8 +78,17 @@ impl Engine {
         tracing: Tracing,
         lineup: Lineup,
     ) -> Result<Self, Diagnostics> {
+        Self::lined_up(set, with_input, tracing.into(), lineup)
+    }
+
+    /// As `with_agents`, for play that takes the game's measures.
+    pub fn measuring(set: &mut RuleSet, with_input: bool, lineup: Lineup) -> Result<Self, Diagnostics> {
+        Self::lined_up(set, with_input, Purpose { takes_measures: true, ..Purpose::default() }, lineup)
+    }
+
+    fn lined_up(set: &mut RuleSet, with_input: bool, purpose: Purpose, lineup: Lineup) -> Result<Self, Diagnostics> {
         lineup.put_to(set)?;
-        let mut engine = Self::checked(set, with_input, Purpose { tracing, has_agents: !lineup.is_usual() })?;
+        let mut engine = Self::checked(set, with_input, Purpose { has_agents: !lineup.is_usual(), ..purpose })?;
         engine.line_up(lineup)?;
         Ok(engine)
     }

@@ -28,6 +28,7 @@ pub struct Explanation {
     pub strategies: Vec<Entry>,
     pub events: Vec<Event>,
     pub endings: Vec<Entry>,
+    pub measures: Vec<Entry>,
 }
 
 #[derive(Serialize)]
@@ -161,6 +162,7 @@ pub fn explain(set: &RuleSet, engine: &Engine) -> Explanation {
             .map(event)
             .collect(),
         endings: game.endings.iter().map(|ending| sited(ending.site, &ending.when)).collect(),
+        measures: set.file.measures.keys().map(|name| written.entry(name, name.span)).collect(),
     }
 }
 

@@ -14,3 +14,4 @@ pub mod scenarios;
 mod script;
 pub mod simulate;
 pub mod sitting;
+pub mod tune;

@@ -78,7 +78,7 @@ pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
 
 fn engine_for(game: Game, tracing: Tracing) -> Engine {
     let has_agents = game.scenarios.iter().any(|scenario| !(scenario.agents.is_empty() && scenario.answers.is_empty()));
-    Engine::of(game, Purpose { tracing, has_agents })
+    Engine::of(game, Purpose { has_agents, ..tracing.into() })
 }
 
 /// Scenarios that share one engine.

@@ -21,6 +21,7 @@ mod input_field;
 mod input_line;
 mod kinds;
 mod maps;
+mod measures;
 mod names;
 mod numerals;
 mod order;
@@ -112,6 +113,7 @@ fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
     checker.check_rules_and_endings();
     checker.check_output();
     checker.check_views();
+    checker.check_measures();
     if !checker.problems.iter().any(Problem::is_error) {
         checker.problems.extend(crate::secrecy::mistakes(&checker.game));
     }

@@ -1,12 +1,14 @@
 //! The one way to write a file: whole or not at all, through links and special files, and never over a file that is read.
 
 mod reads;
+mod spool;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 pub use reads::{Reads, rule_files};
+pub use spool::Spool;
 use tempfile::NamedTempFile;
 
 use super::streams::Stream;
@@ -96,6 +98,17 @@ impl Target {
         }
     }
 
+    /// For a command that is about to work for long. Refuses all that would keep it from writing afterwards.
+    pub fn ready(path: &Path, reads: &Reads, force: bool) -> Result<Self, Diagnostic> {
+        let target = Self::find(path, reads)?;
+        if target.is_taken() && !force {
+            return Err(Diagnostic::error(format!("{} exists; `--force` replaces it", path.display())));
+        }
+        target.require_folder()?;
+        target.probe()?;
+        Ok(target)
+    }
+
     /// Makes a file and drops it, which alone shows that writing is allowed.
     pub fn probe(&self) -> Result<(), Diagnostic> {
         let Some(real_path) = self.real_path() else { return Ok(()) };
@@ -110,9 +123,7 @@ impl Target {
     pub fn draft<'a>(&'a self, content: &'a [u8]) -> Result<Draft<'a>, Diagnostic> {
         let Way::File { real_path, old } = &self.way else { return Ok(Draft { target: self, content, file: None }) };
         let write = || {
-            fs::create_dir_all(folder_of(real_path))?;
-            let mut file = temporary_file(folder_of(real_path))?;
-            old.iter().try_for_each(|old| take_over_rights(file.as_file(), old))?;
+            let mut file = file_beside(real_path, old.as_ref())?;
             file.as_file_mut().write_all(content)?;
             io::Result::Ok(file)
         };
@@ -158,6 +169,14 @@ pub fn real_path(path: &Path) -> PathBuf {
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Ready to take the place of `old`.
+fn file_beside(real_path: &Path, old: Option<&Metadata>) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(folder_of(real_path))?;
+    let file = temporary_file(folder_of(real_path))?;
+    old.iter().try_for_each(|old| take_over_rights(file.as_file(), old))?;
+    Ok(file)
 }
 
 /// Created as any file is, so that it gets the usual permissions.

@@ -65,7 +65,7 @@ impl Play {
         let lineup = Lineup::new(&game.agents, self.agents.timeout);
         lineup.put_to(&mut set)?;
         let mut engine =
-            Engine::checked(&set, game.input.is_some(), Purpose { tracing: Tracing::Story, has_agents: true })?;
+            Engine::checked(&set, game.input.is_some(), Purpose { has_agents: true, ..Tracing::Story.into() })?;
         let settings = Settings { seed: game.seed, max_steps: game.max_steps, ..Settings::default() };
         let (seated, warning) = engine.seat(game.input.as_ref(), &settings)?;
         let players = seated.state.player_count();

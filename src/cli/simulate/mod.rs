@@ -1,20 +1,23 @@
 //! `houserules simulate`
 
+mod conditions;
 mod progress;
+mod tune;
 mod variants;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
+use conditions::Conditions;
+use progress::Progress;
+pub use tune::Tune;
 
-use super::arguments::{Agents, Jobs, Params, Play};
-use super::files::{IfExists, Reads, Target};
+use super::files::{IfExists, Spool, Target};
 use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
-use crate::report::balance::{self, Study};
-use crate::tools::check::file_behind;
-use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate};
+use crate::report::balance::{self, EachGame, Study};
+use crate::tools::simulate::{Balance, Comparison, Outcome, Plan, Sweep, Tally, Variant, simulate};
 
 /// Plays many games with random chance, and reports the balance
 #[derive(Args)]
@@ -23,26 +26,33 @@ use crate::tools::simulate::{Balance, Comparison, Plan, Sweep, simulate};
   houserules simulate estates --vs estates-salary --vs mine.toml
   houserules simulate estates --sweep toll_per_round=5,10,20 --html tolls.html
   houserules simulate chutes --sweep players=2..6 --csv
+  houserules simulate estates --measure 'survivors=count(living)' --each-game games.csv
+  houserules simulate estates --find 'round > 30'
   houserules simulate estates --agent cautious --agent usual --rotate
 
 Ctrl-C stops a long run, and reports the games played so far.")]
+#[command(group = clap::ArgGroup::new("files").multiple(true))]
 pub struct Simulate {
     /// A bundled game, or the path of a rule file
     rules: String,
-    /// An input whose set-up is kept, while its dice give way to chance
-    input: Option<PathBuf>,
     /// How many games to play, of each variant
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..))]
     games: u64,
     /// Plays these rules too, on the same seeds, and says what differs; may be repeated
     #[arg(long, value_name = "RULES")]
     vs: Vec<String>,
-    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5)
+    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5). Repeat it for a grid
     #[arg(long, value_name = "NAME=VALUES")]
-    sweep: Option<Sweep>,
-    /// Moves the agents on by one seat from each game to the next
-    #[arg(long)]
-    rotate: bool,
+    sweep: Vec<Sweep>,
+    /// Counts the games at whose end this holds, and shows how to replay the first ten
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    find: Option<String>,
+    /// Shows how to replay the ten games at whose end this is highest
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
+    find_max: Option<String>,
+    /// Also writes a CSV file with a row for each game
+    #[arg(long, value_name = "FILE", group = "files", conflicts_with_all = ["vs", "sweep"])]
+    each_game: Option<PathBuf>,
     /// Prints JSON
     #[arg(long)]
     json: bool,
@@ -50,31 +60,34 @@ pub struct Simulate {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     /// Also writes the report as one page that works offline
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "files")]
     html: Option<PathBuf>,
-    /// Lets --html replace its file
-    #[arg(long, requires = "html")]
+    /// Lets --html and --each-game replace their files
+    #[arg(long, requires = "files")]
     force: bool,
     #[command(flatten)]
-    params: Params,
-    #[command(flatten)]
-    play: Play,
-    #[command(flatten)]
-    agents: Agents,
-    #[command(flatten)]
-    jobs: Jobs,
+    conditions: Conditions,
 }
 
 impl Simulate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
-        self.jobs.start()?;
+        self.conditions.jobs.start()?;
         let variants::Variants { origins, mut variants, warnings, rule_files } = self.variants()?;
-        let page = self.html.as_deref().map(|path| self.find_page(path, rule_files)).transpose()?;
-        let progress = progress::Progress::start(self.games.saturating_mul(variants.len() as u64))?;
+        let reads = self.conditions.reads(rule_files);
+        let ready =
+            |path: &Option<PathBuf>| path.as_deref().map(|path| Target::ready(path, &reads, self.force)).transpose();
+        let (page, rows) = (ready(&self.html)?, ready(&self.each_game)?);
+        if let Some(both) = page
+            .as_ref()
+            .and_then(Target::real_path)
+            .filter(|page| rows.as_ref().and_then(Target::real_path) == Some(page))
+        {
+            anyhow::bail!("`--html` and `--each-game` would both write {}", both.display());
+        }
+        let spool = rows.as_ref().map(Spool::open).transpose()?;
+        let progress = Progress::start(self.games.saturating_mul(variants.len() as u64))?;
         progress.above_bar(|| streams::show(&warnings));
-        let advance = |games, unfinished| progress.advance(games, unfinished);
-        let plan = Plan { games: self.games, seed: self.play.seed, stop: progress.stop(), progress: &advance };
-        let tallies = simulate(&mut variants, &plan);
+        let tallies = self.play(&mut variants, &progress, spool.as_ref());
         drop(progress);
         let tallies = tallies?;
         let mut warnings: Vec<Diagnostic> =
@@ -84,36 +97,48 @@ impl Simulate {
         let balances: Vec<_> =
             variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();
         let study = Study {
-            seed: self.play.seed,
+            seed: self.conditions.play.seed,
             games_asked: self.games,
-            sweep: self.sweep.as_ref(),
+            sweeps: &self.sweep,
             origins: &origins,
             balances: &balances,
             comparison: &Comparison::of(&balances),
         };
-        warnings.extend(balance::unfinished_warnings(&study));
+        warnings.extend(study.warnings());
         if study.is_interrupted() {
             warnings.insert(0, Diagnostic::warning("interrupted: the report is of the games played so far"));
         }
         streams::show(&warnings);
         // Neither a closed pipe nor a full disk may cost the other form of a long run's report.
         let written = page.iter().try_for_each(|page| self.write_page(page, &study));
-        let printed = self.print(&study, Target::stream_for_report(page.as_ref()));
-        written.and(printed).map(|()| Verdict::Good)
+        let published = spool.map_or(Ok(()), |spool| spool.publish(IfExists::replace_if(self.force)));
+        let on_output = page.iter().chain(&rows).find(|file| Target::stream_for_report(Some(file)) == Stream::Error);
+        let printed = self.print(&study, Target::stream_for_report(on_output));
+        written.and(published.map_err(Into::into)).and(printed).map(|()| Verdict::Good)
     }
 
-    fn find_page(&self, path: &Path, rule_files: Vec<PathBuf>) -> Result<Target, Diagnostic> {
-        let input = self
-            .input
-            .as_deref()
-            .map(|input| if input == Path::new("-") { "/dev/stdin".into() } else { file_behind(input).to_owned() });
-        let page = Target::find(path, &Reads::of(rule_files.into_iter().chain(input)))?;
-        if page.is_taken() && !self.force {
-            return Err(Diagnostic::error(format!("{} exists; `--force` replaces it", path.display())));
-        }
-        page.require_folder()?;
-        page.probe()?;
-        Ok(page)
+    fn play(
+        &self,
+        variants: &mut [Variant],
+        progress: &Progress,
+        spool: Option<&Spool<'_>>,
+    ) -> Result<Vec<Tally>, Diagnostic> {
+        let table = spool.map(|spool| (spool, EachGame::new(&variants[0])));
+        table.iter().try_for_each(|(spool, table)| spool.write(table.heading().as_bytes()))?;
+        let log = table.map(|(spool, table)| {
+            move |games: &[Outcome]| {
+                spool.write(&table.rows(games).map_err(|error| Diagnostic::error(error.to_string()))?)
+            }
+        });
+        let plan = Plan {
+            games: self.games,
+            seed: self.conditions.play.seed,
+            stop: progress.stop(),
+            progress: &|games, unfinished| progress.advance(games, unfinished),
+            pairs: variants.len() > 1,
+            log: log.as_ref().map(|log| log as _),
+        };
+        simulate(variants, &plan)
     }
 
     fn write_page(&self, page: &Target, study: &Study<'_>) -> anyhow::Result<()> {

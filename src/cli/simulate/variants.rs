@@ -2,29 +2,21 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::Simulate;
-use crate::agents::Lineup;
-use crate::cli::arguments::read_input;
+use super::conditions::parameter_of;
 use crate::cli::files::rule_files;
-use crate::diagnostics::{Diagnostic, Diagnostics, Source};
-use crate::flat::Tracing;
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::limits;
 use crate::report::balance::Origin;
-use crate::report::replay::Replay;
 use crate::rulefile::{Location, RuleSet};
-use crate::tools::engine::Engine;
-use crate::tools::simulate::Variant;
+use crate::tools::simulate::{Sweep, Variant};
 
 pub struct Variants {
     pub origins: Vec<Origin>,
     pub variants: Vec<Variant>,
     pub warnings: Vec<Diagnostic>,
     pub rule_files: Vec<PathBuf>,
-}
-
-fn parameter_of(setting: &str) -> &str {
-    setting.split('=').next().unwrap_or_default().trim()
 }
 
 impl Simulate {
@@ -34,36 +26,31 @@ impl Simulate {
         let sets = self.all_rules().map(|rules| RuleSet::load(&Location::parse(rules)?, &[]));
         let sets = sets.collect::<Result<Vec<_>, _>>()?;
         let games = self.share_settings(&sets, &mut warnings)?;
-        let input = self.input.as_deref().map(read_input).transpose()?;
-        let swept: Vec<Option<String>> = match &self.sweep {
-            Some(sweep) => sweep.values.iter().map(|value| Some(format!("{}={value}", sweep.parameter))).collect(),
-            None => vec![None],
-        };
+        let input = self.conditions.read_input()?;
+        let swept = self.swept_settings()?;
         let (mut origins, mut variants) = (Vec::<Origin>::new(), Vec::new());
         for ((rules, settings), swept) in games.iter().flat_map(|game| swept.iter().map(move |swept| (game, swept))) {
-            let name = match swept {
-                Some(swept) if self.vs.is_empty() => swept.clone(),
-                Some(swept) => format!("{rules} {swept}"),
-                None => (*rules).clone(),
+            let name = match swept.join(" ") {
+                none if none.is_empty() => (*rules).clone(),
+                swept if self.vs.is_empty() => swept,
+                swept => format!("{rules} {swept}"),
             };
             let settings: Vec<String> = settings.iter().chain(swept).cloned().collect();
-            let variant = self.variant(rules, &settings, input.as_ref(), &mut warnings).map_err(|mut errors| {
-                if let Some(first) = errors.0.first_mut().filter(|_| swept.is_some() || !self.vs.is_empty()) {
-                    let flag = if swept.is_some() { "--sweep" } else { "--vs" };
-                    *first = first.clone().note(format!("`{flag}` plays this as `{name}`"));
-                }
-                errors
-            })?;
+            let mut set = RuleSet::load(&Location::parse(rules)?, &settings)?;
+            set.search_for(self.find.as_deref(), self.find_max.as_deref());
+            let variant =
+                self.conditions.variant(set, input.as_ref(), self.games, &mut warnings).map_err(|mut errors| {
+                    if let Some(first) = errors.0.first_mut().filter(|_| !swept.is_empty() || !self.vs.is_empty()) {
+                        let flag = if swept.is_empty() { "--vs" } else { "--sweep" };
+                        *first = first.clone().note(format!("`{flag}` plays this as `{name}`"));
+                    }
+                    errors
+                })?;
             let mut label = name.clone();
             if origins.iter().any(|origin| origin.label == label) {
                 label = format!("{name} ({})", origins.len() + 1);
             }
-            origins.push(Origin {
-                label,
-                replay: Replay::new(rules, settings, &self.play.settings())
-                    .with_agents(self.lineup(), variant.players()),
-                input: self.input.clone(),
-            });
+            origins.push(self.conditions.origin(label, rules, settings, &variant, self.conditions.play.seed));
             variants.push(variant);
         }
         let mut seen = HashSet::new();
@@ -71,8 +58,19 @@ impl Simulate {
         Ok(Variants { origins, variants, warnings, rule_files: sets.iter().flat_map(rule_files).collect() })
     }
 
-    fn lineup(&self) -> Lineup {
-        Lineup { rotates: self.rotate, ..self.agents.lineup() }
+    /// The settings of each cell of the grid. Without a sweep, that is one cell with none.
+    fn swept_settings(&self) -> Result<Vec<Vec<String>>, Diagnostic> {
+        self.conditions.refuse_overlaps("--sweep", self.sweep.iter().map(|sweep| sweep.parameter.as_str()))?;
+        let cells = self.sweep.iter().fold(1, |cells: usize, sweep| cells.saturating_mul(sweep.values.len()));
+        if cells > limits::SWEEP_GRID {
+            let message = format!("the sweeps make more than {} combinations, which is the limit", limits::SWEEP_GRID);
+            return Err(Diagnostic::error(message).help("take larger steps, or let `houserules tune` search"));
+        }
+        let setting = |(sweep, value): (&Sweep, &str)| format!("{}={value}", sweep.parameter);
+        Ok(Sweep::grid(&self.sweep)
+            .into_iter()
+            .map(|values| self.sweep.iter().zip(values).map(setting).collect())
+            .collect())
     }
 
     fn all_rules(&self) -> impl Iterator<Item = &String> {
@@ -86,11 +84,8 @@ impl Simulate {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<(&String, Vec<String>)>, Diagnostics> {
         let mut games: Vec<_> = self.all_rules().map(|rules| (rules, Vec::new())).collect();
-        for setting in &self.params.settings {
+        for setting in &self.conditions.params.settings {
             let name = parameter_of(setting);
-            if self.sweep.as_ref().is_some_and(|sweep| sweep.parameter == name) {
-                return Err(Diagnostic::error(format!("`{name}` is given by both `--set` and `--sweep`")).into());
-            }
             let has = |set: &RuleSet| set.has_param(name);
             for ((rules, settings), set) in games.iter_mut().zip(sets) {
                 if has(set) || !sets.iter().any(has) {
@@ -102,22 +97,5 @@ impl Simulate {
             }
         }
         Ok(games)
-    }
-
-    fn variant(
-        &self,
-        rules: &str,
-        settings: &[String],
-        input: Option<&Arc<Source>>,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Variant, Diagnostics> {
-        let mut set = RuleSet::load(&Location::parse(rules)?, settings)?;
-        let mut engine = Engine::with_agents(&mut set, input.is_some(), Tracing::Off, self.lineup())?;
-        let settings = self.play.settings();
-        let (seated, warning) = engine.seat(input, &settings)?;
-        warnings.extend(engine.warnings.drain(..).chain(warning));
-        let variant = Variant::new(&engine, &seated, &settings)?;
-        warnings.extend(Variant::try_output(&engine, &seated, &settings, self.games));
-        Ok(variant)
     }
 }

@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::numbers::{amount, counted, grouped, interval, percent, signed};
+use super::measures;
+use super::numbers::{amount, counted, figure, grouped, interval, percent, range, signed};
 use super::sentences::{ending_label, length, listed};
-use crate::ir::{Expr, Rule};
-use crate::tools::simulate::{Balance, Mean, Rate, Side, Square};
+use crate::ir::Expr;
+use crate::tools::simulate::{Balance, Figure, Mean, Rate, Side, Square};
 
 #[derive(Serialize)]
 pub struct Chart {
@@ -86,7 +87,27 @@ impl Chart {
         Self::new(title, ["rate", "95% interval"], rates.iter().map(bar).collect()).note((rates.len() < all).then(cut))
     }
 
-    fn note(mut self, note: Option<String>) -> Self {
+    /// All rates, or all means. A mean may be below 0, so the bars start from the lowest that any of them may be.
+    pub fn of_figures(title: &str, figures: Vec<(String, Figure)>, room: Room) -> Self {
+        let shown = &figures[..figures.len().min(room.bars)];
+        let lowest = |(_, value): &(String, Figure)| value.interval().map_or(value.value(), |[low, _]| low);
+        let floor = shown.iter().map(lowest).fold(0.0, f64::min);
+        let bar = |(label, value): &(String, Figure)| Bar {
+            label: label.clone(),
+            value: value.value() - floor,
+            interval: value.interval().map(|ends| ends.map(|end| end - floor)),
+            figure: figure(*value),
+            detail: range(*value),
+        };
+        let kind = if matches!(shown.first(), Some((_, Figure::Rate(_)))) { "rate" } else { "mean" };
+        let cut =
+            || format!("The first {} of {}; --csv and --json have all.", room.bars, grouped(figures.len() as u64));
+        Self::new(title, [kind, "95% interval"], shown.iter().map(bar).collect())
+            .note((floor < 0.0).then(|| format!("The bars start from {}.", signed(floor))))
+            .note((shown.len() < figures.len()).then(cut))
+    }
+
+    pub fn note(mut self, note: Option<String>) -> Self {
         self.notes.extend(note);
         self
     }
@@ -115,15 +136,13 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
         charts.push(sides("Wins by role", &balance.roles, room));
         charts.push(seats(balance, room));
     }
+    charts.extend(balance.measures.iter().map(|measured| measures::chart(measured, room)));
     charts.extend([lengths(balance, room), endings(balance, room)]);
-    if balance.landings() > 0 {
+    if balance.has_movement() {
         charts.extend([squares(balance, room), tiles(balance, room)]);
     }
     charts.push(counts("Choices asked", "Never asked", balance.choices.iter(), balance, room));
-    // One that only an agent can choose says nothing by never firing in usual play.
-    let is_usual = |rule: &Rule| balance.has_agents() || rule.offer.is_none() || rule.when != Expr::FALSE;
-    let rules = balance.rules.iter().zip(&balance.game.rules).filter(|(_, rule)| is_usual(rule));
-    charts.push(counts("Rules fired", "Never fired", rules.map(|(fired, _)| fired), balance, room));
+    charts.push(counts("Rules fired", "Never fired", balance.live_rules(), balance, room));
     charts.retain(|chart| !(chart.bars.is_empty() && chart.notes.is_empty()));
     charts
 }
@@ -140,23 +159,8 @@ fn sides(title: &str, sides: &[Side<'_>], room: Room) -> Chart {
         .note(called_out("In no game", absent.iter().map(|side| side.title.to_owned()).collect(), room.bars))
 }
 
-/// A payoff may be below 0, so the bars start from the lowest that any of them may be.
 fn payoffs(title: &str, payoffs: Vec<(String, Mean)>, room: Room) -> Chart {
-    let floor = payoffs.iter().map(|(_, payoff)| payoff.signed_interval()[0]).fold(0.0, f64::min);
-    let bar = |(label, payoff): &(String, Mean)| {
-        let [low, high] = payoff.signed_interval();
-        let (figure, detail) = (signed(payoff.value), format!("{} to {}", signed(low), signed(high)));
-        Bar {
-            label: label.clone(),
-            value: payoff.value - floor,
-            interval: Some([low - floor, high - floor]),
-            figure,
-            detail,
-        }
-    };
-    let cut = (payoffs.len() > room.bars).then(|| format!("The first {}; --csv and --json have all.", room.bars));
-    let chart = Chart::new(title, ["mean", "95% interval"], payoffs.iter().take(room.bars).map(bar).collect());
-    chart.note((floor < 0.0).then(|| format!("The bars start from {}.", signed(floor)))).note(cut)
+    Chart::of_figures(title, payoffs.into_iter().map(|(label, payoff)| (label, Figure::Mean(payoff))).collect(), room)
 }
 
 fn seats(balance: &Balance<'_>, room: Room) -> Chart {
@@ -166,12 +170,19 @@ fn seats(balance: &Balance<'_>, room: Room) -> Chart {
 }
 
 fn endings(balance: &Balance<'_>, room: Room) -> Chart {
-    // An `error` ending counts as unfinished, so its count of 0 says nothing.
-    let endings = balance.endings.iter().zip(&balance.game.endings).filter(|(_, ending)| ending.error.is_none());
+    // An `error` ending counts as unfinished, so its count of 0 says no more than that of one which is switched off.
+    let endings = balance.endings.iter().zip(&balance.game.endings);
+    let endings = endings.filter(|(_, ending)| ending.error.is_none() && ending.when != Expr::FALSE);
     let (reached, never): (Vec<_>, Vec<_>) =
         endings.map(|((name, rate), _)| (ending_label(name), *rate)).partition(|(_, rate)| rate.count > 0);
     let unfinished = Some(("(unfinished)".to_owned(), balance.unfinished)).filter(|(_, rate)| rate.count > 0);
-    let never = never.into_iter().map(|(name, _)| name);
+    let never = called_out("Never reached", never.into_iter().map(|(name, _)| name).collect(), room.bars);
+    if let ([(only, _)], None) = (reached.as_slice(), &unfinished)
+        && [balance.draws, balance.losses].iter().all(|rate| rate.count == 0 || rate.count == rate.of)
+    {
+        let note = never.map(|never| format!("Every game ends with {only}. {never}"));
+        return Chart::new("Endings", ["", ""], Vec::new()).note(note);
+    }
     let draws = match balance.draws.count {
         0 => "No draws.".to_owned(),
         count => {
@@ -189,7 +200,7 @@ fn endings(balance: &Balance<'_>, room: Room) -> Chart {
                 interval(balance.losses)
             )
         }))
-        .note(called_out("Never reached", never.collect(), room.bars))
+        .note(never)
 }
 
 fn share_bar(label: String, count: u64, of: u64) -> Bar {
@@ -205,7 +216,8 @@ fn lengths(balance: &Balance<'_>, room: Room) -> Chart {
         share_bar(label, bin.games, finished)
     });
     let summary = lengths.mean().map(|mean| {
-        let [least, median, most] = [0.0, 0.5, 1.0].map(|share| grouped(lengths.quantile(share).unwrap_or(0)));
+        let [least, median, most] =
+            [lengths.quantile(0.0), lengths.median(), lengths.quantile(1.0)].map(|length| grouped(length.unwrap_or(0)));
         let rounds = balance.rounds.mean().filter(|_| balance.has_turns());
         let rounds = rounds.map_or(String::new(), |rounds| format!("; {} rounds on average", amount(rounds.value)));
         format!("Mean {}, median {median}, from {least} to {most}{rounds}.", amount(mean.value))

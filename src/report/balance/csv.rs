@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Study;
 use super::json::{BINS, section_name};
 use crate::diagnostics::printable;
-use crate::tools::simulate::{Balance, Measure, Rate};
+use crate::tools::simulate::{Balance, Figure, Measured, Rate};
 
 #[derive(Default, Serialize)]
 struct Record {
@@ -47,7 +47,7 @@ pub fn csv(study: &Study<'_>) -> Result<String, csv::Error> {
 }
 
 /// A spreadsheet takes a cell that starts like a formula for one, unless an apostrophe comes first.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     let text = printable(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
@@ -55,20 +55,14 @@ fn inert(text: &str) -> String {
 fn compared<'a>(study: &'a Study<'_>, variant: usize) -> impl Iterator<Item = Record> + 'a {
     study.comparison.rows.iter().filter_map(move |row| {
         let cell = row.cells[variant]?;
-        let count = match cell.measure {
-            Measure::Rate(rate) => Some(rate.count),
-            Measure::PerGame { total, .. } => Some(total),
-            Measure::Mean(_) => None,
+        let count = match cell.figure {
+            Figure::Rate(rate) => Some(rate.count),
+            Figure::PerGame { total, .. } => Some(total),
+            Figure::Mean(_) => None,
         };
-        let [ci_low, ci_high] = cell.measure.interval().map_or([None; 2], |ends| ends.map(Some));
-        let record = Record::new(section_name(row.section), &row.key, count, Some(cell.measure.value()));
-        Some(Record {
-            ci_low,
-            ci_high,
-            change: cell.change,
-            beyond_noise: study.comparison.is_beyond_noise(&cell),
-            ..record
-        })
+        let [ci_low, ci_high] = cell.figure.interval().map_or([None; 2], |ends| ends.map(Some));
+        let record = Record::new(section_name(row.section), &row.key, count, Some(cell.figure.value()));
+        Some(Record { ci_low, ci_high, change: cell.change, beyond_noise: cell.is_beyond_noise, ..record })
     })
 }
 
@@ -81,8 +75,10 @@ fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
         [("turns", "turns_histogram", &balance.turns), ("rounds", "rounds_histogram", &balance.rounds)]
     {
         let Some(mean) = lengths.mean() else { continue };
-        for (name, share) in [("median", 0.5), ("min", 0.0), ("max", 1.0)] {
-            records.push(Record::new(section, name, None, lengths.quantile(share).map(|length| length as f64)));
+        for (name, length) in
+            [("median", lengths.median()), ("min", lengths.quantile(0.0)), ("max", lengths.quantile(1.0))]
+        {
+            records.push(Record::new(section, name, None, length.map(|length| length as f64)));
         }
         records.push(Record::new(section, "sd", None, Some(mean.deviation)));
         // "1-5" would be read as a date.
@@ -103,7 +99,7 @@ fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
     for (section, name, payoff) in
         of_agents.chain(of_seats.map(|(seat, payoff)| ("seat_payoffs", seat.to_string(), *payoff)))
     {
-        let [ci_low, ci_high] = payoff.signed_interval().map(Some);
+        let [ci_low, ci_high] = payoff.interval().map_or([None; 2], |ends| ends.map(Some));
         records.push(Record { ci_low, ci_high, ..Record::new(section, name, None, Some(payoff.value)) });
     }
     let asked = balance
@@ -111,9 +107,34 @@ fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
         .iter()
         .map(|(name, times)| Record::new("choices", name, Some(*times), Some(balance.per_game(*times))));
     records.extend(asked);
+    records.extend(balance.measures.iter().flat_map(spread));
+    if let Some(found) = &balance.found {
+        records.push(share("games", "found".to_owned(), found.whole.count, balance.games));
+        let value = |value: i64| (!found.measure.is_rate).then_some(value as f64);
+        records.extend(found.best.iter().map(|(game, best)| Record::new("replay", "found", Some(*game), value(*best))));
+    }
     let all = balance.landings();
     records.into_iter().chain(balance.squares.iter().map(move |square| {
         let name = square.names.map_or_else(|| square.number.to_string(), |(name, _)| name.to_owned());
         share("squares", name, square.landings, all)
     }))
+}
+
+fn spread(measured: &Measured<'_>) -> Vec<Record> {
+    let (name, whole) = (&measured.measure.name, &measured.whole);
+    let [least, most] = whole.spread.ends().map_or([None; 2], |ends| ends.map(|end| Some(end as f64)));
+    let details = [
+        ("count", Some(whole.count), None),
+        ("failures", Some(measured.failures), None),
+        ("sd", None, whole.deviation),
+        ("min", None, least),
+        ("max", None, most),
+    ];
+    let details =
+        details.map(|(what, count, value)| Record::new("measure_details", format!("{name} {what}"), count, value));
+    let bands = whole.spread.histogram(BINS).into_iter().map(|band| {
+        let share = Rate::new(band.count, whole.count).value();
+        Record::new("measure_histograms", format!("{name} {} to {}", band.from, band.to), Some(band.count), Some(share))
+    });
+    details.into_iter().chain(bands).collect()
 }

@@ -40,7 +40,7 @@ struct Cell {
 
 impl HeatMap {
     pub fn of(balance: &Balance<'_>) -> Option<Self> {
-        let all = Some(balance.landings()).filter(|all| *all > 0)?;
+        let all = balance.has_movement().then(|| balance.landings())?;
         let groups = balance.squares.chunks(balance.squares.len().div_ceil(MOST_CELLS));
         let landings = |group: &[Square<'_>]| group.iter().map(|square| square.landings).sum::<u64>();
         let (count, top) = (groups.len(), groups.clone().map(landings).max()?);

@@ -6,14 +6,16 @@ use serde::Serialize;
 
 use super::charts::{Bar, Chart, Room, charts};
 use super::heat_map::HeatMap;
-use super::numbers::{amount, measure, short_percent};
+use super::numbers::{figure, short_percent, signed};
 use super::side_by_side::{self, Group};
-use super::{Study, sentences};
-use crate::tools::simulate::{Row, Section};
+use super::{Study, measures, sentences};
+use crate::tools::simulate::{Figure, Row, Section};
 
 const ROOM: Room = Room { bars: 60, squares: 10, bins: 30 };
 /// The most seats or camps that get a chart across the variants.
 const WINNERS: usize = 6;
+/// The most charts of each further kind.
+const FURTHER: usize = 12;
 
 #[derive(Serialize)]
 struct Page<'a> {
@@ -41,8 +43,8 @@ struct Trend {
     chart: Chart,
     /// The number of each bar's variant, from 0.
     variants: Vec<usize>,
-    /// The figures at the top of the chart, and half way up.
-    ticks: [String; 2],
+    /// The figures at the top of the chart, half way up and at the bottom.
+    ticks: [String; 3],
 }
 
 #[derive(Serialize)]
@@ -54,6 +56,7 @@ struct Variant<'a> {
     charts: Vec<Chart>,
     board: Option<HeatMap>,
     replays: Vec<(String, String)>,
+    found: Option<(String, Vec<(String, String)>)>,
 }
 
 pub fn html(study: &Study<'_>) -> Result<String, minijinja::Error> {
@@ -65,6 +68,7 @@ pub fn html(study: &Study<'_>) -> Result<String, minijinja::Error> {
         charts: charts(balance, ROOM),
         board: HeatMap::of(balance),
         replays: sentences::replays(origin, balance),
+        found: measures::found(origin, balance),
     });
     let page = Page {
         title: sentences::title(study),
@@ -82,8 +86,10 @@ pub fn html(study: &Study<'_>) -> Result<String, minijinja::Error> {
 
 fn comparison<'a>(study: &Study<'a>) -> Comparison<'a> {
     let headings = study.headings();
-    let rows = side_by_side::key_rows(study, WINNERS);
-    let trends = rows.iter().map(|row| trend(study, row, &rows, &headings)).collect();
+    let mut rows = side_by_side::key_rows(study, WINNERS);
+    let further = side_by_side::further_rows(study, &rows, FURTHER);
+    rows.extend(further.concat());
+    let trends = rows.iter().map(|row| trend(row, &rows, &headings)).collect();
     Comparison {
         parameter: study.plain_sweep().map(|sweep| sweep.parameter.as_str()),
         headings,
@@ -93,33 +99,40 @@ fn comparison<'a>(study: &Study<'a>) -> Comparison<'a> {
     }
 }
 
-/// `rows` are all that get a chart. Those of a section share a scale, so that they can be read together.
-fn trend(study: &Study<'_>, row: &Row, rows: &[&Row], headings: &[&str]) -> Trend {
+/// `rows` are all that get a chart. Those of a section share a scale, so that they can be read together, but each
+/// measure has its own.
+fn trend(row: &Row, rows: &[&Row], headings: &[&str]) -> Trend {
+    let is_alike =
+        |other: &&&Row| other.section == row.section && (row.section != Section::Measures || other.key == row.key);
+    let alike = rows.iter().filter(is_alike).flat_map(|other| other.cells.iter().flatten());
+    let ends = alike.flat_map(|cell| cell.figure.interval().unwrap_or([cell.figure.value(); 2]));
+    let (floor, top) = (-rounded_up(-ends.clone().fold(0.0, f64::min)), rounded_up(ends.fold(0.0, f64::max)));
+    let top = if top == floor { 1.0 } else { top };
     let cells = || row.cells.iter().enumerate().filter_map(|(variant, cell)| Some((variant, (*cell)?)));
     let bars = cells().map(|(variant, cell)| Bar {
         label: headings[variant].to_owned(),
-        value: cell.measure.value(),
-        interval: cell.measure.interval(),
-        figure: measure(cell.measure),
-        detail: if study.comparison.is_beyond_noise(&cell) == Some(true) { "*" } else { "" }.to_owned(),
+        value: cell.figure.value() - floor,
+        interval: cell.figure.interval().map(|ends| ends.map(|end| end - floor)),
+        figure: figure(cell.figure),
+        detail: if cell.differs() { "*" } else { "" }.to_owned(),
     });
-    let alike = rows.iter().filter(|other| other.section == row.section).flat_map(|other| other.cells.iter().flatten());
-    let full = rounded_up(alike.filter_map(|cell| cell.measure.interval()).map(|[_, high]| high).fold(0.0, f64::max));
     let name = side_by_side::full_label(row);
-    let (title, shown): (_, fn(f64) -> String) = match row.section {
-        Section::Turns | Section::Rounds => (format!("Mean length in {name}"), amount),
-        Section::Games => (format!("No winner: {name}"), short_percent),
-        _ => (format!("Wins of {name}"), short_percent),
+    let title = match row.section {
+        Section::Turns | Section::Rounds => format!("Mean length in {name}"),
+        Section::Games => format!("No winner: {name}"),
+        Section::Measures => format!("Measure {name}"),
+        _ => format!("Wins of {name}"),
     };
+    let is_rate = cells().all(|(_, cell)| matches!(cell.figure, Figure::Rate(_)));
     Trend {
-        chart: Chart { full, ..Chart::new(&title, ["", ""], bars.collect()) },
+        chart: Chart { full: top - floor, ..Chart::new(&title, ["", ""], bars.collect()) },
         variants: cells().map(|(variant, _)| variant).collect(),
-        ticks: [full, full / 2.0].map(shown),
+        ticks: [top, top.midpoint(floor), floor].map(if is_rate { short_percent } else { signed }),
     }
 }
 
 /// To one digit that counts.
 fn rounded_up(value: f64) -> f64 {
     let unit = 10f64.powf(value.log10().floor());
-    (value / unit).ceil() * unit
+    if value > 0.0 { (value / unit).ceil() * unit } else { 0.0 }
 }

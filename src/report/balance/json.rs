@@ -5,8 +5,11 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{Origin, Study, sentences};
+use crate::diagnostics::Diagnostic;
 use crate::report::JSON_FORMAT;
-use crate::tools::simulate::{Balance, Example, Lengths, Mean, Rate, Row, Section, Side};
+use crate::tools::simulate::{
+    Balance, Example, Figure, Lengths, Mean, Measured, Rate, Row, Section, Side, Summary, Sweep,
+};
 
 /// The most bins of a histogram, before its tail.
 pub const BINS: u64 = 40;
@@ -21,6 +24,8 @@ struct Report<'a> {
     first: Figures<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sweep: Option<Json>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    sweeps: Vec<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     variants: Option<Vec<Figures<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +58,9 @@ struct Figures<'a> {
     endings: IndexMap<&'a str, u64>,
     rules: IndexMap<&'a str, u64>,
     choices: IndexMap<&'a str, u64>,
+    measures: IndexMap<&'a str, Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    found: Option<Json>,
 }
 
 #[derive(Serialize)]
@@ -75,7 +83,7 @@ struct Score {
     #[serde(flatten)]
     wins: Wins,
     payoff: f64,
-    payoff_ci: [f64; 2],
+    payoff_ci: Option<[f64; 2]>,
 }
 
 #[derive(Serialize)]
@@ -102,19 +110,22 @@ struct Difference<'a> {
     base: f64,
     value: f64,
     change: f64,
+    change_ci: Option<[f64; 2]>,
     beyond_noise: Option<bool>,
 }
 
 pub fn json<'a>(study: &Study<'a>) -> impl Serialize + use<'a> {
     let all = || study.variants().map(|(origin, balance)| figures(origin, balance)).collect();
-    let is_several = study.compares() || study.sweep.is_some();
+    let is_several = study.compares() || !study.sweeps.is_empty();
+    let sweep = |sweep: &Sweep| json!({ "parameter": sweep.parameter, "values": sweep.values });
     Report {
         format: JSON_FORMAT,
         seed: study.seed,
         games_asked: study.games_asked,
         interrupted: study.is_interrupted(),
         first: figures(&study.origins[0], &study.balances[0]),
-        sweep: study.sweep.map(|sweep| json!({ "parameter": sweep.parameter, "values": sweep.values })),
+        sweep: study.sweeps.first().map(sweep),
+        sweeps: study.sweeps.iter().map(sweep).collect(),
         variants: is_several.then(all),
         comparison: is_several.then(|| comparison(study)),
     }
@@ -130,6 +141,8 @@ pub fn section_name(section: Section) -> &'static str {
         Section::Games => "games",
         Section::Turns => "turns",
         Section::Rounds => "rounds",
+        Section::Measures => "measures",
+        Section::Groups => "measure_groups",
         Section::Endings => "endings",
         Section::Rules => "rules",
     }
@@ -137,11 +150,8 @@ pub fn section_name(section: Section) -> &'static str {
 
 fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
     let wins = |rate: Rate| Wins { win_rate: rate.value(), ci: rate.interval(), wins: rate.count, of: rate.of };
-    let score = |rate: Rate, payoff: Mean| Score {
-        wins: wins(rate),
-        payoff: payoff.value,
-        payoff_ci: payoff.signed_interval(),
-    };
+    let score =
+        |rate: Rate, payoff: Mean| Score { wins: wins(rate), payoff: payoff.value, payoff_ci: payoff.interval() };
     let seats = (1..).zip(balance.seats.iter().zip(&balance.payoffs));
     let sides = |sides: &[Side<'a>]| sides.iter().map(|side| (side.key, wins(side.wins))).collect();
     let example = |Example { game, turns, rounds }| json!({ "game": game, "turns": turns, "rounds": rounds, "replay": origin.replay(game) });
@@ -163,9 +173,7 @@ fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
         loss_rate: balance.losses.value(),
         loss_ci: balance.losses.interval(),
         unfinished: balance.unfinished.count,
-        unfinished_games: unfinished
-            .map(|(game, cause)| json!({ "game": game, "cause": cause.summary(), "replay": origin.replay(*game) }))
-            .collect(),
+        unfinished_games: unfinished.map(|(game, cause)| failure(origin, *game, cause)).collect(),
         turns: lengths(&balance.turns),
         rounds: lengths(&balance.rounds),
         shortest: balance.shortest.map(example),
@@ -179,7 +187,50 @@ fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
         squares: squares.collect(),
         endings: balance.endings.iter().map(|(name, rate)| (*name, rate.count)).collect(),
         rules: balance.rules.iter().copied().collect(),
+        measures: balance.measures.iter().map(|one| (one.measure.name.as_str(), measured(origin, one))).collect(),
+        found: balance.found.as_ref().map(|games| found(origin, games)),
     }
+}
+
+fn measured(origin: &Origin, measured: &Measured<'_>) -> Json {
+    let mut whole = summary(&measured.whole);
+    if measured.measure.by.is_some() {
+        let group = |(name, group): &(String, Summary)| {
+            let mut group = summary(group);
+            group["name"] = json!(name);
+            group
+        };
+        whole["groups"] = measured.groups.iter().map(group).collect();
+        whole["ungrouped"] = json!(measured.ungrouped());
+    }
+    whole["failures"] = json!(measured.failures);
+    whole["first_failure"] = json!(measured.first_failure.as_ref().map(|(game, cause)| failure(origin, *game, cause)));
+    whole
+}
+
+fn summary(summary: &Summary) -> Json {
+    let (ends, bands) = (summary.spread.ends(), summary.spread.histogram(BINS).into_iter());
+    json!({
+        "count": summary.count,
+        "mean": summary.figure.map(Figure::value),
+        "ci": summary.figure.and_then(Figure::interval),
+        "sd": summary.deviation,
+        "min": ends.map(|[least, _]| least),
+        "max": ends.map(|[_, most]| most),
+        "histogram": bands.map(|band| json!({ "from": band.from, "to": band.to, "count": band.count })).collect::<Json>(),
+    })
+}
+
+fn found(origin: &Origin, found: &Measured<'_>) -> Json {
+    let game = |(game, value): &(u64, i64)| match found.measure.is_rate {
+        true => json!({ "game": game, "replay": origin.replay(*game) }),
+        false => json!({ "game": game, "value": value, "replay": origin.replay(*game) }),
+    };
+    json!({ "count": found.whole.count, "games": found.best.iter().map(game).collect::<Json>(), "failures": found.failures })
+}
+
+fn failure(origin: &Origin, game: u64, cause: &Diagnostic) -> Json {
+    json!({ "game": game, "cause": cause.summary(), "replay": origin.replay(game) })
 }
 
 fn lengths(lengths: &Lengths) -> Json {
@@ -187,11 +238,11 @@ fn lengths(lengths: &Lengths) -> Json {
     let bins = lengths.histogram(BINS).into_iter();
     json!({
         "mean": mean.map(|mean| mean.value),
-        "median": lengths.quantile(0.5),
+        "median": lengths.median(),
         "min": lengths.quantile(0.0),
         "max": lengths.quantile(1.0),
         "sd": mean.map(|mean| mean.deviation),
-        "ci": mean.map(|mean| mean.interval()),
+        "ci": mean.and_then(Mean::interval),
         "histogram": bins.map(|bin| json!({ "from": bin.from, "to": bin.to, "games": bin.games })).collect::<Json>(),
     })
 }
@@ -203,10 +254,11 @@ fn comparison<'a>(study: &Study<'a>) -> Comparison<'a> {
             variant: &study.origins[index].label,
             section: section_name(row.section),
             name: &row.key,
-            base: base.measure.value(),
-            value: cell.measure.value(),
+            base: base.figure.value(),
+            value: cell.figure.value(),
             change: cell.change?,
-            beyond_noise: study.comparison.is_beyond_noise(&cell),
+            change_ci: cell.change_interval,
+            beyond_noise: cell.is_beyond_noise,
         })
     };
     let rows = &study.comparison.rows;

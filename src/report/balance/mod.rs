@@ -2,23 +2,30 @@
 
 mod charts;
 mod csv;
+mod each_game;
 mod heat_map;
 mod html;
 mod json;
+mod measures;
 mod numbers;
 mod sentences;
 mod side_by_side;
 mod text;
+mod tuning;
 
 use std::path::PathBuf;
 
 pub use self::csv::csv;
+pub use each_game::EachGame;
 pub use html::html;
 pub use json::json;
-pub use sentences::unfinished_warnings;
+use measures::measure_warnings;
+use sentences::unfinished_warnings;
 pub use text::text;
+pub use tuning::{Checked, Tuning};
 
 use super::replay::Replay;
+use crate::diagnostics::Diagnostic;
 use crate::tools::simulate::{Balance, Comparison, Sweep};
 
 /// All that one `simulate` found.
@@ -26,7 +33,8 @@ pub struct Study<'a> {
     pub seed: u64,
     /// Of each variant.
     pub games_asked: u64,
-    pub sweep: Option<&'a Sweep>,
+    /// Several make a grid, in which the last changes fastest.
+    pub sweeps: &'a [Sweep],
     /// At least one, and one for each balance. The others are compared with the first.
     pub origins: &'a [Origin],
     pub balances: &'a [Balance<'a>],
@@ -60,6 +68,11 @@ impl<'a> Study<'a> {
         self.balances.iter().any(|balance| balance.games < self.games_asked)
     }
 
+    /// Of all that the figures leave out.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        [unfinished_warnings(self), measure_warnings(self)].concat()
+    }
+
     /// Short names for the variants, where the context says what is swept.
     fn headings(&self) -> Vec<&'a str> {
         match self.plain_sweep() {
@@ -68,8 +81,18 @@ impl<'a> Study<'a> {
         }
     }
 
+    /// A heading, and a short name for each variant. In a grid, that is its values.
+    fn row_names(&self) -> (String, Vec<String>) {
+        let cells = Sweep::grid(self.sweeps);
+        if self.sweeps.is_empty() || cells.len() != self.origins.len() {
+            return ("variant".to_owned(), self.origins.iter().map(|origin| origin.label.clone()).collect());
+        }
+        let parameters: Vec<&str> = self.sweeps.iter().map(|sweep| sweep.parameter.as_str()).collect();
+        (parameters.join(", "), cells.iter().map(|values| values.join(", ")).collect())
+    }
+
     /// The sweep, if the variants differ in nothing else.
     fn plain_sweep(&self) -> Option<&'a Sweep> {
-        self.sweep.filter(|sweep| sweep.values.len() == self.origins.len())
+        self.sweeps.first().filter(|sweep| self.sweeps.len() == 1 && sweep.values.len() == self.origins.len())
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use crate::tools::simulate::{Measure, Rate};
+use crate::tools::simulate::{Figure, Rate};
 
 /// "1,234,567"
 pub fn grouped(count: u64) -> String {
@@ -46,14 +46,24 @@ pub fn amount(value: f64) -> String {
     }
 }
 
-/// A payoff.
+/// A mean that may be below 0.
 pub fn signed(value: f64) -> String {
     format!("{}{}", if value < 0.0 { "-" } else { "" }, amount(value.abs()).replace("<0.001", "0.000"))
 }
 
-pub fn measure(measure: Measure) -> String {
-    match measure {
-        Measure::Rate(rate) => percent(rate.value()),
-        _ => amount(measure.value()),
+pub fn figure(figure: Figure) -> String {
+    match figure {
+        Figure::Rate(rate) => percent(rate.value()),
+        Figure::Mean(mean) => signed(mean.value),
+        Figure::PerGame { mean, .. } => amount(mean),
+    }
+}
+
+/// Its interval, if it has one.
+pub fn range(figure: Figure) -> String {
+    match (figure, figure.interval()) {
+        (Figure::Rate(rate), _) => interval(rate),
+        (_, Some([low, high])) => format!("{} to {}", signed(low), signed(high)),
+        (_, None) => String::new(),
     }
 }

@@ -55,6 +55,8 @@ pub fn headline(balance: &Balance<'_>) -> String {
             others.iter().take(FEW - 1).map(|camp| format!("{} {}", camp.title, short_percent(camp.wins.value())));
         let best = format!("camp {} wins {} of games", best.title, short_percent(best.wins.value()));
         std::iter::once(best).chain(others).collect::<Vec<_>>().join(", ")
+    } else if balance.favoured_seats().is_empty() {
+        format!("No seat leads beyond noise; a fair share is {}", short_percent(balance.fair_share()))
     } else {
         format!("seat {seat} wins {rate} of games; a fair share is {}", short_percent(balance.fair_share()))
     }
@@ -86,10 +88,14 @@ pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
         remarks.push("The agents kept their seats, which may matter too; `--rotate` moves them round.".to_owned());
     }
     if won > 0 && balance.seats.len() > 1 {
-        let seat = balance.best_seat().0;
-        remarks.push(match balance.best_seat_leads_beyond_noise() {
-            true => format!("The lead of seat {seat} is beyond noise."),
-            false => "No seat leads by more than noise.".to_owned(),
+        let seats: Vec<String> = balance.favoured_seats().iter().map(usize::to_string).collect();
+        let named = listed(&seats[..seats.len().min(FEW)], seats.len().saturating_sub(FEW) as u64);
+        let is_in_headline = balance.agents.len() < 2 && balance.camps.iter().all(|camp| camp.wins.count == 0);
+        remarks.extend(match seats.len() {
+            0 if is_in_headline => None,
+            0 => Some("No seat leads by more than noise.".to_owned()),
+            1 => Some(format!("Seat {named} is above a fair share, beyond noise.")),
+            _ => Some(format!("Seats {named} are above a fair share, beyond noise.")),
         });
     }
     if balance.wins() > won {

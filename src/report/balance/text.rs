@@ -3,10 +3,10 @@
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::charts::{Bar, Chart, Room, charts};
-use super::side_by_side::{self, Entry, Line};
-use super::{Origin, Study, sentences};
+use super::side_by_side::{self, Entry};
+use super::{Origin, Study, measures, sentences};
 use crate::diagnostics::printable;
-use crate::tools::simulate::{Balance, Section};
+use crate::tools::simulate::{Balance, Row, Section};
 
 const WIDTH: usize = 80;
 const LABEL: usize = 32;
@@ -16,6 +16,8 @@ const ROOM: Room = Room { bars: 16, squares: 8, bins: 12 };
 const SIDE_BY_SIDE: usize = 4;
 /// A column of the comparison, with its mark.
 const CELL: usize = 11;
+/// The most agents, camps, seats or measures where each variant is a row.
+const FURTHER: usize = 12;
 
 pub fn text(study: &Study<'_>) -> String {
     let mut page = Page::default();
@@ -26,12 +28,16 @@ pub fn text(study: &Study<'_>) -> String {
     }
     page.paragraph(0, &format!("{}: {}", sentences::title(study), sentences::extent(study)));
     if !study.compares() {
+        page.found(origin, balance, "");
         charts(balance, ROOM).iter().for_each(|chart| page.chart(chart));
         page.replays(origin, balance, "");
     } else if study.balances.len() <= SIDE_BY_SIDE {
         page.variants_as_columns(study);
     } else {
         page.variants_as_rows(study);
+    }
+    for (origin, balance) in study.variants().filter(|_| study.compares()) {
+        page.found(origin, balance, &format!("{}: ", origin.label));
     }
     page.text
 }
@@ -78,13 +84,26 @@ impl Page {
     }
 
     /// A command is never wrapped, so that it can be copied.
-    fn replays(&mut self, origin: &Origin, balance: &Balance<'_>, whose: &str) {
-        for (index, (what, command)) in sentences::replays(origin, balance).iter().enumerate() {
-            if index == 0 {
-                self.line("");
-            }
+    fn commands(&mut self, commands: &[(String, String)], whose: &str) {
+        for (what, command) in commands {
             self.paragraph(0, &format!("{whose}{what}"));
             self.line(&format!("  {}", printable(command)));
+        }
+    }
+
+    fn replays(&mut self, origin: &Origin, balance: &Balance<'_>, whose: &str) {
+        let replays = sentences::replays(origin, balance);
+        if !replays.is_empty() {
+            self.line("");
+        }
+        self.commands(&replays, whose);
+    }
+
+    fn found(&mut self, origin: &Origin, balance: &Balance<'_>, whose: &str) {
+        if let Some((heading, games)) = measures::found(origin, balance) {
+            self.line("");
+            self.paragraph(0, &format!("{whose}{heading}"));
+            self.commands(&games, "");
         }
     }
 
@@ -124,35 +143,48 @@ impl Page {
 
     fn variants_as_rows(&mut self, study: &Study<'_>) {
         let others = side_by_side::key_rows(study, 0).len();
-        let rows = side_by_side::key_rows(study, 5 - others);
-        let lines: Vec<Line> = rows.iter().map(|row| side_by_side::line(study, row)).collect();
-        let width = WIDTH - 6 - CELL * lines.len();
-        let sweep = study.plain_sweep();
-        let names = study.headings();
-        let heading = sweep.map_or("variant", |sweep| &sweep.parameter);
-        let width = names.iter().map(|name| name.width() + 2).fold(heading.width(), usize::max).min(width);
-        self.line("");
-        let headings = lines.iter().map(|line| fitted(&line.label, CELL - 1) + " ");
-        self.table_row(heading, width, headings);
-        for (index, name) in names.iter().enumerate() {
-            let shown = lines.iter().filter(|line| line.entries[index].is_beyond_noise).count();
-            // Rounds go with turns, and would add one to every row.
-            let differences = study.comparison.differences(index);
-            let hidden = differences.filter(|row| row.section != Section::Rounds).count().saturating_sub(shown);
-            self.table_row(
-                &format!("  {}", fitted(name, width - 2)),
-                width,
-                lines.iter().map(|line| marked(&line.entries[index])),
-            );
-            if hidden > 0 {
-                self.text.pop();
-                let end = if lines.last().is_some_and(|line| line.entries[index].is_beyond_noise) { "" } else { " " };
-                self.line(&format!("{end}  +{}", hidden.min(999)));
-            }
-        }
+        let main = side_by_side::key_rows(study, 5 - others);
+        let further = side_by_side::further_rows(study, &main, FURTHER);
+        let shown = [main.clone(), further.concat()].concat();
+        // Rounds go with turns, and would add one to every row.
+        let is_hidden =
+            |row: &&Row| row.section != Section::Rounds && !shown.iter().any(|other| std::ptr::eq(*other, *row));
+        let hidden: Vec<usize> = (0..study.origins.len())
+            .map(|index| study.comparison.differences(index).filter(is_hidden).count())
+            .collect();
+        self.tables_of_variants(study, &main, &hidden);
+        further.iter().for_each(|rows| self.tables_of_variants(study, rows, &[]));
         self.line("");
         self.paragraph(0, &side_by_side::method(study));
         self.paragraph(0, "These are the main figures, and +N counts such differences in others. --csv, --json and --html have the rest.");
+    }
+
+    /// A column for each figure, in as many tables as that takes. The first ends with the `hidden` differences.
+    fn tables_of_variants(&mut self, study: &Study<'_>, mut figures: &[&Row], mut hidden: &[usize]) {
+        let (heading, names) = study.row_names();
+        let width = names.iter().map(|name| name.width() + 2).fold(heading.width(), usize::max).min(LABEL);
+        while !figures.is_empty() {
+            let mut columns: Vec<Vec<String>> = Vec::new();
+            let mut room = WIDTH - 6 - width;
+            for row in figures {
+                let label = fitted(&side_by_side::full_label(row), LABEL - 2) + " ";
+                let cells: Vec<String> =
+                    [label].into_iter().chain(side_by_side::line(row).entries.iter().map(marked)).collect();
+                let wide = cells.iter().map(|cell| cell.width() + 1).fold(CELL, usize::max);
+                let Some(left) = room.checked_sub(wide) else { break };
+                room = left;
+                columns.push(cells.iter().map(|cell| " ".repeat(wide - cell.width()) + cell).collect());
+            }
+            figures = &figures[columns.len().max(1)..];
+            self.line("");
+            self.table_row(&heading, width, columns.iter().map(|column| column[0].clone()));
+            for (index, name) in names.iter().enumerate() {
+                let more = hidden.get(index).filter(|more| **more > 0).map(|more| format!("  +{}", more.min(&999)));
+                let cells: String = columns.iter().map(|column| column[index + 1].clone()).chain(more).collect();
+                self.line(&(padded(&format!("  {}", fitted(name, width - 2)), width) + &cells));
+            }
+            hidden = &[];
+        }
     }
 }
 

@@ -6,12 +6,14 @@
 mod board;
 mod choices;
 mod formats;
+mod measures;
 mod rules;
 mod scenario;
 
 pub use board::{Board, Die, Map, PastEnd, Shape};
 pub use choices::{Choice, Position, Strategy};
 pub use formats::{Bounds, Field, Games, Input, Line, Output};
+pub use measures::Measure;
 pub use rules::{Camp, Ending, Event, Function, Phase, Role, Rule, Tile};
 pub use scenario::Scenario;
 
@@ -98,6 +100,8 @@ table! {
         rules: Named<Rule>,
         /// Ways for the game to end. The first that holds ends it.
         endings: Named<Ending>,
+        /// Figures for `simulate` to report.
+        measures: Named<Measure>,
         /// Predicts the output when the input leaves the game open.
         forecast: Option<At<Forecast>>,
         /// The format of the input.

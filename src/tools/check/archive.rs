@@ -61,7 +61,7 @@ fn refuse_excess(zip: &ZipArchive<BufReader<File>>) -> io::Result<()> {
     let sizes = (0..zip.len()).map(|position| zip.by_index_data(position).map(|entry| u128::from(entry.size())));
     let excess = if zip.len() > limits::ZIP_ENTRIES {
         format!("it has more than the limit of {} entries", limits::ZIP_ENTRIES)
-    } else if sizes.sum::<Result<u128, _>>()? > limits::ZIP_BYTES.into() {
+    } else if sizes.sum::<Result<u128, _>>()? > u128::from(limits::ZIP_BYTES) {
         format!("unpacked, it is larger than the limit of {} GiB", limits::ZIP_BYTES >> 30)
     } else {
         return Ok(());

@@ -1,12 +1,15 @@
 //! A tally, with the game's names put to its counts.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
+use super::pairing::Key;
 use super::scores::Sums;
 use super::statistics::{Mean, Rate, noise_limit};
-use super::{Lengths, Square, Tally, Variant};
+use super::sums::Joint;
+use super::{Lengths, Measured, Square, Tally, Variant};
 use crate::diagnostics::Diagnostic;
-use crate::ir::{EnumId, Game};
+use crate::ir::{Column, EnumId, EventId, Expr, Game, Stmt, Table, visit_all};
 
 pub struct Balance<'a> {
     pub game: &'a Game,
@@ -35,6 +38,11 @@ pub struct Balance<'a> {
     pub endings: Vec<(&'a str, Rate)>,
     pub rules: Vec<(&'a str, u64)>,
     pub squares: Vec<Square<'a>>,
+    pub measures: Vec<Measured<'a>>,
+    /// By `--find` or `--find-max`.
+    pub found: Option<Measured<'a>>,
+    /// How each figure went with the first variant's, if they played the same games.
+    pub(super) with_base: HashMap<Key, Joint>,
 }
 
 pub struct Agent {
@@ -68,11 +76,8 @@ impl<'a> Balance<'a> {
         let roles = game.members(EnumId::ROLE).iter().enumerate().map(|(index, role)| Side {
             key: &role.name,
             title: role.shown(),
-            wins: Rate {
-                count: tally.role_wins[index],
-                of: tally.role_players[index],
-                samples: tally.role_games[index],
-            },
+            // No role is taken to be surer than its games.
+            wins: Rate::over_games(&tally.roles.sums[index], tally.roles.sums[index].games),
         });
         let endings = tally.endings.iter().enumerate();
         let losses: u64 =
@@ -84,11 +89,17 @@ impl<'a> Balance<'a> {
         });
         let agents = tally.scores.teams.iter().map(|team| Agent {
             name: team.name.clone(),
-            wins: Rate { count: team.wins, of: tally.games * team.seats, samples: tally.games },
+            wins: Rate::of_teams(team.wins, team.seats, tally.games),
             payoff: team.payoffs.mean(tally.games, team.seats),
         });
+        let readings = game.measures.iter().zip(tally.measures);
+        let mut measures: Vec<_> =
+            readings.map(|(measure, readings)| Measured::new(measure, readings, variant.series.start())).collect();
         Self {
             game,
+            found: measures.pop_if(|measured| measured.measure.is_search),
+            measures,
+            with_base: tally.with_base,
             losses: of_games(&losses),
             payoffs: payoffs.collect(),
             agents: agents.collect(),
@@ -146,8 +157,10 @@ impl<'a> Balance<'a> {
         seats.min_by_key(|(_, rate)| Reverse(rate.count)).unwrap_or((1, Rate::new(0, 0)))
     }
 
-    pub fn best_seat_leads_beyond_noise(&self) -> bool {
-        self.best_seat().1.lead_over(self.fair_share()) > noise_limit(self.seats.len())
+    /// The seats that win more than a fair share, beyond noise.
+    pub fn favoured_seats(&self) -> Vec<usize> {
+        let (share, limit) = (self.fair_share(), noise_limit(self.seats.len()));
+        (1..).zip(&self.seats).filter(|(_, wins)| wins.lead_over(share) > limit).map(|(seat, _)| seat).collect()
     }
 
     pub fn per_game(&self, count: u64) -> f64 {
@@ -156,6 +169,28 @@ impl<'a> Balance<'a> {
 
     pub fn landings(&self) -> u64 {
         self.squares.iter().map(|square| square.landings).sum()
+    }
+
+    /// Whether the landings say anything: some rule moved a player in play, and turns ended on several squares.
+    pub fn has_movement(&self) -> bool {
+        let mut moves = false;
+        for (rule, _) in self.game.rules.iter().zip(&self.rules).filter(|(_, (_, fired))| *fired > 0) {
+            visit_all(&rule.body, &mut |statement| {
+                let is_a_move =
+                    matches!(statement, Stmt::Walk(..)) || statement.writes_column(Table::Players, Column::SQUARE);
+                moves |= is_a_move && rule.event != EventId::SETUP;
+            });
+        }
+        moves && self.squares.iter().filter(|square| square.landings > 0).nth(1).is_some()
+    }
+
+    /// How often each rule fired, but for those that are switched off or that only other agents can choose.
+    pub fn live_rules(&self) -> impl Iterator<Item = &(&'a str, u64)> {
+        let rules = self.rules.iter().zip(&self.game.rules).filter(|(_, rule)| {
+            let is_offered = self.has_agents() && rule.offer.as_ref().is_some_and(|offer| offer.when != Expr::FALSE);
+            rule.when != Expr::FALSE || is_offered
+        });
+        rules.map(|(fired, _)| fired)
     }
 
     pub fn has_turns(&self) -> bool {

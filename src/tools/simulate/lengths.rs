@@ -48,6 +48,19 @@ impl Lengths {
         Mean::of(&self.counts().collect::<Vec<_>>())
     }
 
+    /// Half way between the two middle lengths, rounded down.
+    pub fn median(&self) -> Option<u64> {
+        let games: u64 = self.counts().map(|(_, games)| games).sum();
+        let nth = |wanted: u64| {
+            let mut seen = 0;
+            self.counts().find_map(|(length, games)| {
+                seen += games;
+                (seen >= wanted).then_some(length)
+            })
+        };
+        Some(nth(games.div_ceil(2))?.midpoint(nth(games / 2 + 1)?))
+    }
+
     /// The least length that at least this share of the games doesn't pass.
     pub fn quantile(&self, share: f64) -> Option<u64> {
         let wanted = share * self.counts().map(|(_, games)| games).sum::<u64>() as f64;
@@ -90,5 +103,16 @@ mod tests {
         let expected = [(3, 9, 700), (10, 19, 1000), (20, 29, 1000), (30, 39, 1000), (40, 49, 300), (50, 1_000_000, 1)];
         assert_eq!(bins, expected);
         assert_eq!(lengths.quantile(0.5), Some(23));
+    }
+
+    #[test]
+    fn the_median_is_between_the_middle_lengths() {
+        let median = |all: &[u64]| {
+            let mut lengths = Lengths::default();
+            all.iter().for_each(|length| lengths.add(*length, 1));
+            lengths.median()
+        };
+        assert_eq!([median(&[52, 138]), median(&[52, 139]), median(&[1, 7, 90])], [Some(95), Some(95), Some(7)]);
+        assert_eq!(median(&[]), None);
     }
 }

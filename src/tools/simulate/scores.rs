@@ -29,7 +29,7 @@ impl Sums {
     pub fn mean(self, games: u64, players: u64) -> Mean {
         let (count, total) = (games.max(1) as f64, self.total as f64);
         let variance = (self.squares as f64 - total * total / count).max(0.0) / (count - 1.0).max(1.0);
-        Mean { value: total / count / players as f64, deviation: variance.sqrt() / players as f64, samples: games }
+        Mean::of_games(total / count / players as f64, variance.sqrt() / players as f64, games)
     }
 }
 
@@ -82,6 +82,12 @@ impl Scores {
             self.seats.get_mut(seat as usize - 1).into_iter().for_each(|sums| sums.add(paid));
         }
         self.teams.iter_mut().for_each(|team| team.payoffs.add(std::mem::take(&mut team.in_this_game)));
+    }
+
+    /// The index of the team that has this seat in this game.
+    #[inline]
+    pub(super) fn team_at(&self, seat: Value, game: u64, players: Value) -> usize {
+        self.team_of[self.lineup.place(seat, game, players)]
     }
 
     pub(super) fn merge(&mut self, other: &Self) {

@@ -3,14 +3,26 @@
 use std::str::FromStr;
 
 use crate::agents::split_at_commas;
-
-const MOST_VALUES: usize = 100;
+use crate::limits::SWEEP_VALUES as MOST_VALUES;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sweep {
     pub parameter: String,
     /// Each as `--set` takes it.
     pub values: Vec<String>,
+}
+
+impl Sweep {
+    /// Every combination of one value from each, with the last changing fastest.
+    pub fn grid(sweeps: &[Self]) -> Vec<Vec<&str>> {
+        let mut cells = vec![Vec::new()];
+        for sweep in sweeps {
+            let longer =
+                |cell: &Vec<_>| Vec::from_iter(sweep.values.iter().map(|value| [cell, &[value.as_str()][..]].concat()));
+            cells = cells.iter().flat_map(longer).collect();
+        }
+        cells
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

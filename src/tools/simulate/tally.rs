@@ -1,17 +1,22 @@
 //! The raw counts of a simulation.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use super::Variant;
 use super::lengths::Lengths;
+use super::pairing::{Key, Pairs};
+use super::readings::Readings;
+use super::roles::Roles;
 use super::scores::Scores;
+use super::sums::Joint;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
 use crate::ir::{Column, EndingId, EnumId, Slot, Table};
 use crate::runtime::{Executable, Fallible, Fault, Machine};
 
-/// How many unfinished games are kept by number.
-const NAMED: usize = 10;
+/// How many games of a kind are kept by number.
+pub const NAMED: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -36,12 +41,7 @@ pub struct Tally {
     pub seat_wins: Vec<u64>,
     /// Games in which a player of the camp won.
     pub camp_wins: Vec<u64>,
-    /// Players who ended a game in the role, and those of them who won.
-    pub role_players: Vec<u64>,
-    pub role_wins: Vec<u64>,
-    /// Games that had the role, and the last of them, so that none counts twice.
-    pub role_games: Vec<u64>,
-    role_last_seen: Vec<u64>,
+    pub roles: Roles,
     pub endings: Vec<u64>,
     pub fired: Vec<u64>,
     /// By choice.
@@ -49,6 +49,10 @@ pub struct Tally {
     pub scores: Scores,
     /// By the square's number.
     pub landings: Vec<u64>,
+    pub measures: Vec<Readings>,
+    pub(super) pairs: Pairs,
+    /// The same by name, once the run is over. Empty unless this and the first variant played the same games.
+    pub with_base: HashMap<Key, Joint>,
 }
 
 fn add_one(counts: &mut [u64], index: i64) {
@@ -62,21 +66,18 @@ fn add_all(counts: &mut [u64], others: &[u64]) {
 }
 
 impl Tally {
-    pub(super) fn new(variant: &Variant) -> Self {
+    pub fn new(variant: &Variant) -> Self {
         let (seated, game) = (variant.series.start(), variant.game());
-        let roles = vec![0; game.members(EnumId::ROLE).len()];
         Self {
             seat_wins: vec![0; seated.state.player_count() as usize],
             camp_wins: vec![0; game.members(EnumId::CAMP).len()],
-            role_players: roles.clone(),
-            role_games: roles.clone(),
-            role_last_seen: roles.clone(),
-            role_wins: roles,
+            roles: Roles::new(game.members(EnumId::ROLE).len()),
             endings: vec![0; game.endings.len()],
             fired: vec![0; game.rules.len()],
             asked: vec![0; game.choices.len()],
             scores: Scores::new(&variant.lineup, &variant.executable, variant.players()),
             landings: vec![0; seated.observer.landings().len()],
+            measures: game.measures.iter().take(variant.executable.program.readings.len()).map(Readings::new).collect(),
             ..Self::default()
         }
     }
@@ -86,8 +87,8 @@ impl Tally {
         self.games += 1;
         self.steps = self.steps.saturating_add(m.steps_used());
         let own = |player, column| m.state.field(Table::Players, player, column);
-        if !self.role_players.is_empty() {
-            (1..=m.state.player_count()).for_each(|player| self.count_role(game, own(player, Column::ROLE) as usize));
+        if !self.roles.sums.is_empty() {
+            self.roles.count(m, if ending.is_ok() { m.state.winners() } else { &[] });
         }
         match ending {
             Ok(ending) => {
@@ -95,6 +96,9 @@ impl Tally {
                 self.scores.count(game, *ending, m, executable);
             }
             Err(fault) => return self.count_unfinished(game, fault, m),
+        }
+        for (index, measure) in self.measures.iter_mut().enumerate() {
+            measure.count(game, executable.readings(m, index.into()));
         }
         self.most_steps_to_finish = self.most_steps_to_finish.max(m.steps_used());
         let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.state.get(slot) as u64);
@@ -106,7 +110,6 @@ impl Tally {
         self.without_winner += u64::from(winners.is_empty());
         for winner in winners {
             add_one(&mut self.seat_wins, winner - 1);
-            add_one(&mut self.role_wins, own(*winner, Column::ROLE));
         }
         for (camp, wins) in (0..).zip(&mut self.camp_wins) {
             *wins += u64::from(winners.iter().any(|winner| own(*winner, Column::CAMP) == camp));
@@ -119,13 +122,6 @@ impl Tally {
         self.stuck += u64::from(fault.cause == Cause::Steps);
         if self.first_unfinished.len() < NAMED {
             self.first_unfinished.push((game, m.diagnostic(fault)));
-        }
-    }
-
-    fn count_role(&mut self, game: u64, role: usize) {
-        if let Some(last_seen) = self.role_last_seen.get_mut(role) {
-            self.role_games[role] += u64::from(std::mem::replace(last_seen, game) != game);
-            self.role_players[role] += 1;
         }
     }
 
@@ -155,9 +151,9 @@ impl Tally {
         self.longest = self.longest.max(other.longest);
         add_all(&mut self.seat_wins, &other.seat_wins);
         add_all(&mut self.camp_wins, &other.camp_wins);
-        add_all(&mut self.role_players, &other.role_players);
-        add_all(&mut self.role_wins, &other.role_wins);
-        add_all(&mut self.role_games, &other.role_games);
+        self.roles.merge(&other.roles);
+        self.pairs.merge(other.pairs);
+        self.measures.iter_mut().zip(other.measures).for_each(|(measure, other)| measure.merge(other));
         add_all(&mut self.endings, &other.endings);
         add_all(&mut self.fired, &other.fired);
         add_all(&mut self.landings, &other.landings);

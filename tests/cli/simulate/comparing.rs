@@ -17,7 +17,9 @@ fn a_doubled_toll_is_found() {
     let found = beyond_noise(&json_in(&folder, "estates --vs toll.toml --games 2000"));
     assert!(found.contains(&"toll.toml turns mean".to_owned()), "{found:?}");
     let text = folder.run("simulate estates --vs toll.toml --games 2000").ok();
-    assert!(text.starts_with("toll.toml differs from estates beyond noise\n"), "{text}");
+    let headline = text.lines().take(2).collect::<Vec<_>>().join(" ");
+    assert!(headline.starts_with("toll.toml differs from estates: seat 1 goes from "), "{text}");
+    assert_has(&headline, "points (95% interval ");
 }
 
 #[test]
@@ -39,8 +41,8 @@ fn each_value_of_a_sweep_plays_as_it_would_alone() {
 
 #[test]
 fn only_real_changes_are_marked() {
-    let report = json_in(&with_rules(COIN), "game.toml --sweep edge=50,51,70 --games 2000");
-    assert_eq!(beyond_noise(&report), ["edge=70 seats 1", "edge=70 seats 2"]);
+    let report = json_in(&with_rules(COIN), "game.toml --sweep edge=50,50,51 --games 2000");
+    assert_eq!(beyond_noise(&report), ["edge=51 seats 1", "edge=51 seats 2"]);
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! `simulate`
 
 mod comparing;
+mod finding;
 mod formats;
 mod known_odds;
+mod measures;
 mod playing;
 mod report;
+mod tuning;
 
 use serde_json::Value as Json;
 

@@ -15,7 +15,7 @@ fn it_opens_with_who_wins() {
         format!("params.players = {players}\n[endings.over]\non = 'round_end'\n{winners}")
     };
     assert_eq!(headline(&ending(4, "winners = 'players[2]'")), "seat 2 wins 100% of games; a fair share is 25%");
-    assert_eq!(headline(&ending(4, "winners = 'living'")), "seat 1 wins 100% of games; a fair share is 100%");
+    assert_eq!(headline(&ending(4, "winners = 'living'")), "No seat leads beyond noise; a fair share is 100%");
     assert_eq!(headline(&ending(2, "")), "nobody ever wins; a game lasts 2.00 turns on average");
     assert_has(&headline(&ending(1, "winners = 'living'")), "the only player wins 100% of games");
     assert_eq!(
@@ -27,13 +27,29 @@ fn it_opens_with_who_wins() {
 #[test]
 fn it_says_whether_a_lead_is_noise() {
     let folder = with_rules(COIN);
-    assert_has(&folder.run("simulate game.toml").ok(), "No seat leads by more than noise.");
-    assert_has(&folder.run("simulate game.toml --set edge=46").ok(), "The lead of seat 2 is beyond noise.");
+    assert!(folder.run("simulate game.toml --html page.html").ok().starts_with("No seat leads"));
+    assert_has(&folder.read("page.html"), "<h1>No seat leads");
+    assert_has(&folder.run("simulate game.toml --set edge=46").ok(), "Seat 2 is above a fair share, beyond noise.");
 }
 
 #[test]
 fn rules_that_never_fired_are_called_out() {
-    assert_has(&folder().run("simulate estates --games 200").ok(), "Never fired: rules.lose_number.");
+    let folder = with_rules("extends = 'estates'\nrules.late = { on = 'turn', when = 'round > 999', say = 'hi' }");
+    assert_has(&folder.run("simulate game.toml --games 200").ok(), "Never fired: rules.late.");
+}
+
+#[test]
+fn what_says_nothing_is_left_out() {
+    let folder = with_rules(&format!(
+        "board = {{ squares = 9, start = 'player.seat' }}\nrules.off = {{ on = 'turn', when = 'edge > 99', say = 'hi' }}\n{COIN}"
+    ));
+    for more in ["", "--sweep edge=50,60"] {
+        let text = folder.run(&format!("simulate game.toml --games 50 --html page.html --force {more}")).ok();
+        let all = text + &folder.read("page.html");
+        for needless in ["rules.off", "How games end", "Landings", "Where turns end"] {
+            assert!(!all.contains(needless), "{needless} is in {all}");
+        }
+    }
 }
 
 #[test]

@@ -1,0 +1,102 @@
+//! How games are played and measured, which `simulate` and `tune` are told alike.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+
+use crate::agents::Lineup;
+use crate::cli::arguments::{Agents, Jobs, Params, Play, read_input};
+use crate::cli::files::Reads;
+use crate::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::report::balance::Origin;
+use crate::report::replay::Replay;
+use crate::rulefile::{RuleSet, is_within};
+use crate::tools::check::file_behind;
+use crate::tools::engine::{Engine, Settings};
+use crate::tools::simulate::Variant;
+
+#[derive(Args)]
+pub struct Conditions {
+    /// An input whose set-up is kept, while its dice give way to chance
+    input: Option<PathBuf>,
+    /// Adds a measure, which is taken at the end of each game; may be repeated
+    #[arg(long = "measure", value_name = "NAME=EXPRESSION")]
+    measures: Vec<String>,
+    /// Moves the agents on by one seat from each game to the next
+    #[arg(long)]
+    rotate: bool,
+    #[command(flatten)]
+    pub params: Params,
+    #[command(flatten)]
+    pub play: Play,
+    #[command(flatten)]
+    agents: Agents,
+    #[command(flatten)]
+    pub jobs: Jobs,
+}
+
+pub fn parameter_of(setting: &str) -> &str {
+    setting.split('=').next().unwrap_or_default().trim()
+}
+
+impl Conditions {
+    pub fn read_input(&self) -> Result<Option<Arc<Source>>, Diagnostic> {
+        self.input.as_deref().map(read_input).transpose()
+    }
+
+    pub fn reads(&self, rule_files: Vec<PathBuf>) -> Reads {
+        let file =
+            |input: &Path| if input == Path::new("-") { "/dev/stdin".into() } else { file_behind(input).to_owned() };
+        Reads::of(rule_files.into_iter().chain(self.input.as_deref().map(file)))
+    }
+
+    fn lineup(&self) -> Lineup {
+        Lineup { rotates: self.rotate, ..self.agents.lineup() }
+    }
+
+    /// `flag` gives values to these names, after `--set`. No value may be given only to be replaced.
+    pub fn refuse_overlaps<'n>(&self, flag: &str, names: impl Iterator<Item = &'n str>) -> Result<(), Diagnostic> {
+        let mut earlier: Vec<&str> = Vec::new();
+        for name in names {
+            let mut set = self.params.settings.iter().map(|setting| parameter_of(setting));
+            if let Some(set) = set.find(|set| is_within(set, name)) {
+                return Err(Diagnostic::error(format!("`{set}` is given by both `--set` and `{flag}`")));
+            } else if let Some(other) = earlier.iter().find(|other| is_within(other, name)) {
+                return Err(Diagnostic::error(format!("`{other}` is given by `{flag}` twice")));
+            }
+            earlier.push(name);
+        }
+        Ok(())
+    }
+
+    /// The output of the first `games` is tried too.
+    pub fn variant(
+        &self,
+        mut set: RuleSet,
+        input: Option<&Arc<Source>>,
+        games: u64,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Variant, Diagnostics> {
+        for (index, measure) in self.measures.iter().enumerate() {
+            let name = parameter_of(measure);
+            if self.measures[..index].iter().any(|other| parameter_of(other) == name) {
+                return Err(Diagnostic::error(format!("`--measure` gives `{name}` twice")).into());
+            }
+            set.add_measure(measure)?;
+        }
+        let mut engine = Engine::measuring(&mut set, input.is_some(), self.lineup())?;
+        let settings = self.play.settings();
+        let (seated, warning) = engine.seat(input, &settings)?;
+        warnings.extend(engine.warnings.drain(..).chain(warning));
+        let variant = Variant::new(&engine, &seated, &settings)?;
+        warnings.extend(Variant::try_output(&engine, &seated, &settings, games));
+        Ok(variant)
+    }
+
+    pub fn origin(&self, label: String, rules: &str, settings: Vec<String>, variant: &Variant, seed: u64) -> Origin {
+        let replay = Replay::new(rules, settings, &Settings { seed, ..self.play.settings() })
+            .with_agents(self.lineup(), variant.players());
+        Origin { label, replay, input: self.input.clone() }
+    }
+}
