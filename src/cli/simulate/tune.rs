@@ -30,7 +30,7 @@ const AT_ONCE: usize = 8;
 /// Searches for the numbers that best meet some goals
 #[derive(Args)]
 #[command(after_help = "Examples:
-  houserules tune chutes --vary 'links[2].to=5..99' --goal turns=40
+  houserules tune chutes --vary 'links[2].from=2..20' --vary 'links[2].to=50..100' --goal turns=40
   houserules tune estates --vary toll_per_round=1..30 --vary start_cash=100..900:50 --goal fair --write fair.toml
 
 Ctrl-C stops the search, and reports the best so far.")]
