@@ -199,3 +199,23 @@ fn simulating_a_game_that_never_ends_gives_each_game_less() {
     assert_eq!(outcome.json()["unfinished"], 20);
     assert_has(&outcome.stderr, "given up after 200000");
 }
+
+#[test]
+fn playouts_of_a_search() {
+    let with = |playouts: u32| game("").run(&format!("run game.toml --agent search:{playouts}"));
+    with(1).ok();
+    with(1_000_000).ok();
+    for outside in [0, 1_000_001] {
+        assert_has(&with(outside).refused(), "1 to 1000000 playouts");
+    }
+}
+
+#[test]
+fn size_of_a_saved_game() {
+    const SAVED: &str = "saved_game = 1\nseed = '3'\nseats = [1]\nanswers = []\n#";
+    let resume = |bytes: usize| {
+        game("").file("saved", SAVED.to_owned() + &"x".repeat(bytes - SAVED.len())).run("play game.toml --resume saved")
+    };
+    resume(256 << 20).ok();
+    assert_has(&resume((256 << 20) + 1).refused(), "limit of 256 MiB");
+}
