@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::names::Names;
 use crate::diagnostics::{one_of, plural};
 use crate::ir::{Bounds, EnumId, Field, FormulaId, Numeral, Type, Value};
@@ -141,17 +143,15 @@ pub fn lengths(m: &mut Machine, executable: &Executable, bounds: &[Bounds]) -> F
 }
 
 /// Every way to spell a named value, the usual one first.
-pub fn spellings<'m>(m: &'m Machine, of: &Type, value: Value) -> Vec<&'m str> {
+pub fn spellings<'m>(m: &'m Machine, of: &Type, value: Value) -> SmallVec<[&'m str; 4]> {
     match of {
-        Type::Enum(kind) => m.game.types.enums[*kind]
-            .member(value)
-            .iter()
-            .flat_map(|member| member.spellings())
-            .map(String::as_str)
-            .collect(),
+        Type::Enum(kind) => {
+            let spellings = m.game.types.enums[*kind].member(value).map_or(&[][..], |member| member.spellings());
+            spellings.iter().map(String::as_str).collect()
+        }
         Type::Square => m.square_names(value).iter().map(|(name, _)| m.text(*name)).collect(),
-        Type::Text => vec![m.text(value)],
-        _ => Vec::new(),
+        Type::Text => smallvec![m.text(value)],
+        _ => SmallVec::new(),
     }
 }
 

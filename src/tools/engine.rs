@@ -141,6 +141,11 @@ impl Engine {
         self.executable.game()
     }
 
+    /// Lets it compile early, if that will pay.
+    pub fn expect_inputs(&self, count: usize) {
+        self.long_runs.expect_games(count as u64);
+    }
+
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
         let mut outsiders = self.has_outsiders().then(|| Outsiders::new(&self.lineup));

@@ -212,6 +212,7 @@ impl Check {
 
 fn judge_all(judge: &Judge<'_>, cases: Vec<Case>, invalid_inputs: Vec<Case>) -> (Vec<Judged>, Vec<Tried>) {
     let progress = ProgressBar::new((cases.len() + invalid_inputs.len()) as u64);
+    judge.engine.expect_inputs(cases.len());
     let judged = cases.into_par_iter().map(|case| judge.judge(case)).inspect(|_| progress.inc(1)).collect();
     let tried =
         invalid_inputs.into_par_iter().map(|case| judge.try_invalid(case)).inspect(|_| progress.inc(1)).collect();
