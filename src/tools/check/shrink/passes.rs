@@ -5,7 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::edits::{self, Address, Format, datum, plainer, units, visit, weight};
-use super::trial::{Halt, Trials};
+use super::trial::{CutShort, Trials};
 use crate::diagnostics::Diagnostic;
 use crate::formats::Outline;
 use crate::ir::SiteId;
@@ -17,12 +17,12 @@ const STAGES: [usize; 3] = [2, 8, usize::MAX];
 pub fn shrink(trials: &mut Trials<'_, '_>, format: &Format) -> Result<bool, Diagnostic> {
     match STAGES.into_iter().try_for_each(|pieces| stage(trials, format, pieces)) {
         Ok(()) => Ok(true),
-        Err(Halt::Limit) => Ok(false),
-        Err(Halt::Error(error)) => Err(error),
+        Err(CutShort::Limit) => Ok(false),
+        Err(CutShort::Error(error)) => Err(error),
     }
 }
 
-fn stage(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> Result<(), Halt> {
+fn stage(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> Result<(), CutShort> {
     loop {
         let before = weight(trials.outline());
         remove_items(trials, format, pieces)?;
@@ -54,7 +54,7 @@ fn cut(whole: usize, size: usize) -> impl DoubleEndedIterator<Item = Range<usize
     (0..whole.div_ceil(size)).map(move |piece| piece * size..whole.min((piece + 1) * size))
 }
 
-fn remove_items(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> Result<(), Halt> {
+fn remove_items(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> Result<(), CutShort> {
     let is_removable = |site, part: &Outline| match part {
         Outline::Items(_) => format.open_lists.contains(&site),
         Outline::Value(_) => format.lists_of.get(&site).is_some_and(|lists| !lists.is_empty()),
@@ -78,7 +78,7 @@ fn remove_items(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> 
 }
 
 /// Gives many values of one field their plainest value at once, such as half of a board's tiles.
-fn make_runs_plain(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> Result<(), Halt> {
+fn make_runs_plain(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> Result<(), CutShort> {
     let mut by_field: IndexMap<SiteId, Vec<Address>> = IndexMap::new();
     let is_wanted = |site, part: &Outline| {
         matches!(part, Outline::Value(value) if !plainer(value).is_empty())
@@ -103,14 +103,14 @@ fn make_plain(outline: &mut Outline, at: &[usize]) {
     }
 }
 
-fn leave_out_optional_fields(trials: &mut Trials<'_, '_>, format: &Format) -> Result<(), Halt> {
+fn leave_out_optional_fields(trials: &mut Trials<'_, '_>, format: &Format) -> Result<(), CutShort> {
     for (at, _) in find(trials.outline(), |site, _| format.optional.contains(&site)).into_iter().rev() {
         trials.attempt(|outline| edits::leave_out(outline, &at))?;
     }
     Ok(())
 }
 
-fn lower_each_value(trials: &mut Trials<'_, '_>) -> Result<(), Halt> {
+fn lower_each_value(trials: &mut Trials<'_, '_>) -> Result<(), CutShort> {
     for (at, _) in find(trials.outline(), |_, part| matches!(part, Outline::Value(_))) {
         while lower(trials, &at)? {}
     }
@@ -118,7 +118,7 @@ fn lower_each_value(trials: &mut Trials<'_, '_>) -> Result<(), Halt> {
 }
 
 /// Values that are equal often have to stay so, as a name does that comes up twice, so they are first tried together.
-fn lower(trials: &mut Trials<'_, '_>, at: &[usize]) -> Result<bool, Halt> {
+fn lower(trials: &mut Trials<'_, '_>, at: &[usize]) -> Result<bool, CutShort> {
     let Some(value) = datum(trials.outline(), at).cloned() else { return Ok(false) };
     let others = plainer(&value);
     if others.is_empty() {

@@ -22,12 +22,12 @@ pub struct Failing {
     pub failure: Failure,
 }
 
-pub enum Halt {
+pub enum CutShort {
     Limit,
     Error(Diagnostic),
 }
 
-impl From<Diagnostic> for Halt {
+impl From<Diagnostic> for CutShort {
     fn from(error: Diagnostic) -> Self {
         Self::Error(error)
     }
@@ -145,10 +145,10 @@ impl<'a, 'p> Trials<'a, 'p> {
     }
 
     /// Returns whether the edit is kept.
-    pub fn attempt(&mut self, edit: impl FnOnce(&mut Outline)) -> Result<bool, Halt> {
+    pub fn attempt(&mut self, edit: impl FnOnce(&mut Outline)) -> Result<bool, CutShort> {
         let Referee { judge, settings, runs, timeouts, .. } = self.referee;
         if self.tries >= limits::SHRINK_TRIES || runs >= limits::SHRINK_RUNS || timeouts >= limits::SHRINK_TIMEOUTS {
-            return Err(Halt::Limit);
+            return Err(CutShort::Limit);
         }
         self.tries += 1;
         let mut edited = self.outline.clone();
