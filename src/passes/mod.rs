@@ -30,6 +30,7 @@ const LARGEST_PROGRAM: usize = 400_000;
 pub struct Optimised {
     /// Those that are not among `live` are empty.
     pub functions: Arc<Vec<Function>>,
+    #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only native code reads it"))]
     pub live: Vec<FunctionId>,
     /// One for each that was asked for.
     pub entries: Vec<FunctionId>,
@@ -38,6 +39,7 @@ pub struct Optimised {
 }
 
 /// What the functions take for granted, beyond the start's own values.
+#[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only native code checks its state against these"))]
 pub struct Fitted {
     pub shapes: [Shape; 3],
     /// How many there are.

@@ -23,7 +23,9 @@ pub use fault::{Fallible, Fault};
 pub use interpreter::Progress;
 #[cfg(feature = "jit")]
 pub use list::List;
-pub use machine::{Agent, Bookmark, Machine};
+#[cfg(feature = "jit")]
+pub use machine::Agent;
+pub use machine::{Bookmark, Machine};
 pub use observer::Audience;
 pub use pause::{Pause, Pauses, Question};
 pub use show::as_json;
