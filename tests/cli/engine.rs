@@ -163,7 +163,7 @@ fn large_files_load() {
         (0..3900).map(|n| format!("params.{long}_{n} = 1\nrules.r{n} = {{ on = 'turn', when = 'x{long}_{n} > 0' }}\n"));
     let errors =
         with_rules(&(start.to_owned() + &misspelt.collect::<String>())).run("lint game.toml --json").status(1).stdout;
-    assert_eq!(errors.matches("is not known here").count(), 3900);
+    assert_eq!(errors.matches("is not known here\"").count(), 3900);
     assert_eq!(errors.matches("did you mean").count(), 50);
 
     let tested = (0..1000).map(|n| {
