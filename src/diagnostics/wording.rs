@@ -6,11 +6,26 @@ pub fn closest<'a, S: AsRef<str>>(wrong: &str, known: &'a [S]) -> Option<&'a str
     let allowed = (lower.chars().count() / 3).clamp(1, 4);
     let others = || known.iter().map(AsRef::as_ref).filter(|name| *name != wrong);
     let by_spelling = others()
-        .map(|name| (strsim::osa_distance(&lower, &shorten(name).to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= allowed && *distance < lower.chars().count())
+        .filter_map(|name| Some((distance_within(allowed, &lower, &shorten(name).to_lowercase())?, name)))
+        .filter(|(distance, _)| *distance < lower.chars().count())
         .min_by_key(|(distance, _)| *distance);
     let extends = |long: &str, short: &str| short.len() >= 3 && (long.starts_with(short) || long.ends_with(short));
     by_spelling.map(|(_, name)| name).or_else(|| others().find(|name| extends(name, &lower) || extends(&lower, name)))
+}
+
+/// The number of slips between two names, if it is at most `allowed`. Working that out takes the square of their
+/// length, so what they share at both ends is left out, and names that differ in too many letters are not tried.
+fn distance_within(allowed: usize, a: &str, b: &str) -> Option<usize> {
+    let same = |(x, y): (char, char)| (x == y).then_some(x.len_utf8());
+    let start: usize = a.chars().zip(b.chars()).map_while(same).sum();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end: usize = a.chars().rev().zip(b.chars().rev()).map_while(same).sum();
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    let mut surplus = [0_i16; 128];
+    a.chars().for_each(|letter| surplus[letter as usize % 128] += 1);
+    b.chars().for_each(|letter| surplus[letter as usize % 128] -= 1);
+    let unmatched: usize = surplus.iter().map(|count| usize::from(count.unsigned_abs())).sum();
+    (unmatched <= 2 * allowed).then(|| strsim::osa_distance(a, b)).filter(|distance| *distance <= allowed)
 }
 
 /// The names to suggest from, after this many mistakes. Comparing every name with every other would take minutes.

@@ -14,8 +14,8 @@ impl Cell {
     pub const ENDING: Self = Self(2);
     /// How many recursive events are running.
     pub const DEPTH: Self = Self(3);
-    /// The last turn whose landing has been counted.
-    pub const LANDED_TURN: Self = Self(4);
+    /// 1 from the start of a turn on a board until its landing has been counted.
+    pub const LANDING_DUE: Self = Self(4);
     /// 1 from a sealed answer until its phase ends.
     pub const SEALED: Self = Self(5);
     const FIRST_SLOT: u32 = 6;

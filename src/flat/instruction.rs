@@ -87,8 +87,8 @@ pub enum Op {
     Load(Table, Column, Bounds),
     /// `row, value`
     Store(Table, Column, Bounds),
-    /// `square`: how many squares ahead are known to have none of the tiles marked here, by tile plus one.
-    /// 0 is always a right answer, and only a pass can give a better one.
+    /// `square, most`: how many squares ahead are known to have none of the tiles marked here, by tile plus one.
+    /// Fewer is a right answer too, and more than `most` are of no use.
     ClearAhead(Arc<Vec<bool>>),
 
     /// `list`

@@ -77,8 +77,10 @@ impl Builder<'_, '_> {
         self.at_site(ending.site, |b| {
             b.require_that(&ending.when, open);
             // Events may still be raised once the game is over.
-            let reached = b.get(Cell::ENDING);
-            b.require(Test::Equal, reached, NONE, open);
+            if !b.lowering.effects.events[EventId::END].is_idle() {
+                let reached = b.get(Cell::ENDING);
+                b.require(Test::Equal, reached, NONE, open);
+            }
             match &ending.error {
                 Some(error) => b.tell(Channel::Fail, error, None),
                 None => b.reach(id),

@@ -140,18 +140,24 @@ impl Builder<'_, '_> {
 
     /// The event's values are bound.
     pub fn step(&mut self, event: EventId, player: Option<Operand>, is_turn: bool) {
-        let turn = is_turn.then(|| self.add_to(Cell::of_slot(Slot::TURNS), 1));
+        let lands = is_turn && self.game.board.is_some();
+        if is_turn {
+            self.add_to(Cell::of_slot(Slot::TURNS), 1);
+        }
+        if lands {
+            self.set(Cell::LANDING_DUE, 1);
+        }
         self.set(Cell::of_slot(Slot::ACTOR), player.unwrap_or(constant(NONE)));
         self.at_site(self.last_rule(event), |b| b.spend(1));
         self.look_at_watches();
         // A timer fires for an eliminated player too.
         let watched = player.filter(|_| !self.lowering.effects.events[event].is_timer);
         self.rules(event, watched.map_or(Watch::Nothing, Watch::Player));
-        if let (Some(turn), Some(player), Some(_)) = (turn, player, &self.game.board) {
+        if let Some(player) = player.filter(|_| lands) {
             let square = self.load(Table::Players, Column::SQUARE, player);
             let counter = self.add(square, (self.game.counted() + SPARE_COUNTERS) as Value);
             self.perform(Op::Count(Bounds::Checked), &[counter]);
-            self.set(Cell::LANDED_TURN, turn);
+            self.set(Cell::LANDING_DUE, 0);
         }
         self.test_endings_of_step(event);
     }

@@ -123,7 +123,7 @@ impl Builder<'_, '_> {
         if self.lowering.effects.events[EventId::ENTER].is_idle() {
             self.require_a_working_measure(EventId::ENTER, arrived);
         }
-        let clear = self.clear_ahead(at.into(), is_forward);
+        let clear = self.clear_ahead(at.into(), left.into(), is_forward);
         self.require(Test::Less, clear, left, arrived);
         let (before, passed) = (self.add(at, clear), self.add(clear, 1));
         let (square, still_left) = (self.next_square(before, is_forward), self.subtract(left, passed));
@@ -137,13 +137,15 @@ impl Builder<'_, '_> {
 
     /// How many squares can be skipped, because `enter` does nothing on them. A full trace, a watch and a measure
     /// see every square.
-    fn clear_ahead(&mut self, square: Operand, is_forward: Register) -> Operand {
+    fn clear_ahead(&mut self, square: Operand, left: Operand, is_forward: Register) -> Operand {
         let is_seen = self.records_changes() || !self.game.watches.is_empty() || self.is_measured(EventId::ENTER);
         let Some(tiles) = self.lowering.effects.events[EventId::ENTER].only_tiles().filter(|_| !is_seen) else {
             return constant(0);
         };
         let has_rules = (NONE..self.game.members(EnumId::TILE).len() as Value).map(|tile| tiles.contains_key(&tile));
-        let clear = self.compute(Op::ClearAhead(Arc::new(has_rules.collect())), &[square]);
+        // A walk backward has not paid for looking ahead.
+        let most = self.compute(Op::Select, &[is_forward.into(), left, constant(0)]);
+        let clear = self.compute(Op::ClearAhead(Arc::new(has_rules.collect())), &[square, most]);
         self.compute(Op::Select, &[is_forward.into(), clear, constant(0)])
     }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 
@@ -16,17 +16,25 @@ const fn offset_of_word(index: usize) -> usize {
     offset_of!(Context, chance) + index * size_of::<u64>()
 }
 
+fn condition(test: Test) -> IntCC {
+    match test {
+        Test::Equal => IntCC::Equal,
+        Test::NotEqual => IntCC::NotEqual,
+        Test::Less => IntCC::SignedLessThan,
+        Test::AtMost => IntCC::SignedLessThanOrEqual,
+        Test::Below => IntCC::UnsignedLessThan,
+    }
+}
+
 impl Translator<'_, '_, '_> {
-    pub fn test(&mut self, test: Test, a: Operand, b: Operand) -> ir::Value {
-        let condition = match test {
-            Test::Equal => IntCC::Equal,
-            Test::NotEqual => IntCC::NotEqual,
-            Test::Less => IntCC::SignedLessThan,
-            Test::AtMost => IntCC::SignedLessThanOrEqual,
-            Test::Below => IntCC::UnsignedLessThan,
-        };
+    fn test(&mut self, test: Test, a: Operand, b: Operand) -> ir::Value {
         let (a, b) = (self.value(a), self.value(b));
-        self.builder.ins().icmp(condition, a, b)
+        self.builder.ins().icmp(condition(test), a, b)
+    }
+
+    pub fn test_fails(&mut self, test: Test, a: Operand, b: Operand) -> ir::Value {
+        let (a, b) = (self.value(a), self.value(b));
+        self.builder.ins().icmp(condition(test).complement(), a, b)
     }
 
     pub fn pure(&mut self, pure: Pure, first: Operand, second: Operand) -> ir::Value {

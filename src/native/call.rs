@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex};
 use cranelift_jit::JITModule;
 
 use super::compile::{self, Compiled};
+use super::deferred::Owed;
 use crate::flat::{Cause, Cell, Function, LocationId, Program, Routine, SPARE_COUNTERS};
 use crate::ir::Value;
 use crate::passes::Optimised;
@@ -43,11 +44,13 @@ pub(super) struct FaultExit {
     /// Those that are not known here are in the context.
     pub values: [Option<Value>; 3],
     pub location: LocationId,
+    pub owed: Owed,
 }
 
 /// What generated code takes for granted of a machine.
 pub(super) struct Needs {
-    cells: usize,
+    /// The least number of values.
+    values: usize,
     widths: [usize; 3],
     pub shapes: Option<[Shape; 3]>,
     pub lists: usize,
@@ -85,25 +88,31 @@ impl Needs {
     fn of(program: &Program, optimised: &Optimised) -> Self {
         let (game, fitted) = (&program.game, optimised.fitted.as_ref());
         let squares = fitted.map_or(0, |fitted| fitted.shapes[crate::ir::Table::Squares as usize].rows);
+        let widths = game.columns.each_ref().map(Vec::len);
         Self {
-            cells: Cell::count(game),
-            widths: game.columns.each_ref().map(Vec::len),
+            values: Cell::count(game).max(fitted.map_or(0, |fitted| end_of_tables(&fitted.shapes, &widths))),
+            widths,
             shapes: fitted.map(|fitted| fitted.shapes),
             lists: fitted.map_or(game.lists.len() + program.lists.len(), |fitted| fitted.lists),
-            counters: game.counted() + SPARE_COUNTERS + squares,
+            counters: game.counted() + SPARE_COUNTERS + squares + optimised.histograms.counters(),
         }
     }
 
     #[inline]
     fn are_met(&self, m: &Machine) -> bool {
         let (state, values) = (&m.state, m.state.values.len());
-        let fits = |(shape, width): (&Shape, usize)| shape.start + shape.rows * width <= values;
-        values >= self.cells
-            && state.shapes.iter().zip(self.widths).all(fits)
-            && self.shapes.as_ref().is_none_or(|shapes| *shapes == state.shapes)
+        values >= self.values
+            && match &self.shapes {
+                Some(shapes) => *shapes == state.shapes,
+                None => values >= end_of_tables(&state.shapes, &self.widths),
+            }
             && state.lists.len() >= self.lists
             && m.observer.counts.len() >= self.counters
     }
+}
+
+fn end_of_tables(shapes: &[Shape], widths: &[usize]) -> usize {
+    shapes.iter().zip(widths).map(|(shape, width)| shape.start + shape.rows * width).max().unwrap_or(0)
 }
 
 impl Native {
@@ -119,7 +128,7 @@ impl Native {
         Some(Self { entries, exits, needs, _functions: optimised.functions.clone(), module: Mutex::new(Some(module)) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn call(&self, executable: &Executable, m: &mut Machine, entry: usize) -> Fallible<Flow> {
         assert!(self.needs.are_met(m), "native code was given a machine of another game");
         let fuel = m.fuel;
@@ -146,17 +155,24 @@ impl Native {
         // the sizes that the code needs, and no routine resizes the vectors that the context points into.
         let left = unsafe { self.entries[entry](&mut context, fuel) };
         (m.chance, m.fuel) = (context.chance, if left < 0 { !left } else { left });
-        let fault = match (left, context.stop, context.routine_fault) {
-            (0.., ..) => return Ok(Flow::Returned(context.result)),
-            (_, _, Some(fault)) => fault,
-            (_, GAME_OVER, None) => return Ok(Flow::GameOver),
-            (_, index, None) => {
-                let exit = &self.exits.faults[index as usize];
-                let values = [0, 1, 2].map(|index| exit.values[index].unwrap_or(context.fault_values[index]));
-                executable.locate(Fault::with(Cause::clone(&exit.cause), &values), exit.location)
+        match (left, context.stop, context.routine_fault) {
+            (0.., ..) => Ok(Flow::Returned(context.result)),
+            (_, GAME_OVER, None) => Ok(Flow::GameOver),
+            (_, index, of_routine) => {
+                let fault = of_routine
+                    .unwrap_or_else(|| self.exits.faults[index as usize].take(executable, m, context.fault_values));
+                Err(executable.locate(fault, LocationId(context.location as u32)))
             }
-        };
-        Err(executable.locate(fault, LocationId(context.location as u32)))
+        }
+    }
+}
+
+impl FaultExit {
+    #[cold]
+    fn take(&self, executable: &Executable, m: &mut Machine, computed: [Value; 3]) -> Box<Fault> {
+        self.owed.settle(m);
+        let values = [0, 1, 2].map(|index| self.values[index].unwrap_or(computed[index]));
+        executable.locate(Fault::with(Cause::clone(&self.cause), &values), self.location)
     }
 }
 

@@ -9,6 +9,7 @@ use cranelift_codegen::ir::{self, AliasRegionData, InstBuilder, MemFlagsData, Tr
 use cranelift_frontend::FunctionBuilder;
 
 use super::call::Context;
+use super::deferred::Change;
 use super::translate::{Detail, Translator};
 use crate::flat::{Bounds, Cause, Cell, Constants, Operand};
 use crate::ir::{Column, Table, Type, Value};
@@ -80,9 +81,10 @@ impl Translator<'_, '_, '_> {
         match index.constant().and_then(|index| u16::try_from(index).ok()) {
             Some(index) => (base, usize::from(index) * WORD),
             None => {
+                let (index, added) = index.register().and_then(|index| self.plan.sums[index]).unwrap_or((index, 0));
                 let index = self.value(index);
-                let distance = self.builder.ins().imul_imm_s(index, WORD as i64);
-                (self.builder.ins().iadd(base, distance), 0)
+                let distance = self.builder.ins().ishl_imm_u(index, i64::from(WORD.ilog2()));
+                (self.builder.ins().iadd(base, distance), usize::from(added) * WORD)
             }
         }
     }
@@ -110,8 +112,32 @@ impl Translator<'_, '_, '_> {
     // ---- Cells and tables
 
     pub fn get(&mut self, cell: Cell) -> ir::Value {
+        let lacking = match self.deferred.owed.change_of(cell) {
+            Some(Change::Becomes(value)) => return self.constant(value),
+            Some(Change::Grows(amount)) => amount,
+            None => 0,
+        };
         let values = self.fixed_field(offset_of!(Context, values));
-        self.read(Region::Values, values, cell.index() * WORD)
+        let stored = self.read(Region::Values, values, cell.index() * WORD);
+        if lacking == 0 { stored } else { self.builder.ins().iadd_imm_s(stored, lacking) }
+    }
+
+    fn add_at(&mut self, region: Region, (base, offset): Address, amount: Value) {
+        let old = self.read(region, base, offset);
+        let new = self.builder.ins().iadd_imm_s(old, amount);
+        self.write(region, base, offset, new);
+    }
+
+    pub fn add_to_cell(&mut self, cell: Cell, amount: Value) {
+        let values = self.fixed_field(offset_of!(Context, values));
+        self.add_at(Region::Values, (values, cell.index() * WORD), amount);
+    }
+
+    /// The counter must be one that there is.
+    pub fn add_to_counter(&mut self, counter: Operand, times: Value) {
+        let counts = self.fixed_field(offset_of!(Context, counts));
+        let address = self.element(counts, counter);
+        self.add_at(Region::Counts, address, times);
     }
 
     pub fn set(&mut self, cell: Cell, value: Operand) {
@@ -156,11 +182,7 @@ impl Translator<'_, '_, '_> {
             self.builder.switch_to_block(inside);
             after
         });
-        let counts = self.fixed_field(offset_of!(Context, counts));
-        let (base, offset) = self.element(counts, counter);
-        let old = self.read(Region::Counts, base, offset);
-        let new = self.builder.ins().iadd_imm_s(old, 1);
-        self.write(Region::Counts, base, offset, new);
+        self.add_to_counter(counter, 1);
         if let Some(after) = after {
             self.builder.ins().jump(after, []);
             self.builder.switch_to_block(after);
@@ -223,12 +245,6 @@ impl Translator<'_, '_, '_> {
         self.write(Region::Lists, base, offset + field, value);
     }
 
-    fn add_to_list(&mut self, list: Address, field: usize, amount: i64) {
-        let old = self.of_list(list, field);
-        let new = self.builder.ins().iadd_imm_s(old, amount);
-        self.set_of_list(list, field, new);
-    }
-
     pub fn length(&mut self, handle: Operand) -> ir::Value {
         let list = self.list(handle);
         self.of_list(list, LENGTH)
@@ -264,7 +280,7 @@ impl Translator<'_, '_, '_> {
         let item = self.read(Region::Items, base, offset);
         [(FIRST, WORD as i64), (LENGTH, -1), (ROOM, -1)]
             .into_iter()
-            .for_each(|(field, amount)| self.add_to_list(list, field, amount));
+            .for_each(|(field, amount)| self.add_at(Region::Lists, (list.0, list.1 + field), amount));
         item
     }
 

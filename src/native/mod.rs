@@ -7,7 +7,11 @@ mod call;
 #[cfg(feature = "jit")]
 mod compile;
 #[cfg(feature = "jit")]
+mod deferred;
+#[cfg(feature = "jit")]
 mod memory;
+#[cfg(feature = "jit")]
+mod plan;
 #[cfg(feature = "jit")]
 mod translate;
 #[cfg(not(feature = "jit"))]

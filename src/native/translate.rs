@@ -11,7 +11,9 @@ use cranelift_module::{FuncId, Module};
 
 use super::call::{Context, FaultExit, ROUTINE_FAILED};
 use super::compile::Shared;
+use super::deferred::{Change, Deferred, Owed};
 use super::memory::{Memory, Region};
+use super::plan::Plan;
 use crate::flat::{Cause, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op, Operand, Routine};
 use crate::ir::Value;
 
@@ -39,19 +41,33 @@ pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: 
     let draws_mostly_itself = count(|op| matches!(op, Op::Draw(_))) >= count(|op| matches!(op, Op::Call(_))).max(1);
     let chance = draws_mostly_itself.then(|| [(); 4].map(|()| builder.declare_var(I64)));
     let memory = Memory::new(&mut builder, given[0]);
-    let location = LocationId::CALLER;
-    let mut translator = Translator { builder, shared, blocks, registers, memory, fuel, chance, stopped, location };
+    let mut translator = Translator {
+        builder,
+        shared,
+        plan: Plan::of(function),
+        blocks,
+        detours: Vec::new(),
+        registers,
+        memory,
+        fuel,
+        chance,
+        deferred: Deferred::default(),
+        stopped,
+        location: LocationId::CALLER,
+    };
     translator.fetch_chance();
 
     for (id, block) in function.block_ids().zip(&function.blocks) {
         if id != Function::ENTRY {
             translator.builder.switch_to_block(translator.blocks[id]);
-            if matches!(block.exit, Exit::GameOver) {
+            if translator.plan.is_cold[id] {
                 translator.builder.set_cold_block(translator.blocks[id]);
             }
         }
+        translator.deferred.clone_from(&translator.plan.deferred[id]);
         block.instructions.iter().for_each(|instruction| translator.instruction(instruction));
         translator.exit(&block.exit);
+        translator.write_detours();
     }
     let Translator { mut builder, shared, .. } = translator;
     builder.switch_to_block(stopped);
@@ -66,12 +82,16 @@ pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: 
 pub struct Translator<'f, 's, 'n> {
     pub builder: FunctionBuilder<'f>,
     pub shared: &'s mut Shared<'n>,
+    pub plan: Plan,
     blocks: Vec<ir::Block>,
+    /// Edges of the present block that have something to settle, each with the block that is to do it.
+    detours: Vec<(ir::Block, Edge)>,
     registers: Vec<ir::Value>,
     pub memory: Memory,
     fuel: Variable,
     /// The generator's words, where the function keeps them in registers. Otherwise they stay in the context.
     pub chance: Option<[Variable; 4]>,
+    pub deferred: Deferred,
     /// Takes the fuel, and returns to say that play has stopped.
     stopped: ir::Block,
     location: LocationId,
@@ -102,6 +122,15 @@ impl Translator<'_, '_, '_> {
 
     fn instruction(&mut self, instruction: &Instruction) {
         self.location = instruction.location;
+        if matches!(instruction.op, Op::Call(_) | Op::Routine(_)) {
+            self.settle_beyond(&Owed::default());
+        }
+        if self.deferred.absorb(instruction) {
+            if instruction.op == Op::Spend {
+                self.require_fuel();
+            }
+            return;
+        }
         let result = self.operation(&instruction.op, &instruction.arguments);
         if let (Some(register), Some(result)) = (instruction.result, result) {
             self.registers[register] = result;
@@ -176,7 +205,8 @@ impl Translator<'_, '_, '_> {
             };
         }
         let index = self.constant(self.shared.exits.faults.len() as Value);
-        self.shared.exits.faults.push(FaultExit { cause, values, location: self.location });
+        let owed = self.deferred.owed.clone();
+        self.shared.exits.faults.push(FaultExit { cause, values, location: self.location, owed });
         self.set_field(offset_of!(Context, stop), index);
         self.stop();
     }
@@ -188,13 +218,35 @@ impl Translator<'_, '_, '_> {
     fn spend(&mut self, steps: Operand) {
         let (fuel, steps) = (self.builder.use_var(self.fuel), self.value(steps));
         let left = self.builder.ins().isub(fuel, steps);
-        let is_overdrawn = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
         self.builder.def_var(self.fuel, left);
+        self.require_fuel();
+    }
+
+    fn require_fuel(&mut self) {
+        let fuel = self.builder.use_var(self.fuel);
+        let is_overdrawn = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, self.deferred.owed.steps);
         self.seldom(is_overdrawn, |translator, _| {
             let empty = translator.constant(0);
             translator.builder.def_var(translator.fuel, empty);
             translator.fault(Arc::new(Cause::Steps), &[]);
         });
+    }
+
+    /// Does what is owed, but for `kept`.
+    fn settle_beyond(&mut self, kept: &Owed) {
+        let due = self.deferred.owed.beyond(kept);
+        if due.steps != 0 {
+            let fuel = self.builder.use_var(self.fuel);
+            let left = self.builder.ins().iadd_imm_s(fuel, -due.steps);
+            self.builder.def_var(self.fuel, left);
+        }
+        due.counts.into_iter().for_each(|(counter, times)| self.add_to_counter(counter.into(), times));
+        for (cell, change) in due.cells {
+            match change {
+                Change::Becomes(value) => self.set(cell, value.into()),
+                Change::Grows(amount) => self.add_to_cell(cell, amount),
+            }
+        }
     }
 
     pub fn call_function(&mut self, id: FuncId, arguments: &[ir::Value]) -> ir::Inst {
@@ -248,20 +300,46 @@ impl Translator<'_, '_, '_> {
         self.field(offset_of!(Context, result))
     }
 
+    fn arguments(&mut self, edge: &Edge) -> Vec<BlockArg> {
+        edge.arguments.iter().map(|argument| self.value(*argument).into()).collect()
+    }
+
     fn edge(&mut self, edge: &Edge) -> (ir::Block, Vec<BlockArg>) {
-        (self.blocks[edge.to], edge.arguments.iter().map(|argument| self.value(*argument).into()).collect())
+        if self.deferred.owed.beyond(&self.plan.deferred[edge.to].owed) == Owed::default() {
+            return (self.blocks[edge.to], self.arguments(edge));
+        }
+        let detour = self.builder.create_block();
+        self.detours.push((detour, edge.clone()));
+        (detour, Vec::new())
+    }
+
+    fn write_detours(&mut self) {
+        for (detour, edge) in std::mem::take(&mut self.detours) {
+            self.builder.switch_to_block(detour);
+            if self.plan.is_cold[edge.to] {
+                self.builder.set_cold_block(detour);
+            }
+            self.jump(&edge);
+        }
+    }
+
+    fn jump(&mut self, edge: &Edge) {
+        self.settle_beyond(&self.plan.deferred[edge.to].owed.clone());
+        let arguments = self.arguments(edge);
+        self.builder.ins().jump(self.blocks[edge.to], &arguments);
     }
 
     fn exit(&mut self, exit: &Exit) {
+        if exit.edges().is_empty() {
+            self.settle_beyond(&Owed::default());
+        }
         match exit {
-            Exit::Jump(edge) => {
-                let (to, arguments) = self.edge(edge);
-                self.builder.ins().jump(to, &arguments);
-            }
+            Exit::Jump(edge) => self.jump(edge),
             Exit::Branch(test, [a, b], edges) => {
-                let (holds, [then, otherwise]) =
-                    (self.test(*test, *a, *b), edges.each_ref().map(|edge| self.edge(edge)));
-                self.builder.ins().brif(holds, then.0, &then.1, otherwise.0, &otherwise.1);
+                let (fails, [then, otherwise]) =
+                    (self.test_fails(*test, *a, *b), edges.each_ref().map(|edge| self.edge(edge)));
+                // Cranelift lays the second way out first, and lowering makes `then` the usual one.
+                self.builder.ins().brif(fails, otherwise.0, &otherwise.1, then.0, &then.1);
             }
             Exit::Switch(value, cases, edges) => self.switch(*value, cases, edges),
             Exit::Return(value) => {

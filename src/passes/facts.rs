@@ -19,6 +19,8 @@ pub enum Key {
     /// With the row.
     Read(Place, Operand),
     Length(Operand),
+    /// With the index.
+    Item(Operand, Operand),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,7 +59,7 @@ impl Facts {
     }
 
     pub fn forget_the_state(&mut self) {
-        self.forget(|key| matches!(key, Key::Read(..) | Key::Length(_)));
+        self.forget(|key| matches!(key, Key::Read(..) | Key::Length(_) | Key::Item(..)));
     }
 
     /// Keeps what is known on another way here too.

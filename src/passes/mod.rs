@@ -4,6 +4,7 @@
 
 mod assumptions;
 mod facts;
+mod histograms;
 mod inline;
 mod range;
 mod select;
@@ -18,6 +19,7 @@ mod unroll;
 use std::sync::Arc;
 
 use assumptions::Assumptions;
+use histograms::Histograms;
 use simplify::simplify;
 
 use crate::flat::{Block, Exit, Function, FunctionId, Instruction, Op, Operand, Program, Register};
@@ -30,12 +32,32 @@ const LARGEST_PROGRAM: usize = 400_000;
 pub struct Optimised {
     /// Those that are not among `live` are empty.
     pub functions: Arc<Vec<Function>>,
-    #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only native code reads it"))]
     pub live: Vec<FunctionId>,
     /// One for each that was asked for.
     pub entries: Vec<FunctionId>,
     /// Present if the functions are only for games that begin from one state.
     pub fitted: Option<Fitted>,
+    pub histograms: Histograms,
+}
+
+impl Optimised {
+    /// For a machine that has this many counters of its own. It then needs those of the histograms too.
+    pub fn count_by_histograms(&mut self, counters: usize) {
+        self.histograms = Histograms::after(counters);
+        let functions = Arc::make_mut(&mut self.functions);
+        self.live.iter().for_each(|id| self.histograms.replace_counts(&mut functions[*id]));
+    }
+
+    /// For play whose counts nobody reads.
+    pub fn count_nothing(&mut self) {
+        let functions = Arc::make_mut(&mut self.functions);
+        for id in &self.live {
+            for block in &mut functions[*id].blocks {
+                block.instructions.retain(|instruction| !matches!(instruction.op, Op::Count(_)));
+            }
+            tidy::tidy(&mut functions[*id]);
+        }
+    }
 }
 
 /// What the functions take for granted, beyond the start's own values.
@@ -96,7 +118,8 @@ pub fn optimise(
     let live = for_each_live(&entries, &mut functions, |_, function| finish(function, &mut assumptions))?;
     let mut kept = vec![Function::default(); functions.len()];
     live.iter().for_each(|id| kept[*id] = std::mem::take(&mut functions[*id]));
-    Some(Optimised { functions: Arc::new(kept), live, entries, fitted: assumptions.fitted() })
+    let (functions, fitted) = (Arc::new(kept), assumptions.fitted());
+    Some(Optimised { functions, live, entries, fitted, histograms: Histograms::default() })
 }
 
 /// It takes what they take.
@@ -147,7 +170,7 @@ fn finish(function: &mut Function, assumptions: &mut Assumptions<'_>) -> Option<
         simplify(function, assumptions);
     }
     if tabulate::tabulate_choices(function, assumptions.first_spare_counter()) {
-        tidy::tidy(function);
+        ssa::convert(function)?;
         simplify(function, assumptions);
     }
     if select::branches_to_selects(function) {

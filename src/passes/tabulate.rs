@@ -15,6 +15,8 @@ use crate::ir::Value;
 const LONGEST_TABLE: usize = 4_096;
 const LONGEST_PATH: usize = 8;
 const MOST_COUNTS: usize = 2;
+/// The block where the ways join is copied up to this size, so that it too can go by what was looked up.
+const LARGEST_COPY: usize = 8;
 /// In indices, for one function.
 const BUDGET: usize = 100_000;
 
@@ -38,7 +40,8 @@ struct Choice<'f> {
     store: Option<&'f Instruction>,
 }
 
-/// `first_spare` is the first counter that means nothing. Returns whether any choice became tables.
+/// `first_spare` is the first counter that means nothing. Returns whether any choice became tables, and then
+/// the function is no longer in SSA form.
 pub fn tabulate_choices(function: &mut Function, first_spare: Value) -> bool {
     let original = function.clone();
     let is_join: Vec<bool> = original.predecessors().iter().map(|from| from.len() > 1).collect();
@@ -163,7 +166,10 @@ impl<'f> Choice<'f> {
                 look_up(function, &mut looked_up, &|index, path| path.and_then(|path| path.stored).unwrap_or(index));
             looked_up.push(Instruction::new(store.op.clone(), &[store.arguments[0], value], None));
         }
-        let mut edge = Edge::from(join);
+        let is_loop_head = |block: &Block| block.exit.edges().iter().any(|edge| edge.to == join);
+        let is_copied = function.blocks[join].size() <= LARGEST_COPY
+            && !self.function.blocks[join.index()..].iter().any(is_loop_head);
+        let mut edge = Edge::from(if is_copied { function.add_block(function.blocks[join].clone()) } else { join });
         for (position, usual) in known().next().iter().flat_map(|path| path.arguments.iter().enumerate()) {
             edge.arguments.push(match usual.constant() {
                 Some(usual) => look_up(function, &mut looked_up, &|_, path| {

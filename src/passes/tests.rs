@@ -50,9 +50,10 @@ fn optimised(rules: &str) -> String {
         .and_then(|()| m.give_lists_room())
         .unwrap();
     let series = Series::from_seats(&executable, &m);
-    let optimised =
+    let mut optimised =
         optimise(program, &[&[program.rounds]], Some(&series.start().state), Audience::Nobody, super::Answers::BySeat)
             .unwrap();
+    optimised.count_by_histograms(m.observer.counts.len());
     optimised.live.iter().map(|id| listing(program, &optimised.functions[*id])).collect::<Vec<_>>().join("\n")
 }
 

@@ -40,11 +40,20 @@ pub fn payoff(m: &Machine, executable: &Executable, ending: EndingId, player: Va
     }
 }
 
+/// The sum of `payoff` over all players, in a game without a payoff of its own.
+#[inline]
+pub fn usual_payoff_of_all(m: &Machine, ending: EndingId) -> Value {
+    match m.state.winners().len() as Value {
+        0 if !m.game.endings[ending].is_lost => 0,
+        winners => 2 * winners - m.state.player_count(),
+    }
+}
+
 /// Does what the functions that were left would have done on their way out.
 #[inline]
 fn unwind(m: &mut Machine) {
-    let (turns, state) = (m.state.get(Slot::TURNS), &mut m.state);
-    if m.game.board.is_some() && std::mem::replace(&mut state.values[Cell::LANDED_TURN], turns) != turns {
+    let state = &mut m.state;
+    if std::mem::take(&mut state.values[Cell::LANDING_DUE]) != 0 {
         m.observer.count_landing(state.field(Table::Players, state.get(Slot::ACTOR), Column::SQUARE));
     }
     state.values[Cell::DEPTH] = 0;

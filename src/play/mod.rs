@@ -2,6 +2,7 @@
 
 mod answering;
 mod finish;
+mod long_runs;
 mod playouts;
 mod sealed;
 mod seating;
@@ -11,12 +12,13 @@ mod single;
 pub use answering::{Answerer, Moment, Unanswered};
 #[cfg(any(test, fuzzing))]
 pub use finish::finish;
-pub use finish::payoff;
+pub use finish::{payoff, usual_payoff_of_all};
+pub use long_runs::LongRuns;
 pub use playouts::{Playout, Playouts, Stop};
 pub use sealed::Rewind;
 pub use seating::{lay_board, seat_players};
 pub use series::{Runner, Series};
-pub use single::{LongRuns, Outside, Single};
+pub use single::{Outside, Single};
 
 /// What plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -36,3 +38,5 @@ const STEPS_TO_OPTIMISE: u64 = 200;
 const STEPS_TO_COMPILE_QUICKLY: u64 = 250;
 /// From this many on, so does the best.
 const STEPS_TO_COMPILE: u64 = 2_000;
+/// Likewise for the rounds alone, when they are not fitted to a start.
+const STEPS_TO_COMPILE_ROUNDS: u64 = 500;

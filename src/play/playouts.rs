@@ -52,7 +52,9 @@ impl Playouts {
         // These are never called from here, but what they may do to the state must be allowed for.
         entries.extend(series.iter().flat_map(|series| [series.stages(), program.redeal.as_slice()]));
         let start = series.as_ref().map(|series| &series.start().state);
-        Native::compile(program, &optimise(program, &entries, start, Audience::Nobody, Answers::Open)?, Effort::Full)
+        let mut optimised = optimise(program, &entries, start, Audience::Nobody, Answers::Open)?;
+        optimised.count_nothing();
+        Native::compile(program, &optimised, Effort::Full)
     }
 }
 

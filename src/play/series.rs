@@ -116,9 +116,10 @@ impl Series {
         let (program, start) = (&self.executable.program, &self.start);
         let entries = [&self.functions, program.end.as_slice()];
         if !std::mem::replace(&mut self.has_tried_passes, true)
-            && let Some(optimised) =
+            && let Some(mut optimised) =
                 optimise(program, &entries, Some(&start.state), start.observer.audience, self.answers)
         {
+            optimised.count_by_histograms(start.observer.counts.len());
             optimised.fitted.iter().for_each(|fitted| self.changing = fitted.changing.clone());
             let code = Bytecode::new(optimised.functions.clone(), Some(start.state.shapes));
             self.optimised = Some((optimised, code));
@@ -146,7 +147,10 @@ impl Series {
 
     /// `picks` are a scenario's. Only code as it was lowered follows them.
     pub fn runner<'r>(&'r self, picks: &'r [u64]) -> Runner<'r> {
-        Runner { series: self, picks, machine: self.start.clone(), games: 0 }
+        let mut machine = self.start.clone();
+        let hidden = self.optimised.as_ref().map_or(0, |(optimised, _)| optimised.histograms.counters());
+        machine.observer.counts.extend(std::iter::repeat_n(0, hidden));
+        Runner { series: self, picks, machine, games: 0 }
     }
 }
 
@@ -160,7 +164,7 @@ pub struct Runner<'r> {
 
 impl Runner<'_> {
     /// Afterwards the machine holds the game's last state.
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, chance: Chance) -> Fallible<EndingId> {
         self.play_with(chance, None)
     }
@@ -172,7 +176,7 @@ impl Runner<'_> {
             .for_each(|(seat, agent)| agent.policy = policy_of(seat).code());
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn play_with(&mut self, chance: Chance, answerer: Option<&mut dyn Answerer>) -> Fallible<EndingId> {
         let (series, m) = (self.series, &mut self.machine);
         let executable = &*series.executable;
@@ -181,12 +185,18 @@ impl Runner<'_> {
         m.fuel = series.start.fuel;
         self.games += 1;
         // No die has a script here, so all that can follow play is `end`, which is the second entry.
-        match (&series.native, &series.optimised) {
-            (Some(native), _) if self.picks.is_empty() => {
-                let stopped = native.call(executable, m, 0);
-                finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
-            }
-            (_, Some((optimised, code))) if self.picks.is_empty() => {
+        let Some(native) = series.native.as_ref().filter(|_| self.picks.is_empty()) else {
+            return self.interpret(answerer);
+        };
+        let stopped = native.call(executable, m, 0);
+        finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
+    }
+
+    fn interpret(&mut self, answerer: Option<&mut dyn Answerer>) -> Fallible<EndingId> {
+        let (series, m) = (self.series, &mut self.machine);
+        let executable = &*series.executable;
+        match &series.optimised {
+            Some((optimised, code)) if self.picks.is_empty() => {
                 let stopped = executable.call_in(code, m, optimised.entries[0], &[]);
                 finish(m, executable, stopped, |m, _| executable.call_in(code, m, optimised.entries[1], &[]))
             }
@@ -217,6 +227,9 @@ impl Runner<'_> {
 
     /// The machine, with the counts of all its games.
     pub fn into_machine(mut self) -> Machine {
+        if let Some((optimised, _)) = &self.series.optimised {
+            optimised.histograms.spread(&mut self.machine.observer.counts);
+        }
         let counts = self.machine.observer.counts.iter_mut().zip(&self.series.counted_before);
         counts.for_each(|(count, before)| *count += before * self.games);
         self.machine

@@ -1,56 +1,12 @@
 //! Plays one game, as `run`, `check` and scenarios do.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use super::Backend;
 use super::answering::{Answerer, Moment, Rest};
 use super::finish::finish;
 use super::sealed::Rewind;
+use super::{Backend, LongRuns};
 use crate::flat::{Cause, FunctionId};
 use crate::ir::{EndingId, Slot, Value};
-use crate::native::{Effort, Native};
-use crate::passes::{Answers, optimise};
-use crate::runtime::{Audience, Executable, Fallible, Fault, Flow, Machine, Pause, Pauses, Progress};
-
-/// Compiling the rounds takes about as long as the interpreter needs for this many steps, for each instruction.
-const STEPS_TO_COMPILE_ROUNDS: u64 = 500;
-/// Fewer games say too little about those to come.
-const SMALLEST_SAMPLE: u64 = 8;
-
-/// Native code for the rounds of any game of a program, which is compiled once the interpreter has spent as long on
-/// them as that takes, or is on course to. All games and threads share it.
-#[derive(Default)]
-pub struct LongRuns {
-    steps_interpreted: AtomicU64,
-    games_interpreted: AtomicU64,
-    games_expected: AtomicU64,
-    native: OnceLock<Option<Native>>,
-}
-
-impl LongRuns {
-    pub fn expect_games(&self, count: u64) {
-        self.games_expected.store(count, Ordering::Relaxed);
-    }
-
-    /// Of the games that were played, and of those to come if they are like them.
-    fn steps_in_other_games(&self) -> u64 {
-        let [steps, played, expected] = [&self.steps_interpreted, &self.games_interpreted, &self.games_expected]
-            .map(|count| count.load(Ordering::Relaxed));
-        steps.max(steps.saturating_mul(expected) / played.max(SMALLEST_SAMPLE))
-    }
-    fn native(&self, executable: &Executable) -> Option<&Native> {
-        let program = &executable.program;
-        let compile = || {
-            Native::compile(
-                program,
-                &optimise(program, &[&[program.rounds]], None, Audience::Everything, Answers::BySeat)?,
-                Effort::Full,
-            )
-        };
-        self.native.get_or_init(compile).as_ref()
-    }
-}
+use crate::runtime::{Executable, Fallible, Fault, Flow, Machine, Pause, Pauses, Progress};
 
 pub struct Single<'a, 'o> {
     pub executable: &'a Executable,
@@ -78,13 +34,10 @@ impl<'a, 'o> Single<'a, 'o> {
     /// Returns without the game being over only after round `last`.
     pub fn play_rounds(&mut self, last: Option<Value>, backend: Backend, long_runs: &LongRuns) -> Fallible<Flow> {
         let may_compile = backend != Backend::Interpreter && last.is_none() && self.outside.is_idle();
-        let is_settled = backend == Backend::Native || long_runs.native.get().is_some();
-        let threshold = if is_settled { 0 } else { STEPS_TO_COMPILE_ROUNDS * self.executable.size };
-        let (in_other_games, fuel) = (long_runs.steps_in_other_games(), self.machine.fuel);
+        let (patience, fuel) = (long_runs.patience(self.executable, backend), self.machine.fuel);
         let played = loop {
-            let steps = in_other_games.saturating_add((fuel - self.machine.fuel) as u64);
             if may_compile
-                && steps >= threshold
+                && (fuel - self.machine.fuel) as u64 >= patience
                 && let Some(native) = long_runs.native(self.executable)
             {
                 return native.call(self.executable, self.machine, 0);
@@ -96,8 +49,7 @@ impl<'a, 'o> Single<'a, 'o> {
                 stopped => break stopped,
             }
         };
-        long_runs.steps_interpreted.fetch_add((fuel - self.machine.fuel) as u64, Ordering::Relaxed);
-        long_runs.games_interpreted.fetch_add(1, Ordering::Relaxed);
+        long_runs.count_interpreted((fuel - self.machine.fuel) as u64);
         played
     }
 

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::bytecode::{Bytecode, Code, Source};
 use super::pause::{Draw, Pause, Pauses, Question};
-use super::{Executable, Fallible, Fault, Flow, Machine};
+use super::{Executable, Fallible, Fault, Flow, Machine, State};
 use crate::flat::{Bounds, Cause, FunctionId, LocationId, Routine};
-use crate::ir::{Arithmetic, Value};
+use crate::ir::{Arithmetic, Column, Table, Value};
 
 /// The running functions, outermost first, and their registers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -226,6 +226,10 @@ impl Executable {
                     m.state.values[address] = read(r, value);
                 }
 
+                Code::ClearAhead(to, [square, most], has_rules) => {
+                    r[*to as usize] = clear_ahead(&m.state, read(r, square), read(r, most), has_rules)
+                }
+
                 Code::Length(to, list) => r[*to as usize] = m.state.lists[read(r, list) as usize].len() as Value,
                 Code::Item(to, list, index) => {
                     let (list, index) = (&m.state.lists[read(r, list) as usize], read(r, index));
@@ -303,6 +307,13 @@ impl Executable {
         let arguments: SmallVec<[Value; 4]> = sources.iter().map(|source| read(registers, source)).collect();
         self.routine(m, routine, &arguments)
     }
+}
+
+fn clear_ahead(state: &State, square: Value, most: Value, has_rules: &[bool]) -> Value {
+    let tiles = &state.values[state.shapes[Table::Squares as usize].column(Column::TILE)];
+    let ahead = tiles.get((square + 1) as usize..).unwrap_or_default();
+    let ahead = &ahead[..ahead.len().min(most as usize)];
+    ahead.iter().position(|tile| has_rules.get((tile + 1) as usize) != Some(&false)).unwrap_or(ahead.len()) as Value
 }
 
 /// A real branch, which the processor can predict, is faster here than a computed label.

@@ -108,12 +108,14 @@ impl Machine {
     }
 
     pub fn refuel(&mut self, step_limit: u64) {
-        (self.step_limit, self.fuel) = (step_limit, Value::try_from(step_limit).unwrap_or(Value::MAX));
+        self.step_limit = step_limit;
+        self.fuel = self.full_tank() as Value;
         self.observer.text_fuel = self.fuel;
     }
 
+    /// Native code may add a little to the fuel for a while, so there must be room above it.
     fn full_tank(&self) -> u64 {
-        self.step_limit.min(Value::MAX as u64)
+        self.step_limit.min(Value::MAX as u64 / 2)
     }
 
     /// By play.

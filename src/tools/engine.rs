@@ -143,7 +143,7 @@ impl Engine {
 
     /// Lets it compile early, if that will pay.
     pub fn expect_inputs(&self, count: usize) {
-        self.long_runs.expect_games(count as u64);
+        self.long_runs.expect_inputs(count as u64);
     }
 
     /// Plays every game of an input. Without one, plays the game's own set-up.
@@ -159,6 +159,7 @@ impl Engine {
         settings: &Settings<'_>,
         answerer: Option<&mut dyn Answerer>,
     ) -> Played {
+        self.long_runs.begin_input();
         let machine = Machine::new(&self.executable.program, settings.max_steps.unwrap_or(0).max(limits::STEPS));
         let mut played = Played {
             machine,

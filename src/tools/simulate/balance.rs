@@ -84,7 +84,7 @@ impl<'a> Balance<'a> {
             tally.endings.iter().zip(&game.endings).filter(|(_, ending)| ending.is_lost).map(|(count, _)| count).sum();
         let decided = tally.games - tally.unfinished - (tally.without_winner - losses);
         let payoffs = tally.seat_wins.iter().enumerate().map(|(index, wins)| {
-            let by_wins = Sums { total: 2 * i128::from(*wins) - i128::from(decided), squares: decided.into() };
+            let by_wins = Sums::of_wins(*wins, decided);
             tally.scores.seats.get(index).unwrap_or(&by_wins).mean(tally.games, 1)
         });
         let agents = tally.scores.teams.iter().map(|team| Agent {

@@ -1,35 +1,42 @@
 //! What the games were worth to each agent and seat. Only whole numbers are added up, in any order.
 
 use super::statistics::Mean;
+use super::sums::{Products, Yield};
 use crate::agents::Lineup;
 use crate::ir::{EndingId, Value};
-use crate::play::payoff;
+use crate::play::{payoff, usual_payoff_of_all};
 use crate::runtime::{Executable, Machine};
 
 /// Of one number for each game. An unfinished game has 0.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sums {
-    pub total: i128,
-    pub squares: u128,
+    total: i128,
+    squares: Products,
 }
 
 impl Sums {
-    #[inline]
-    fn add(&mut self, value: i128) {
-        self.merge(Self { total: value, squares: value.unsigned_abs().saturating_pow(2) });
+    /// Of 1 for each win, and -1 for each other game that was decided.
+    pub fn of_wins(wins: u64, decided: u64) -> Self {
+        let mut sums = Self { total: 2 * i128::from(wins) - i128::from(decided), ..Self::default() };
+        sums.squares.add(decided.into(), 1);
+        sums
     }
 
     #[inline]
+    fn add(&mut self, value: i128) {
+        self.total += value;
+        self.squares.add(value, value);
+    }
+
     fn merge(&mut self, other: Self) {
-        (self.total, self.squares) =
-            (self.total.saturating_add(other.total), self.squares.saturating_add(other.squares));
+        self.total += other.total;
+        self.squares.merge(&other.squares);
     }
 
     /// For each of the players whose payoffs were added together.
     pub fn mean(self, games: u64, players: u64) -> Mean {
-        let (count, total) = (games.max(1) as f64, self.total as f64);
-        let variance = (self.squares as f64 - total * total / count).max(0.0) / (count - 1.0).max(1.0);
-        Mean::of_games(total / count / players as f64, variance.sqrt() / players as f64, games)
+        let all = Yield { count: games, total: self.total };
+        Mean::of_games(all.mean() / players as f64, all.deviation(&self.squares) / players as f64, games)
     }
 }
 
@@ -70,9 +77,8 @@ impl Scores {
     pub(super) fn count(&mut self, game: u64, ending: EndingId, m: &Machine, executable: &Executable) {
         let (players, winners) = (m.state.player_count(), m.state.winners());
         if let ([only], []) = (self.teams.as_mut_slice(), self.seats.as_slice()) {
-            let is_draw = winners.is_empty() && !m.game.endings[ending].is_lost;
             only.wins += winners.len() as u64;
-            return only.payoffs.add(if is_draw { 0 } else { 2 * winners.len() as Value - players }.into());
+            return only.payoffs.add(usual_payoff_of_all(m, ending).into());
         }
         let team_of = |seat| self.team_of[self.lineup.place(seat, game, players)];
         winners.iter().for_each(|seat| self.teams[team_of(*seat)].wins += 1);

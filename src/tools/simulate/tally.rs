@@ -104,8 +104,9 @@ impl Tally {
         let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.state.get(slot) as u64);
         self.turns.add(turns, 1);
         self.rounds.add(rounds, 1);
-        self.shortest = Some(self.shortest.map_or((turns, rounds, game), |other| other.min((turns, rounds, game))));
-        self.longest = self.longest.max(Some((turns, rounds, Reverse(game))));
+        if self.shortest.zip(self.longest).is_none_or(|(shortest, longest)| turns <= shortest.0 || turns >= longest.0) {
+            self.note_extreme(turns, rounds, game);
+        }
         let winners = m.state.winners();
         self.without_winner += u64::from(winners.is_empty());
         for winner in winners {
@@ -114,6 +115,12 @@ impl Tally {
         for (camp, wins) in (0..).zip(&mut self.camp_wins) {
             *wins += u64::from(winners.iter().any(|winner| own(*winner, Column::CAMP) == camp));
         }
+    }
+
+    #[inline(never)]
+    fn note_extreme(&mut self, turns: u64, rounds: u64, game: u64) {
+        self.shortest = Some(self.shortest.map_or((turns, rounds, game), |other| other.min((turns, rounds, game))));
+        self.longest = self.longest.max(Some((turns, rounds, Reverse(game))));
     }
 
     #[cold]

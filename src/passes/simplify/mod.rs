@@ -1,6 +1,9 @@
 //! Works out what is known before play: constants, ranges, tests that always come out one way, values that are at hand
 //! already, and state that never changes, which becomes a table.
 
+mod exits;
+mod state;
+
 use std::sync::Arc;
 
 use super::assumptions::Assumptions;
@@ -8,13 +11,11 @@ use super::facts::{Facts, Key};
 use super::range::Range;
 use super::tidy::tidy;
 use crate::flat::{
-    BlockId, Bounds, Cause, Constants, Edge, Exit, Function, Instruction, LocationId, Op, Operand, Place, Pure,
-    Register, Routine, Test,
+    BlockId, Bounds, Cause, Constants, Exit, Function, Instruction, LocationId, Op, Operand, Place, Pure, Register,
+    Test,
 };
-use crate::ir::{Column, Table, Value};
+use crate::ir::Value;
 
-/// No list is longer, because it would not fit in memory.
-const LENGTHS: Range = Range::new(0, 1 << 40);
 /// More entries of a table than this are not looked at one by one.
 const MOST_ENTRIES: usize = 1 << 10;
 
@@ -65,6 +66,8 @@ struct Known {
 enum Origin {
     Other,
     Test(Test, Operand, Operand),
+    /// One more than this.
+    Successor(Operand),
     /// An entry of this table.
     Table(Arc<Constants>),
 }
@@ -169,7 +172,7 @@ impl Simplifier<'_, '_> {
             }
             Op::Select if b == c || !self.range(a).has(0) => b,
             Op::Select if a == Operand::Constant(0) => c,
-            Op::Select => self.keep(op, arguments, self.range(b).union(self.range(c))),
+            Op::Select => self.select(a, b, c),
             Op::Lookup(table, bounds) => self.lookup(&table, a, bounds),
             Op::Guard(cause) => self.guard(cause, [a, b, c]).map(|()| a)?,
             Op::Get(cell) => self.read(Place::Cell(cell), a, op, arguments),
@@ -209,6 +212,34 @@ impl Simplifier<'_, '_> {
         })
     }
 
+    fn origin(&self, operand: Operand) -> &Origin {
+        operand.register().map_or(&Origin::Other, |register| &self.known[register].origin)
+    }
+
+    /// Counting what passes a test is adding the test's outcome.
+    fn select(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Operand {
+        let is_one_more = match (then, otherwise) {
+            (Operand::Constant(then), Operand::Constant(otherwise)) => then.checked_sub(otherwise) == Some(1),
+            _ => matches!(self.origin(then), Origin::Successor(before) if *before == otherwise),
+        };
+        if is_one_more && self.range(condition).is_within(Range::new(0, 1)) {
+            return self.pure(Pure::Add, otherwise, condition);
+        }
+        self.keep(Op::Select, &[condition, then, otherwise], self.range(then).union(self.range(otherwise)))
+    }
+
+    fn negated(&mut self, truth: Operand) -> Option<Operand> {
+        let Origin::Test(test, a, b) = *self.origin(truth) else { return None };
+        let (test, a, b) = match test {
+            Test::Equal => (Test::NotEqual, a, b),
+            Test::NotEqual => (Test::Equal, a, b),
+            Test::Less => (Test::AtMost, b, a),
+            Test::AtMost => (Test::Less, b, a),
+            Test::Below => return None,
+        };
+        Some(self.pure(Pure::Test(test), self.resolved(a), self.resolved(b)))
+    }
+
     fn pure(&mut self, pure: Pure, a: Operand, b: Operand) -> Operand {
         use Operand::Constant;
         let (of_a, of_b) = (self.range(a), self.range(b));
@@ -220,6 +251,7 @@ impl Simplifier<'_, '_> {
             (Pure::Add | Pure::Multiply, Constant(_), _) => return self.pure(pure, b, a),
             (Pure::Subtract, _, Constant(amount)) => return self.pure(Pure::Add, a, amount.wrapping_neg().into()),
             (Pure::Add, _, Constant(0)) | (Pure::Multiply | Pure::Quotient, _, Constant(1)) => return a,
+            (Pure::Subtract, Constant(1), _) if let Some(negated) = self.negated(b) => return negated,
             (Pure::Min, ..) if of_a.high <= of_b.low => return a,
             (Pure::Min, ..) if of_b.high <= of_a.low => return b,
             (Pure::Max, ..) if of_a.low >= of_b.high => return a,
@@ -230,8 +262,10 @@ impl Simplifier<'_, '_> {
             _ => {}
         }
         let result = self.keep_once(Key::Pure(pure, a, b), Op::Pure(pure), &[a, b], range);
-        if let (Pure::Test(test), Some(result)) = (pure, result.register()) {
-            self.known[result].origin = Origin::Test(test, a, b);
+        match (pure, b, result.register()) {
+            (Pure::Test(test), _, Some(result)) => self.known[result].origin = Origin::Test(test, a, b),
+            (Pure::Add, Constant(1), Some(result)) => self.known[result].origin = Origin::Successor(a),
+            _ => {}
         }
         result
     }
@@ -267,184 +301,4 @@ impl Simplifier<'_, '_> {
         }
         Some(())
     }
-
-    /// Where the number of rows is known, the check becomes a guard, which later ones can lean on.
-    fn check_row(&mut self, table: Table, column: Column, bounds: Bounds, row: Operand) -> Option<Bounds> {
-        match self.assumptions.rows(table) {
-            Some(rows) if bounds == Bounds::Checked => {
-                self.guard(Arc::new(Cause::NoRow(table, column)), [row, 0.into(), (rows - 1).into()])?;
-                Some(Bounds::Proved)
-            }
-            _ => Some(bounds),
-        }
-    }
-
-    fn load(&mut self, table: Table, column: Column, bounds: Bounds, row: Operand) -> Option<Operand> {
-        let (place, bounds) = (Place::Column(table, column), self.check_row(table, column, bounds, row)?);
-        Some(match self.assumptions.column(place) {
-            Some(constants) => self.lookup(&constants, row, bounds),
-            None => self.read(place, row, Op::Load(table, column, bounds), &[row]),
-        })
-    }
-
-    fn read(&mut self, place: Place, row: Operand, op: Op, arguments: &[Operand]) -> Operand {
-        let range = self.assumptions.range_of(place);
-        match range.constant() {
-            Some(value) => value.into(),
-            None => self.keep_once(Key::Read(place, row), op, arguments, range),
-        }
-    }
-
-    fn write(&mut self, place: Place, row: Operand, value: Operand, op: Op, arguments: &[Operand]) -> Operand {
-        self.assumptions.note_store(place, self.range(value));
-        if self.facts.result(Key::Read(place, row)) != Some(value) {
-            self.facts.forget(
-                |key| matches!(key, Key::Read(other, other_row) if *other == place && may_be_equal(row, *other_row)),
-            );
-            self.facts.remember(Key::Read(place, row), value);
-            self.keep_effect(op, arguments);
-        }
-        value
-    }
-
-    fn clear_ahead(&mut self, has_rules: &[bool], square: Operand) -> Operand {
-        let Some(tiles) = self.assumptions.column(Place::Column(Table::Squares, Column::TILE)) else { return 0.into() };
-        let mut clear = vec![0; tiles.entries.len()];
-        for square in (1..clear.len()).rev() {
-            let is_idle = has_rules.get((tiles.entries[square] + 1) as usize) == Some(&false);
-            clear[square - 1] = if is_idle { clear[square] + 1 } else { 0 };
-        }
-        self.lookup(&Constants::new(clear, 0), square, Bounds::Checked)
-    }
-
-    fn on_a_list(&mut self, op: Op, arguments: &[Operand]) -> Option<Operand> {
-        let (list, last) = (arguments[0], arguments[arguments.len() - 1]);
-        let is_read = matches!(op, Op::Length | Op::Item);
-        let constants = list.constant().filter(|_| is_read).and_then(|handle| self.assumptions.list(handle));
-        Some(match (&op, constants) {
-            (Op::Length, Some(items)) => (items.entries.len() as Value).into(),
-            (Op::Item, Some(items)) => {
-                self.guard(Arc::new(Cause::NoItem), [last, 0.into(), (items.entries.len() as Value - 1).into()])?;
-                self.lookup(&items, last, Bounds::Proved)
-            }
-            (Op::Length, _) => self.keep_once(Key::Length(list), op, arguments, LENGTHS),
-            (Op::Item | Op::TakeFirst, _) => {
-                if op == Op::TakeFirst {
-                    self.note_list_change(list, None);
-                }
-                let range = self.assumptions.range_of_items(self.range(list));
-                self.keep(op, arguments, range)
-            }
-            _ => {
-                let length = self.facts.result(Key::Length(list)).and_then(|length| self.resolved(length).constant());
-                self.note_list_change(list, (op != Op::Truncate).then(|| self.range(last)));
-                match (&op, length) {
-                    (Op::Truncate, _) if last == Operand::Constant(0) => self.facts.remember(Key::Length(list), last),
-                    (Op::Push, Some(length)) => self.facts.remember(Key::Length(list), (length + 1).into()),
-                    _ => {}
-                }
-                self.keep_effect(op, arguments);
-                list
-            }
-        })
-    }
-
-    fn note_list_change(&mut self, list: Operand, added: Option<Range>) {
-        self.assumptions.note_list_change(self.range(list), added);
-        self.facts.forget(|key| matches!(key, Key::Length(other) if may_be_equal(list, *other)));
-    }
-
-    fn note_routine(&mut self, routine: &Routine, first: Operand) {
-        if let Routine::SaveLists(lists) | Routine::RestoreLists(lists) = routine {
-            lists.iter().for_each(|list| self.note_list_change(list.handle().into(), None));
-        } else if routine.changes_its_list() {
-            self.note_list_change(first, None);
-        }
-    }
-
-    fn exit(&mut self, mut exit: Exit) -> Exit {
-        exit.uses_mut().for_each(|operand| *operand = self.resolved(*operand));
-        match exit {
-            Exit::Jump(edge) => self.jump(edge),
-            Exit::Branch(test, operands, edges) => self.branch(test, operands, *edges),
-            Exit::Switch(value, cases, edges) => self.switch(value, cases, edges),
-            Exit::Return(_) | Exit::GameOver => exit,
-        }
-    }
-
-    fn jump(&mut self, edge: Edge) -> Exit {
-        self.arrive(&edge);
-        Exit::Jump(edge)
-    }
-
-    fn branch(&mut self, test: Test, [a, b]: [Operand; 2], [then, otherwise]: [Edge; 2]) -> Exit {
-        if let (Test::Equal | Test::NotEqual, Some(truth), Operand::Constant(0)) = (test, a.register(), b)
-            && let Origin::Test(inner, a, b) = self.known[truth].origin
-        {
-            let edges = if test == Test::NotEqual { [then, otherwise] } else { [otherwise, then] };
-            return self.branch(inner, [self.resolved(a), self.resolved(b)], edges);
-        }
-        let (key, of_a, of_b) = (Key::Pure(Pure::Test(test), a, b), self.range(a), self.range(b));
-        let earlier = self.facts.result(key).and_then(Operand::constant).map(|holds| holds != 0);
-        if let Some(holds) = Range::decide(test, of_a, of_b).or(earlier).or((a == b).then(|| test.holds(0, 0))) {
-            return self.jump(if holds { then } else { otherwise });
-        }
-        let before = self.facts.clone();
-        for (edge, holds, facts) in [(&then, true, None), (&otherwise, false, Some(before))] {
-            facts.into_iter().for_each(|facts| self.facts = facts);
-            let [of_a, of_b] = Range::given(test, holds, of_a, of_b).unwrap_or([of_a, of_b]);
-            self.narrow(a, of_a);
-            self.narrow(b, of_b);
-            self.facts.remember(key, Value::from(holds).into());
-            self.arrive(edge);
-        }
-        Exit::Branch(test, [a, b], Box::new([then, otherwise]))
-    }
-
-    fn switch(&mut self, value: Operand, cases: Vec<Value>, mut edges: Vec<Edge>) -> Exit {
-        let (range, others) = (self.range(value), edges.remove(cases.len()));
-        let is_possible = |case: &Value| match value.register().map(|register| &self.known[register].origin) {
-            Some(Origin::Table(table)) if table.entries.len() <= MOST_ENTRIES => {
-                range.has(*case) && table.entries.contains(case)
-            }
-            _ => range.has(*case),
-        };
-        let (cases, mut edges): (Vec<Value>, Vec<Edge>) =
-            cases.into_iter().zip(edges).filter(|(case, _)| is_possible(case)).unzip();
-        match cases.as_slice() {
-            [] => return self.jump(others),
-            [only] => return self.branch(Test::Equal, [value, (*only).into()], [edges.remove(0), others]),
-            _ => {}
-        }
-        let before = self.facts.clone();
-        for (case, edge) in cases.iter().zip(&edges) {
-            self.narrow(value, Range::only(*case));
-            self.arrive(edge);
-            self.facts.clone_from(&before);
-        }
-        self.arrive(&others);
-        edges.push(others);
-        Exit::Switch(value, cases, edges)
-    }
-
-    /// Hands the facts on along an edge, and leaves none.
-    fn arrive(&mut self, edge: &Edge) {
-        let arguments = edge.arguments.iter().map(|argument| (Some(*argument), self.range(*argument)));
-        let arguments: Vec<(Option<Operand>, Range)> = arguments.collect();
-        let facts = std::mem::take(&mut self.facts);
-        match &mut self.arrivals[edge.to] {
-            _ if edge.to <= self.block => {}
-            Some(arrival) => {
-                arrival.facts.meet(&facts);
-                for (known, (operand, range)) in arrival.arguments.iter_mut().zip(arguments) {
-                    *known = (known.0.filter(|_| known.0 == operand), known.1.union(range));
-                }
-            }
-            first => *first = Some(Arrival { facts, arguments }),
-        }
-    }
-}
-
-fn may_be_equal(a: Operand, b: Operand) -> bool {
-    a == b || a.constant().is_none() || b.constant().is_none()
 }
