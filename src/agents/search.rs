@@ -8,8 +8,9 @@ use super::tree::{Arm, NodeId, Tree};
 use crate::flat::Cell;
 use crate::ir::{ChoiceId, EndingId, Policy, Slot, Value};
 use crate::limits;
-use crate::play::{Moment, Playout, Playouts, Rewind, Stop, payoff};
-use crate::runtime::{Audience, Chance, Executable, Machine, Pause, Pauses, Question, State, Stream};
+use crate::native::Reply;
+use crate::play::{Moment, Playout, Playouts, Rewind, RoundSoFar, Stop, payoff};
+use crate::runtime::{Audience, Chance, Executable, Fallible, Machine, Pause, Pauses, Question, State, Stream};
 
 const AT_CHOICES: Pauses = Pauses { choices: true, ..Pauses::NEVER };
 /// Where there is a usual answer, it is better than trying everything, until a question has come up this often.
@@ -28,6 +29,18 @@ fn mixed(key: u64, value: Value) -> u64 {
     (key.rotate_left(23) ^ value as u64).wrapping_mul(Stream::STRIDE)
 }
 
+/// Four at a time, because each `mixed` must wait for the last.
+fn all_mixed(key: u64, values: &[Value]) -> u64 {
+    const FACTORS: [u64; 4] = [1, Stream::STRIDE, Stream::MIXING[0].1, Stream::MIXING[1].1];
+    let (fours, rest) = values.as_chunks::<4>();
+    let joined = |four: &[Value; 4]| {
+        four.iter()
+            .zip(FACTORS)
+            .fold(0, |sum: Value, (value, factor)| sum.wrapping_add(value.wrapping_mul(factor as Value)))
+    };
+    fours.iter().map(joined).chain(rest.iter().copied()).fold(key, mixed)
+}
+
 impl<'a> Search<'a> {
     pub fn new(playouts: &'a Playouts) -> Self {
         let executable = playouts.executable();
@@ -41,22 +54,28 @@ impl<'a> Search<'a> {
         let player = moment.question.player;
         let rewind = moment.rewind.filter(|rewind| rewind.answers.iter().any(|answer| answer.player != player));
         let mut m = moment.machine.copy_for(Audience::Nobody);
+        let mut round = moment.round.filter(|_| rewind.is_none() && self.playouts.can_be_guided()).cloned();
         rewind.into_iter().for_each(|rewind| m.state.copy_from(&rewind.state));
+        round.iter().for_each(|round| round.go_back(&mut m));
         m.drop_scripts();
         m.fill_unused_rows();
-        m.agents.iter_mut().for_each(|agent| agent.policy = Policy::Usual.code());
+        round.iter_mut().for_each(|round| round.state.copy_from(&m.state));
         let (start, seed) = (m.state.clone(), stream.branch(1).0);
 
         let Some(root) = self.tree.node(0, moment.count()) else { return Vec::new() };
         for _ in 0..playouts {
             let option = self.tree.select(root, &mut stream);
             // Every option meets the same luck, in the same order, so that less of a difference between them is noise.
-            m.seed(Chance::new(seed, self.tree.arms(root)[option].tries.into()));
-            m.refuel(limits::PLAYOUT_STEPS);
-            m.state.copy_from(&start);
+            let luck = Chance::new(seed, self.tree.arms(root)[option].tries.into());
             self.path.clear();
             self.path.push((root, option, player));
-            let ending = self.play_out(&mut m, moment, rewind, &mut stream);
+            let ending = match &round {
+                Some(round) => self.play_natively(&mut m, round, &luck, &mut stream),
+                None => {
+                    m.state.copy_from(&start);
+                    self.play_out(&mut m, moment, rewind, &luck, &mut stream)
+                }
+            };
             for (node, option, player) in self.path.drain(..) {
                 let paid = ending.map_or(0, |ending| payoff(&m, self.executable, ending, player));
                 self.tree.learn(node, option, paid as f64);
@@ -70,18 +89,51 @@ impl<'a> Search<'a> {
         ranked
     }
 
+    /// Makes a guess of the game at the question that is being searched.
+    fn deal_afresh(&self, m: &mut Machine, luck: &Chance) -> Fallible<()> {
+        m.agents.iter_mut().for_each(|agent| agent.policy = Policy::Usual.code());
+        m.seed(luck.clone());
+        m.refuel(limits::PLAYOUT_STEPS);
+        let paused = std::mem::take(&mut m.state.stack);
+        let redeal = self.executable.program.redeal.expect("a program with agents has it");
+        let dealt = self.executable.call(m, redeal, &[self.path[0].2]);
+        m.state.stack = paused;
+        dealt.map(drop)
+    }
+
+    /// Gives what `play_out` would. The round is played again as it really went, but only up to the question.
+    fn play_natively(
+        &mut self,
+        m: &mut Machine,
+        round: &RoundSoFar,
+        luck: &Chance,
+        stream: &mut Stream,
+    ) -> Option<EndingId> {
+        round.go_back(m);
+        let (playouts, mut pauses) = (self.playouts, 0..);
+        let mut guide = |m: &mut Machine, pause: &Pause| {
+            let answer =
+                match pauses.next().filter(|count| *count <= round.answers.len()).map(|count| round.answers.get(count))
+                {
+                    Some(Some(answer)) => *answer,
+                    Some(None) => self.deal_afresh(m, luck).map(|()| self.path[0].1 as u64)?,
+                    None => return Ok(self.reply(m, pause, stream)),
+                };
+            Ok(Reply { answer, is_last: false })
+        };
+        playouts.play_rounds(m, &mut guide).ok()
+    }
+
     /// `None` if the playout is cut off, or has a fault.
     fn play_out(
         &mut self,
         m: &mut Machine,
         moment: &Moment<'_>,
         rewind: Option<&Rewind>,
+        luck: &Chance,
         stream: &mut Stream,
     ) -> Option<EndingId> {
-        let (executable, player) = (self.executable, moment.question.player);
-        let paused = std::mem::take(&mut m.state.stack);
-        executable.call(m, executable.program.redeal?, &[player]).ok()?;
-        m.state.stack = paused;
+        self.deal_afresh(m, luck).ok()?;
         let mut playout = Playout { playouts: self.playouts, rest: moment.rest };
         if let Some(rewind) = rewind {
             catch_up(m, &mut playout, moment, rewind)?;
@@ -89,17 +141,23 @@ impl<'a> Search<'a> {
         m.state.stack.answer(self.path[0].1 as u64);
         let mut pauses = AT_CHOICES;
         loop {
-            let answer = match playout.go_on(m, pauses).ok()? {
+            let reply = match playout.go_on(m, pauses).ok()? {
                 Stop::Over(ending) => return Some(ending),
-                Stop::Paused(Pause::Policy(choice, _)) => self.listing_policy(choice).code() as u64,
-                Stop::Paused(Pause::Ask(question)) => {
-                    let (answer, is_new) = self.step_down(&m.state, &question, stream);
-                    pauses = if is_new { Pauses::NEVER } else { pauses };
-                    answer as u64
-                }
-                Stop::Paused(draw) => m.own_answer(&draw),
+                Stop::Paused(pause) => self.reply(m, &pause, stream),
             };
-            m.state.stack.answer(answer);
+            pauses = if reply.is_last { Pauses::NEVER } else { pauses };
+            m.state.stack.answer(reply.answer);
+        }
+    }
+
+    fn reply(&mut self, m: &mut Machine, pause: &Pause, stream: &mut Stream) -> Reply {
+        match pause {
+            Pause::Policy(choice, _) => Reply { answer: self.listing_policy(*choice).code() as u64, is_last: false },
+            Pause::Ask(question) => {
+                let (answer, is_new) = self.step_down(&m.state, question, stream);
+                Reply { answer: answer as u64, is_last: is_new }
+            }
+            Pause::Draw(_) => Reply { answer: m.own_answer(pause), is_last: false },
         }
     }
 
@@ -130,10 +188,10 @@ impl<'a> Search<'a> {
         let own = [question.choice.0.into(), state.values[Cell::of_slot(Slot::ROUND)]];
         key = own.iter().chain(&question.values).chain(state.list(question.options)).copied().fold(key, mixed);
         for part in &self.parts {
-            let seen = state.values[part.fresh(state, question.player)].iter().copied();
+            let seen = &state.values[part.fresh(state, question.player)];
             key = match part.variable.of.item() {
-                Some(_) => seen.fold(key, |key, list| state.list(list).iter().copied().fold(mixed(key, -2), mixed)),
-                None => seen.fold(key, mixed),
+                Some(_) => seen.iter().fold(key, |key, list| all_mixed(mixed(key, -2), state.list(*list))),
+                None => all_mixed(key, seen),
             };
         }
         key | 1

@@ -11,12 +11,13 @@ use std::sync::{Arc, Mutex};
 
 use cranelift_jit::JITModule;
 
+use super::Guide;
 use super::compile::{self, Compiled};
 use super::deferred::Owed;
-use crate::flat::{Cause, Cell, Function, LocationId, Program, Routine, SPARE_COUNTERS};
+use crate::flat::{Cause, Cell, Function, LocationId, Op, Program, SPARE_COUNTERS};
 use crate::ir::Value;
 use crate::passes::Optimised;
-use crate::runtime::{Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Shape};
+use crate::runtime::{Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Pause, Question, Shape};
 
 /// Takes the fuel, and gives back what is left; or, if play has stopped, its complement, which is negative.
 type Entry = unsafe extern "C" fn(*mut Context<'_>, Value) -> Value;
@@ -35,8 +36,8 @@ pub struct Native {
 #[derive(Default)]
 pub(super) struct Exits {
     pub faults: Vec<FaultExit>,
-    /// Each with the number of its arguments.
-    pub routines: Vec<(Arc<Routine>, usize, LocationId)>,
+    /// The instructions that Rust does, each with the number of its arguments.
+    pub callbacks: Vec<(Op, usize, LocationId)>,
 }
 
 pub(super) struct FaultExit {
@@ -75,9 +76,13 @@ pub(super) struct Context<'a> {
     pub fault_values: [Value; 3],
     /// That of the innermost call that has one, among those that a fault has left.
     pub location: u64,
+    pub has_guide: u64,
+    /// Only while the guide is asked.
+    pub fuel: Value,
+    guide: Option<&'a mut Guide<'a>>,
     machine: *mut Machine,
     executable: &'a Executable,
-    exits: &'a Exits,
+    native: &'a Native,
     routine_fault: Option<Box<Fault>>,
 }
 
@@ -130,6 +135,27 @@ impl Native {
 
     #[inline(always)]
     pub fn call(&self, executable: &Executable, m: &mut Machine, entry: usize) -> Fallible<Flow> {
+        self.enter(executable, m, entry, None)
+    }
+
+    pub fn call_guided(
+        &self,
+        executable: &Executable,
+        m: &mut Machine,
+        entry: usize,
+        guide: &mut Guide<'_>,
+    ) -> Fallible<Flow> {
+        self.enter(executable, m, entry, Some(guide))
+    }
+
+    #[inline(always)]
+    fn enter<'a>(
+        &'a self,
+        executable: &'a Executable,
+        m: &mut Machine,
+        entry: usize,
+        guide: Option<&'a mut Guide<'a>>,
+    ) -> Fallible<Flow> {
         assert!(self.needs.are_met(m), "native code was given a machine of another game");
         let fuel = m.fuel;
         let mut context = Context {
@@ -146,9 +172,12 @@ impl Native {
             stop: GAME_OVER,
             fault_values: [0; 3],
             location: LocationId::CALLER.0.into(),
+            has_guide: guide.is_some().into(),
+            fuel,
+            guide,
             machine: m,
             executable,
-            exits: &self.exits,
+            native: self,
             routine_fault: None,
         };
         // SAFETY: the code and its tables live as long as `self`. The machine is borrowed for the whole call and has
@@ -185,19 +214,55 @@ impl Drop for Native {
     }
 }
 
-/// Runs the routine with this index.
+impl Context<'_> {
+    fn ask(&mut self, m: &mut Machine, pause: &Pause) -> Fallible<Value> {
+        let guide = self.guide.as_mut().expect("generated code asks only while it has a guide");
+        m.fuel = self.fuel;
+        let reply = guide(m, pause);
+        let places = (
+            m.state.values.as_mut_ptr(),
+            m.state.lists.as_mut_ptr(),
+            m.observer.counts.as_mut_ptr(),
+            m.agents.as_mut_ptr(),
+        );
+        let sizes = (m.state.lists.len(), m.observer.counts.len(), m.agents.len(), m.state.shapes);
+        assert!(
+            places == (self.values, self.lists, self.counts, self.agents)
+                && sizes == (self.list_count, self.counter_count, self.agent_count, self.shapes)
+                && self.native.needs.are_met(m),
+            "a guide has moved what generated code points into"
+        );
+        (self.chance, self.fuel) = (m.chance.clone(), m.fuel);
+        self.has_guide = reply.as_ref().is_ok_and(|reply| !reply.is_last).into();
+        reply.map(|reply| reply.answer as Value)
+    }
+}
+
+/// Does the instruction with this index.
 ///
 /// # Safety
-/// Only generated code may call it: with the context that it was given, and as many arguments as the routine has.
-pub(super) unsafe extern "C" fn routine(context: *mut Context<'_>, index: usize, arguments: *const Value) {
+/// Only generated code may call it: with the context that it was given, and as many arguments as the instruction has.
+pub(super) unsafe extern "C" fn call_back(context: *mut Context<'_>, index: usize, arguments: *const Value) {
     // SAFETY: the context outlives the generated code that calls this, which is waiting and holds no reference.
     let context = unsafe { &mut *context };
-    let (routine, count, location) = &context.exits.routines[index];
+    let (op, count, location) = &context.native.exits.callbacks[index];
     // SAFETY: `Native::call` has lent the machine to that code, and the arguments are in the caller's stack frame.
     let (m, arguments) = unsafe { (&mut *context.machine, std::slice::from_raw_parts(arguments, *count)) };
     // A template may peek at a die. It puts chance back afterwards.
     m.chance.clone_from(&context.chance);
-    match context.executable.routine(m, routine, arguments) {
+    let result = match op {
+        Op::Routine(routine) => context.executable.routine(m, routine, arguments),
+        Op::Policy(choice) => context.ask(m, &Pause::Policy(*choice, arguments[0])),
+        Op::Ask(choice) => {
+            let (player, options, values) = (arguments[1], arguments[2], arguments[3..].into());
+            context.ask(
+                m,
+                &Pause::Ask(Question { choice: *choice, player, options, proposed: arguments[0] as u64, values }),
+            )
+        }
+        _ => unreachable!("generated code does all else itself"),
+    };
+    match result {
         Ok(result) => context.result = result,
         Err(fault) => {
             (context.stop, context.routine_fault) = (ROUTINE_FAILED, Some(context.executable.locate(fault, *location)))

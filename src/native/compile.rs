@@ -14,7 +14,7 @@ use super::Effort;
 use super::call::{self, Exits, Needs};
 use super::translate::translate;
 use crate::flat::{Function, FunctionId};
-use crate::passes::Optimised;
+use crate::passes::{Answers, Optimised};
 
 /// Compiling a larger function would take seconds.
 const LARGEST_FUNCTION: usize = 60_000;
@@ -31,7 +31,8 @@ pub struct Shared<'a> {
     pub needs: &'a Needs,
     /// By the flat program's ids.
     pub functions: Vec<Option<FuncId>>,
-    pub routine: FuncId,
+    pub may_have_guide: bool,
+    pub call_back: FuncId,
     pub make_room: FuncId,
     pub exits: Exits,
 }
@@ -43,13 +44,14 @@ pub fn compile(optimised: &Optimised, needs: &Needs, effort: Effort) -> Option<C
     let isa = host(effort)?;
     let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
     let mut scratch = FunctionBuilderContext::new();
-    let routine = trampoline(&mut module, &mut scratch, (call::routine as *const ()).addr(), 3)?;
+    let call_back = trampoline(&mut module, &mut scratch, (call::call_back as *const ()).addr(), 3)?;
     let make_room = trampoline(&mut module, &mut scratch, (call::make_room as *const ()).addr(), 1)?;
     let mut functions = vec![None; optimised.functions.len()];
     for id in &optimised.live {
         functions[*id] = Some(module.declare_anonymous_function(&signature(&module, &optimised.functions[*id])).ok()?);
     }
-    let mut shared = Shared { module, needs, functions, routine, make_room, exits: Exits::default() };
+    let may_have_guide = matches!(optimised.answers, Answers::Open);
+    let mut shared = Shared { module, needs, functions, may_have_guide, call_back, make_room, exits: Exits::default() };
     let mut translated = Vec::new();
     for id in &optimised.live {
         let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());

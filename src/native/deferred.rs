@@ -75,8 +75,15 @@ pub struct Deferred {
 }
 
 impl Deferred {
+    /// Whether other code may look at the machine during the instruction.
+    pub fn must_settle_for(op: &Op) -> bool {
+        matches!(op, Op::Call(_) | Op::Routine(_) | Op::Policy(_) | Op::Ask(_))
+    }
     /// Returns whether the instruction's effect is now owed. A `Spend` that is must still be tested against the fuel.
     pub fn absorb(&mut self, instruction: &Instruction) -> bool {
+        if Self::must_settle_for(&instruction.op) {
+            self.owed = Owed::default();
+        }
         let is_small = |amount: &Value| (-LARGEST_AMOUNT..=LARGEST_AMOUNT).contains(amount);
         match (&instruction.op, instruction.arguments.as_slice(), instruction.result) {
             (Op::Spend, [Operand::Constant(steps @ 0..=LARGEST_AMOUNT)], _) => {
@@ -94,8 +101,7 @@ impl Deferred {
             {
                 self.last_sum = Some((sum, *base, *amount));
             }
-            (Op::Call(_), ..) => *self = Self::default(),
-            (Op::Routine(_), ..) => self.owed = Owed::default(),
+            (Op::Call(_) | Op::Ask(_), ..) => self.holders.clear(),
             _ => {}
         }
         false

@@ -3,6 +3,8 @@
 #[cfg(feature = "jit")]
 mod arithmetic;
 #[cfg(feature = "jit")]
+mod asking;
+#[cfg(feature = "jit")]
 mod call;
 #[cfg(feature = "jit")]
 mod compile;
@@ -21,6 +23,18 @@ mod unavailable;
 pub use call::Native;
 #[cfg(not(feature = "jit"))]
 pub use unavailable::Native;
+
+/// Answers the choices of code that was compiled for [`Answers::Open`](crate::passes::Answers::Open), as it would answer
+/// the interpreter's pauses. It may change the machine as the functions that the code was optimised with may.
+pub type Guide<'g> =
+    dyn FnMut(&mut crate::runtime::Machine, &crate::runtime::Pause) -> crate::runtime::Fallible<Reply> + 'g;
+
+#[derive(Clone, Copy)]
+pub struct Reply {
+    pub answer: u64,
+    /// From here on the program answers by itself.
+    pub is_last: bool,
+}
 
 /// How hard the compiler works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -88,7 +88,7 @@ pub struct Translator<'f, 's, 'n> {
     detours: Vec<(ir::Block, Edge)>,
     registers: Vec<ir::Value>,
     pub memory: Memory,
-    fuel: Variable,
+    pub fuel: Variable,
     /// The generator's words, where the function keeps them in registers. Otherwise they stay in the context.
     pub chance: Option<[Variable; 4]>,
     pub deferred: Deferred,
@@ -122,7 +122,7 @@ impl Translator<'_, '_, '_> {
 
     fn instruction(&mut self, instruction: &Instruction) {
         self.location = instruction.location;
-        if matches!(instruction.op, Op::Call(_) | Op::Routine(_)) {
+        if Deferred::must_settle_for(&instruction.op) {
             self.settle_beyond(&Owed::default());
         }
         if self.deferred.absorb(instruction) {
@@ -156,8 +156,10 @@ impl Translator<'_, '_, '_> {
             Op::TakeFirst => return Some(self.take_first(a)),
             Op::Draw(_) => return Some(self.draw(a)),
             Op::AgentDraw(_) => return Some(self.agent_draw(a, c)),
-            Op::Policy(_) => return Some(self.policy(a)),
-            Op::Ask(_) => return Some(self.value(a)),
+            Op::Policy(_) | Op::Ask(_) => {
+                let own = if matches!(op, Op::Policy(_)) { self.policy(a) } else { self.value(a) };
+                return Some(self.ask(op, arguments, own));
+            }
             Op::Call(function) => return Some(self.call(*function, arguments)),
             Op::Routine(routine) => return Some(self.routine(routine, arguments)),
             Op::Guard(cause) => self.guard(cause, [a, b, c]),
@@ -280,6 +282,15 @@ impl Translator<'_, '_, '_> {
     }
 
     fn routine(&mut self, routine: &Arc<Routine>, arguments: &[Operand]) -> ir::Value {
+        let renders_text = matches!(**routine, Routine::Tell(..) | Routine::Trace(_));
+        if renders_text {
+            self.put_chance_back();
+        }
+        self.call_back(Op::Routine(routine.clone()), arguments)
+    }
+
+    /// Has Rust do the instruction.
+    pub fn call_back(&mut self, op: Op, arguments: &[Operand]) -> ir::Value {
         let size = (size_of::<Value>() * arguments.len().max(1)) as u32;
         let slot = self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3));
         let address = self.builder.ins().stack_addr(I64, slot, 0);
@@ -287,13 +298,9 @@ impl Translator<'_, '_, '_> {
             let value = self.value(*argument);
             self.write(Region::Context, address, index * size_of::<Value>(), value);
         }
-        let renders_text = matches!(**routine, Routine::Tell(..) | Routine::Trace(_));
-        if renders_text {
-            self.put_chance_back();
-        }
-        let index = self.constant(self.shared.exits.routines.len() as Value);
-        self.shared.exits.routines.push((routine.clone(), arguments.len(), self.location));
-        self.call_function(self.shared.routine, &[self.memory.context, index, address]);
+        let index = self.constant(self.shared.exits.callbacks.len() as Value);
+        self.shared.exits.callbacks.push((op, arguments.len(), self.location));
+        self.call_function(self.shared.call_back, &[self.memory.context, index, address]);
         let stop = self.field(offset_of!(Context, stop));
         let has_failed = self.builder.ins().icmp_imm_s(IntCC::Equal, stop, ROUTINE_FAILED);
         self.seldom(has_failed, |translator, _| translator.stop());

@@ -15,3 +15,9 @@ impl Native {
         match *self {}
     }
 }
+
+impl Native {
+    pub fn call_guided(&self, _: &Executable, _: &mut Machine, _: usize, _: &mut super::Guide<'_>) -> Fallible<Flow> {
+        match *self {}
+    }
+}

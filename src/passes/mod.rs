@@ -38,6 +38,8 @@ pub struct Optimised {
     /// Present if the functions are only for games that begin from one state.
     pub fitted: Option<Fitted>,
     pub histograms: Histograms,
+    #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only native code reads it"))]
+    pub answers: Answers,
 }
 
 impl Optimised {
@@ -119,7 +121,7 @@ pub fn optimise(
     let mut kept = vec![Function::default(); functions.len()];
     live.iter().for_each(|id| kept[*id] = std::mem::take(&mut functions[*id]));
     let (functions, fitted) = (Arc::new(kept), assumptions.fitted());
-    Some(Optimised { functions, live, entries, fitted, histograms: Histograms::default() })
+    Some(Optimised { functions, live, entries, fitted, histograms: Histograms::default(), answers })
 }
 
 /// It takes what they take.

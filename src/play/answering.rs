@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Playouts;
 use super::sealed::Rewind;
+use super::{Playouts, RoundSoFar};
 use crate::flat::FunctionId;
 use crate::ir::{ChoiceId, Policy, Value};
 use crate::runtime::{Executable, Machine, Question};
@@ -15,6 +15,11 @@ pub struct Unanswered;
 pub trait Answerer {
     /// Before the game with this number. A search may play on from it with these.
     fn begin(&mut self, _: &Arc<Playouts>, _game: u64) {}
+    /// Whether it may search, and so has a use for [`Moment::round`].
+    fn may_search(&self) -> bool {
+        false
+    }
+
     /// How the program is to answer, before the question is put. `None` is as the machine has it for that seat.
     fn policy(&mut self, _: &mut Machine, _: ChoiceId, _player: Value) -> Option<Policy> {
         None
@@ -32,6 +37,8 @@ pub struct Moment<'a> {
     pub rest: Rest<'a>,
     /// The way here from before the first sealed answer, while that is still sealed.
     pub rewind: Option<&'a Rewind>,
+    /// The way here from the start of the round, where that is kept.
+    pub round: Option<&'a RoundSoFar>,
 }
 
 /// What follows when the running function returns.

@@ -7,7 +7,7 @@ use super::finish::finish;
 use super::{Backend, Series};
 use crate::flat::{Cell, DieCell};
 use crate::ir::{EndingId, NONE};
-use crate::native::{Effort, Native};
+use crate::native::{Effort, Guide, Native};
 use crate::passes::{Answers, optimise};
 use crate::runtime::{Audience, Executable, Fallible, Flow, Machine, Pause, Pauses, Progress};
 
@@ -38,16 +38,32 @@ impl Playouts {
         &self.executable
     }
 
+    /// Whether `play_rounds` can be used. A script would have to be followed up to the question, and dropped there.
+    pub fn can_be_guided(&self) -> bool {
+        !self.has_scripts() && self.native().is_some()
+    }
+
+    /// Plays from the start of a round to the end of the game, all in native code.
+    pub fn play_rounds(&self, m: &mut Machine, guide: &mut Guide<'_>) -> Fallible<EndingId> {
+        let (executable, native) = (&*self.executable, self.native().expect("it can be guided"));
+        let stopped = native.call_guided(executable, m, ROUNDS, guide);
+        finish(m, executable, stopped, |m, _| native.call(executable, m, END))
+    }
+
+    fn has_scripts(&self) -> bool {
+        let game = self.executable.game();
+        (0..game.dice.len())
+            .any(|die| self.seated.state.values[Cell::of_die(game, die.into(), DieCell::Script)] != NONE)
+    }
+
     fn native(&self) -> Option<&Native> {
         self.native.get_or_init(|| (self.backend != Backend::Interpreter).then(|| self.compile()).flatten()).as_ref()
     }
 
     fn compile(&self) -> Option<Native> {
-        let (program, game) = (&self.executable.program, self.executable.game());
-        let script = |die: usize| self.seated.state.values[Cell::of_die(game, die.into(), DieCell::Script)];
+        let program = &self.executable.program;
         // A script may give a roll that the die has not, and so a state that no random game has.
-        let is_fitted = (0..game.dice.len()).all(|die| script(die) == NONE);
-        let series = is_fitted.then(|| Series::from_seats(&self.executable, &self.seated));
+        let series = (!self.has_scripts()).then(|| Series::from_seats(&self.executable, &self.seated));
         let mut entries = vec![std::slice::from_ref(&program.rounds), program.end.as_slice()];
         // These are never called from here, but what they may do to the state must be allowed for.
         entries.extend(series.iter().flat_map(|series| [series.stages(), program.redeal.as_slice()]));

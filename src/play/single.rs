@@ -3,7 +3,7 @@
 use super::answering::{Answerer, Moment, Rest};
 use super::finish::finish;
 use super::sealed::Rewind;
-use super::{Backend, LongRuns};
+use super::{Backend, LongRuns, RoundSoFar};
 use crate::flat::{Cause, FunctionId};
 use crate::ir::{EndingId, Slot, Value};
 use crate::runtime::{Executable, Fallible, Fault, Flow, Machine, Pause, Pauses, Progress};
@@ -44,7 +44,7 @@ impl<'a, 'o> Single<'a, 'o> {
             } else if last.is_some_and(|last| self.machine.state.get(Slot::ROUND) >= last) {
                 break Ok(Flow::Returned(0));
             }
-            match self.outside.call(self.executable, self.machine, self.executable.program.round, Rest::Stages(&[])) {
+            match self.outside.play_round(self.executable, self.machine) {
                 Ok(Flow::Returned(_)) => {}
                 stopped => break stopped,
             }
@@ -68,6 +68,7 @@ pub struct Outside<'a, 'o> {
     picks_used: usize,
     answerer: Option<&'a mut (dyn Answerer + 'o)>,
     rewind: Option<Rewind>,
+    round: Option<RoundSoFar>,
 }
 
 impl<'a, 'o> Outside<'a, 'o> {
@@ -77,6 +78,15 @@ impl<'a, 'o> Outside<'a, 'o> {
 
     pub fn is_idle(&self) -> bool {
         self.picks.is_empty() && self.answerer.is_none()
+    }
+
+    fn play_round(&mut self, executable: &Executable, m: &mut Machine) -> Fallible<Flow> {
+        if self.picks.is_empty() && self.answerer.as_ref().is_some_and(|answerer| answerer.may_search()) {
+            self.round = RoundSoFar::begin(m);
+        }
+        let flow = self.call(executable, m, executable.program.round, Rest::Stages(&[]));
+        self.round = None;
+        flow
     }
 
     fn call(
@@ -109,12 +119,16 @@ impl<'a, 'o> Outside<'a, 'o> {
                 },
                 (Pause::Ask(question), Some(answerer)) => {
                     let rewind = self.rewind.as_ref().filter(|_| m.state.is_sealed());
-                    let moment = Moment { executable, machine: m, question, rest, rewind };
+                    let round = self.round.as_ref().filter(|round| round.is_short(m));
+                    let moment = Moment { executable, machine: m, question, rest, rewind, round };
                     answerer.answer(&moment).map_err(|_| Fault::of(Cause::Unanswered))?
                 }
                 _ => m.own_answer(&pause),
             };
             self.rewind.iter_mut().for_each(|rewind| rewind.note(m, &pause, answer));
+            if let (Some(round), Pause::Policy(..) | Pause::Ask(_)) = (&mut self.round, &pause) {
+                round.answers.push(answer);
+            }
             m.state.stack.answer(answer);
         }
     }

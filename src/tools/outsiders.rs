@@ -97,6 +97,10 @@ impl Answerer for Outsiders {
         (self.playouts, self.game) = (Some(playouts.clone()), game);
     }
 
+    fn may_search(&self) -> bool {
+        self.lineup.has_search()
+    }
+
     fn policy(&mut self, m: &mut Machine, _: ChoiceId, player: Value) -> Option<Policy> {
         let agent = &mut m.agents[player as usize];
         if agent.policy == Policy::Outside.code() {

@@ -183,7 +183,7 @@ impl Simplifier<'_, '_> {
                 self.write(Place::Column(table, column), a, b, Op::Store(table, column, bounds), arguments)
             }
             Op::ClearAhead(has_rules) => self.clear_ahead(&has_rules, a),
-            Op::Policy(_) | Op::Ask(_) => self.keep(op, arguments, Range::ALL),
+            Op::Policy(_) => self.keep(op, arguments, Range::ALL),
             Op::Draw(_) | Op::AgentDraw(_) => {
                 let count = self.range(a);
                 let outcomes = if count.low >= 0 { Range::new(0, (count.high - 1).max(0)) } else { Range::ALL };
@@ -198,7 +198,8 @@ impl Simplifier<'_, '_> {
                 self.keep_effect(op, arguments);
                 a
             }
-            Op::Call(_) => {
+            // Whoever is asked may deal the secrets afresh.
+            Op::Call(_) | Op::Ask(_) => {
                 self.facts.forget_the_state();
                 self.keep(op, arguments, Range::ALL)
             }
