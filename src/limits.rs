@@ -66,6 +66,8 @@ pub const SQUARES: i64 = 1_000_000;
 pub const STATE_VALUES: i64 = 20_000_000;
 /// Items in a list, or games in an input.
 pub const LIST_LENGTH: usize = 5_000_000;
+/// Sets that one call of `subsets` tries.
+pub const SUBSETS_TRIED: i64 = 10_000_000;
 /// Playouts of a forecast.
 pub const PLAYOUTS: i64 = 1_000_000;
 /// Playouts of a search, for one choice.

@@ -93,7 +93,9 @@ impl View<'_> {
         let mut words = Vec::new();
         for (part, value) in seen.iter().filter(|(part, value)| is_wanted(part, *value)) {
             let (name, of) = (part.variable.name.replace('_', " "), &part.variable.of);
-            let items = of.item().map(|_| self.machine.state.list(*value).len());
+            let items = of
+                .item()
+                .map(|_| crate::runtime::parts(&self.machine.state, &self.machine.game.types, *value, of).count());
             words.push(match (part.place, items) {
                 (Place::Column(Table::Players, Column::ALIVE), _) => "out".to_owned(),
                 (Place::Column(Table::Players, Column::SQUARE), _) => {

@@ -189,9 +189,9 @@ impl<'a> Search<'a> {
         key = own.iter().chain(&question.values).chain(state.list(question.options)).copied().fold(key, mixed);
         for part in &self.parts {
             let seen = &state.values[part.fresh(state, question.player)];
-            key = match part.variable.of.item() {
-                Some(_) => seen.iter().fold(key, |key, list| all_mixed(mixed(key, -2), state.list(*list))),
-                None => all_mixed(key, seen),
+            key = match part.variable.of.is_compound() {
+                true => seen.iter().fold(key, |key, list| all_mixed(mixed(key, -2), state.list(*list))),
+                false => all_mixed(key, seen),
             };
         }
         key | 1

@@ -1,5 +1,7 @@
 //! `houserules list`
 
+use std::collections::BTreeMap;
+
 use clap::Args;
 use serde_json::json;
 
@@ -27,12 +29,18 @@ impl List {
         let line = |game: &Listing| {
             let parent = game.variant_of.as_ref().map(|parent| format!("(variant of {parent}) ")).unwrap_or_default();
             format!(
-                "{:<width$}  {parent}{}\n",
+                "{:<width$} {} {parent}{}\n",
                 game.name,
+                if game.has_choices { '*' } else { ' ' },
                 game.about.as_ref().or(game.title.as_ref()).map_or("", String::as_str)
             )
         };
-        streams::print(&games.iter().map(line).collect::<String>())?;
+        let mut by_kind = BTreeMap::<&str, String>::new();
+        for game in &games {
+            by_kind.entry(game.kind.as_deref().unwrap_or("other games")).or_default().push_str(&line(game));
+        }
+        let groups = Vec::from_iter(by_kind.iter().map(|(kind, lines)| format!("# {kind}\n{lines}\n")));
+        streams::print(&(groups.concat() + "# * has choices, so you can `play` it\n"))?;
         Ok(Verdict::Good)
     }
 }

@@ -16,10 +16,14 @@ pub enum Routine {
     SortByKey,
     /// `list`: puts it in rising order, with no item twice.
     SortDistinct,
-    /// `list`: takes out each item that is equal to an earlier one. They have this type.
+    /// `list`: takes out each item that is equal to an earlier one. They have this type, and the list is packed.
     KeepDistinct(Type),
-    /// `list, item`: the index of the first item that is equal to this one, or -1.
+    /// `list, item`: the index of the first item that is equal to this one, or -1. Both are packed.
     Find(Type),
+    /// Work on a value of this type.
+    Packing(Packing, Type),
+    /// `number`: its text. If the flag is set, the text joins those that an input can match.
+    AsText(bool),
     /// Sets these lists aside, because their event is about to run inside itself.
     SaveLists(Vec<ListId>),
     RestoreLists(Vec<ListId>),
@@ -41,6 +45,41 @@ pub enum Routine {
     Trace(Note),
 }
 
+/// A list or a record inside another is an *entry* of it. In a constant or a field of the input, neither of which ever
+/// changes, every entry is a handle. Any other value is *packed*: each entry is `-1 - n`, followed by its own n values,
+/// packed too. So such a value is one list that refers to no other, and two are equal if those lists are.
+///
+/// A *reference* is a handle, or else names an entry of a packed list. Only `Pack` and `References` take a value that
+/// isn't packed. A routine that makes a list stops once that has passed the limit of its length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    /// `list`: the number of its items.
+    Count,
+    /// `value, index`: the position of that item or field.
+    Locate,
+    /// `list, item`: how often it is there.
+    Occurrences,
+    /// `into, reference`. Further arguments are the lists that the reference may point into.
+    Pack,
+    /// `list, position, reference`: puts an entry there. The type is the entry's.
+    Insert,
+    /// `list, position`: takes the entry there out.
+    Cut,
+    /// `into, list`: one for each item.
+    References,
+    /// `into, list, positions`: the items at those, counted from 1.
+    Select,
+    /// `into, list`: for each item, how many are less.
+    Ranks,
+    /// `into, list`, and perhaps the sum that each must have. Gives the number of sets that it has tried.
+    Subsets,
+}
+
+impl Packing {
+    /// No handle is as large as this, and every other reference is.
+    pub const FIRST_REFERENCE: i64 = 1 << 32;
+}
+
 /// What a traced game records, besides what its rules say.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
@@ -60,16 +99,24 @@ pub enum Note {
 }
 
 impl Routine {
+    /// Whether it may put values into the list that is its first argument, which were not there before.
+    pub fn fills_its_list(&self) -> bool {
+        use Packing::{Count, Cut, Locate, Occurrences};
+        matches!(self, Self::Packing(work, _) if !matches!(work, Count | Locate | Occurrences | Cut))
+    }
+
     /// Whether it changes the list that is its first argument.
     pub fn changes_its_list(&self) -> bool {
-        matches!(
-            self,
-            Self::RemoveAt
-                | Self::RemoveSorted
-                | Self::SortByKey
-                | Self::SortDistinct
-                | Self::KeepDistinct(_)
-                | Self::Measure(..)
-        )
+        self.fills_its_list()
+            || matches!(
+                self,
+                Self::Packing(Packing::Cut, _)
+                    | Self::RemoveAt
+                    | Self::RemoveSorted
+                    | Self::SortByKey
+                    | Self::SortDistinct
+                    | Self::KeepDistinct(_)
+                    | Self::Measure(..)
+            )
     }
 }

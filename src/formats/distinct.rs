@@ -46,33 +46,25 @@ impl Seen {
 }
 
 fn key_of(m: &Machine, value: Value, of: &Type) -> Key {
-    match of {
-        Type::List(item) => {
-            let items = m.state.list(value);
-            [items.len() as Value].into_iter().chain(items.iter().flat_map(|part| key_of(m, *part, item))).collect()
-        }
-        Type::Record(id) => {
-            let parts = m.state.list(value).iter().zip(&m.game.types.records[*id].0);
-            parts.flat_map(|(part, (_, of))| key_of(m, *part, of)).collect()
-        }
-        _ => Key::from_slice(&[value]),
+    if !of.is_compound() {
+        return Key::from_slice(&[value]);
     }
+    let parts = || crate::runtime::parts(&m.state, &m.game.types, value, of);
+    let length = of.item().map(|_| parts().count() as Value);
+    length.into_iter().chain(parts().flat_map(|(part, of)| key_of(m, part, of))).collect()
 }
 
 /// As the input has it, where the key is a value of this field or a record of such.
 fn spell_key(m: &mut Machine, executable: &Executable, field: &Field, value: Value, of: &Type) -> Fallible<String> {
     let is_own = *of == field.item_type;
+    let inside = || crate::runtime::parts(&m.state, &m.game.types, value, of);
     let parts: Vec<(&Field, Value, Type)> = match (&field.shape, of, field.called) {
         (Shape::Record(parts), ..) if is_own => {
             // A record that is absent has no values.
-            let values = m.state.list(value);
+            let values = Vec::from_iter(inside().map(|(part, _)| part));
             parts.iter().filter_map(|(part, at)| Some((part, *values.get(*at)?, part.whole_type()))).collect()
         }
-        (_, Type::Record(id), _) => {
-            let types = m.game.types.records[*id].0.iter().map(|(_, of)| of.clone());
-            m.state.list(value).iter().zip(types).map(|(part, of)| (field, *part, of)).collect()
-        }
-        (_, Type::List(item), _) => m.state.list(value).iter().map(|part| (field, *part, (**item).clone())).collect(),
+        (_, Type::Record(_) | Type::List(_), _) => inside().map(|(part, of)| (field, part, of.clone())).collect(),
         (.., Some(called)) if is_own && value != of.blank() => {
             m.state.set(called.slot, value);
             return executable.work_out(m, called.name).map(|name| m.text(name).to_owned());

@@ -149,7 +149,8 @@ pub fn spellings<'m>(m: &'m Machine, of: &Type, value: Value) -> SmallVec<[&'m s
             let spellings = m.game.types.enums[*kind].member(value).map_or(&[][..], |member| member.spellings());
             spellings.iter().map(String::as_str).collect()
         }
-        Type::Square => m.square_names(value).iter().map(|(name, _)| m.text(*name)).collect(),
+        // An input gives a square of a track by its number, named or not.
+        Type::Square if m.map().is_some() => m.square_names(value).iter().map(|(name, _)| m.text(*name)).collect(),
         Type::Text => smallvec![m.text(value)],
         _ => SmallVec::new(),
     }

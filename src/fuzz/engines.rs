@@ -141,9 +141,9 @@ fn record(m: &Machine, ending: &Fallible<EndingId>) -> String {
     let (state, game) = (&m.state, &m.game);
     let outcome = ending.as_ref().map(|ending| (ending, &m.chance)).map_err(|fault| m.diagnostic(fault).to_string());
     // A traced program has more lists, so the same list may have another handle.
-    let contents = |variable: &Variable, value: Value| match variable.of.item() {
-        Some(_) => state.list(value).to_vec(),
-        None => vec![value],
+    let contents = |variable: &Variable, value: Value| match variable.of.is_compound() {
+        true => state.list(value).to_vec(),
+        false => vec![value],
     };
     let own = &state.values[..Cell::of_slot(Slot::global(0)).index()];
     let globals = game.globals.iter().enumerate();

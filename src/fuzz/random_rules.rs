@@ -3,10 +3,13 @@
 
 use std::fmt::Write;
 
-pub fn random_rules(decisions: &[u8], has_choices: bool) -> String {
-    let mut writer = Writer { decisions, is_graph: false, has_choices, scope: Scope::default(), names: 0 };
+/// Without choices and `has_later_forms`, it keeps to the language of the first release.
+pub fn random_rules(decisions: &[u8], has_choices: bool, has_later_forms: bool) -> String {
+    let mut writer =
+        Writer { decisions, is_graph: false, has_choices, has_later_forms, scope: Scope::default(), names: 0 };
     let choices = if has_choices { writer.choices() } else { String::new() };
-    writer.game() + &choices
+    let later = if has_later_forms { writer.later_declarations() } else { String::new() };
+    writer.game() + &choices + &later
 }
 
 /// What the code that is being written may use.
@@ -26,6 +29,7 @@ struct Writer<'d> {
     decisions: &'d [u8],
     is_graph: bool,
     has_choices: bool,
+    has_later_forms: bool,
     scope: Scope,
     names: usize,
 }
@@ -73,6 +77,31 @@ const STATEMENTS: &[&str] = &[
     "add(game.pile, %n)", "add(%p.hand, %l)", "remove(%p.hand, %n)", "shuffle(game.pile)", "%p.hand = %l", "clear(%p.hand)",
     "game.pile[%n] = %n", "%p.hand = take(game.pile, %n %% 3)", "%v", "%v", "%a", "%a", "print '%T'", "say '%T'", "warn '%T'",
     "%s.tile = 'b'", "if %b { %p.role = 'seer' }", "if %b and %b { fail '%T' }",
+];
+#[rustfmt::skip]
+const LATER_NUMBERS: &[&str] = &[
+    "count(%L)", "%c.n", "sum(%c.l)", "%c.z", "count(%p.camp.living)", "%p.camp.fame", "peek(face).worth", "peek(fixed)",
+    "count(x in %l for y in 1..3 if y < x)", "sum(x in %L: count(x))", "last(game.notes).n",
+];
+const LATER_CONDITIONS: &[&str] =
+    &["%L == %L", "(%l in %L)", "%c == %c", "(%c in game.notes)", "text(%n) == '2'", "next(%p, %P) == %p"];
+#[rustfmt::skip]
+const LATER_LISTS: &[&str] = &[
+    "reversed(%l)", "%l[1..1]", "first(%L)", "%L[1 + %n %% 2]", "%c.l", "(x in %L for y in x: y)", "sorted(x in %l: [x %% 2, text(x)])",
+    "(x in most(x in game.notes: [x.n, x.l]): x.z)",
+];
+#[rustfmt::skip]
+const NESTED_LISTS: &[&str] = &[
+    "game.rows", "[[1, 2], [], [3]]", "[%l, %l]", "subsets(prices)", "subsets(1..5, %n)", "sorted(%L)", "reversed(%L)",
+    "(x in %L if any(x))", "(x in 1..3: %l)", "%L[1..1]", "sole(%L)",
+];
+const RECORDS: &[&str] = &["game.note", "first(game.notes)", "{ n = %n, l = %l, z = %n }"];
+#[rustfmt::skip]
+const LATER_STATEMENTS: &[&str] = &[
+    "add(game.rows, %l)", "game.rows = %L", "add(game.rows[1], %n)", "game.rows[2] = %l", "remove(game.rows, %l)", "shuffle(game.rows)",
+    "game.pile = take(game.rows)", "add(game.rows, take(game.rows, 2))", "game.note = %c", "game.note.z += %n", "add(game.note.l, %n)",
+    "add(game.notes, %c)", "game.notes[1].l = random(%L)", "for x in %L { %D; game.pot += count(x) }", "hand_over(%p, %l)",
+    "revive(%p)", "give_turn(%p)", "reverse_order()", "%p.camp.fame += roll(fixed)", "print '{game.rows} {game.notes} {text(game.pot)}'",
 ];
 const DICE: &[&str] = &[
     "sides = 6",
@@ -124,7 +153,14 @@ impl Writer<'_> {
 
     fn part(&mut self, kind: char, depth: u32) -> String {
         let is_leaf = depth == 0 || self.below(3) == 0;
+        let is_later = self.has_later_forms && !is_leaf && self.below(8) == 7;
         match kind {
+            'n' if is_later && self.scope.may_change && self.has_choices => self.fill("sum(some(%p))", depth),
+            'n' if is_later => self.fill_one_of(LATER_NUMBERS, depth),
+            'b' if is_later => self.fill_one_of(LATER_CONDITIONS, depth),
+            'l' if is_later => self.fill_one_of(LATER_LISTS, depth),
+            'L' => self.fill_one_of(if is_leaf { &NESTED_LISTS[..2] } else { NESTED_LISTS }, depth),
+            'c' => self.fill_one_of(if is_leaf { &RECORDS[..2] } else { RECORDS }, depth),
             'n' if is_leaf => {
                 let plain = ["1", "2", "3", "0", "5", "-1", "round", "turns", "game.pot", "size"].map(str::to_owned);
                 let rare = if self.below(80) == 79 { vec!["4611686018427387904".to_owned()] } else { Vec::new() };
@@ -217,6 +253,10 @@ impl Writer<'_> {
         self.scope.is_in_loop |= is_loop;
         let statement = |_| match depth {
             _ if self.scope.is_in_loop && self.below(8) == 7 => self.fill("if %b { break }", 2),
+            _ if self.has_later_forms && self.below(4) == 3 => {
+                let simple = &LATER_STATEMENTS[..if depth == 0 { 13 } else { LATER_STATEMENTS.len() }];
+                self.fill_one_of(simple, depth.max(2))
+            }
             0 => self.fill_one_of(&STATEMENTS[..16], 2),
             _ => self.fill_one_of(STATEMENTS, depth),
         };
@@ -246,6 +286,10 @@ impl Writer<'_> {
         if event == "pay" {
             self.scope.numbers.push("amount".to_owned());
             self.scope.variables.push("amount".to_owned());
+        }
+        if self.has_later_forms && matches!(event, "land" | "enter") {
+            self.scope.numbers.extend(["move.steps", "move.direction"].map(str::to_owned));
+            self.scope.squares.push("move.from".to_owned());
         }
         let mut rule = format!("[{path}.{}]\non = '{event}'\n", self.new_name());
         for (key, kind) in [("for", 'q'), ("when", 'b'), ("pick", 'q'), ("say", 'T')] {
@@ -314,6 +358,21 @@ impl Writer<'_> {
             pot = '{game.pot} {game.pile} {result} {winners}'\n"
     }
 
+    fn later_declarations(&mut self) -> String {
+        let some = "[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
+        format!(
+            "[enums.kind]\nlow = {{ worth = 1 }}\nhigh = {{ worth = 9 }}\n\
+             [rules.hand_over]\non = 'hand_over'\nwhen = 'count(items) in 1..3'\npick = 'row in game.rows'\n\
+             do = 'game.pot += take(items) % 5; hand_over(next(player), items); add(player.hand, count(items) + count(row))'\n\
+             [rules.on_either]\non = ['missed_turn', 'eliminated']\ndo = '{}'\n\
+             [endings.again]\non = ['turn', 'dusk']\nrepeated = '[game.pot % 3, count(living)]'\ntimes = {}\n{}{}",
+            self.one_of(&["game.pot += 1", "reverse_order()", "if round < 3 { revive(player) }"]),
+            self.one_of(&[50, 12]),
+            if self.has_choices { some } else { "" },
+            self.one_of(&["", "prefer = 'sum(option) % 3'\n"]).repeat(self.has_choices.into()),
+        )
+    }
+
     /// They use nothing that depends on the board, and nothing that a choice may not see.
     fn choices(&mut self) -> String {
         let dares = ["", "usual = 'player.cash > 3'", "usual = 'chance(1, 3)'", "prefer = 'option == player.flag'"];
@@ -338,6 +397,15 @@ impl Writer<'_> {
     fn declarations(&mut self) -> String {
         let asks = if self.has_choices { ", ask = 'What?', pass = 'nothing'" } else { "" };
         self.is_graph = self.below(6) == 5;
+        let later = |text| if self.has_later_forms { text } else { "" };
+        let state =
+            later(", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }]");
+        let event = later(", hand_over = 'player, items: list of int'");
+        let others = later(
+            "state.camp.fame = 2\ndice.face = { type = 'kind', faces = { low = 2, high = 1 } }\n\
+             dice.fixed = { sides = 4, script = [1, 4, 2], repeat = true }\n",
+        );
+        let start = if self.has_later_forms && self.below(8) == 7 { ", start = 'nowhere'" } else { "" };
         let board = match self.is_graph {
             true => "maps.m = { squares = ['A', 'B', 'C', 'D', 'E'], paths = { road = ['A B C D'], pipe = ['E A', 'B D'] } }".to_owned(),
             false => format!("squares = {}, numbered_from = {}, {}", 6 + self.below(30), self.below(2), self.one_of(TRACKS)),
@@ -345,16 +413,16 @@ impl Writer<'_> {
         format!(
             "params = {{ players = {}, size = {}, is_on = {}, prices = [2, 7, 1], links = [{{ from = 1, to = 4 }}] }}\n\
             functions = {{ twice = {{ of = 'n: int', is = 'n * 2' }}, all_read = 'is_on and size > count(prices) + count(links)' }}\n\
-            board = {{ {board}, tile = 'c' }}\n\
+            board = {{ {board}, tile = 'c'{start} }}\n{others}\
             dice.die = {{ {} }}\n\
             dice.pack = {{ sides = 5, deck = true, count = {} }}\n\
             dice.card = {{ faces = {{ go = 1, jail = 1, blank = 2 }}, deck = {} }}\n\
-            state.game = {{ pot = 0, pile = '{}' }}\n\
+            state.game = {{ pot = 0, pile = '{}'{state} }}\n\
             state.player = {{ cash = '{}', flag = false, hand = [4, 2] }}\n\
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\
             state.pair.trust = {}\n\
             timers = {{ game.clock = {}, player.fuse = {} }}\n\
-            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }} }}\n\
+            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }}{event} }}\n\
             phases = {{ first_words = {{ once = true, for = 'player in living' }}, dusk = {{ when = 'round % 2 == 0' }}, \
             vote = {{ for = '{}', choose = true{asks} }}, turn = {{ when = '{}' }} }}\n\
             [camps.good]\n[camps.bad]\nseats = {}\n[roles.plain]\ncamp = 'good'\n[roles.seer]\ncamp = 'good'\nstate.cash = 6\n",

@@ -16,6 +16,10 @@ pub struct Board {
     /// Tiles, each with a list of its squares.
     pub placed: Vec<(Value, FormulaId)>,
     pub maps: Vec<Map>,
+    /// On a track or a ring: the text of each square's name from the first on, or the empty text.
+    pub names: Vec<Value>,
+    /// A player's square may be `nowhere`.
+    pub has_outside: bool,
 }
 
 /// Squares are counted from 0 here.
@@ -39,6 +43,8 @@ pub struct Die {
     pub count: FormulaId,
     pub deck: bool,
     pub repeat: bool,
+    /// The rolls that the rule file gives it.
+    pub script: Option<FormulaId>,
 }
 
 #[derive(Clone, Copy, Debug)]

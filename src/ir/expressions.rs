@@ -96,6 +96,39 @@ pub enum Op {
     Shuffle,
     TakeOne,
     TakeMany(ListId),
+    Reversed(ListId),
+    /// The items at some positions, of a list of this type.
+    Select(ListId, Type),
+    /// For each item of a list of this type, how many items are less.
+    Ranks(ListId, Type),
+    /// Of a list of this type. A second operand is the sum that each must have.
+    Subsets(ListId, Type),
+    /// A number as text. If the flag is set, the text joins those that an input can match.
+    AsText(bool),
+    /// Its operand: the square of a player who may be off the board.
+    MaybeNowhere,
+    /// As `Let`, for a camp and the query of its living players, whose number is kept at hand.
+    LivingOf(Slot),
+
+    // The rest are for values with lists or records inside; see `flat::Packing`. Each type is that of the whole.
+    /// Stands as a further, last operand of an operation on such a value. Its list takes the part that is read.
+    Nested(ListId, Type),
+    /// Its operand, for a loop or a draw. Its list takes each item in turn.
+    Opened(ListId, Type),
+    /// A packed copy.
+    Pack(ListId, Type),
+    /// A list with a reference to each item, for loops that are written in Rust.
+    References(ListId, Type),
+    /// The value that a reference stands for.
+    Follow(ListId, Type),
+    /// How often the first operand is in the second.
+    Occurrences(Type),
+    /// As that, and then it is added.
+    Recall(Type),
+    /// As the value of a query: a list or a record of this type that is one item of the result.
+    Entry(Type),
+    /// As the value of a query: a list whose items are all items of the result.
+    Spread,
 }
 
 /// Goes through `source`, with each item in `slot`.
@@ -142,6 +175,15 @@ impl Op {
             | Self::Copy(list)
             | Self::Sole(list)
             | Self::Shuffled(list)
+            | Self::Reversed(list)
+            | Self::Select(list, _)
+            | Self::Ranks(list, _)
+            | Self::Subsets(list, _)
+            | Self::Nested(list, _)
+            | Self::Opened(list, _)
+            | Self::Pack(list, _)
+            | Self::References(list, _)
+            | Self::Follow(list, _)
             | Self::TakeMany(list) => Some(list),
             _ => None,
         }

@@ -41,6 +41,11 @@ pub struct Game {
 
     pub events: Vec<Event>,
     pub phases: Vec<Phase>,
+    /// Rules give the turn away, or reverse the order of play.
+    pub changes_order: bool,
+    pub reads_move: bool,
+    /// The first of the slots that count the living: of no camp, and then of each. `None` if nothing asks.
+    pub headcounts: Option<Slot>,
     pub rules: Vec<Rule>,
     /// In the order in which they are tested.
     pub endings: Vec<Ending>,
@@ -266,6 +271,18 @@ impl Game {
         path.strip_prefix("endings.").unwrap_or(path)
     }
 
+    /// Those that a scenario means by a name: the ending of that name, or else all whose path ends in it.
+    pub fn endings_called(&self, wanted: &str) -> Vec<EndingId> {
+        let all = || (0..self.endings.len()).map(EndingId::from);
+        let named: Vec<EndingId> = all().filter(|id| is_declared_as(self.ending_name(*id), wanted)).collect();
+        let ends_in_it = |id: &EndingId| {
+            let path = &self.sites[self.endings[*id].site].name;
+            let mut starts = [0].into_iter().chain(path.match_indices('.').map(|(dot, _)| dot + 1));
+            starts.any(|start| is_declared_as(&path[start..], wanted))
+        };
+        if named.is_empty() { all().filter(ends_in_it).collect() } else { named }
+    }
+
     /// Calls `see` on every statement of the rules on an event.
     pub fn visit_event<'a>(&'a self, event: EventId, see: &mut impl FnMut(&'a Stmt)) {
         self.events[event].rules.iter().for_each(|rule| visit_all(&self.rules[*rule].body, see));
@@ -307,4 +324,9 @@ impl Game {
         }
         changes
     }
+}
+
+/// A rule or an ending on several events is one for each, called as in `rules.toll on land`.
+pub fn is_declared_as(name: &str, path: &str) -> bool {
+    name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(" on "))
 }

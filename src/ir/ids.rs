@@ -101,7 +101,16 @@ impl Slot {
     pub const MAP: Self = Self(5);
     /// Stands for `has_input` in a game that is checked only for reading.
     pub const HAS_INPUT: Self = Self(6);
-    pub const RESERVED: u32 = 7;
+    /// The fields of `move`.
+    pub const MOVE_FROM: Self = Self(7);
+    pub const MOVE_STEPS: Self = Self(8);
+    pub const MOVE_DIRECTION: Self = Self(9);
+    /// 1 while play goes down the seats.
+    pub const IS_REVERSED: Self = Self(10);
+    /// The seat that a phase of turns has come to, and the one that was given the next turn. Each is 0 for none.
+    pub const LAST_SEAT: Self = Self(11);
+    pub const NEXT_SEAT: Self = Self(12);
+    pub const RESERVED: u32 = 13;
 
     /// The slot of a piece of the game's state.
     pub const fn global(index: usize) -> Self {

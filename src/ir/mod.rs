@@ -23,14 +23,14 @@ pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
-    Variable,
+    Variable, is_declared_as,
 };
 pub use ids::*;
 pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
 pub use measures::{Grouping, Measure, Watched};
 pub use numeral::Numeral;
 pub use statements::{Piece, Stmt, Style, Template, visit_all};
-pub use types::{Enum, Member, Type, Types};
+pub use types::{Enum, Member, MemberField, Type, Types};
 
 pub use crate::rulefile::model::{Layout, PastEnd, Shape as BoardShape};
 pub use crate::syntax::ast::{Arithmetic, Channel, Comparison};

@@ -28,6 +28,11 @@ impl Type {
         }
     }
 
+    /// Whether its values are handles of lists.
+    pub fn is_compound(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Record(_))
+    }
+
     /// What a variable holds before anything is put in it. Text 0 is the empty one.
     pub fn blank(&self) -> Value {
         match self {
@@ -65,9 +70,22 @@ impl Member {
 pub struct Enum {
     pub name: String,
     pub members: Vec<Member>,
+    pub fields: Vec<MemberField>,
+}
+
+/// A constant that each member of an enumeration has.
+#[derive(Clone, Debug)]
+pub struct MemberField {
+    pub name: String,
+    pub of: Type,
+    /// By member.
+    pub values: std::sync::Arc<[Value]>,
 }
 
 impl Enum {
+    pub fn field(&self, name: &str) -> Option<&MemberField> {
+        self.fields.iter().find(|field| field.name == name)
+    }
     pub fn find(&self, name: &str) -> Option<Value> {
         self.members.iter().position(|member| member.name == name).map(|index| index as Value)
     }
@@ -98,6 +116,23 @@ impl Types {
         match self.records.iter().position(|known| *known == record) {
             Some(index) => index.into(),
             None => super::push(&mut self.records, record),
+        }
+    }
+
+    /// Whether it is a list or a record with lists or records inside.
+    pub fn is_nested(&self, of: &Type) -> bool {
+        match of {
+            Type::List(item) => item.is_compound(),
+            Type::Record(id) => self.records[*id].0.iter().any(|(_, field)| field.is_compound()),
+            _ => false,
+        }
+    }
+
+    /// The type of an item of a list, or of a field of a record. `None` after the last field.
+    pub fn part<'a>(&'a self, whole: &'a Type, index: usize) -> Option<&'a Type> {
+        match whole {
+            Type::Record(id) => self.records[*id].0.get(index).map(|(_, field)| field),
+            _ => whole.item(),
         }
     }
 

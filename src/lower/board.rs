@@ -30,6 +30,11 @@ impl<'g> Builder<'_, 'g> {
         number
     }
 
+    /// Whether a player can be off the board.
+    pub fn has_outside(&self) -> bool {
+        self.game.board.as_ref().is_some_and(|board| board.has_outside)
+    }
+
     fn is_ring(&self) -> bool {
         self.game.board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring)
     }
@@ -75,12 +80,10 @@ impl<'g> Builder<'_, 'g> {
 
     /// The nearest living player in one direction round the table; the player themself if there is no other.
     pub fn neighbour(&mut self, player: Operand, direction: Value) -> Operand {
-        let (seat, count) = (self.variable(player), self.player_count());
+        let seat = self.variable(player);
         let [again, found] = [(); 2].map(|()| self.new_block());
         self.fall_into(again);
-        let (edge, other_edge) = if direction > 0 { (count, constant(1)) } else { (constant(1), count) };
-        let (is_at_edge, beside) = (self.pure(Pure::Test(Test::Equal), seat, edge), self.add(seat, direction));
-        let next = self.compute(Op::Select, &[is_at_edge, other_edge, beside]);
+        let next = self.seat_beside(seat.into(), direction);
         self.assign(seat, next);
         let alive = self.load(Table::Players, Column::ALIVE, next);
         self.require(Test::Equal, alive, 0, found);
@@ -111,6 +114,10 @@ impl<'g> Builder<'_, 'g> {
     }
 
     pub fn square_name(&mut self, square: Operand) -> Operand {
+        if let Some(board) = self.game.board.as_ref().filter(|board| !board.names.is_empty()) {
+            let index = self.subtract(square, board.first);
+            return self.compute(Op::Lookup(Constants::new(board.names.iter().copied(), 0), Bounds::Checked), &[index]);
+        }
         let names = Constants::new(self.maps().iter().flat_map(|map| &map.squares).map(|(name, _)| *name), 0);
         let (start, offset) = (self.start_of_map(|map| map.squares.len()), self.subtract(square, self.first_square()));
         let (is_nowhere, index) = (self.pure(Pure::Test(Test::Equal), square, NONE), self.add(start, offset));

@@ -91,10 +91,12 @@ impl Builder<'_, '_> {
     }
 
     fn answer(&mut self, id: ChoiceId, called: &Callable, player: Operand, policy: Operand) -> Operand {
-        let options = self.options(id, called);
+        let listed = self.options(id, called);
+        // Whoever answers is given one value for each option.
+        let options = if called.of.is_compound() { self.references(listed, &called.of.clone().list()) } else { listed };
         let index = self.variable(0);
         let choose = |b: &mut Self, way: Option<&Way>| {
-            let chosen = b.by_agent_of(player, |b| b.choose(id, called, options, way));
+            let chosen = b.by_agent_of(player, |b| b.choose(id, called, [listed, options], way));
             b.assign(index, chosen);
         };
         self.count_asking(id);
@@ -119,35 +121,58 @@ impl Builder<'_, '_> {
             self.assign(index, asked);
         }
         match called.options {
-            Some(_) => self.item(options, index.into()),
+            Some(_) => self.option_at(listed, index.into(), &called.of),
             None => self.subtract(1, index),
         }
+    }
+
+    fn option_at(&mut self, listed: Operand, index: Operand, of: &Type) -> Operand {
+        if !of.is_compound() {
+            return self.item(listed, index);
+        }
+        let own = self.new_list();
+        self.open_item(listed, &of.clone().list(), index, own)
+    }
+
+    /// The option that a value of a question stands for.
+    pub fn as_option(&mut self, value: Operand, of: &Type) -> Operand {
+        if !of.is_compound() {
+            return value;
+        }
+        let own = self.new_list();
+        self.follow(value, of, own, &[])
     }
 
     /// Gives a list of two or more. With just one option, the function returns it.
     fn options(&mut self, id: ChoiceId, called: &Callable) -> Operand {
         let Some(listed) = &called.options else { return constant(self.lowering.new_list(vec![1, 0]).handle()) };
         self.spend_on_terms(listed.size());
-        let mut options = self.expr(listed);
+        let (mut options, of) = (self.expr(listed), called.of.clone().list());
         if options == constant(ListId::LIVING.handle()) || !are_distinct(self.game, listed, &called.of) {
             let distinct = self.new_list();
-            self.replace(distinct, options);
+            self.copy_into(distinct, options, &of);
             let count = self.length(distinct);
             self.spend_on_many(count, COMPARED_PER_STEP);
             self.routine(Routine::KeepDistinct(called.of.clone()), &[distinct]);
             options = distinct;
         }
-        let count = self.length(options);
+        let count = if called.of.is_compound() { self.count_entries(options, &of) } else { self.length(options) };
         self.guard(count, 1, Value::MAX, Cause::NoOptions(id));
         self.when(Test::Equal, count, 1, |b| {
-            let only = b.item(options, constant(0));
+            let only = b.option_at(options, constant(0), &called.of);
             b.give_back(only);
         });
         options
     }
 
     /// The index of the option that this way chooses. Without a way, any is as likely as another.
-    fn choose(&mut self, id: ChoiceId, called: &Callable, options: Operand, way: Option<&Way>) -> Operand {
+    fn choose(
+        &mut self,
+        id: ChoiceId,
+        called: &Callable,
+        [listed, options]: [Operand; 2],
+        way: Option<&Way>,
+    ) -> Operand {
         let Some(way) = way else {
             let count = self.length(options);
             return self.draw(DrawKind::Item, count, options);
@@ -163,7 +188,10 @@ impl Builder<'_, '_> {
             }
             let count = b.length(options);
             b.spend_on_many(count, 8);
-            let index = b.compute(Op::routine(Routine::Find(called.of.clone())), &[options, answer]);
+            let index = match called.of.is_compound() {
+                true => b.find_entry(listed, answer, &called.of),
+                false => b.compute(Op::routine(Routine::Find(called.of.clone())), &[options, answer]),
+            };
             b.when(Test::Less, index, 0, |b| b.fail(Cause::NoSuchOption(id), &[answer]));
             index
         })
@@ -175,6 +203,7 @@ impl Builder<'_, '_> {
         self.spend(steps);
         self.clear(ties);
         self.each_item(items, |b, option, pass| {
+            let option = b.as_option(option, &called.of);
             let worth = b.with_slot(called.option, option, |b| b.expr(worth));
             b.require(Test::AtMost, best, worth, pass.next);
             b.when(Test::NotEqual, worth, best, |b| b.clear(ties));
@@ -224,6 +253,7 @@ impl Builder<'_, '_> {
         let (choice, player) = (&self.game.choices[id], self.take_values(id));
         let Some(called) = choice.called() else { return self.word_offer(id) };
         let option = self.parameter();
+        let option = self.at_site(choice.site, |b| b.as_option(option, &called.of));
         self.at_site(choice.site, |b| match (&called.label, &called.of) {
             (Some(label), _) => {
                 b.with_slot(called.option, option, |b| b.as_seen_by(player, |b| b.template(label, &[])))
@@ -232,8 +262,19 @@ impl Builder<'_, '_> {
                 b.routine(Routine::WriteText(text.into()), &[])
             }),
             // Where a square is only a number, that is what a person would type.
-            (None, Type::Square) if b.game.board.as_ref().is_some_and(|board| board.maps.is_empty()) => {
+            (None, Type::Square)
+                if b.game.board.as_ref().is_some_and(|board| board.maps.is_empty() && board.names.is_empty()) =>
+            {
                 b.routine(Routine::WriteValue(Type::Int, Default::default()), &[option])
+            }
+            (None, Type::Record(id)) => {
+                for (index, (name, of)) in b.game.types.records[*id].0.iter().enumerate() {
+                    let separator = if index == 0 { "" } else { ", " };
+                    b.routine(Routine::WriteText(format!("{separator}{} ", name.replace('_', " "))), &[]);
+                    let own = b.new_list();
+                    let field = b.read_nested(&ir::Op::RecordField(index), &[option], own, &called.of);
+                    b.routine(Routine::WriteValue(of.clone(), Default::default()), &[field]);
+                }
             }
             (None, of) => b.routine(Routine::WriteValue(of.clone(), Default::default()), &[option]),
         });

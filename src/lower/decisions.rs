@@ -4,7 +4,7 @@
 use super::builder::Builder;
 use super::{TERMS_PER_STEP, constant};
 use crate::flat::{BlockId, DrawKind, Operand, Pure, Register, Routine, Test};
-use crate::ir::{ChoiceId, ChoiceKind, Expr, NONE, Offer, Policy, RuleId, Type, Value};
+use crate::ir::{ChoiceId, ChoiceKind, Expr, NONE, Offer, Op, Policy, RuleId, Type, Value};
 
 /// A decision whose rules are being lowered.
 pub struct Decision {
@@ -58,7 +58,15 @@ impl Builder<'_, '_> {
         let firing = self.new_block();
         self.fall_into(firing);
         self.decision.iter_mut().for_each(|decision| decision.firings.push((rule.0.into(), firing)));
-        variable.into()
+        let rule = &self.game.rules[rule];
+        let offered = rule.offer.as_ref().and_then(|offer| offer.items.as_ref());
+        match (&rule.pick, offered) {
+            (Some((_, Expr::Op(Op::Opened(own, of), ..))), Some((_, offered))) => {
+                let source = Vec::from_iter(offered.own_list().map(|list| constant(list.handle())));
+                self.follow(variable.into(), of.item().unwrap_or(of), constant(own.handle()), &source)
+            }
+            _ => variable.into(),
+        }
     }
 
     /// No rule applies. `offer_all` calls `list_offer` for each rule that the player has. It goes on at `done`.
@@ -101,9 +109,18 @@ impl Builder<'_, '_> {
             let Some((_, items)) = &offer.items else {
                 return [rule_id, constant(0)].into_iter().for_each(|part| b.push(options, part));
             };
-            let (items, distinct) = (b.expr(items), b.new_list());
-            b.replace(distinct, items);
-            b.routine(Routine::KeepDistinct(Type::Int), &[distinct]);
+            let listed = b.expr(items);
+            let distinct = if let Expr::Op(Op::Opened(own, of), ..) = items {
+                let distinct = constant(own.handle());
+                b.copy_into(distinct, listed, of);
+                b.routine(Routine::KeepDistinct(of.item().unwrap_or(of).clone()), &[distinct]);
+                b.references(distinct, of)
+            } else {
+                let distinct = b.new_list();
+                b.replace(distinct, listed);
+                b.routine(Routine::KeepDistinct(Type::Int), &[distinct]);
+                distinct
+            };
             let items = b.items_of(distinct);
             b.each_item(items, |b, item, _| [rule_id, item].into_iter().for_each(|part| b.push(options, part)));
         });
@@ -123,6 +140,10 @@ impl Builder<'_, '_> {
         self.switch(rule, offers, |b, index, offer| {
             b.at_site(game.rules[index as usize].site, |b| {
                 b.scoped(|b| {
+                    let picked = match &offer.items {
+                        Some((_, Expr::Op(Op::Opened(_, of), ..))) => b.as_option(picked, of.item().unwrap_or(of)),
+                        _ => picked,
+                    };
                     b.bindings.extend(offer.items.iter().map(|(slot, _)| (*slot, picked)));
                     b.template(&offer.label, &[]);
                 })

@@ -33,6 +33,14 @@ impl Builder<'_, '_> {
                 (constant(1), self.length(faces))
             }
         };
+        if let Some(rolls) = die.script {
+            // A scenario's own script comes first.
+            let script = self.of_die(id, DieCell::Script);
+            self.when(Test::Less, script, 0, |b| {
+                let rolls = b.formula(rolls);
+                b.set(b.die_cell(id, DieCell::Script), rolls);
+            });
+        }
         let count = self.formula(die.count);
         self.at_site(die.site, |b| {
             let sides = b.count_between(lowest, highest);

@@ -72,13 +72,22 @@ impl Builder<'_, '_> {
 
     fn nested_event(&mut self, id: EventId, watch: Watch) {
         let effects = &self.lowering.effects.events[id];
-        let held = if effects.is_recursive { held_lists(self.game, effects) } else { Vec::new() };
+        let mut held = if effects.is_recursive { held_lists(self.game, effects) } else { Vec::new() };
+        // The lists that it is given are its caller's, which may fill them again while it runs.
+        let given = self.game.events[id].values.iter().filter(|(_, of, _)| effects.is_recursive && of.is_compound());
+        let copies: Vec<_> = given.map(|(.., slot)| (*slot, self.lowering.new_list(Vec::new()))).collect();
+        held.extend(copies.iter().map(|(_, copy)| *copy));
         if effects.is_recursive {
             let depth = self.add_to(Cell::DEPTH, 1);
             self.guard(depth, Value::MIN, Value::from(limits::EVENT_DEPTH), Cause::EventDepth);
         }
         if !held.is_empty() {
             self.routine(Routine::SaveLists(held.clone()), &[]);
+        }
+        for (slot, copy) in copies {
+            let (given, copy) = (self.expr(&Expr::slot(slot)), constant(copy.handle()));
+            self.replace(copy, given);
+            self.bindings.push((slot, copy));
         }
         self.rules(id, watch);
         self.test_endings(&effects.endings);
@@ -245,7 +254,13 @@ impl Builder<'_, '_> {
         let rule = &self.game.rules[id];
         self.require_that(&rule.when, skipped);
         let mut picked = constant(0);
-        if let Some((_, list)) = &rule.pick {
+        if let Some((_, opened @ Expr::Op(ir::Op::Opened(own, of), ..))) = &rule.pick {
+            let list = self.expr(opened);
+            let count = self.count_entries(list, of);
+            self.require(Test::NotEqual, count, 0, skipped);
+            let index = self.draw(DrawKind::Number, count, constant(0));
+            picked = self.open_item(list, of, index, constant(own.handle()));
+        } else if let Some((_, list)) = &rule.pick {
             let list = self.expr(list);
             let length = self.length(list);
             self.require(Test::NotEqual, length, 0, skipped);
@@ -305,6 +320,10 @@ fn held_lists(game: &ir::Game, effects: &Effects) -> Vec<ListId> {
     let mut hold = |list: &Expr| list.visit(&mut |part| held.extend(part.own_list()));
     for rule in effects.rules().map(|rule| &game.rules[rule]).filter(|rule| raises_events(&rule.body)) {
         rule.each.iter().for_each(|(_, list)| hold(list));
+        rule.pick
+            .iter()
+            .filter(|(_, list)| matches!(list, Expr::Op(ir::Op::Opened(..), ..)))
+            .for_each(|(_, list)| hold(list));
         visit_all(&rule.body, &mut |statement| {
             if let Stmt::For(_, list, ..) | Stmt::Set(Place::Slot(_), list) = statement {
                 hold(list);

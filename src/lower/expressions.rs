@@ -124,16 +124,24 @@ impl Builder<'_, '_> {
             }
             Expr::Op(Op::And | Op::Or | Op::Contains | Op::SameItems, ..) => self.truth(expr),
             Expr::Op(Op::If, parts, _) => self.either(&parts[0], &parts[1], &parts[2]),
-            Expr::Op(Op::Let(slot), parts, _) => {
+            Expr::Op(Op::Let(slot) | Op::LivingOf(slot), parts, _) => {
                 let value = self.expr(&parts[0]);
                 self.with_slot(*slot, value, |b| b.expr(&parts[1]))
             }
+            Expr::Op(Op::MaybeNowhere | Op::Opened(..) | Op::Entry(_) | Op::Spread, inner, _) => self.expr(&inner[0]),
+            Expr::Op(Op::Select(own, of), parts, at) => {
+                self.at(*at, |b| b.select_items(constant(own.handle()), of, [&parts[0], &parts[1]]))
+            }
             Expr::Op(Op::Choose(id), values, at) => self.at(*at, |b| b.call_choice(*id, values)),
-            Expr::Op(Op::Length, list, _) => self.length_of(&list[0]),
+            Expr::Op(Op::Length, list, _) if list.len() == 1 => self.length_of(&list[0]),
             Expr::Op(op, operands, at) if op.changes_a_list() => self.at(*at, |b| b.change_list(op, operands)),
             Expr::Op(op, operands, at) => self.at(*at, |b| {
-                let values = b.exprs(operands);
-                b.operation(op, &values)
+                let marked = super::nested::split_marker(operands);
+                let values = b.exprs(marked.map_or(operands, |(others, ..)| others));
+                match marked {
+                    Some((_, own, of)) => b.read_nested(op, &values, own, of),
+                    None => b.operation(op, &values),
+                }
             }),
             Expr::Query(query) if query.fold == Fold::Any => self.truth(expr),
             Expr::Query(query) => self.at(query.written, |b| b.query(query)),
@@ -164,6 +172,12 @@ impl Builder<'_, '_> {
                 let count = self.player_count();
                 self.guard(seat, 1, count, Cause::NoSeat);
                 seat
+            }
+            (Op::AsText(is_for_input), &[number]) => {
+                let most = Value::pow(10, crate::limits::DIGITS as u32) - 1;
+                self.guard(number, -most, most, Cause::OutOfRange("a number that is made into text"));
+                self.spend(1);
+                self.compute(flat::Op::routine(flat::Routine::AsText(*is_for_input)), &[number])
             }
             (Op::Neighbour(direction), &[player]) => self.neighbour(player, *direction),
             (Op::WithRole(list), &[role]) => self.holders(role, constant(list.handle())),

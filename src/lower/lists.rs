@@ -66,6 +66,28 @@ impl Builder<'_, '_> {
                 self.replace(own, list);
                 self.shuffle(own);
             }
+            (Op::Reversed(_), &[list]) => {
+                let length = self.length(list);
+                let last = self.subtract(length, 1);
+                self.spend(length);
+                self.clear(own);
+                self.repeat(length, |b, pass| {
+                    let index = b.subtract(last, pass.index);
+                    let item = b.item(list, index);
+                    b.push(own, item);
+                });
+            }
+            (Op::Ranks(_, of), &[keys]) => self.ranks(own, keys, of),
+            (Op::Subsets(_, of), [list, sum @ ..]) => self.subsets(own, *list, sum, of),
+            (Op::Pack(_, of), &[value]) => self.copy_into(own, value, of),
+            (Op::References(_, of), &[list]) => _ = self.make(flat::Packing::References, of, &[own, list]),
+            (Op::Follow(_, of), &[reference]) => return self.follow(reference, of, own, &[]),
+            (Op::Occurrences(of), &[item, list]) => return self.occurrences(item, list, of),
+            (Op::Recall(of), &[item, list]) => {
+                let times = self.occurrences(item, list, of);
+                self.push_entry(list, item, of.item().unwrap_or(of));
+                return times;
+            }
             _ => self.fail(Cause::Declared("this game was checked only for reading".into()), &[]),
         }
         own
@@ -82,9 +104,13 @@ impl Builder<'_, '_> {
             Some(((place, row), at)) => self.at(at, |b| b.read(place, row)),
             None => self.expr(&operands[0]),
         };
-        let values = self.exprs(&operands[1..]);
+        let marked = super::nested::split_marker(operands);
+        let values = self.exprs(&marked.map_or(operands, |(others, ..)| others)[1..]);
         let mut result = list;
         match (op, values.as_slice()) {
+            _ if marked.is_some() => {
+                marked.into_iter().for_each(|(_, own, of)| result = self.change_nested(op, list, &values, own, of))
+            }
             (Op::Append, &[item]) => {
                 self.make_room(list, constant(1));
                 self.push(list, item);
@@ -117,7 +143,7 @@ impl Builder<'_, '_> {
         self.spend(count);
     }
 
-    fn append_all(&mut self, list: Operand, items: Items) {
+    pub fn append_all(&mut self, list: Operand, items: Items) {
         self.make_room(list, items.count);
         self.each_item(items, |b, item, _| b.push(list, item));
     }

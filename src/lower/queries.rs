@@ -19,6 +19,8 @@ enum Source {
     List(Operand),
     /// The numbers from this one up.
     From(Operand),
+    /// A list of lists or records, and the list that takes each in turn.
+    Entries(Operand, Operand),
 }
 
 impl Items {
@@ -67,13 +69,24 @@ impl Builder<'_, '_> {
             let ends = self.exprs(ends);
             return self.at(*at, |b| b.numbers(ends[0], ends[1]));
         }
-        let list = self.expr(list);
-        self.items_of(list)
+        let value = self.expr(list);
+        match list {
+            Expr::Op(Op::Opened(own, of), ..) => {
+                Items { source: Source::Entries(value, constant(own.handle())), count: self.count_entries(value, of) }
+            }
+            _ => self.items_of(value),
+        }
     }
 
     pub fn each_item(&mut self, items: Items, body: impl FnOnce(&mut Self, Operand, Pass)) {
+        let position = matches!(items.source, Source::Entries(..)).then(|| self.variable(0));
         self.repeat(items.count, |b, pass| {
             let item = match items.source {
+                Source::Entries(list, own) => {
+                    let (item, next) = b.open_entry(list, position.map_or(pass.index, Into::into), own);
+                    position.into_iter().for_each(|position| b.assign(position, next));
+                    item
+                }
                 Source::List(list) => b.item(list, pass.index),
                 Source::From(first) => b.add(pass.index, first),
             };
@@ -83,7 +96,16 @@ impl Builder<'_, '_> {
 
     pub fn length_of(&mut self, list: &Expr) -> Operand {
         match list {
-            Expr::Query(query) if matches!(query.fold, Fold::Collect(_)) => self.at(query.written, |b| b.count(query)),
+            Expr::Query(query)
+                if matches!(query.fold, Fold::Collect(_)) && !matches!(query.value, Expr::Op(Op::Spread, ..)) =>
+            {
+                self.at(query.written, |b| b.count(query))
+            }
+            // One who is choosing may have to see the players as they were before a sealed answer.
+            Expr::Op(Op::LivingOf(_), parts, _) if self.viewer.is_none() || self.lowering.sealed.is_empty() => {
+                let camp = self.expr(&parts[0]);
+                self.headcount(camp)
+            }
             _ => self.items(list).count,
         }
     }
@@ -96,12 +118,19 @@ impl Builder<'_, '_> {
         }
         let is_list_safe = || {
             !raises_events(body)
+                && !revives(body)
                 && !any_statement(body, |statement| statement.expressions().into_iter().any(Expr::changes_a_list))
         };
         let items = match list {
             Expr::Op(Op::Copy(_), original, _) if is_list_safe() && !matches!(original[0], Expr::Op(..)) => {
                 self.items(&original[0])
             }
+            Expr::Op(opened @ Op::Opened(..), inner, at) => match &inner[0] {
+                Expr::Op(Op::Copy(_), original, _) if is_list_safe() && !matches!(original[0], Expr::Op(..)) => {
+                    self.items(&Expr::Op(opened.clone(), original.clone(), *at))
+                }
+                _ => self.items(list),
+            },
             Expr::Query(query) if matches!(query.fold, Fold::Collect(_)) && can_share_a_loop(query, body) => {
                 return self.each_match(query, |b, _, this| {
                     let item = b.expr(&query.value);
@@ -137,6 +166,11 @@ impl Builder<'_, '_> {
             Source::List(_) if query.filter.changes_a_list() || query.value.changes_a_list() => {
                 self.spend_on_many(items.count, 64);
                 self.copy_of(items)
+            }
+            Source::Entries(list, own) if query.filter.changes_a_list() || query.value.changes_a_list() => {
+                let copy = self.new_list();
+                self.replace(copy, list);
+                Items { source: Source::Entries(copy, own), ..items }
             }
             _ => items,
         }
@@ -181,7 +215,14 @@ impl Builder<'_, '_> {
             Fold::Sum => self.reduce(query, Arithmetic::Add, 0),
             Fold::Min => self.reduce(query, Arithmetic::Min, Value::MAX),
             Fold::Max => self.reduce(query, Arithmetic::Max, Value::MIN),
-            Fold::Collect(list) => self.fill(query, list, |b, list, _, value| b.push(list, value)),
+            Fold::Collect(list) => self.fill(query, list, |b, list, _, value| match &query.value {
+                Expr::Op(Op::Entry(of), ..) => b.push_entry(list, value, of),
+                Expr::Op(Op::Spread, ..) => {
+                    let items = b.items_of(value);
+                    b.append_all(list, items);
+                }
+                _ => b.push(list, value),
+            }),
             Fold::Most(list) => self.extremes(query, list, true),
             Fold::Least(list) => self.extremes(query, list, false),
             Fold::Sorted(list) => {
@@ -245,6 +286,10 @@ impl Builder<'_, '_> {
     }
 }
 
+fn revives(body: &[Stmt]) -> bool {
+    any_statement(body, |statement| statement.writes_column(crate::ir::Table::Players, crate::ir::Column::ALIVE))
+}
+
 /// Whether the body can run as each item is found, and nobody could tell: the query only compares values that
 /// exist, and the body changes none of them.
 fn can_share_a_loop(query: &Query, body: &[Stmt]) -> bool {
@@ -261,5 +306,9 @@ fn can_share_a_loop(query: &Query, body: &[Stmt]) -> bool {
         Expr::Get(place) => is_written(place),
         _ => true,
     };
-    is_everything && !query.filter.contains(could_tell) && !query.value.contains(could_tell) && !raises_events(body)
+    is_everything
+        && !query.filter.contains(could_tell)
+        && !query.value.contains(could_tell)
+        && !raises_events(body)
+        && !revives(body)
 }

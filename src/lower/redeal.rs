@@ -28,6 +28,7 @@ impl Builder<'_, '_> {
                 self.list_holders();
             }
         }
+        self.count_heads();
         for (place, variable) in secrets.iter().filter(|(_, variable)| !variable.starts.is_empty()) {
             self.give_starting_values(*place, variable, false, Some(player));
         }
@@ -39,10 +40,10 @@ impl Builder<'_, '_> {
     }
 
     fn wipe(&mut self, place: Place, variable: &Variable, row: Operand) {
-        if variable.of.item().is_some() {
+        if variable.of.is_compound() {
             let list = self.read(place, row);
-            self.clear(list);
-        } else if place == Place::Column(Table::Players, Column::SQUARE) {
+            self.copy_into(list, constant(variable.of.blank()), &variable.of);
+        } else if place == Place::Column(Table::Players, Column::SQUARE) && !self.has_outside() {
             self.write(place, row, self.first_square());
         } else {
             self.write(place, row, constant(variable.of.blank()));

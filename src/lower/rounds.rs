@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::events::{Occasion, Watch};
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::flat::{BlockId, Bounds, Cause, Cell, FunctionId, Note, Op, Operand, Pure, SPARE_COUNTERS, Test};
-use crate::ir::{Column, EventId, ListId, NONE, Phase, SiteId, Slot, Table, Value};
+use crate::ir::{Column, EventId, Expr, ListId, NONE, Phase, SiteId, Slot, Table, Value};
 
 /// Passing a player over costs as much as this many terms, at least.
 const TERMS_PER_PLAYER: u64 = 8;
@@ -87,7 +87,16 @@ impl Builder<'_, '_> {
         let terms_each = (self.game.formulas[phase.when].expr.size() % TERMS_PER_STEP).max(TERMS_PER_PLAYER);
         let terms = self.pure(Pure::Multiply, players.count, terms_each as Value);
         self.spend_on_many(terms, TERMS_PER_STEP as Value);
-        self.each_item(players, |b, player, pass| {
+        let goes_round = self.game.changes_order && formula.expr == Expr::list(ListId::PLAYERS);
+        let due = (goes_round && !phase.turns).then(|| self.seat_due()).map(|seat| self.variable(seat));
+        self.each_item(players, |b, mut player, pass| {
+            if let Some(due) = due {
+                player = b.variable(due).into();
+                let next = b.seat_beside(player, 1);
+                b.assign(due, next);
+            } else if goes_round {
+                player = b.come_to_next_seat();
+            }
             if players.may_hold_nobody() {
                 b.require(Test::Less, 0, player, pass.next);
             }

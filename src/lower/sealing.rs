@@ -13,7 +13,7 @@ impl Lowering<'_> {
         let places = Sealed::of(self.game).places;
         for (place, variable) in Place::all(self.game) {
             let Some(&is_own_row_open) = places.get(&place) else { continue };
-            let before = variable.of.item().is_none().then(|| self.new_list(Vec::new()));
+            let before = (!variable.of.is_compound()).then(|| self.new_list(Vec::new()));
             self.sealed.push(SealedPlace { place, before, is_own_row_open });
         }
         self.living_before = places.contains_key(&ALIVE).then(|| self.new_list(Vec::new()));

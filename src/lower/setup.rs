@@ -17,11 +17,16 @@ impl Lowering<'_> {
         let mut stages = vec![self.function(|b| (0..game.dice.len()).for_each(|die| b.ready_die(die.into())))];
         if let Some(board) = &game.board {
             stages.push(self.function(|b| b.place_tiles(board, given.contains(&TILES))));
-            stages.push(self.function(|b| b.put_players_on_the_board()));
+            if !board.has_outside {
+                stages.push(self.function(|b| b.put_players_on_the_board()));
+            }
         }
         if let Some(deal) = &game.deal {
             stages.push(self.function(|b| b.deal(deal)));
             stages.push(self.function(|b| b.list_holders()));
+        }
+        if game.headcounts.is_some() {
+            stages.push(self.function(|b| b.count_heads()));
         }
         for (place, variable) in Place::all(game) {
             // A value that everyone has is in the tables already.
@@ -187,9 +192,9 @@ impl Builder<'_, '_> {
                 self.require(Test::Equal, own, wanted, earlier);
             }
             let value = self.formula(*formula);
-            if variable.of.item().is_some() {
+            if variable.of.is_compound() {
                 let list = self.read(place, row);
-                self.replace(list, value);
+                self.copy_into(list, value, &variable.of);
             } else {
                 self.write(place, row, value);
             }

@@ -5,7 +5,7 @@ use super::effects::size;
 use super::events::Occasion;
 use super::{Shared, TERMS_PER_STEP};
 use crate::flat::{BlockId, Cause, Operand, Pure};
-use crate::ir::{Arithmetic, Expr, Place, Stmt, Type, Value};
+use crate::ir::{Arithmetic, Column, Expr, Place, Slot, Stmt, Table, Type, Value};
 
 /// Where `stop` and `break` jump to.
 #[derive(Clone, Copy)]
@@ -91,6 +91,7 @@ impl Builder<'_, '_> {
     fn assignment(&mut self, place: &Place, operation: Option<Arithmetic>, value: &Expr) {
         let mut value = self.expr(value);
         if let Place::Slot(slot) = place
+            && slot.0 >= Slot::RESERVED
             && self.game.variable(place).is_none()
         {
             let Some(Operand::Register(variable)) = self.bound(*slot) else {
@@ -103,6 +104,9 @@ impl Builder<'_, '_> {
             return self.assign(variable, value);
         }
         let (target, row) = self.locate(place);
+        if matches!(place, Place::Field(Table::Players, Column::ALIVE, ..)) {
+            return self.at(place.written(), |b| b.revive(row));
+        }
         if let Some(operation) = operation {
             let old = self.at(place.written(), |b| b.read(target, row));
             value = self.arithmetic(operation, old, value);

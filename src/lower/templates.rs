@@ -113,7 +113,14 @@ impl Builder<'_, '_> {
 
     pub fn write_traced(&mut self, place: Place, row: Operand, value: Operand) {
         let old = if self.records_changes() { self.read(place, row) } else { constant(0) };
+        let is_counted = matches!(place, Place::Column(Table::Players, Column::ALIVE | Column::CAMP));
+        if is_counted {
+            self.count_in(row, -1);
+        }
         self.write(place, row, value);
+        if is_counted {
+            self.count_in(row, 1);
+        }
         self.note(Note::Changed(place), &[row, old, value]);
     }
 

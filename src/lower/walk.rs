@@ -5,28 +5,76 @@ use std::sync::Arc;
 use super::builder::Builder;
 use super::constant;
 use super::events::{Occasion, Watch};
-use crate::flat::{BlockId, Note, Op, Operand, Pure, Register, Test};
-use crate::ir::{BoardShape, Column, EnumId, EventId, NONE, PastEnd, Table, Value};
+use crate::flat::{BlockId, Cell, Note, Op, Operand, Pure, Register, Test};
+use crate::ir::{BoardShape, Column, EnumId, EventId, NONE, PastEnd, Slot, Table, Value};
 
 impl Builder<'_, '_> {
     /// Raises `enter` on each square and `land` on the last.
     pub fn walk(&mut self) {
         let (player, steps, done) = (self.parameter(), self.parameter(), self.new_block());
         self.require_alive(player, done);
-        let from = self.load(Table::Players, Column::SQUARE, player);
+        let start = self.load(Table::Players, Column::SQUARE, player);
+        let from = self.set_out(player, start, steps, done);
         let (walked, to) = self.plan_walk(player, from, steps, done);
         self.note(Note::Walk, &[player, steps, walked]);
+        let outer = self.begin_move(start, steps);
+        let stopped = if outer.is_empty() { done } else { self.new_block() };
         if self.lowering.effects.events[EventId::ENTER].is_idle() {
             self.spend(1);
             if self.is_measured(EventId::ENTER) {
-                self.enter_each_square(player, from, steps, walked, done);
+                self.enter_each_square(player, from, steps, walked, stopped);
             }
         } else {
             self.spend(walked);
-            self.enter_each_square(player, from, steps, walked, done);
+            self.enter_each_square(player, from, steps, walked, stopped);
+        }
+        if self.game.reads_move && self.past_end() == Some(PastEnd::Bounce) {
+            let last = self.last_square();
+            let room = self.subtract(last, from);
+            self.when(Test::Less, room, steps, |b| b.set(Cell::of_slot(Slot::MOVE_DIRECTION), -1));
         }
         self.visit(EventId::LAND, player, to);
+        if !outer.is_empty() {
+            self.fall_into(stopped);
+            self.end_move(outer);
+        }
         self.fall_into(done);
+    }
+
+    /// The square that a walk counts from. One who is off the board is just before the first, and cannot go back.
+    fn set_out(&mut self, player: Operand, square: Operand, steps: Operand, done: BlockId) -> Operand {
+        if !self.has_outside() {
+            return square;
+        }
+        self.when(Test::Equal, square, NONE, |b| {
+            b.when(Test::AtMost, steps, 0, |b| {
+                b.note(Note::Walk, &[player, steps, constant(0)]);
+                b.jump(done);
+            })
+        });
+        let before_first = self.subtract(self.first_square(), 1);
+        self.pure(Pure::Max, square, before_first)
+    }
+
+    /// Sets the fields of `move`, if anything reads them. Gives those of the move that this one is inside.
+    fn begin_move(&mut self, from: Operand, steps: Operand) -> Vec<(Cell, Operand)> {
+        if !self.game.reads_move {
+            return Vec::new();
+        }
+        let steps = self.pure(Pure::Max, steps, -Value::MAX);
+        let (back, at_most_one) = (self.subtract(0, steps), self.pure(Pure::Min, steps, 1));
+        let (length, direction) = (self.pure(Pure::Max, steps, back), self.pure(Pure::Max, at_most_one, -1));
+        let fields = [(Slot::MOVE_FROM, from), (Slot::MOVE_STEPS, length), (Slot::MOVE_DIRECTION, direction)];
+        let replace = |(slot, value)| {
+            let (cell, outer) = (Cell::of_slot(slot), self.get(Cell::of_slot(slot)));
+            self.set(cell, value);
+            (cell, outer)
+        };
+        fields.into_iter().map(replace).collect()
+    }
+
+    fn end_move(&mut self, outer: Vec<(Cell, Operand)>) {
+        outer.into_iter().for_each(|(cell, value)| self.set(cell, value));
     }
 
     /// Raises `land` where the player stands.
@@ -35,7 +83,12 @@ impl Builder<'_, '_> {
         self.spend(1);
         self.require_alive(player, done);
         let square = self.load(Table::Players, Column::SQUARE, player);
+        if self.has_outside() {
+            self.require(Test::NotEqual, square, NONE, done);
+        }
+        let outer = self.begin_move(square, constant(0));
         self.raise(EventId::LAND, Occasion::Visit, &[player, square]);
+        self.end_move(outer);
         self.fall_into(done);
     }
 
@@ -129,6 +182,10 @@ impl Builder<'_, '_> {
         let (square, still_left) = (self.next_square(before, is_forward), self.subtract(left, passed));
         self.assign(at, square);
         self.assign(left, still_left);
+        if self.game.reads_move {
+            let direction = self.compute(Op::Select, &[is_forward.into(), constant(1), constant(-1)]);
+            self.set(Cell::of_slot(Slot::MOVE_DIRECTION), direction);
+        }
         self.visit(EventId::ENTER, player, square);
         self.leave_if_disturbed(Watch::Mover(player, square), done);
         self.jump(again);
@@ -139,7 +196,9 @@ impl Builder<'_, '_> {
     /// see every square.
     fn clear_ahead(&mut self, square: Operand, left: Operand, is_forward: Register) -> Operand {
         let is_seen = self.records_changes() || !self.game.watches.is_empty() || self.is_measured(EventId::ENTER);
-        let Some(tiles) = self.lowering.effects.events[EventId::ENTER].only_tiles().filter(|_| !is_seen) else {
+        let Some(tiles) =
+            self.lowering.effects.events[EventId::ENTER].only_tiles().filter(|_| !is_seen && !self.has_outside())
+        else {
             return constant(0);
         };
         let has_rules = (NONE..self.game.members(EnumId::TILE).len() as Value).map(|tile| tiles.contains_key(&tile));

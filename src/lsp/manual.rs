@@ -20,7 +20,7 @@ struct Table {
     rows: Vec<Row>,
 }
 
-/// The first and the last cell.
+/// The first cell, and the last that is not a cost.
 struct Row {
     subject: &'static str,
     meaning: &'static str,
@@ -28,9 +28,10 @@ struct Row {
 
 impl Table {
     fn parse(paragraph: &'static str) -> Option<Self> {
+        let costs = usize::from(paragraph.lines().next()?.ends_with("| cost |"));
         let mut rows = paragraph.lines().filter_map(|line| {
             let cells = line.strip_prefix('|')?.strip_suffix('|')?;
-            Some(Row { subject: cells.split('|').next()?.trim(), meaning: cells.rsplit('|').next()?.trim() })
+            Some(Row { subject: cells.split('|').next()?.trim(), meaning: cells.rsplit('|').nth(costs)?.trim() })
         });
         Some(Self { heading: rows.next()?.subject, rows: rows.skip(1).collect() })
     }

@@ -15,7 +15,7 @@ pub type Table = IndexMap<At<String>, At<Data>>;
 /// Tables that may be written as just the value of one key.
 const SHORT_FORMS: &[(&str, &str)] = &[
     ("params.*", "value"),
-    ("state.game|player|square|pair.*", "value"),
+    ("state.game|player|square|pair|camp.*", "value"),
     ("tiles|camps|roles.*.params|state.*", "value"),
     ("strategies.*.params.*", "value"),
     ("strategies.*.choices.*", "usual"),

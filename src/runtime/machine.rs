@@ -10,7 +10,7 @@ use super::list::List;
 use super::observer::Observer;
 use super::{Audience, Chance, Fallible, Fault, Pause, Shape, State, Stream};
 use crate::flat::{Cause, Cell, DieCell, Place, Program};
-use crate::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Value};
+use crate::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Type, Value};
 use crate::limits;
 
 #[derive(Clone)]
@@ -157,17 +157,21 @@ impl Machine {
 
     /// The texts of a square's name and title, on a board that has them.
     pub fn square_names(&self, square: Value) -> Option<(Value, Value)> {
-        self.map()?.squares.get((square - self.squares().start()) as usize).copied()
+        let index = (square - self.squares().start()) as usize;
+        match self.map() {
+            Some(map) => map.squares.get(index).copied(),
+            None => self.game.board.as_ref()?.names.get(index).filter(|name| **name != 0).map(|name| (*name, *name)),
+        }
     }
 
     pub fn script(&mut self, die: DieId) -> &mut Value {
         &mut self.state.values[Cell::of_die(&self.game, die, DieCell::Script)]
     }
 
-    /// From here on, dice are thrown by chance.
+    /// From here on, dice are thrown by chance, unless the rule file scripts them.
     pub fn drop_scripts(&mut self) {
         for die in (0..self.game.dice.len()).map(DieId::from) {
-            if std::mem::replace(self.script(die), NONE) != NONE {
+            if self.game.dice[die].script.is_none() && std::mem::replace(self.script(die), NONE) != NONE {
                 self.state.values[Cell::of_die(&self.game, die, DieCell::HasPeeked)] = 0;
             }
         }
@@ -249,28 +253,31 @@ impl Machine {
         Ok(())
     }
 
-    /// Each list in the state becomes one of its own, because those of the input must not change.
+    /// Each list and record in the state becomes one of its own, because those of the input must not change.
     pub fn give_lists_room(&mut self) -> Fallible<()> {
         self.state.first_state_list = self.state.lists.len();
         let game = self.game.clone();
-        for (index, _) in game.globals.iter().enumerate().filter(|(_, variable)| variable.of.item().is_some()) {
-            self.give_list_room(Cell::of_slot(Slot::global(index)).index())?;
+        for (index, variable) in game.globals.iter().enumerate().filter(|(_, variable)| variable.of.is_compound()) {
+            self.give_list_room(Cell::of_slot(Slot::global(index)).index(), &variable.of)?;
         }
         for table in [Table::Squares, Table::Players, Table::Pairs] {
-            for (column, _) in
-                game.columns(table).iter().enumerate().filter(|(_, variable)| variable.of.item().is_some())
+            for (column, variable) in
+                game.columns(table).iter().enumerate().filter(|(_, variable)| variable.of.is_compound())
             {
                 let start = self.state.shapes[table as usize].column(column.into()).start;
-                self.rows(table).try_for_each(|row| self.give_list_room(start + row as usize))?;
+                self.rows(table).try_for_each(|row| self.give_list_room(start + row as usize, &variable.of))?;
             }
         }
         Ok(())
     }
 
-    fn give_list_room(&mut self, address: usize) -> Fallible<()> {
-        let given = self.state.values[address];
-        self.spend(8 + self.state.list(given).len() as Value)?;
-        self.state.values[address] = self.state.new_list(self.state.list(given).to_vec());
+    fn give_list_room(&mut self, address: usize, of: &Type) -> Fallible<()> {
+        let given = super::packed(&self.state, &self.game.types, self.state.values[address], of);
+        if given.len() > limits::LIST_LENGTH {
+            return Err(Fault::of(Cause::ListLength));
+        }
+        self.spend(8 + given.len() as Value)?;
+        self.state.values[address] = self.state.new_list(given);
         Ok(())
     }
 

@@ -2,36 +2,21 @@
 
 use std::collections::HashSet;
 
+use super::packing::{self, entries};
 use super::{Executable, Fallible, Fault, Machine, State};
 use crate::flat::Routine;
-use crate::ir::{Type, Types, Value};
+use crate::ir::Value;
 
 /// Up to this many items are compared with each other, which is faster than a set.
 const FEW: usize = 24;
 
-/// The same for equal values, also if they are lists or records.
-fn contents(state: &State, types: &Types, value: Value, of: &Type) -> Vec<Value> {
-    let items = || state.list(value).iter().copied();
-    match of {
-        Type::List(item) => [items().len() as Value]
-            .into_iter()
-            .chain(items().flat_map(|value| contents(state, types, value, item)))
-            .collect(),
-        Type::Record(id) => {
-            items().zip(&types.records[*id].0).flat_map(|(value, (_, of))| contents(state, types, value, of)).collect()
-        }
-        _ => vec![value],
-    }
-}
-
-fn keep_distinct(state: &mut State, types: &Types, list: Value, of: &Type) {
-    let (count, mut kept, mut seen) = (state.list(list).len(), 0, None::<HashSet<Vec<Value>>>);
-    let is_plain = count <= FEW && !matches!(of, Type::List(_) | Type::Record(_));
+fn keep_distinct(state: &mut State, list: Value) {
+    let (count, mut kept, mut seen) = (state.list(list).len(), 0, None::<HashSet<Value>>);
     for index in 0..count {
         let item = state.list(list)[index];
-        let is_new = match is_plain {
+        let is_new = match count <= FEW {
             true => !state.list(list)[..kept].contains(&item),
-            false => seen.get_or_insert_default().insert(contents(state, types, item, of)),
+            false => seen.get_or_insert_default().insert(item),
         };
         if is_new {
             state.lists[list as usize].items_mut()[kept] = item;
@@ -46,7 +31,7 @@ impl Executable {
         if !m.observer.audience.wants(routine) {
             return Ok(0);
         }
-        let (state, types) = (&mut m.state, &self.game().types);
+        let state = &mut m.state;
         match routine {
             Routine::RemoveAt => drop(state.lists[arguments[0] as usize].remove(arguments[1] as usize)),
             Routine::RemoveSorted => {
@@ -73,16 +58,17 @@ impl Executable {
                 }
                 list.truncate(kept);
             }
-            Routine::KeepDistinct(of) => keep_distinct(state, types, arguments[0], of),
+            Routine::KeepDistinct(of) if of.is_compound() => packing::keep_distinct(state, arguments[0]),
+            Routine::KeepDistinct(_) => keep_distinct(state, arguments[0]),
             Routine::Find(of) => {
-                let is_wanted = |item: &Value| match of {
-                    Type::List(_) | Type::Record(_) => {
-                        contents(state, types, *item, of) == contents(state, types, arguments[1], of)
-                    }
-                    _ => *item == arguments[1],
+                let index = match of.is_compound() {
+                    true => entries(state.list(arguments[0])).position(|entry| entry == state.list(arguments[1])),
+                    false => state.list(arguments[0]).iter().position(|item| *item == arguments[1]),
                 };
-                return Ok(state.list(arguments[0]).iter().position(is_wanted).map_or(-1, |index| index as Value));
+                return Ok(index.map_or(-1, |index| index as Value));
             }
+            Routine::Packing(work, of) => return Ok(m.packing(*work, of, arguments)),
+            Routine::AsText(is_for_input) => return Ok(m.number_as_text(arguments[0], *is_for_input)),
             // An empty list is left in place, so that its room is used again.
             Routine::SaveLists(lists) => {
                 state.saved_lists.extend(lists.iter().map(|list| match &mut state.lists[*list] {

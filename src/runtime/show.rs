@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::{Value as Json, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Executable, Fallible, Fault, Machine};
+use super::{Executable, Fallible, Fault, Machine, parts};
 use crate::flat::{Cause, Cell, FunctionId};
 use crate::ir::{Arithmetic, Channel, NONE, Numeral, Style, TemplateId, Type, Value};
 use crate::limits;
@@ -91,7 +91,10 @@ impl Executable {
                 None => write!(text, "{value}"),
             },
             (Type::Bool, _) => write!(text, "{}", value != 0),
-            (Type::Text, _) => text.write_str(&m.texts[value as usize]),
+            (Type::Text, _) => {
+                let words = m.any_text(value).into_owned();
+                m.observer.text.write_str(&words)
+            }
             (Type::Player, _) if value == NONE => text.write_str("nobody"),
             (Type::Player, _) => Ok(self.write_player(m, value)?),
             (Type::Square, _) if value == NONE => text.write_str("nowhere"),
@@ -111,12 +114,14 @@ impl Executable {
     }
 
     fn write_items(&self, m: &mut Machine, list: Value, of: &Type, style: &Style) -> Fallible<()> {
-        let (count, inner) = (m.state.list(list).len(), Style { separator: None, ..*style });
+        let types = &self.game().types;
+        let items = Vec::from_iter(parts(&m.state, types, list, of).map(|(item, _)| item));
+        let (count, inner) = (items.len(), Style { separator: None, ..*style });
         // Otherwise the separators are paid for, as text.
         if style.separator.as_ref().is_some_and(String::is_empty) {
             m.spend((count / WRITTEN_PER_STEP) as Value)?;
         }
-        for index in 0..count {
+        for (index, item) in items.into_iter().enumerate() {
             m.observer.text.push_str(match (&style.separator, of.item()) {
                 _ if index == 0 => "",
                 (Some(separator), _) => separator,
@@ -124,11 +129,7 @@ impl Executable {
                 (_, Some(Type::Player | Type::Square | Type::List(_) | Type::Record(_))) => ", ",
                 _ => " ",
             });
-            let item = match of {
-                Type::Record(id) => &self.game().types.records[*id].0[index].1,
-                _ => of.item().unwrap_or(of),
-            };
-            self.write_value(m, m.state.list(list)[index], item, &inner)?;
+            self.write_value(m, item, types.part(of, index).unwrap_or(of), &inner)?;
         }
         Ok(())
     }
@@ -165,12 +166,12 @@ pub fn as_json(m: &Machine, value: Value, of: &Type) -> Json {
         Type::Player | Type::Square if value == NONE => Json::Null,
         Type::Int | Type::Player | Type::Square => json!(value),
         Type::Bool => json!(value != 0),
-        Type::Text => json!(m.text(value)),
+        Type::Text => json!(m.any_text(value)),
         Type::Enum(kind) => json!(m.game.types.enums[*kind].member(value).map(|member| &member.name)),
-        Type::List(item) => m.state.list(value).iter().map(|value| as_json(m, *value, item)).collect(),
+        Type::List(_) => parts(&m.state, &m.game.types, value, of).map(|(item, of)| as_json(m, item, of)).collect(),
         Type::Record(id) => {
-            let fields = m.game.types.records[*id].0.iter().zip(m.state.list(value));
-            fields.map(|((name, of), value)| (name.clone(), as_json(m, *value, of))).collect()
+            let fields = m.game.types.records[*id].0.iter().zip(parts(&m.state, &m.game.types, value, of));
+            fields.map(|((name, _), (value, of))| (name.clone(), as_json(m, value, of))).collect()
         }
     }
 }

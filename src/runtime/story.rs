@@ -60,18 +60,28 @@ impl Executable {
         let (name, from) =
             (self.show(m, player, &Type::Player)?, m.state.field(Table::Players, player, Column::SQUARE));
         let (way, squares) = (if steps < 0 { "back " } else { "" }, plural(steps.unsigned_abs(), "square"));
+        let called = |square: Value, word: &str| match m.square_names(square) {
+            _ if square == crate::ir::NONE => "off the board".to_owned(),
+            Some((_, title)) => m.text(title).to_owned(),
+            None => format!("{word}{square}"),
+        };
         if walked == 0 {
-            return Ok(format!("{name} cannot move {way}{squares}, and stays on square {from}"));
+            let place = called(from, "square ");
+            let on = if from == crate::ir::NONE { "" } else { "on " };
+            return Ok(format!("{name} cannot move {way}{squares}, and stays {on}{place}"));
         }
         let (first, last) = m.squares().into_inner();
+        let (start, from) = (called(from, ""), from.max(first - 1));
         let is_ring = self.game().board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring);
         let (by_way_of, to) = match steps {
-            _ if is_ring => ("", first + (from - first + steps.rem_euclid(last - first + 1)) % (last - first + 1)),
+            _ if is_ring => {
+                ("", first + (from - first + steps.rem_euclid(last - first + 1)).rem_euclid(last - first + 1))
+            }
             ..0 => ("", from - walked),
             _ if from + walked > last => ("to the end and back ", 2 * last - from - walked),
             _ => ("", from + walked),
         };
-        Ok(format!("{name} moves {way}{squares}, from {from} {by_way_of}to {to}"))
+        Ok(format!("{name} moves {way}{squares}, from {start} {by_way_of}to {}", called(to, "")))
     }
 
     fn word_verdict(&self, m: &mut Machine, ending: EndingId) -> Fallible<String> {
@@ -105,7 +115,7 @@ fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Val
             ("pair", &game.columns(table)[column], vec![row / width, row % width])
         }
     };
-    let is_list = variable.of.item().is_some();
+    let is_list = variable.of.is_compound();
     if m.observer.trace.cut.is_none() && (is_list || old != new) {
         let from = if is_list { Json::Null } else { as_json(m, old, &variable.of) };
         let change =

@@ -586,7 +586,7 @@ impl<'g> Walker<'g> {
                 expr.visit(&mut |part| {
                     let Expr::Get(place) = part else { return };
                     let is_own = holder(place) == Some(&Expr::slot(choice.player));
-                    if let Some(list) = game.variable(place).filter(|variable| variable.of.item().is_some())
+                    if let Some(list) = game.variable(place).filter(|variable| variable.of.is_compound())
                         && sealed.places.get(&flat::Place::of(place)).is_some_and(|is_live| !(*is_live && is_own))
                     {
                         let message = format!(

@@ -32,13 +32,15 @@ pub enum Kind {
     Query(Box<Query>),
 }
 
-/// `name in source if filter: value`
+/// `name in source if filter: value`, or `name in source if filter for query`
 #[derive(Clone, Debug)]
 pub struct Query {
     pub name: Name,
     pub source: Node,
     pub filter: Option<Node>,
     pub value: Option<Node>,
+    /// The value is a further query, whose items are this one's.
+    pub goes_on: bool,
 }
 
 impl Node {
@@ -49,7 +51,7 @@ impl Node {
             Kind::Binary(Operator::In, left, source) => {
                 let Kind::Name(text) = &left.kind else { return None };
                 let name = Name { text: text.clone(), span: left.span };
-                Some(Query { name, source: (**source).clone(), filter: None, value: None })
+                Some(Query { name, source: (**source).clone(), filter: None, value: None, goes_on: false })
             }
             _ => None,
         }

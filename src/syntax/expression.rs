@@ -1,7 +1,7 @@
 //! Parses expressions.
 
-use super::ast::{Arithmetic, Comparison, Kind, Node, Operator};
-use super::lexer::Class;
+use super::ast::{Arithmetic, Comparison, Kind, Name, Node, Operator};
+use super::lexer::{Class, token_at};
 use super::parser::{Parsed, Parser};
 use crate::diagnostics::{Problem, Span};
 
@@ -42,7 +42,7 @@ fn operator(text: &str) -> Option<(Operator, Binding)> {
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Node> {
         let node = self.tighter_than(Binding::Loosest)?;
-        let has_clause = self.continues() && (self.sees("if") || self.sees(":"));
+        let has_clause = self.continues() && (self.sees("if") || self.sees("for") || self.sees(":"));
         let Some(mut query) = has_clause.then(|| node.as_query()).flatten() else {
             return Ok(node);
         };
@@ -51,6 +51,8 @@ impl Parser<'_> {
         }
         if self.take(":") {
             query.value = Some(self.tighter_than(Binding::Loosest)?);
+        } else if self.continues() && self.take("for") {
+            (query.value, query.goes_on) = (Some(self.nested(self.lines_matter, Self::expression)?), true);
         }
         Ok(self.node(node.span, Kind::Query(Box::new(query))))
     }
@@ -148,6 +150,7 @@ impl Parser<'_> {
             (_, "true" | "false") => Kind::Bool(self.advance().text == "true"),
             (_, "(") => return self.enclosed("(", ")"),
             (_, "[") => Kind::List(self.bracketed("]", Self::expression)?),
+            (_, "{") if self.starts_a_record() => Kind::Record(self.bracketed("}", Self::record_field)?),
             (_, "if") => self.nested(false, Self::choice)?,
             _ => {
                 let name = self.name().map_err(|_| self.expected("a value"))?;
@@ -159,6 +162,18 @@ impl Parser<'_> {
             }
         };
         Ok(self.node(start, kind))
+    }
+
+    /// Any other brace is more likely a block after a missing value.
+    fn starts_a_record(&self) -> bool {
+        let name = self.second();
+        name.class == Class::Word && matches!(token_at(self.text, name.end()).text, "=" | ":")
+    }
+
+    fn record_field(&mut self) -> Parsed<(Name, Node)> {
+        let name = self.name()?;
+        self.require("=").map_err(|problem| problem.help("a record is written as in `{ from = 1, to = 38 }`"))?;
+        Ok((name, self.expression()?))
     }
 
     fn number(&mut self) -> Parsed<i64> {

@@ -247,10 +247,16 @@ fn declarations(game: &Game, written: &Written<'_>) -> Vec<Entry> {
         ("pair", game.columns(Table::Pairs)),
     ];
     let state = holders.into_iter().flat_map(|(holder, variables)| {
-        variables.iter().map(move |variable| (format!("{holder}.{}", variable.name), variable.span))
+        // The name of a camp's state says whose it is already.
+        let path = move |name: &str| if name.contains('.') { name.to_owned() } else { format!("{holder}.{name}") };
+        variables.iter().map(move |variable| (path(&variable.name), variable.span))
     });
     let functions = file.functions.keys().map(|name| (format!("functions.{name}"), name.span));
-    dice.chain(state)
+    let with_fields = file.enums.iter().filter(|(_, members)| members.as_table().is_some());
+    with_fields
+        .map(|(name, _)| (format!("enums.{name}"), name.span))
+        .chain(dice)
+        .chain(state)
         .chain(functions)
         .filter(|(_, span)| *span != Span::default())
         .map(|(name, span)| written.entry(&name, span))

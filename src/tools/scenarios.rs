@@ -239,10 +239,12 @@ impl Scenario<'_> {
         let (game, m) = (self.game, &played.machine);
         let times = |name: &str| {
             (0..game.rules.len())
-                .find(|rule| game.rule_name((*rule).into()) == name)
-                .map_or(0, |rule| m.observer.fired()[rule])
+                .filter(|rule| crate::ir::is_declared_as(game.rule_name((*rule).into()), name))
+                .map(|rule| m.observer.fired()[rule])
+                .sum::<u64>()
         };
-        for name in self.spec.fired.iter().filter(|name| times(name) == 0 && removed != Some(name.as_str())) {
+        let is_removed = |name: &str| removed.is_some_and(|removed| crate::ir::is_declared_as(removed, name));
+        for name in self.spec.fired.iter().filter(|name| times(name) == 0 && !is_removed(name)) {
             differences.push(self.differs(name.span, format!("`{name}` did not fire")));
         }
         for name in self.spec.not_fired.iter().filter(|name| times(name) > 0) {
@@ -251,7 +253,10 @@ impl Scenario<'_> {
             );
         }
         let ending = m.state.ending().map_or("none", |ending| game.ending_name(ending));
-        if let Some(wanted) = self.spec.ending.as_ref().filter(|wanted| wanted.as_str() != ending) {
+        let is_reached = |wanted: &str| {
+            wanted == ending || m.state.ending().is_some_and(|id| game.endings_called(wanted).contains(&id))
+        };
+        if let Some(wanted) = self.spec.ending.as_ref().filter(|wanted| !is_reached(wanted)) {
             differences.push(self.differs(wanted.span, format!("the ending is `{ending}`")));
         }
     }

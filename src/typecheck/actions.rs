@@ -2,13 +2,14 @@
 
 use super::builtins::{ACTIONS, FUNCTIONS, forms};
 use super::checker::{Checked, Checker, Reported};
+use super::state::present;
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{EventId, Expr, ListId, Op, Stmt, Type, Written};
+use crate::ir::{Column, EventId, Expr, ListId, Op, Place, Slot, Stmt, Table, Type, Written};
 use crate::rulefile::NameKind;
 use crate::syntax::ast::{Kind, Name, Node};
 
 impl Checker<'_> {
-    pub fn action(&mut self, name: &Name, arguments: &[Node], whole: Span) -> Checked<Stmt> {
+    pub fn action(&mut self, name: &Name, arguments: &[Node], whole: Span) -> Checked<Vec<Stmt>> {
         let span = name.span.to(arguments.last().map_or(name.span, |last| last.span));
         let action = name.text.as_str();
         let event = self.find_event(action);
@@ -22,14 +23,20 @@ impl Checker<'_> {
         {
             return self
                 .event_arguments(event, name, arguments, span)
-                .map(|values| Stmt::Raise(event, values, Written(whole)));
+                .map(|values| vec![Stmt::Raise(event, values, Written(whole))]);
         }
         let Some(forms) = forms(ACTIONS, action).filter(|_| callee.is_none()) else {
-            return self.for_its_effect(name, arguments, span);
+            return self.for_its_effect(name, arguments, span).map(|step| vec![step]);
         };
         self.require_form(name, forms, arguments.len(), span)?;
-        let first = &arguments[0];
-        Ok(match action {
+        let Some(first) = arguments.first() else {
+            self.game.changes_order = true;
+            return Ok(vec![Stmt::Set(
+                Place::Slot(Slot::IS_REVERSED),
+                Expr::op(Op::Not, [Expr::slot(Slot::IS_REVERSED)]),
+            )]);
+        };
+        Ok(vec![match action {
             "walk" => {
                 self.require_shape(name, false)?;
                 let (player, steps) = (self.expect(first, &Type::Player), self.expect(&arguments[1], &Type::Int));
@@ -40,15 +47,26 @@ impl Checker<'_> {
                 Stmt::Land(self.expect(first, &Type::Player)?, Written(whole))
             }
             "eliminate" => Stmt::Eliminate(self.expect(first, &Type::Player)?, Written(whole)),
-            _ => Stmt::Discard(self.change_list(action, first, arguments.get(1))?.written_at(whole)),
-        })
+            "revive" => {
+                let player = present(self.expect(first, &Type::Player)?, Type::Player).written_at(whole);
+                Stmt::Set(Place::Field(Table::Players, Column::ALIVE, Box::new(player), Written(whole)), Expr::TRUE)
+            }
+            "give_turn" => {
+                self.game.changes_order = true;
+                let player = present(self.expect(first, &Type::Player)?, Type::Player).written_at(whole);
+                Stmt::Set(Place::Slot(Slot::NEXT_SEAT), player)
+            }
+            _ => return self.scoped(|checker| checker.change_list(action, first, arguments.get(1), whole)),
+        }])
     }
 
     fn event_arguments(&mut self, event: EventId, name: &Name, arguments: &[Node], span: Span) -> Checked<Vec<Expr>> {
         let takes: Vec<(String, Type)> =
             self.game.events[event].values.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
         self.require_count(name, &takes, arguments.len(), span)?;
-        self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| checker.argument(node, of))
+        self.each(arguments.iter().zip(&takes), |checker, (node, (_, of))| {
+            checker.argument(node, of).map(|value| checker.kept(value, of))
+        })
     }
 
     /// Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
@@ -57,22 +75,34 @@ impl Checker<'_> {
         self.coerce(value, of, node.span)
     }
 
-    fn change_list(&mut self, action: &str, list: &Node, second: Option<&Node>) -> Checked<Expr> {
-        let (place, item) = self.changeable_list(list)?;
-        let list = Expr::Get(place);
-        Ok(match (action, second) {
+    fn change_list(&mut self, action: &str, list: &Node, second: Option<&Node>, span: Span) -> Checked<Vec<Stmt>> {
+        let (mut edit, item) = self.edit_list(list)?;
+        let (list, of) = (Expr::Get(edit.place.clone()), edit.of.clone());
+        let change = match (action, second) {
             ("add", Some(added)) => {
                 match self.one_or_many(added, &item).inspect_err(|_| self.hint_at_list_type(&item))? {
                     Expr::Op(Op::List(_), mut only, _) if only.len() == 1 => {
-                        Expr::op(Op::Append, [list, only.remove(0)])
+                        Expr::op(Op::Append, [list, self.operand_of(&mut edit, only.remove(0), &item, span)])
                     }
-                    many => Expr::op(Op::Extend, [list, many]),
+                    many => {
+                        let many = self.packed(many, &of);
+                        Expr::op(Op::Extend, [list, self.operand_of(&mut edit, many, &of, span)])
+                    }
                 }
             }
-            ("remove", Some(removed)) => Expr::op(Op::Remove, [list, self.expect(removed, &item)?]),
+            ("remove", Some(removed)) => {
+                let removed = self.expect(removed, &item)?;
+                let removed = self.operand_of(&mut edit, removed, &item, span);
+                self.on_whole(Op::Remove, &of, [list, removed])
+            }
             ("clear", _) => Expr::op(Op::Replace, [list, Expr::list(ListId::EMPTY)]),
+            _ if item.is_compound() => {
+                self.require_one_place(&edit, span)?;
+                Expr::op(Op::Replace, [list.clone(), self.rearranged(Op::Shuffled, list, &item, span)])
+            }
             _ => Expr::op(Op::Shuffle, [list]),
-        })
+        };
+        Ok(edit.into_steps(change, span))
     }
 
     /// `hand = []` is a list of numbers, which its author may not know.

@@ -4,7 +4,8 @@ use super::checker::{Checked, Checker, Global};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{Board, BoardShape, EnumId, Expr, NONE, SiteId, Type, Value};
 use crate::limits;
-use crate::rulefile::{At, model};
+use crate::rulefile::{At, Data, model};
+use crate::syntax::words;
 
 impl Checker<'_> {
     pub fn check_player_count(&mut self) {
@@ -71,8 +72,76 @@ impl Checker<'_> {
         let layout = board.layout.as_ref().and_then(|layout| self.layout(layout).ok()).unwrap_or_default();
         let maps = self.check_maps(&board.maps);
         let past_end = board.past_end.as_deref().copied().unwrap_or_default();
-        self.game.board =
-            Some(Board { site, shape, past_end, first, extent, default_tile, layout, placed: Vec::new(), maps });
+        let names = board.names.as_ref().and_then(|names| self.square_names(names, first).ok()).unwrap_or_default();
+        let has_outside = board.start.as_ref().is_some_and(|start| words(&start.plain()).any(|word| word == "nowhere"));
+        let placed = Vec::new();
+        self.game.board = Some(Board {
+            site,
+            shape,
+            past_end,
+            first,
+            extent,
+            default_tile,
+            layout,
+            placed,
+            maps,
+            names,
+            has_outside,
+        });
+    }
+
+    /// Whether a player can be off the board.
+    pub fn has_outside(&self) -> bool {
+        self.game.board.as_ref().is_some_and(|board| board.has_outside)
+    }
+
+    /// A square for a player to stand on.
+    pub fn as_players_square(&self, square: Expr) -> Expr {
+        if self.has_outside() { square } else { super::state::present(square, Type::Square) }
+    }
+
+    fn square_names(&mut self, names: &At<Data>, first: Value) -> Checked<Vec<Value>> {
+        let last = self.known_squares.map_or(first + limits::SQUARES - 1, |(_, last)| last);
+        let numbered: Vec<(Option<Value>, Span, &At<Data>)> = match &names.value {
+            Data::Table(table) => table.iter().map(|(number, name)| (number.parse().ok(), number.span, name)).collect(),
+            _ => (first..).zip(names.items()).map(|(number, name)| (Some(number), name.span, name)).collect(),
+        };
+        let mut texts = Vec::new();
+        for (number, span, name) in numbered {
+            let Some((number, Data::Text(text))) = number.zip(Some(&name.value)) else {
+                let problem = Problem::error(span, "a square's name is text, in a list or after its number");
+                return self
+                    .fail(problem.help("write `names = [\"Go\", \"Old Kent Road\"]` or `names = { 10 = \"Jail\" }`"));
+            };
+            if !(first..=last).contains(&number) {
+                return self.fail(Problem::error(
+                    span,
+                    format!("there is no square {number}; the board has {first} to {last}"),
+                ));
+            }
+            let index = (number - first) as usize;
+            texts.resize(texts.len().max(index + 1), 0);
+            texts[index] = self.intern(text);
+        }
+        Ok(texts)
+    }
+
+    /// A quoted square of a track or a ring.
+    pub fn named_square(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        let named = self.game.board.iter().flat_map(|board| (board.first..).zip(&board.names));
+        let named = Vec::from_iter(
+            named.filter(|(_, text)| **text != 0).map(|(at, text)| (at, &self.game.texts[*text as usize])),
+        );
+        let found = Vec::from_iter(named.iter().filter(|(_, text)| *text == name).map(|(number, _)| *number));
+        let problem = match found[..] {
+            [number] => return self.square_at(Expr::Const(number), span),
+            [] if named.is_empty() => Problem::error(span, "the squares of this board have numbers, not names")
+                .help("write the number, without quotes"),
+            [] => Problem::unknown(span, "square", name, self.candidates(&named).map(|(_, text)| text)),
+            [one, other, ..] => Problem::error(span, format!("squares {one} and {other} are both called `{name}`"))
+                .help("write the number of the one that is meant"),
+        };
+        self.fail(problem)
     }
 
     fn refuse_keys_of_other_shapes(&mut self, board: &model::Board, shape: BoardShape) {
@@ -85,6 +154,7 @@ impl Checker<'_> {
             ),
             (board.squares.as_ref().map(|key| key.span), is_graph, "a graph's squares are given in its maps"),
             (board.layout.as_ref().map(|key| key.span), is_graph, "a graph's tiles are given in its maps"),
+            (board.names.as_ref().map(|key| key.span), is_graph, "a graph's squares are named in its maps"),
             (board.maps.keys().next().map(|key| key.span), !is_graph, "only a graph has maps"),
             (board.map.as_ref().map(|key| key.span), !is_graph, "only a graph has maps"),
         ];

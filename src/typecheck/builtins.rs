@@ -34,6 +34,9 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("most", &["list"]),
     ("least", &["list"]),
     ("sorted", &["list"]),
+    ("reversed", &["list"]),
+    ("subsets", &["list", "list, sum"]),
+    ("text", &["number"]),
     ("sole", &["list"]),
     ("first", &["list"]),
     ("last", &["list"]),
@@ -45,8 +48,8 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("peek", &["die"]),
     ("rolls_left", &["die"]),
     ("scripted", &["die"]),
-    ("next", &["player"]),
-    ("previous", &["player"]),
+    ("next", &["player", "player, among"]),
+    ("previous", &["player", "player, among"]),
     ("ahead", &["square, steps"]),
     ("next_tile", &["square, tile"]),
     ("neighbours", &["square", "square, path"]),
@@ -67,6 +70,9 @@ pub const ACTIONS: &[(&str, &[&str])] = &[
     ("walk", &["player, steps"]),
     ("land", &["player"]),
     ("eliminate", &["player"]),
+    ("revive", &["player"]),
+    ("give_turn", &["player"]),
+    ("reverse_order", &[""]),
     ("add", &["list, item"]),
     ("remove", &["list, item"]),
     ("clear", &["list"]),
@@ -89,6 +95,7 @@ pub const EVENTS: [(&str, &[&str]); crate::ir::EventId::RESERVED] = [
 pub const PLAYER_FIELDS: &[&str] = &["seat", "alive", "square", "turns_to_miss", "extra_turns", "role", "camp"];
 pub const SQUARE_FIELDS: &[&str] = &["number", "tile", "name"];
 pub const MEMBER_FIELDS: &[&str] = &["name", "code", "title", "number"];
+pub const MOVE_FIELDS: &[&str] = &["from", "steps", "direction"];
 pub const TYPES: &[&str] = &["int", "bool", "text", "player", "square"];
 
 pub fn forms(table: &'static [(&str, &[&str])], name: &str) -> Option<&'static [&'static str]> {

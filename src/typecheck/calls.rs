@@ -4,7 +4,7 @@ use super::builtins::{ACTIONS, FUNCTIONS, STYLES, forms};
 use super::checker::{Allowed, Checked, Checker, Reported, Sight, Typed};
 use super::state::present;
 use crate::diagnostics::{Problem, Span, plural};
-use crate::ir::{Arithmetic, BoardShape, EnumId, Expr, Op, Type, Value};
+use crate::ir::{Arithmetic, BoardShape, EnumId, Expr, Fold, ListId, NONE, Op, Slot, Type, Value};
 use crate::rulefile::NameKind;
 use crate::syntax::ast::{Kind, Name, Node, Operator};
 
@@ -36,19 +36,22 @@ impl Checker<'_> {
             }
             ("chance", [second]) => self.of_numbers(Op::Chance, [first, second], Type::Bool),
             ("roll" | "peek" | "rolls_left" | "scripted", _) => self.of_die(function, first),
+            ("next" | "previous", [among]) => self.next_among(if function == "next" { 1 } else { -1 }, first, among),
+            ("subsets", _) => self.subsets(first, rest.first()),
+            ("text", _) => self.of_numbers(Op::AsText(self.is_in_input), [first], Type::Text),
             ("next" | "previous", _) => {
                 let player = present(self.expect(first, &Type::Player)?, Type::Player);
                 Ok(Expr::op(Op::Neighbour(if function == "next" { 1 } else { -1 }), [player]).typed(Type::Player))
             }
             ("ahead" | "next_tile", [second]) => self.along_the_board(name, first, second),
             ("neighbours" | "distance" | "toward", _) => self.on_the_map(name, arguments),
-            ("take", _) => self.take(first, rest.first()),
+            ("take", _) => self.scoped(|checker| checker.take(first, rest.first())),
             _ => self.of_list(function, first, hint),
         }
     }
 
     pub fn require_form(&mut self, name: &Name, forms: &[&str], given: usize, span: Span) -> Checked<()> {
-        if forms.iter().any(|form| form.split(',').count() == given) {
+        if forms.iter().any(|form| form.split_terminator(',').count() == given) {
             return Ok(());
         }
         let forms: Vec<String> = forms.iter().map(|form| format!("`{}({form})`", name.text)).collect();
@@ -123,8 +126,8 @@ impl Checker<'_> {
         let die = self.die_argument(node)?;
         let face = self.game.dice[die].face.clone();
         Ok(match function {
-            "roll" => Expr::op(Op::Roll(die), []).typed(face),
-            "peek" => Expr::op(Op::Peek(die), []).typed(face),
+            "roll" => self.followed(Expr::op(Op::Roll(die), []), face),
+            "peek" => self.followed(Expr::op(Op::Peek(die), []), face),
             "scripted" => Expr::op(Op::Scripted(die), []).typed(Type::Bool),
             _ => Expr::op(Op::RollsLeft(die), []).typed(Type::Int),
         })
@@ -137,23 +140,49 @@ impl Checker<'_> {
         let item_hint =
             hint.map(|hint| hint.item().unwrap_or(hint)).filter(|hint| matches!(hint, Type::Enum(_) | Type::Square));
         let (list, item) = self.list(node, item_hint)?;
+        let of = item.clone().list();
         Ok(match function {
-            "first" => Expr::op(Op::Item, [list, Expr::Const(1)]).typed(item),
-            "last" => Expr::op(Op::Last, [list]).typed(item),
-            "random" => Expr::op(Op::RandomItem, [list]).typed(item),
-            "sole" => Expr::op(Op::Sole(self.result_list()), [list]).typed(item.list()),
-            _ => Expr::op(Op::Shuffled(self.result_list()), [list]).typed(item.list()),
+            "first" => self.on_whole(Op::Item, &of, [list, Expr::Const(1)]).typed(item),
+            "last" => self.on_whole(Op::Last, &of, [list]).typed(item),
+            "random" => self.on_whole(Op::RandomItem, &of, [list]).typed(item),
+            "sole" => self.sole(list, &item, node.span).typed(of),
+            "reversed" => self.rearranged(Op::Reversed, list, &item, node.span).typed(of),
+            _ => self.rearranged(Op::Shuffled, list, &item, node.span).typed(of),
         })
     }
 
-    fn take(&mut self, list: &Node, count: Option<&Node>) -> Checked<Typed> {
-        let (place, item) = self.changeable_list(list)?;
-        let list = Expr::Get(place);
-        Ok(match count {
-            None => Expr::op(Op::TakeOne, [list]).typed(item),
+    fn take(&mut self, node: &Node, count: Option<&Node>) -> Checked<Typed> {
+        let (mut edit, item) = self.edit_list(node)?;
+        let (list, of) = (Expr::Get(edit.place.clone()), edit.of.clone());
+        let (change, taken) = match count {
+            None => (self.on_whole(Op::TakeOne, &of, [list]), item),
             Some(count) => {
-                Expr::op(Op::TakeMany(self.result_list()), [list, self.expect(count, &Type::Int)?]).typed(item.list())
+                let (count, op) = (self.expect(count, &Type::Int)?, Op::TakeMany(self.result_list()));
+                let count = self.operand_of(&mut edit, count, &Type::Int, node.span);
+                (self.on_whole(op, &of, [list, count]), of)
             }
+        };
+        Ok(self.edited_value(edit, change, node.span).typed(taken))
+    }
+
+    /// Of some players, the nearest round the table in the order of play, or against it for -1.
+    fn next_among(&mut self, direction: Value, from: &Node, among: &Node) -> Checked<Typed> {
+        let (from, span) = (present(self.expect(from, &Type::Player)?, Type::Player), among.span);
+        self.scoped(|checker| {
+            let [start, player] = [(); 2].map(|()| checker.slot(span));
+            let among = checker.one_or_many(among, &Type::Player)?;
+            let work = |operation, a, b| Expr::op(Op::Arithmetic(operation), [a, b]);
+            let way =
+                Expr::op(Op::If, [Expr::slot(Slot::IS_REVERSED), Expr::Const(-direction), Expr::Const(direction)]);
+            let apart = work(Arithmetic::Subtract, present(Expr::slot(player), Type::Player), Expr::slot(start));
+            let between = work(Arithmetic::Subtract, work(Arithmetic::Multiply, apart, way), Expr::Const(1));
+            let between = work(Arithmetic::Remainder, between, Expr::op(Op::Length, [Expr::list(ListId::PLAYERS)]));
+            let nearest = Expr::query(Fold::Least(checker.result_list()), player, among, Expr::TRUE, between);
+            let found = checker.with_value(nearest, span, |_, nearest| {
+                let is_empty = Expr::op(Op::Length, [nearest.clone()]).equals(Expr::Const(0));
+                Expr::op(Op::If, [is_empty, Expr::Const(NONE), Expr::op(Op::Item, [nearest, Expr::Const(1)])])
+            });
+            Ok(Expr::op(Op::Let(start), [from, found]).typed(Type::Player))
         })
     }
 

@@ -111,6 +111,10 @@ pub struct Checker<'a> {
     pub parsed_functions: HashMap<&'a str, Rc<Node>>,
     pub loops: usize,
     pub is_in_scenario: bool,
+    pub is_in_input: bool,
+    /// The code is on `enter` or `land`, so it may read `move`.
+    pub has_move: bool,
+    pub counts_heads: bool,
     /// The names that the present rule's `pick` and `do` make, for when one is used too early.
     pub comes_later: Vec<&'a str>,
     pub uses_players: bool,
@@ -129,7 +133,9 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a>]) -> Self {
         let file = &set.file;
-        let first_free = Slot::RESERVED + (file.state.game.len() + file.timers.game.len()) as u32;
+        let histories = file.endings.values().filter(|ending| ending.repeated.is_some()).count();
+        let globals = file.state.game.len() + file.timers.game.len() + file.state.camp.len() + histories;
+        let first_free = Slot::RESERVED + globals as u32;
         let game = Game {
             sources: set.sources.clone(),
             title: file.game.title.as_ref().map(|title| title.value.clone()),
@@ -167,6 +173,9 @@ impl<'a> Checker<'a> {
             parsed_functions: HashMap::new(),
             loops: 0,
             is_in_scenario: false,
+            is_in_input: false,
+            has_move: false,
+            counts_heads: false,
             comes_later: Vec::new(),
             uses_players: false,
             uses_board: false,
@@ -264,8 +273,9 @@ impl<'a> Checker<'a> {
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.locals.len(), self.next_slot, self.allowed, self.chooser.clone());
+        let outer = (self.locals.len(), self.next_slot, self.allowed, self.chooser.clone(), self.has_move);
         let result = inside(self);
+        self.has_move = outer.4;
         self.locals.truncate(outer.0);
         (self.next_slot, self.allowed, self.chooser) = (outer.1.max(self.slot_floor), outer.2, outer.3);
         result

@@ -113,7 +113,8 @@ impl Checker<'_> {
                 if index == decider { Ok(player.clone()) } else { checker.argument(node, of) }
             })
         })?;
-        Ok(Expr::op(Op::Choose(id), values).typed(of))
+        // The choice keeps a list that it gives only until it is called again.
+        Ok(self.kept(Expr::op(Op::Choose(id), values).written_at(span), &of).typed(of))
     }
 
     /// The parts of `[game]` that are about one player, and `[position]`.

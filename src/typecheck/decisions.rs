@@ -113,7 +113,8 @@ impl Checker<'_> {
         match (node.as_query().filter(|query| Some(query.name.text.as_str()) == name), pick) {
             (Some(_), Some(item)) => {
                 let (list, of) = self.list(&node, Some(item))?;
-                self.coerce(list.typed(of.list()), &item.clone().list(), node.span).map(Allowance::Items)
+                let list = self.coerce(list.typed(of.list()), &item.clone().list(), node.span)?;
+                Ok(Allowance::Items(self.opened(list, item)))
             }
             _ => self.expect(&node, &Type::Bool).map(Allowance::When).map_err(|Reported| {
                 if let (Some(name), Some(problem), Some(_)) = (name, self.problems.last_mut(), node.as_query()) {

@@ -19,7 +19,14 @@ impl Checker<'_> {
                     self.report(Problem::error(name.span, "only dice with numbers can be added up by `count`"));
                 }
                 Ok((face, faces)) => {
+                    let script = die.script.as_ref().map(|rolls| {
+                        self.formula(site, |checker| {
+                            let rolls = checker.setting(rolls, &face.clone().list())?;
+                            Ok(checker.references(rolls, &face))
+                        })
+                    });
                     self.game.dice.push(Die {
+                        script,
                         name: name.value.clone(),
                         site,
                         face,
@@ -65,7 +72,10 @@ impl Checker<'_> {
             None if counted.is_empty() => None,
             None => {
                 let names: indexmap::IndexSet<&At<String>> = counted.iter().map(|(name, _)| name).collect();
-                Some(Type::Enum(self.declare_own_enum(name, names.into_iter().collect())))
+                Some(Type::Enum(self.declare_own_enum(
+                    name,
+                    names.iter().map(|name| super::kinds::member(name, None, &None)).collect(),
+                )))
             }
         };
         let node = if counted.is_empty() {
@@ -80,6 +90,7 @@ impl Checker<'_> {
             Some(face) => (self.expect(&node, &face.clone().list())?, face),
             None => self.list(&node, None)?,
         };
+        let list = self.references(list, &face);
         Ok((face, Faces::List(self.formula(site, |_| Ok(list)))))
     }
 

@@ -7,7 +7,7 @@ use super::state::holder;
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{self, Event, EventId, Expr, Forecast, ListId, Phase, Slot, Timer, TimerPlace, Type};
 use crate::limits;
-use crate::rulefile::{At, model};
+use crate::rulefile::{At, Data, model};
 
 impl<'a> Checker<'a> {
     pub fn declare_events(&mut self) {
@@ -58,9 +58,6 @@ impl<'a> Checker<'a> {
         if values.len() > limits::EVENT_VALUES {
             return self
                 .fail(Problem::error(name.span, format!("{what} takes at most {} values", limits::EVENT_VALUES)));
-        } else if values.iter().any(|(_, of)| of.item().is_some()) {
-            return self
-                .fail(Problem::error(name.span, format!("{what} cannot take a list")).help("keep the list in state"));
         }
         Ok(values)
     }
@@ -99,8 +96,28 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// Those that an `on` names, each with the name that the rule or ending at this path has on it.
+    pub fn events_in(&mut self, on: &At<Data>, path: &str) -> Vec<(EventId, String)> {
+        if on.items().is_empty() {
+            self.report(Problem::error(on.span, "this list names no event"));
+        }
+        let (names, mut events) = (self.names_in(on), Vec::<(EventId, String)>::new());
+        for name in &names {
+            match self.event(name) {
+                Ok(event) if events.iter().any(|(earlier, _)| *earlier == event) => {
+                    self.report(Problem::error(name.span, format!("`{name}` is in this list twice")));
+                }
+                Ok(event) if names.len() == 1 => events.push((event, path.to_owned())),
+                Ok(event) => events.push((event, format!("{path} on {name}"))),
+                Err(Reported) => {}
+            }
+        }
+        events
+    }
+
     /// Brings an event's values into scope. All but those that select its rules may be changed.
     pub fn bind_event(&mut self, event: EventId) {
+        self.has_move = matches!(event, EventId::ENTER | EventId::LAND);
         let event = &self.game.events[event];
         self.locals.extend(event.values.iter().map(|(name, of, slot)| Local {
             name: name.clone(),
@@ -112,8 +129,10 @@ impl<'a> Checker<'a> {
     /// The file's phases, with `turn` first if rules are waiting for it or there is no other.
     fn phases(&self) -> Vec<(At<String>, model::Phase)> {
         let mut phases: Vec<_> = self.file.phases.iter().map(|(name, phase)| (name.clone(), phase.clone())).collect();
-        let is_awaited =
-            self.owned_rules().iter().any(|rule| rule.spec.on.as_ref().is_some_and(|on| on.as_str() == "turn"));
+        let is_awaited = self
+            .owned_rules()
+            .iter()
+            .any(|rule| rule.spec.on.iter().flat_map(|on| on.items()).any(|on| on.plain() == "turn"));
         let everyone = At { value: "player in living".to_owned(), span: Span::default() };
         match phases.iter_mut().find(|(name, _)| name.as_str() == "turn") {
             Some((_, turn)) => turn.r#for = turn.r#for.take().or(Some(everyone)),

@@ -12,7 +12,16 @@ fn takes_its_type(node: &Node) -> bool {
         Kind::Quoted(_) | Kind::Number(_) => true,
         Kind::Name(name) => name == "none",
         Kind::List(items) => items.iter().all(takes_its_type),
+        Kind::Record(fields) => fields.iter().any(|(_, value)| takes_its_type(value)),
         _ => false,
+    }
+}
+
+/// Whether it is written with more brackets than a value of this type has.
+fn is_deeper(node: &Node, of: &Type) -> bool {
+    match (&node.kind, of.item()) {
+        (Kind::List(items), Some(item)) => items.iter().any(|node| is_deeper(node, item)),
+        (kind, _) => matches!(kind, Kind::List(_)),
     }
 }
 
@@ -128,8 +137,8 @@ impl Checker<'_> {
                 .conversion_help(&first.of, &second.of, left.span)
                 .or(self.conversion_help(&second.of, &first.of, right.span));
             return self.fail(Problem { help, ..problem });
-        } else if !is_order && first.of.item().is_some_and(|item| !matches!(item, Type::List(_) | Type::Record(_))) {
-            let same = Expr::op(Op::SameItems, [first.expr, second.expr]);
+        } else if !is_order && first.of.is_compound() {
+            let same = Expr::op(Op::SameItems, [first, second].map(|side| self.packed(side.expr, &side.of)));
             return Ok(if comparison == Comparison::Equal { same } else { Expr::op(Op::Not, [same]) }.typed(Type::Bool));
         } else if matches!(first.of, Type::List(_) | Type::Record(_)) {
             let problem = Problem::error(span, format!("{} cannot be compared with another", self.describe(&first.of)));
@@ -146,15 +155,16 @@ impl Checker<'_> {
     fn membership(&mut self, wanted: &Node, list: &Node) -> Checked<Typed> {
         let (wanted, list) = if takes_its_type(list) {
             let wanted = self.expr(wanted, None)?;
-            (wanted.expr, self.expect(list, &wanted.of.list())?)
+            let list = self.expect(list, &wanted.of.clone().list())?;
+            (wanted, list)
         } else {
             if let Kind::Binary(Operator::Range, low, high) = &list.kind {
                 return self.between(wanted, low, high);
             }
             let (list, item) = self.list(list, None)?;
-            (self.expect(wanted, &item)?, list)
+            (self.expect(wanted, &item)?.typed(item), list)
         };
-        Ok(Expr::op(Op::Contains, [wanted, list]).typed(Type::Bool))
+        Ok(self.has_item(list, wanted.expr, &wanted.of).typed(Type::Bool))
     }
 
     /// `x in low..high`, without building the list.
@@ -173,11 +183,17 @@ impl Checker<'_> {
     fn list_literal(&mut self, items: &[Node], hint: Option<&Type>) -> Checked<Typed> {
         let (item, first) = match (hint, items.first()) {
             (Some(hint), _) => (hint.clone(), None),
+            // `[[], [player]]` takes its type from the first item that has one.
+            (None, Some(Node { kind: Kind::List(empty), .. })) if empty.is_empty() => {
+                let telling = items.iter().find(|item| !matches!(&item.kind, Kind::List(inner) if inner.is_empty()));
+                (telling.map_or(Ok(Type::Int.list()), |item| self.expr(item, None).map(|item| item.of))?, None)
+            }
             (None, None) => (Type::Int, None),
             (None, Some(first)) => self.expr(first, None).map(|first| (first.of, Some(first.expr)))?,
         };
         let others = self.each(&items[usize::from(first.is_some())..], |checker, node| checker.expect(node, &item))?;
-        Ok(self.list_of(first.into_iter().chain(others).collect()).typed(item.list()))
+        let of = item.list();
+        Ok(self.whole_of(first.into_iter().chain(others).collect(), &of).typed(of))
     }
 
     pub fn list_of(&mut self, items: Vec<Expr>) -> Expr {
@@ -190,13 +206,17 @@ impl Checker<'_> {
 
     /// A record is kept as the list of its fields.
     fn record_literal(&mut self, given: &[(Name, Node)], hint: Option<&Type>, span: Span) -> Checked<Typed> {
-        let id = match hint {
-            Some(Type::Record(id)) => *id,
-            _ => {
-                let fields =
-                    self.each(given, |checker, (name, value)| Ok((name.text.clone(), checker.expr(value, None)?.of)))?;
-                self.game.types.record(fields)
-            }
+        let mut seen = std::collections::HashSet::new();
+        if let Some((twice, _)) = given.iter().find(|(name, _)| !seen.insert(&name.text)) {
+            return self.fail(Problem::error(twice.span, format!("this record has `{}` twice", twice.text)));
+        }
+        let Some(Type::Record(id)) = hint.cloned() else {
+            let mut values =
+                self.each(given, |checker, (name, value)| Ok((name.text.clone(), checker.expr(value, None)?)))?;
+            values.sort_by(|a, b| a.0.cmp(&b.0));
+            let fields = values.iter().map(|(name, value)| (name.clone(), value.of.clone())).collect();
+            let of = Type::Record(self.game.types.record(fields));
+            return Ok(self.whole_of(values.into_iter().map(|(_, value)| value.expr).collect(), &of).typed(of));
         };
         let fields = self.game.types.records[id].0.clone();
         if let Some((stray, _)) = given.iter().find(|(name, _)| fields.iter().all(|(known, _)| *known != name.text)) {
@@ -207,7 +227,7 @@ impl Checker<'_> {
                 Some((_, value)) => checker.expect(value, of),
                 None => checker.fail(Problem::error(span, format!("this needs `{name}` too"))),
             })?;
-        Ok(self.list_of(values).typed(Type::Record(id)))
+        Ok(self.whole_of(values, &Type::Record(id)).typed(Type::Record(id)))
     }
 
     /// A list, and the type of its items.
@@ -232,12 +252,17 @@ impl Checker<'_> {
     pub fn one_or_many(&mut self, node: &Node, item: &Type) -> Checked<Expr> {
         let list = item.clone().list();
         let is_many = node.as_query().is_some() || matches!(node.kind, Kind::List(_));
-        let typed = self.expr(node, Some(if is_many { &list } else { item }))?;
-        if typed.of.item().is_some() {
+        let hint = match item {
+            Type::List(_) if !takes_its_type(node) => None,
+            Type::List(_) => Some(if is_deeper(node, item) { &list } else { item }),
+            _ => Some(if is_many { &list } else { item }),
+        };
+        let typed = self.expr(node, hint)?;
+        if typed.of.item().is_some() && typed.of != *item {
             return self.coerce(typed, &list, node.span);
         }
         let only = self.coerce(typed, item, node.span)?;
-        Ok(self.list_of(vec![only]))
+        Ok(self.whole_of(vec![only], &list))
     }
 
     /// A square and its number stand for each other; nothing else converts.
@@ -286,9 +311,7 @@ impl Checker<'_> {
             (Type::Enum(kind), Type::Int)
                 if self.game.types.enums[*kind].names().any(|name| name.parse::<i64>().is_ok()) =>
             {
-                format!(
-                    "this is a name, even where it is spelt in digits; give each its value with `match {text} {{ ... }}`"
-                )
+                "this is a name, even where it is spelt in digits; give each member a field under `[enums]`, and read that".to_owned()
             }
             (Type::Enum(_), Type::Int) => format!("its position, counted from 1, is `{text}.number`"),
             (Type::List(_), Type::Int) => format!("its length is `count({text})`; `add(list, other)` joins two lists"),

@@ -5,7 +5,7 @@ use super::checker::{Checked, Checker, Sight, Typed};
 use super::state::present;
 use crate::diagnostics::Problem;
 use crate::ir::{Arithmetic, Column, EnumId, Expr, Member, NONE, Op, Place, Slot, Table, Type, Value};
-use crate::syntax::ast::{Kind, Name, Node};
+use crate::syntax::ast::{Kind, Name, Node, Operator};
 
 impl Checker<'_> {
     pub fn field(&mut self, object: &Node, name: &Name) -> Checked<Typed> {
@@ -19,11 +19,46 @@ impl Checker<'_> {
                 Problem::error(object.span, "a parameter is written by itself").help(format!("write `{}`", name.text)),
             );
         }
-        let object = self.expr(object, None)?;
+        if self.is_the_move(object) {
+            return self.field_of_move(object, name);
+        }
+        let object = self.object_of(object, name)?;
         self.field_of(object, name)
     }
 
-    fn field_of(&mut self, Typed { expr, of }: Typed, name: &Name) -> Checked<Typed> {
+    /// A quoted name before a dot is the member that has such a field.
+    pub fn object_of(&mut self, object: &Node, field: &Name) -> Checked<Typed> {
+        let is_of_camps = field.text == "living" || self.file.state.camp.contains_key(field.text.as_str());
+        let is_meant = |(id, kind): (usize, &crate::ir::Enum)| {
+            matches!(&object.kind, Kind::Quoted(name) if kind.find(name).is_some())
+                && (kind.field(&field.text).is_some() || (id == EnumId::CAMP.index() && is_of_camps))
+        };
+        let is_quoted = matches!(object.kind, Kind::Quoted(_));
+        let kind = is_quoted.then(|| self.game.types.enums.iter().enumerate().position(is_meant)).flatten();
+        self.expr(object, kind.map(|kind| Type::Enum(kind.into())).as_ref())
+    }
+
+    pub fn is_the_move(&self, object: &Node) -> bool {
+        object.as_name() == Some("move")
+            && !self.is_declared_for("move", object.span)
+            && (self.has_move || !self.is_known("move"))
+    }
+
+    fn field_of_move(&mut self, object: &Node, name: &Name) -> Checked<Typed> {
+        if !self.has_move {
+            let problem = Problem::error(object.span, "`move` is known only on `enter` and `land`");
+            return self.fail(problem.help("give what is needed of it to this event as a value, or keep it in state"));
+        }
+        self.game.reads_move = true;
+        Ok(match name.text.as_str() {
+            "from" => Expr::slot(Slot::MOVE_FROM).typed(Type::Square),
+            "steps" => Expr::slot(Slot::MOVE_STEPS).typed(Type::Int),
+            "direction" => Expr::slot(Slot::MOVE_DIRECTION).typed(Type::Int),
+            other => return self.fail(Problem::unknown(name.span, "field of `move`", other, builtins::MOVE_FIELDS)),
+        })
+    }
+
+    pub fn field_of(&mut self, Typed { expr, of }: Typed, name: &Name) -> Checked<Typed> {
         match (&of, name.text.as_str()) {
             (Type::Player, "seat") | (Type::Square, "number") => Ok(present(expr, of).typed(Type::Int)),
             (Type::Square, "name") => Ok(Expr::op(Op::SquareName, [expr]).typed(Type::Text)),
@@ -37,7 +72,10 @@ impl Checker<'_> {
             (Type::Record(id), text) => {
                 let fields = &self.game.types.records[*id].0;
                 match fields.iter().position(|(known, _)| known == text) {
-                    Some(index) => Ok(Expr::op(Op::RecordField(index), [expr]).typed(fields[index].1.clone())),
+                    Some(index) => {
+                        let field = fields[index].1.clone();
+                        Ok(self.on_whole(Op::RecordField(index), &of, [expr]).typed(field))
+                    }
                     None => self.fail(Problem::unknown(name.span, "field", text, fields.iter().map(|(name, _)| name))),
                 }
             }
@@ -58,11 +96,15 @@ impl Checker<'_> {
         }
         let place = Place::Field(table, column, Box::new(Expr::FALSE), Default::default());
         self.keep_secret(name, &place, Some(&row).filter(|_| table == Table::Players))?;
-        Ok(row.field(table, column).typed(self.game.columns(table)[column].of.clone()))
+        let mut value = row.field(table, column);
+        if (table, column) == (Table::Players, Column::SQUARE) && self.has_outside() {
+            value = Expr::op(Op::MaybeNowhere, [value]);
+        }
+        Ok(value.typed(self.game.columns(table)[column].of.clone()))
     }
 
     /// In a game with secrets, a choice reads only the chooser's own, and only the chooser's own pair state.
-    fn keep_secret(&mut self, name: &Name, place: &Place, holder: Option<&Expr>) -> Checked<()> {
+    pub fn keep_secret(&mut self, name: &Name, place: &Place, holder: Option<&Expr>) -> Checked<()> {
         let (Some(chooser), Some(variable)) = (&self.chooser, self.game.variable(place)) else { return Ok(()) };
         let (what, help) = match chooser.sight {
             _ if holder == Some(&chooser.player) => return Ok(()),
@@ -81,6 +123,14 @@ impl Checker<'_> {
     }
 
     fn member_field(&mut self, kind: EnumId, member: Expr, name: &Name) -> Checked<Typed> {
+        if let Some(field) = self.game.types.enums[kind].field(&name.text) {
+            let table = Op::Lookup { entries: field.values.clone(), missing: field.of.blank() };
+            return Ok(Expr::op(table, [present(member, Type::Enum(kind))]).typed(field.of.clone()));
+        } else if kind == EnumId::CAMP
+            && let Some(field) = self.camp_field(&member, name)?
+        {
+            return Ok(field);
+        }
         let text: fn(&Member) -> &str = match name.text.as_str() {
             "name" => |member| &member.name,
             "code" => Member::code,
@@ -93,10 +143,15 @@ impl Checker<'_> {
                 .typed(Type::Int));
             }
             "camp" if kind == EnumId::ROLE => return Ok(self.camp_of_role(member).typed(Type::Enum(EnumId::CAMP))),
+            other if self.broken.contains(other) => return Err(super::checker::Reported),
             other => {
+                let own = self.game.types.enums[kind].fields.iter().map(|field| field.name.as_str());
+                let of_camps = self.file.state.camp.keys().map(|name| name.as_str()).chain(["living"]);
+                let known =
+                    own.chain(of_camps.filter(|_| kind == EnumId::CAMP)).chain(builtins::MEMBER_FIELDS.iter().copied());
                 let problem =
                     Problem::error(name.span, format!("{} has no `{other}`", self.describe(&Type::Enum(kind))));
-                return self.fail(problem.suggest(other, builtins::MEMBER_FIELDS));
+                return self.fail(problem.suggest(other, Vec::from_iter(known.map(str::to_owned))));
             }
         };
         let entries: Vec<Value> =
@@ -118,22 +173,28 @@ impl Checker<'_> {
             let of = self.game.columns(Table::Pairs)[column].of.clone();
             return Ok(Expr::op(Op::PairRow, [holder, other]).field(Table::Pairs, column).typed(of));
         }
+        let is_slice = matches!(index.kind, Kind::Binary(Operator::Range, ..) | Kind::List(_));
         match object.as_name() {
             Some(name @ ("board" | "squares")) if !self.is_declared_for(name, object.span) => {
                 self.require_board(object.span)?;
-                Ok(self.expect(index, &Type::Square)?.typed(Type::Square))
+                let of = if is_slice { Type::Square.list() } else { Type::Square };
+                Ok(self.expect(index, &of)?.typed(of))
             }
-            Some("players") if !self.is_local("players") => {
+            Some("players") if !self.is_local("players") && !is_slice => {
                 self.note_use_of(&Type::Player);
                 Ok(Expr::op(Op::PlayerAt, [self.expect(index, &Type::Int)?]).typed(Type::Player))
             }
             _ => {
                 let (list, item) = self.list(object, None)?;
-                let position = self.expect(index, &Type::Int)?;
+                let position = self.expr(index, Some(&Type::Int))?;
+                if position.of == Type::Int.list() {
+                    return Ok(self.select(list, &item, position.expr).typed(item.list()));
+                }
+                let position = self.coerce(position, &Type::Int, index.span)?;
                 if matches!(index.kind, Kind::Number(..=0)) {
                     return self.fail(Problem::error(index.span, "the items of a list are counted from 1"));
                 }
-                Ok(Expr::op(Op::Item, [list, position]).typed(item))
+                Ok(self.on_whole(Op::Item, &item.clone().list(), [list, position]).typed(item))
             }
         }
     }

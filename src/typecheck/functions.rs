@@ -23,7 +23,7 @@ impl Checker<'_> {
                         assignable: false,
                     });
                 }
-                checker.allowed = Allowed::Anything;
+                (checker.allowed, checker.has_move) = (Allowed::Anything, true);
                 checker.choosing(|checker| checker.body(&super::strings::name(name), locals, None))
             });
             self.note_function(name.span, checked);

@@ -39,7 +39,7 @@ impl Checker<'_> {
     }
 
     pub fn distinct(&mut self, key: &At<String>, site: SiteId) -> Checked<Distinct> {
-        // No expression starts with a brace, so this is a template.
+        // Here a brace starts a template, and not a record.
         if key.trim_start().starts_with('{') {
             let template = self.template(key)?;
             let part = |piece: &Piece| match piece {
@@ -57,6 +57,7 @@ impl Checker<'_> {
             Type::List(item) => (keys.expr, *item),
             of => (self.list_of(vec![keys.expr]), of),
         };
+        let list = self.references(list, &of);
         Ok(Distinct::Each(self.formula(site, |_| Ok(list)), of))
     }
 }

@@ -136,7 +136,7 @@ impl Checker<'_> {
 
     fn repeat(&mut self, spec: &model::Field, site: SiteId) -> Checked<Option<Repeat>> {
         if let Some(items) = &spec.r#for {
-            let (slot, item, list) = self.binder(items)?;
+            let (slot, item, list) = self.filed_binder(items)?;
             return Ok(Some(Repeat::Each(slot, item, self.formula(site, |_| Ok(list)))));
         }
         let until = spec.until.as_ref().map(|until| match until.as_str() {
@@ -161,6 +161,10 @@ impl Checker<'_> {
         let (target, of) = match &node.kind {
             Kind::Field(dice, name) if dice.as_name() == Some("dice") => {
                 let die = self.die(&name.text, name.span)?;
+                if self.game.dice[die].script.is_some() {
+                    let problem = Problem::error(name.span, format!("the die `{}` has a `script` already", name.text));
+                    return self.fail(problem.help("read the rolls as a list, and name that in the die's `script`"));
+                }
                 let face = self.game.dice[die].face.clone();
                 if repeat.is_some() { (Target::Script(die), face.list()) } else { (Target::Roll(die), face) }
             }

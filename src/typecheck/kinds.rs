@@ -9,7 +9,10 @@ use crate::rulefile::model::Text;
 use crate::rulefile::{At, Data};
 use crate::syntax::{self, ast::TypeName};
 
-fn member(name: &At<String>, code: Option<&At<Data>>, title: &Text) -> (Span, Member) {
+/// A member, and where its code is written.
+pub type Declared = (Span, Member);
+
+pub fn member(name: &At<String>, code: Option<&At<Data>>, title: &Text) -> Declared {
     let codes = code.iter().flat_map(|code| code.items()).map(|code| code.plain()).collect();
     (
         code.map_or(name.span, |code| code.span),
@@ -37,17 +40,15 @@ impl Checker<'_> {
         self.declare_enum("map", map_members.collect(), |_| None);
         let paths: indexmap::IndexSet<&At<String>> = maps().flat_map(|(_, map)| map.paths.keys()).collect();
         self.declare_enum("path", paths.into_iter().map(|name| member(name, None, &None)).collect(), |_| None);
-        for (name, members) in file.enums.iter() {
-            self.declare_own_enum(name, members.iter().collect());
-        }
+        self.declare_enums();
     }
 
-    pub fn declare_own_enum(&mut self, name: &At<String>, members: Vec<&At<String>>) -> EnumId {
+    pub fn declare_own_enum(&mut self, name: &At<String>, members: Vec<Declared>) -> EnumId {
         self.require_name(name);
         if self.find_type(name).is_some() {
             self.report(Problem::error(name.span, format!("there is already a type called `{name}`")));
         }
-        self.declare_enum(name, members.into_iter().map(|name| member(name, None, &None)).collect(), |_| None)
+        self.declare_enum(name, members, |_| None)
     }
 
     /// Codes must differ within a `group`.
@@ -74,7 +75,7 @@ impl Checker<'_> {
             }
         }
         let members = members.into_iter().map(|(_, member)| member).collect();
-        ir::push(&mut self.game.types.enums, Enum { name: name.to_owned(), members })
+        ir::push(&mut self.game.types.enums, Enum { name: name.to_owned(), members, fields: Vec::new() })
     }
 
     pub fn require_name(&mut self, name: &At<String>) {

@@ -5,11 +5,13 @@ mod actions;
 mod board;
 pub mod builtins;
 mod calls;
+mod camps;
 mod checker;
 mod choices;
 mod decisions;
 mod dice;
 mod endings;
+mod enums;
 mod events;
 mod expressions;
 mod fields;
@@ -27,6 +29,7 @@ mod numerals;
 mod order;
 mod output;
 mod params;
+mod parts;
 mod queries;
 mod rules;
 mod scenario;
@@ -37,6 +40,7 @@ mod strategies;
 mod strings;
 mod survey;
 mod symbols;
+mod values;
 
 use std::collections::HashSet;
 
@@ -105,7 +109,9 @@ fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
     checker.check_choices();
     checker.check_functions();
     checker.check_strategies();
+    checker.is_in_input = true;
     checker.check_input();
+    checker.is_in_input = false;
     checker.check_starting_values();
     checker.check_tile_places();
     checker.check_deal();
@@ -119,6 +125,7 @@ fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
     }
     let of_scenarios = checker.check_own_scenarios();
     checker.refuse_unread_params();
+    checker.make_room_for_headcounts();
     of_scenarios
 }
 

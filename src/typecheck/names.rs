@@ -179,7 +179,8 @@ impl Checker<'_> {
             _ if self.file.choices.contains_key(name) => format!("to ask this choice, call it: `{name}(player)`"),
             _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
             _ if self.comes_later.contains(&name) => "a rule goes in this order: `for`, `when`, `pick`, `say`, `do`; each sees only the names of those before it".into(),
-_ if name == "game" => "the game's state is read as `game.NAME`".into(),
+_ if name == "move" && self.has_move => "it is read as `move.from`, `move.steps` or `move.direction`".into(),
+            _ if name == "game" => "the game's state is read as `game.NAME`".into(),
             _ if self.file.dice.contains_key(name) => format!("to throw this die, write `roll({name})`"),
             _ => match self.how_to_write(name).or(meant) {
                 Some(meant) => return self.report(problem.did_you_mean(name, &meant)),

@@ -39,7 +39,7 @@ impl Checker<'_> {
     }
 
     fn line(&mut self, site: SiteId, line: &model::Line) -> Checked<Line> {
-        let each = line.r#for.as_ref().map(|items| self.binder(items)).transpose()?;
+        let each = line.r#for.as_ref().map(|items| self.filed_binder(items)).transpose()?;
         let each = each.map(|(slot, _, list)| (slot, self.formula(site, |_| Ok(list))));
         if let (Some(text), Some(_)) = (&line.text, line.cases.first()) {
             return self.fail(

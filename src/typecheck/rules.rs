@@ -14,6 +14,7 @@ use crate::limits;
 use crate::rulefile::{At, Named, model};
 
 /// A rule or an ending, with what it belongs to.
+#[derive(Clone)]
 pub struct Owned<'a, T> {
     pub path: String,
     pub name: &'a At<String>,
@@ -60,8 +61,13 @@ impl<'a> Checker<'a> {
         for rule in self.owned_rules() {
             let site = self.site(&rule.path, rule.name.span);
             let on = self.needed(&rule.spec.on, site, "on", "name the event that it answers, as in `on = \"land\"`");
-            if let Some(event) = on.and_then(|on| self.event(on)).ok().or(self.stand_in_event()) {
-                by_event[event].push((site, rule));
+            let mut events = on.map(|on| self.events_in(on, &rule.path)).unwrap_or_default();
+            if events.is_empty() {
+                events.extend(self.stand_in_event().map(|event| (event, rule.path.clone())));
+            }
+            for (event, name) in events {
+                let site = if name == rule.path { site } else { self.site(name, rule.name.span) };
+                by_event[event].push((site, rule.clone()));
             }
         }
         let mut endings = self.pending_endings();
@@ -196,6 +202,9 @@ impl<'a> Checker<'a> {
     pub fn unchanging(&mut self, list: Expr) -> Expr {
         match list {
             Expr::Const(handle) if handle != ListId::LIVING.handle() => list,
+            Expr::Op(opened @ Op::Opened(..), inner, at) => {
+                Expr::Op(opened, inner.into_iter().map(|list| self.unchanging(list)).collect(), at)
+            }
             _ => self.own_copy(list),
         }
     }
@@ -204,6 +213,7 @@ impl<'a> Checker<'a> {
     pub fn own_copy(&mut self, list: Expr) -> Expr {
         match list {
             Expr::Query(_) | Expr::Op(Op::List(_) | Op::Range(_) | Op::TakeMany(_) | Op::Shuffled(_), ..) => list,
+            Expr::Op(Op::Reversed(_) | Op::Select(..) | Op::Subsets(..) | Op::Pack(..), ..) => list,
             _ => Expr::op(Op::Copy(self.result_list()), [list]),
         }
     }
@@ -212,6 +222,14 @@ impl<'a> Checker<'a> {
     pub fn binder(&mut self, text: &At<String>) -> Checked<(Slot, Type, Expr)> {
         let node = self.parse_expression(text)?;
         self.bind_items(&node)
+    }
+
+    /// As that, for a loop that is written in Rust.
+    pub fn filed_binder(&mut self, text: &At<String>) -> Checked<(Slot, Type, Expr)> {
+        let (slot, item, list) = self.binder(text)?;
+        let value = self.followed(Expr::slot(slot), item.clone());
+        self.locals.last_mut().into_iter().for_each(|local| local.value = Ok(value.clone()));
+        Ok((slot, item.clone(), self.references(list, &item)))
     }
 
     pub fn bind_items(&mut self, node: &crate::syntax::ast::Node) -> Checked<(Slot, Type, Expr)> {
@@ -223,6 +241,7 @@ impl<'a> Checker<'a> {
         let (list, item) = self.list(node, None)?;
         let slot = self.slot(node.span);
         self.bind(&query.name.text, Expr::slot(slot).typed(item.clone()));
+        let list = self.opened(list, &item);
         Ok((slot, item, list))
     }
 }

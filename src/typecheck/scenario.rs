@@ -166,6 +166,7 @@ impl Checker<'_> {
         }
         if let (Some(name), Some(endings)) = (&spec.ending, &names.endings)
             && !endings.contains(name.as_str())
+            && self.game.endings_called(name).is_empty()
         {
             self.report(Problem::unknown(name.span, "ending", name, self.candidates(endings)));
         }

@@ -97,11 +97,13 @@ impl<'a> Checker<'a> {
                 self.variables(declaration.table)[index].is_secret |= declaration.is_secret;
             }
         }
+        self.declare_camp_state();
         self.game.is_hidden = self.file.game.hidden;
         self.file.game.secret.iter().for_each(|name| self.make_secret(name));
         if self.game.has_secrets() {
             self.variables(Some(Table::Pairs)).iter_mut().for_each(|variable| variable.is_secret = true);
         }
+        self.declare_histories();
     }
 
     /// `gold` is all state of that name, and `game.gold` only the game's.
@@ -116,6 +118,11 @@ impl<'a> Checker<'a> {
                 self.variables(table)[index].is_secret = true;
                 is_found = true;
             }
+        }
+        if let Some(index) =
+            self.find_variable(None, &format!("camp.{name}")).filter(|_| whose.is_none_or(|whose| whose == "camp"))
+        {
+            (self.game.globals[index].is_secret, is_found) = (true, true);
         }
         if !is_found {
             let known = self.candidates(self.game.columns(Table::Players)).map(|variable| &variable.name);
@@ -150,24 +157,26 @@ impl<'a> Checker<'a> {
     }
 
     fn declared_type(&mut self, declaration: &Declaration<'_>) -> Checked<Type> {
-        let name = declaration.name;
-        let of = match (declaration.of, declaration.value) {
-            _ if declaration.is_timer => Type::Int,
-            (Some(of), _) => self.parse_type(of)?,
-            (None, Some(value)) => self.starting(declaration.table, |checker| {
-                let node = checker.parse_setting(value)?;
-                checker.expr(&node, None).map(|typed| typed.of)
-            })?,
+        if declaration.is_timer {
+            return Ok(Type::Int);
+        }
+        self.starting(declaration.table, |checker| {
+            checker.type_of_state(declaration.name, declaration.of, declaration.value)
+        })
+    }
+
+    pub fn type_of_state(&mut self, name: &At<String>, of: &Text, value: Option<&At<Data>>) -> Checked<Type> {
+        match (of, value) {
+            (Some(of), _) => self.parse_type(of),
+            (None, Some(value)) => {
+                let node = self.parse_setting(value)?;
+                self.expr(&node, None).map(|typed| typed.of)
+            }
             (None, None) => {
                 let help = format!("write it as in `{name} = 0` or `{name} = {{ type = \"player\" }}`");
-                return self
-                    .fail(Problem::error(name.span, format!("`{name}` needs a starting value or a type")).help(help));
+                self.fail(Problem::error(name.span, format!("`{name}` needs a starting value or a type")).help(help))
             }
-        };
-        if of.item().and_then(Type::item).is_some() {
-            return self.fail(Problem::error(name.span, "state cannot be a list of lists"));
         }
-        Ok(of)
     }
 
     /// Runs `check` with the names that a starting value may use.
@@ -192,7 +201,7 @@ impl<'a> Checker<'a> {
             let site = self.site("board.start", start.span);
             let formula = self.starting(Some(Table::Players), |checker| {
                 checker.formula(site, |checker| {
-                    checker.setting(start, &Type::Square).map(|square| present(square, Type::Square))
+                    checker.setting(start, &Type::Square).map(|square| checker.as_players_square(square))
                 })
             });
             self.variables(Some(Table::Players))[Column::SQUARE].starts.push((Owner::Game, formula));
@@ -210,6 +219,7 @@ impl<'a> Checker<'a> {
             let formula = self.starting(table, |checker| checker.setting_formula(site, value, &of));
             self.variables(table)[index].starts.push((owner, formula));
         }
+        self.check_camp_starts();
         let site = self.site("game.tick", self.file.game.tick.as_ref().map_or(Span::default(), |tick| tick.span));
         self.game.tick = self.number_or(site, &self.file.game.tick, 1);
     }
@@ -253,7 +263,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn variable(name: &str, span: Span, of: Type) -> Variable {
+pub fn variable(name: &str, span: Span, of: Type) -> Variable {
     Variable { name: name.to_owned(), span, of, starts: Vec::new(), is_secret: false }
 }
 

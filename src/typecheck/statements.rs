@@ -1,8 +1,8 @@
 //! The statements of a `do`.
 
 use super::checker::{Checked, Checker, Local, Typed};
-use super::state::present;
-use crate::diagnostics::{Problem, Span, shorten};
+
+use crate::diagnostics::{Problem, shorten};
 use crate::ir::{Arithmetic, Column, Expr, Op, Place, Stmt, Table, Type, Written};
 use crate::syntax::ast::{Kind, Name, Node, Statement};
 
@@ -59,7 +59,7 @@ impl Checker<'_> {
             }
             Statement::Break(_) => Stmt::Break,
             Statement::Tell(channel, pieces, span) => Stmt::Tell(*channel, self.pieces(pieces)?, Written(*span)),
-            Statement::Call(name, arguments, span) => self.action(name, arguments, *span)?,
+            Statement::Call(name, arguments, span) => return self.action(name, arguments, *span),
         }])
     }
 
@@ -75,7 +75,7 @@ impl Checker<'_> {
         let variable = value.clone().map(|value| Expr::slot(slot).typed(value.of));
         self.locals.push(Local { name: name.text.clone(), value: variable, assignable: true });
         let Typed { expr, of } = value?;
-        Ok(Stmt::Set(Place::Slot(slot), if of.item().is_some() { self.own_copy(expr) } else { expr }))
+        Ok(Stmt::Set(Place::Slot(slot), self.kept(expr, &of)))
     }
 
     fn cases(
@@ -101,10 +101,8 @@ impl Checker<'_> {
 
     fn assign(&mut self, target: &Node, operation: Option<Arithmetic>, value: &Node) -> Checked<Vec<Stmt>> {
         let whole = target.span.to(value.span);
-        if let Kind::Index(list, position) = &target.kind
-            && matches!(self.expr(target, None)?.expr, Expr::Op(Op::Item, ..))
-        {
-            return self.scoped(|checker| checker.assign_item(list, position, operation, value, whole));
+        if let Some(steps) = self.scoped(|checker| checker.assign_part(target, operation, value))? {
+            return Ok(steps);
         }
         let (place, of) = self.place(target)?;
         if let Some(operation) = operation {
@@ -125,17 +123,20 @@ impl Checker<'_> {
         let span = value.span;
         let value = self.expect(value, &of)?;
         Ok(match place {
-            Place::Field(Table::Players, Column::SQUARE, ..) if value == Expr::Const(crate::ir::NONE) => {
+            Place::Field(Table::Players, Column::SQUARE, ..)
+                if value == Expr::Const(crate::ir::NONE) && !self.has_outside() =>
+            {
                 return self.fail(
                     Problem::error(span, "a player always stands on a square")
-                        .help("keep state of your own for one who is off the board"),
+                        .help("in a game with `start = \"nowhere\"` under `[board]`, a player may be off the board"),
                 );
             }
-            _ if of.item().is_some() => {
+            _ if of.is_compound() => {
+                let value = self.packed(value, &of);
                 vec![Stmt::Discard(Expr::op(Op::Replace, [Expr::Get(place), value]).written_at(whole))]
             }
             Place::Field(Table::Players, Column::SQUARE, ..) => {
-                vec![Stmt::Set(place, present(value, of).written_at(span))]
+                vec![Stmt::Set(place, self.as_players_square(value).written_at(span))]
             }
             Place::Field(Table::Players, Column::ROLE, row, written) => {
                 // A role brings its camp along.
@@ -152,40 +153,20 @@ impl Checker<'_> {
         })
     }
 
-    fn assign_item(
-        &mut self,
-        list: &Node,
-        position: &Node,
-        operation: Option<Arithmetic>,
-        value: &Node,
-        whole: Span,
-    ) -> Checked<Vec<Stmt>> {
-        let (place, item) = self.changeable_list(list)?;
-        let (index, slot) = (self.expect(position, &Type::Int)?, self.slot(position.span));
-        let mut new = self.expect(value, &item)?;
-        if let Some(operation) = operation {
-            if item != Type::Int || Expr::Get(place.clone()).draws() {
-                return self
-                    .fail(Problem::error(list.span, "an item of this list can be changed only with a plain `=`"));
-            }
-            new = Expr::op(
-                Op::Arithmetic(operation),
-                [Expr::op(Op::Item, [Expr::Get(place.clone()), Expr::slot(slot)]), new],
-            );
-        }
-        Ok(vec![
-            Stmt::Set(Place::Slot(slot), index),
-            Stmt::Discard(Expr::op(Op::SetItem, [Expr::Get(place), Expr::slot(slot), new]).written_at(whole)),
-        ])
-    }
-
     /// Something that a rule may change.
     pub fn place(&mut self, node: &Node) -> Checked<(Place, Type)> {
         let Typed { expr, of } = self.expr(node, None)?;
+        let expr = match expr {
+            Expr::Op(Op::MaybeNowhere, mut square, _) => square.remove(0),
+            other => other,
+        };
         let local = node.as_name().and_then(|name| self.locals.iter().rfind(|local| local.name == name));
         let help = match (&node.kind, expr) {
             (_, Expr::Get(Place::Field(Table::Players, Column::ALIVE, ..))) => {
-                "`eliminate(player)` puts a player out, for good; for one who may come back, keep state of your own"
+                "`eliminate(player)` puts a player out, and `revive(player)` brings one back"
+            }
+            (Kind::Field(..), Expr::Get(Place::Slot(slot))) if slot.0 < crate::ir::Slot::RESERVED => {
+                "`move` tells of a walk that has begun; to go on from here, use `walk(player, steps)`"
             }
             (Kind::Field(..) | Kind::Index(..), Expr::Get(place)) if !is_number_of(node) => return Ok((place, of)),
             (Kind::Name(_), Expr::Get(place)) if local.is_some_and(|local| local.assignable) => return Ok((place, of)),
@@ -197,15 +178,6 @@ impl Checker<'_> {
         };
         let text = shorten(&self.set.sources.text(node.span));
         self.fail(Problem::error(node.span, format!("`{text}` cannot be changed")).help(help))
-    }
-
-    pub fn changeable_list(&mut self, node: &Node) -> Checked<(Place, Type)> {
-        match self.place(node)? {
-            (place, Type::List(item)) => Ok((place, *item)),
-            (_, other) => {
-                self.fail(Problem::error(node.span, format!("expected a list, but this is {}", self.describe(&other))))
-            }
-        }
     }
 }
 

@@ -156,7 +156,7 @@ impl Checker<'_> {
 
     /// All fields of any kind are tried, so that those which are secret here are left out too.
     pub fn fields_of(&mut self, object: &Node) -> Vec<Symbol> {
-        let holder = match self.is_the_game(object) {
+        let holder = match self.is_the_game(object) || self.is_the_move(object) {
             true => None,
             false => match self.expr(object, None) {
                 Ok(typed) => Some(typed.of),
@@ -165,7 +165,17 @@ impl Checker<'_> {
         };
         let state = self.game.globals.iter().chain(self.game.columns.iter().flatten()).map(|variable| &variable.name);
         let of_records = self.game.types.records.iter().flat_map(|record| &record.0).map(|(name, _)| name);
-        let built_in = [builtins::PLAYER_FIELDS, builtins::SQUARE_FIELDS, builtins::MEMBER_FIELDS].concat();
+        let of_members = self.game.types.enums.iter().flat_map(|kind| &kind.fields).map(|field| &field.name);
+        let of_camps = self.file.state.camp.keys().map(|name| &name.value);
+        let state = state.filter(|name| crate::syntax::is_name(name)).chain(of_members).chain(of_camps);
+        let built_in = [
+            builtins::PLAYER_FIELDS,
+            builtins::SQUARE_FIELDS,
+            builtins::MEMBER_FIELDS,
+            builtins::MOVE_FIELDS,
+            &["living"],
+        ]
+        .concat();
         let names: IndexSet<String> =
             state.chain(of_records).cloned().chain(built_in.into_iter().map(str::to_owned)).collect();
         let mut fields = Vec::new();
@@ -194,6 +204,8 @@ impl Checker<'_> {
             }
         }
         values.extend(self.game.globals.first().map(|_| Symbol::new("game", SymbolKind::Global, Span::default())));
+        let has_move = self.has_move && !self.is_known("move");
+        values.extend(has_move.then(|| Symbol::new("move", SymbolKind::Global, Span::default())));
         let choices = self.file.choices.keys().filter(|_| self.may_choose);
         let own = self.file.functions.keys().chain(choices).map(|name| name.as_str());
         let functions: IndexSet<&str> = own.chain(builtins::FUNCTIONS.iter().map(|(name, _)| *name)).collect();

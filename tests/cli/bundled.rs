@@ -30,10 +30,20 @@ fn each_rule_file_outside_parts_is_listed_once() {
         .collect();
     stems.sort();
     stems.dedup();
-    assert_eq!(
-        folder().run("list").ok().lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
-        stems
-    );
+    let listing = folder().run("list").ok();
+    let lines = listing.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let mut listed = Vec::from_iter(lines.map(|line| line.split(' ').next().unwrap()));
+    listed.sort();
+    assert_eq!(listed, stems);
+}
+
+#[test]
+fn the_list_says_of_what_kind_each_is_and_which_have_choices() {
+    let listed = folder().run("list --json").json();
+    let games = listed["games"].as_array().unwrap();
+    let has_choices = |name: &str| games.iter().find(|game| game["name"] == name).unwrap()["has_choices"].clone();
+    assert_eq!(["nim", "estates", "craps", "chutes"].map(has_choices), [true, true, false, false]);
+    assert_eq!(games.iter().find(|game| !game["kind"].is_string()), None);
 }
 
 #[test]

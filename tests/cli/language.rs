@@ -35,3 +35,27 @@ fn coverage_wants_more_than_that_a_rule_fired() {
     assert_has(&idle.stdout, "no scenario fails without `rules.gift`");
     with_rules(&format!("{rules}expect = 'players[1].cash == 301'")).run("test game.toml --coverage").ok();
 }
+
+#[test]
+fn new_built_ins_yield_to_the_names_in_a_file() {
+    let rules = "extends = 'chutes'\nparams.move = { value = { steps = 7 } }\nstate.game.seen = 0\n\
+        functions.reversed = { of = 'n: int', is = '-n' }\nfunctions.text = { of = 'n: int', is = 'n + 1' }\n\
+        events.revive = 'player'\nrules.own = { on = 'revive', do = 'game.seen = text(reversed(game.seen))' }\n\
+        rules.look = { on = 'land', do = 'game.seen = move.steps; revive(player)' }\n\
+        tests.own = { play = 'walk(players[1], 2)', expect = 'game.seen == -6' }";
+    with_rules(rules).run("test game.toml").ok();
+}
+
+#[test]
+fn a_secret_of_the_game_hides_no_state_of_players_with_its_name() {
+    let picking = |whose: &str| {
+        with_rules(&format!(
+            "params.players = 2\nstate.game.gold = {{ value = 5, secret = true }}\nstate.player.gold = 0\n\
+             rules.r = {{ on = 'turn', pick = 'p in living if {whose}.gold == 0', do = 'p.gold += game.gold' }}\n\
+             endings.done.on = 'turn'"
+        ))
+        .run("lint game.toml")
+    };
+    picking("p").status(0);
+    assert_has(&picking("game").status(1).stdout, "`gold` is secret");
+}

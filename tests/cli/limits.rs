@@ -219,3 +219,11 @@ fn size_of_a_saved_game() {
     resume(256 << 20).ok();
     assert_has(&resume((256 << 20) + 1).refused(), "limit of 256 MiB");
 }
+
+#[test]
+fn sets_that_subsets_tries() {
+    // Even numbers have no odd sum, but that is found out only by trying.
+    let searching = |count: usize| doing(format!("game.n = count(subsets((n in 1..{count}: 2), {count} - 1))"));
+    searching(20).run("run game.toml").status(0);
+    assert_has(&searching(30).run("run game.toml").refused(), "`subsets` tries must be from 0 to 10000000");
+}

@@ -22,6 +22,7 @@ mod manual;
 mod mistakes;
 mod models;
 mod names;
+mod odds;
 mod packages;
 mod play;
 mod release;

@@ -127,7 +127,7 @@ fn random_games_play_as_in_the_release() {
         (bits >> 56) as u8
     };
     let compared = (0..600).filter(|_| {
-        let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), false);
+        let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), false, false);
         std::panic::catch_unwind(|| plays_alike(&with_rules(&rules), "game.toml", 20, TRACES))
             .unwrap_or_else(|_| panic!("in\n{rules}"))
     });

@@ -113,7 +113,7 @@ impl Simplifier<'_, '_> {
         if let Routine::SaveLists(lists) | Routine::RestoreLists(lists) = routine {
             lists.iter().for_each(|list| self.note_list_change(list.handle().into(), None));
         } else if routine.changes_its_list() {
-            self.note_list_change(first, None);
+            self.note_list_change(first, routine.fills_its_list().then_some(Range::ALL));
         }
     }
 }

@@ -42,8 +42,10 @@ table! {
         numbered_from: Option<At<i64>>,
         /// What a walk does that would pass the end of a track. The default is `stop`.
         past_end: Option<At<PastEnd>>,
-        /// The square on which each player starts. The default is the first.
+        /// The square on which each player starts, or `nowhere`. The default is the first.
         start: Formula,
+        /// Names for the squares of a track or ring: a list from the first on, or a table from numbers to names.
+        names: Option<At<Data>>,
         /// The tile of every square that is given no other.
         tile: Text,
         /// The codes of the tiles, square by square.
@@ -90,7 +92,9 @@ table! {
         count: Formula,
         /// Faces are drawn like cards: none comes again until all have come.
         deck: bool,
-        /// A script from the input starts again when it is used up.
+        /// A list of the rolls that it gives, in place of chance.
+        script: Formula,
+        /// A script starts again when it is used up.
         repeat: bool,
     }
 }

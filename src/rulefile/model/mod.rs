@@ -68,8 +68,8 @@ table! {
         game: About,
         /// The numbers and switches that a variant, `--set` or the input may change.
         params: Named<Param>,
-        /// Types of your own, each a list of names.
-        enums: Named<Vec<At<String>>>,
+        /// Types of your own, each a list of names, or a table from each name to its fields.
+        enums: Named<At<Data>>,
         /// The squares.
         board: Option<At<Board>>,
         /// Dice and decks.
@@ -120,6 +120,8 @@ table! {
         title: Text,
         /// One sentence on the game.
         about: Text,
+        /// The kind of game, such as `card games`, under which `list` shows a bundled one.
+        kind: Text,
         /// Credit for the game, where it is someone else's.
         source: Text,
         /// A template for how `{player}` is shown. The default is `Player {player.seat}`.
@@ -182,6 +184,8 @@ table! {
         square: Named<Variable>,
         /// What one player holds about another, read as `player.NAME[other]`.
         pair: Named<Variable>,
+        /// One value for each camp, read as `player.camp.NAME`.
+        camp: Named<Variable>,
     }
 }
 

@@ -7,8 +7,8 @@ table! {
     /// What happens on an event.
     #[schemars(transform = editable)]
     Rule {
-        /// The event.
-        on: Text,
+        /// The event, or a list of events.
+        on: Option<At<Data>>,
         /// Runs the rule once for each of a list, as in `p in living`.
         r#for: Text,
         /// The rule applies only if this holds.
@@ -48,8 +48,12 @@ table! {
     /// A way for the game to end.
     #[schemars(transform = editable)]
     Ending {
-        /// Tests the ending only after this event. The default is after every step.
-        on: Text,
+        /// Tests the ending only after this event, or each in a list. The default is after every step.
+        on: Option<At<Data>>,
+        /// The game ends when this has a value that it has had before, as in `p in players: p.square`.
+        repeated: Text,
+        /// How often `repeated` must have had the same value. The default is 2.
+        times: Formula,
         /// The game ends if this holds.
         when: Formula,
         /// A player or a list of players. With none, the game is a draw.

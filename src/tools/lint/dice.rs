@@ -11,7 +11,8 @@ pub fn numbers_as_names(set: &RuleSet) -> Vec<Problem> {
         let (number, span) = bare_number(set, faces)?;
         let help = format!(
             "for faces with values, list only numbers, each as often as it comes: `faces = [0, {number}, {number}]`; \
-             for a name, write \"{number}\" in quotes, and give it a value with `match`"
+             for faces with both, list them under `[enums.NAME]` as in `\"{number}\" = {{ points = {number} }}`, \
+             and give the die that `type`"
         );
         Some(Problem::warning(span, format!("this face is the name `{number}`, and not the number")).help(help))
     };
@@ -41,10 +42,14 @@ pub fn idle_repeats(set: &RuleSet, game: &Game) -> Vec<Problem> {
     let warn = |name: &str| {
         let (key, _) = set.tree.get("dice")?.get(name)?.as_table()?.get_key_value("repeat")?;
         let message = format!("`repeat` has no effect, because no input and no scenario scripts the die `{name}`");
-        let help = "without a script the faces come at random; for rolls in a fixed order, keep a list in state";
+        let help = "without a script the faces come at random; for rolls in a fixed order, give the die a `script`";
         Some(Problem::warning(key.span, message).help(help))
     };
-    game.dice.iter().filter(|die| die.repeat && !is_scripted(&die.name)).filter_map(|die| warn(&die.name)).collect()
+    game.dice
+        .iter()
+        .filter(|die| die.repeat && die.script.is_none() && !is_scripted(&die.name))
+        .filter_map(|die| warn(&die.name))
+        .collect()
 }
 
 fn scripts(game: &Game, field: &Field, name: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::ir::{
 pub fn before_forecast(game: &Game) -> Vec<Problem> {
     let (Some(forecast), Some(input)) = (&game.forecast, &game.input) else { return Vec::new() };
     let mut given = Given::default();
+    given.scripts.extend((0..game.dice.len()).map(DieId::from).filter(|die| game.dice[*die].script.is_some()));
     for field in input.top_fields() {
         given.note(game, field, true, &[]);
     }
