@@ -17,6 +17,7 @@ mod lower;
 mod lsp;
 mod native;
 mod passes;
+mod picture;
 mod play;
 #[cfg(test)]
 mod properties;

@@ -82,6 +82,16 @@ pub const ANSWER_BYTES: usize = 1 << 20;
 pub const TRACE_ENTRIES: usize = 500_000;
 /// Steps for telling a trace.
 pub const STORY_STEPS: u64 = 50_000_000;
+/// Pictures for `--show` or a replay.
+pub const FILM_FRAMES: usize = 20_000;
+/// What changes between those pictures.
+pub const FILM_BYTES: usize = 64 << 20;
+/// Steps for taking those pictures.
+pub const FILM_STEPS: u64 = 20_000_000;
+/// Squares that are drawn one by one.
+pub const DRAWN_SQUARES: usize = 1_024;
+/// Players who are drawn.
+pub const DRAWN_PLAYERS: i64 = 100;
 /// Steps of one measure in a game.
 pub const MEASURE_STEPS: u64 = 5_000_000;
 /// Groups of a measure.

@@ -1,6 +1,7 @@
 //! Who makes the choices, what they may see, and the search that makes them well. Nothing here knows a rule.
 
 mod lineup;
+mod picture;
 mod position;
 mod search;
 mod sight;

@@ -1,14 +1,17 @@
 //! `houserules run`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Map, json};
 
 use super::arguments::{Agents, Jobs, Params, Play, read_input};
+use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
 use crate::diagnostics::Diagnostic;
-use crate::flat::Tracing;
+use crate::flat::{Drawing, Purpose, Tracing};
+use crate::ir::Slot;
+use crate::report::picture::replay_page;
 use crate::report::{JSON_FORMAT, story};
 use crate::tools::engine::{Engine, Played, Settings};
 
@@ -16,7 +19,8 @@ use crate::tools::engine::{Engine, Played, Settings};
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules run estates game.in
-  houserules run chutes --random --seed 7 --trace")]
+  houserules run chutes --random --seed 7 --trace --show
+  houserules run estates --random --html game.html")]
 pub struct Run {
     /// A bundled game, or the path of a rule file
     rules: String,
@@ -28,6 +32,15 @@ pub struct Run {
     /// Tells this value whenever it changes, such as player.cash; may be repeated
     #[arg(long, value_name = "EXPRESSION", requires = "trace", allow_hyphen_values = true)]
     watch: Vec<String>,
+    /// Draws the board after each turn of the story
+    #[arg(long, requires = "trace", conflicts_with = "json")]
+    show: bool,
+    /// Also writes one page that replays the game, and works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Lets --html replace its file
+    #[arg(long, requires = "html")]
+    force: bool,
     /// Plays with random chance, and needs no input; with one, keeps its set-up
     #[arg(long)]
     random: bool,
@@ -55,8 +68,9 @@ impl Run {
         let mut set = self.params.load(&self.rules)?;
         self.watch.iter().for_each(|expression| set.watch(expression));
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
-        let engine =
-            Engine::with_agents(&mut set, path.is_some(), tracing(self.trace, self.json), self.agents.lineup())?;
+        let engine = Engine::with_agents(&mut set, path.is_some(), self.purpose(), self.agents.lineup())?;
+        let reads = || Reads::with_input(rule_files(&set), path.as_deref());
+        let page = self.html.as_deref().map(|page| Target::ready(page, &reads(), self.force)).transpose()?;
         Agents::end_programs_on_signals(&engine.lineup)?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
@@ -67,22 +81,54 @@ impl Run {
         }
         let input = path.as_deref().map(read_input).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
-        let played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
-        tell(&played, self.json);
+        let mut played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
+        if page.is_some() && played.machine.state.get(Slot::GAME_NUMBER) > 1 {
+            played.warnings.push(Diagnostic::warning("the page replays only the first game of the input"));
+        }
+        if self.show {
+            story::with_drawings(&played.machine.observer.trace, streams::note);
+        } else if self.trace {
+            tell(&played, self.json);
+        }
         if !(self.json && self.trace) {
             streams::show(&played.warnings);
             played.forecasts.iter().for_each(|forecast| streams::note(&(story::shares(forecast) + "\n")));
         }
         if let Some(error) = played.error {
             return Err(error.into());
-        } else if self.json {
-            streams::print_json(&as_json(&engine, &played))?;
+        }
+        if let Some(page) = &page {
+            let title = engine.game().title.as_ref().unwrap_or(&self.rules);
+            let html = replay_page(title, &self.origin(&played), &played.machine.observer.trace)?;
+            page.write(html.as_bytes(), IfExists::replace_if(self.force))?;
+        }
+        let stream = Target::stream_for_report(page.as_ref());
+        if self.json {
+            stream.print_json(&as_json(&engine, &played))?;
         } else {
-            streams::print(&played.machine.observer.output)?;
+            stream.write(played.machine.observer.output.as_bytes())?;
         }
         // The process is about to end, and taking a large game apart would add a tenth to its time.
         std::mem::forget((set, engine));
         Ok(Verdict::Good)
+    }
+
+    fn purpose(&self) -> Purpose {
+        let least = if self.html.is_some() { Tracing::Story } else { Tracing::Off };
+        let drawing = if self.show || self.html.is_some() { Drawing::Frames } else { Drawing::Nothing };
+        Purpose { drawing, ..tracing(self.trace, self.json).max(least).into() }
+    }
+
+    /// For a page, which is passed on, and so names no folder.
+    fn origin(&self, played: &Played) -> String {
+        let file = self.input.as_deref().filter(|path| *path != Path::new("-")).and_then(Path::file_name);
+        let (seed, game) = (self.play.settings().seed, self.game.unwrap_or(1));
+        let source = match file {
+            _ if self.random => format!("Game {game} of seed {seed}"),
+            Some(file) => format!("The game in {}", file.display()),
+            None => "A game".to_owned(),
+        };
+        if played.forecasts.is_empty() { source } else { source + ", and one of the ways in which it could go on" }
     }
 }
 

@@ -16,6 +16,6 @@ pub use cells::{Cell, DieCell, Place};
 pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
 pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
 pub use program::{
-    Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,
+    Drawing, Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,
 };
 pub use routine::{Note, Packing, Routine};

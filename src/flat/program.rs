@@ -36,6 +36,16 @@ pub enum Tracing {
     Changes,
 }
 
+/// What is noted so that games can be drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Drawing {
+    #[default]
+    Nothing,
+    Jumps,
+    /// Also a snapshot after each turn.
+    Frames,
+}
+
 /// What a program is lowered for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purpose {
@@ -43,6 +53,7 @@ pub struct Purpose {
     /// Without this, every choice is made as usual, and nothing else is lowered.
     pub has_agents: bool,
     pub takes_measures: bool,
+    pub drawing: Drawing,
 }
 
 impl From<Tracing> for Purpose {
@@ -90,6 +101,7 @@ pub struct Program {
     pub piles: Vec<ListId>,
     /// Whether any template peeks at a die.
     pub templates_peek: bool,
+    pub drawing: Drawing,
 
     pub sealed: Vec<SealedPlace>,
     /// Whether it uses the agents' policies or streams.

@@ -43,6 +43,8 @@ pub enum Routine {
     /// `players`: only they may be told the text that is being rendered.
     Confide,
     Trace(Note),
+    /// `from, to`: counts a jump between two squares.
+    Jump,
 }
 
 /// A list or a record inside another is an *entry* of it. In a constant or a field of the input, neither of which ever
@@ -96,6 +98,7 @@ pub enum Note {
     Verdict(EndingId),
     /// A watched value may have changed.
     Watches,
+    Frame(crate::picture::Beat),
 }
 
 impl Routine {

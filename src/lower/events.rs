@@ -90,6 +90,7 @@ impl Builder<'_, '_> {
             self.bindings.push((slot, copy));
         }
         self.rules(id, watch);
+        self.count_jump(id, watch);
         self.test_endings(&effects.endings);
         if !held.is_empty() {
             self.routine(Routine::RestoreLists(held), &[]);

@@ -15,6 +15,7 @@ mod expressions;
 mod lists;
 mod measures;
 mod nested;
+mod pictures;
 mod queries;
 mod redeal;
 mod rounds;
@@ -78,6 +79,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         lists,
         piles: piles.into_iter().flatten().collect(),
         templates_peek,
+        drawing: purpose.drawing,
         sealed,
         needs_agents,
         payoffs,

@@ -5,6 +5,7 @@ use super::events::{Occasion, Watch};
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::flat::{BlockId, Bounds, Cause, Cell, FunctionId, Note, Op, Operand, Pure, SPARE_COUNTERS, Test};
 use crate::ir::{Column, EventId, Expr, ListId, NONE, Phase, SiteId, Slot, Table, Value};
+use crate::picture::Beat;
 
 /// Passing a player over costs as much as this many terms, at least.
 const TERMS_PER_PLAYER: u64 = 8;
@@ -59,6 +60,7 @@ impl Builder<'_, '_> {
         } else {
             self.take_measures(EventId::ROUND_END, &[]);
         }
+        self.take_frame(Beat::Round);
     }
 
     /// An endless game has no one culprit, but a rule that it was about to run is a place to start.
@@ -168,6 +170,7 @@ impl Builder<'_, '_> {
             self.perform(Op::Count(Bounds::Checked), &[counter]);
             self.set(Cell::LANDING_DUE, 0);
         }
+        self.take_frame(if is_turn { Beat::Turn } else { Beat::Step });
         self.test_endings_of_step(event);
     }
 

@@ -10,6 +10,7 @@ use super::events::Watch;
 use super::{Lowering, constant};
 use crate::flat::{BlockId, Cell, FunctionId, Op, Operand, Place, Routine, Test};
 use crate::ir::{self, Column, EventId, Expr, Game, Owner, Table, Target, Value, Variable};
+use crate::picture::Beat;
 
 impl Lowering<'_> {
     pub fn set_up_stages(&mut self) -> Vec<FunctionId> {
@@ -40,6 +41,7 @@ impl Lowering<'_> {
                 b.rules(EventId::SETUP, Watch::Nothing)
             };
             b.unseal();
+            b.take_frame(Beat::SetUp);
         }));
         stages
     }

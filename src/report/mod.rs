@@ -4,6 +4,7 @@ pub mod balance;
 pub mod check;
 pub mod diagnostic;
 pub mod explanation;
+pub mod picture;
 pub mod replay;
 pub mod starter;
 pub mod story;

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
+use super::picture::{board_as_text, state_as_text};
 use crate::ir::Value;
+use crate::picture::Beat;
 use crate::runtime::{Entry, Trace};
 use crate::tools::forecast::Forecast;
 use crate::tools::simulate::Rate;
@@ -26,16 +28,68 @@ impl Narrator {
 }
 
 pub fn text(trace: &Trace) -> String {
-    let has_several_games = trace.entries.last().is_some_and(|last| last.game > 1);
-    let (mut story, mut game, mut narrator) = (String::new(), None, Narrator::default());
-    for entry in trace.entries.iter().filter(|entry| entry.say.is_some()) {
-        if game.replace(entry.game) != Some(entry.game) && has_several_games {
-            let _ = writeln!(story, "{}=== Game {} ===", if story.is_empty() { "" } else { "\n" }, entry.game);
-            narrator = Narrator::default();
-        }
-        narrator.tell(entry, &mut story);
-    }
+    let mut story = String::new();
+    Teller::new(trace).tell_up_to(trace.entries.len(), &mut story);
     story
+}
+
+/// Gives the story part by part, with a drawing at the start of each game and after each turn.
+pub fn with_drawings(trace: &Trace, mut give: impl FnMut(&str)) {
+    let mut teller = Teller::new(trace);
+    for reel in &trace.film.reels {
+        let mut last = String::new();
+        reel.each_frame(|frame, snapshot| {
+            if frame.beat == Beat::Step {
+                return;
+            }
+            let drawing =
+                reel.layout.as_ref().map_or_else(|| state_as_text(snapshot), |it| board_as_text(it, snapshot));
+            let mut part = String::new();
+            teller.tell_up_to(frame.told, &mut part);
+            if !drawing.is_empty() && (frame.beat == Beat::Turn || drawing != last) {
+                teller.begin(reel.game, &mut part);
+                let indented: String = drawing.lines().map(|line| format!("    {line}\n")).collect();
+                let _ = write!(part, "\n{indented}\n");
+            }
+            give(&part);
+            last = drawing;
+        });
+    }
+    let mut rest = String::new();
+    teller.tell_up_to(trace.entries.len(), &mut rest);
+    give(&rest);
+}
+
+/// Tells all games of a trace.
+struct Teller<'a> {
+    entries: &'a [Entry],
+    has_several_games: bool,
+    told: usize,
+    game: Option<Value>,
+    narrator: Narrator,
+}
+
+impl<'a> Teller<'a> {
+    fn new(trace: &'a Trace) -> Self {
+        let has_several_games = trace.entries.last().is_some_and(|last| last.game > 1) || trace.film.reels.len() > 1;
+        Self { entries: &trace.entries, has_several_games, told: 0, game: None, narrator: Narrator::default() }
+    }
+
+    fn begin(&mut self, game: Value, story: &mut String) {
+        let before = self.game.replace(game);
+        if before != Some(game) && self.has_several_games {
+            let _ = writeln!(story, "{}=== Game {game} ===", if before.is_none() { "" } else { "\n" });
+            self.narrator = Narrator::default();
+        }
+    }
+
+    fn tell_up_to(&mut self, end: usize, story: &mut String) {
+        let new = &self.entries[std::mem::replace(&mut self.told, end)..end];
+        for entry in new.iter().filter(|entry| entry.say.is_some()) {
+            self.begin(entry.game, story);
+            self.narrator.tell(entry, story);
+        }
+    }
 }
 
 pub fn json_lines(trace: &Trace) -> String {

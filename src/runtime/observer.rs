@@ -9,6 +9,7 @@ use crate::diagnostics::Diagnostic;
 use crate::flat::{Cause, Routine, SPARE_COUNTERS};
 use crate::ir::{Channel, Game, MeasureId, Value};
 use crate::limits;
+use crate::picture::Jumps;
 
 #[derive(Clone, Debug)]
 pub struct Observer {
@@ -21,6 +22,8 @@ pub struct Observer {
     pub output: String,
     pub warnings: IndexSet<String>,
     pub trace: Trace,
+    /// Empty unless the program counts them. They add up over games too.
+    pub jumps: Jumps,
     /// The latest of each measure that has had one.
     pub(super) measure_faults: BTreeMap<MeasureId, Diagnostic>,
     /// What is left for the output and the warnings. They have fuel of their own, so that a game whose text
@@ -64,6 +67,7 @@ impl Observer {
             output: String::new(),
             warnings: IndexSet::new(),
             trace: Trace::default(),
+            jumps: Jumps::new(),
             measure_faults: BTreeMap::new(),
             text_fuel: 0,
             text: String::new(),
@@ -77,6 +81,7 @@ impl Observer {
         Self {
             audience,
             counts: self.counts.clone(),
+            jumps: self.jumps.clone(),
             measure_faults: self.measure_faults.clone(),
             output: String::new(),
             warnings: IndexSet::new(),

@@ -95,6 +95,7 @@ impl Executable {
             Routine::WriteValue(of, style) => self.write_value(m, arguments[0], of, style)?,
             Routine::Confide => m.observer.listeners = Some(m.state.list(arguments[0]).to_vec()),
             Routine::Trace(note) => self.note(m, note, arguments),
+            Routine::Jump => m.count_jump(arguments[0], arguments[1]),
         }
         Ok(0)
     }

@@ -43,6 +43,7 @@ impl Executable {
             }
             Note::End => trace.end(),
             Note::Watches => self.look_at_watches(m),
+            Note::Frame(beat) => self.take_frame(m, beat),
             Note::Changed(place) => record_change(m, place, values[0], values[1], values[2]),
             Note::Walk => self.say(m, |m| {
                 keep_to_holder(m, Column::SQUARE, values[0]);

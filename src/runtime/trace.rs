@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::State;
+use super::filming::Film;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Location;
 use crate::ir::{NONE, Slot, Value};
@@ -13,6 +14,8 @@ use crate::limits;
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub entries: Vec<Entry>,
+    /// Empty unless the program takes frames.
+    pub film: Film,
     /// The limit at which the trace stopped, short of the game's end.
     pub(super) cut: Option<Cut>,
     /// A warning for each place where a line of the story had a fault.
@@ -67,6 +70,7 @@ impl Default for Trace {
     fn default() -> Self {
         Self {
             entries: Vec::new(),
+            film: Film::default(),
             cut: None,
             failures: Vec::new(),
             failed_at: Vec::new(),
@@ -86,7 +90,7 @@ impl Trace {
             Cut::Size => format!("the trace stops at its limit of {} entries", limits::TRACE_ENTRIES),
             Cut::Work => format!("the trace stops at its limit of {} steps for telling the story", limits::STORY_STEPS),
         });
-        self.failures.iter().cloned().chain(cut.map(Diagnostic::warning))
+        self.failures.iter().cloned().chain(cut.into_iter().chain(self.film.shortfall()).map(Diagnostic::warning))
     }
 
     pub(super) fn is_first_failure_at(&mut self, location: Option<Location>) -> bool {

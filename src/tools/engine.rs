@@ -7,11 +7,12 @@ use super::forecast::{Forecast, forecast};
 use super::outsiders::Outsiders;
 use crate::agents::Lineup;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural};
-use crate::flat::{Cause, FunctionId, Purpose, Tracing};
+use crate::flat::{Cause, Drawing, FunctionId, Purpose, Tracing};
 use crate::formats::{GameStart, Reader, read_games, write_output};
 use crate::ir::{self, Column, EndingId, Game, Policy, ScenarioId, Table, Value};
 use crate::limits;
 use crate::lower::lower;
+use crate::picture::Beat;
 use crate::play::{Answerer, Backend, LongRuns, Outside, Playouts, Single};
 use crate::rulefile::RuleSet;
 use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, Machine};
@@ -75,15 +76,20 @@ impl Engine {
     pub fn with_agents(
         set: &mut RuleSet,
         with_input: bool,
-        tracing: Tracing,
+        purpose: impl Into<Purpose>,
         lineup: Lineup,
     ) -> Result<Self, Diagnostics> {
-        Self::lined_up(set, with_input, tracing.into(), lineup)
+        Self::lined_up(set, with_input, purpose.into(), lineup)
     }
 
     /// As `with_agents`, for play that takes the game's measures.
-    pub fn measuring(set: &mut RuleSet, with_input: bool, lineup: Lineup) -> Result<Self, Diagnostics> {
-        Self::lined_up(set, with_input, Purpose { takes_measures: true, ..Purpose::default() }, lineup)
+    pub fn measuring(
+        set: &mut RuleSet,
+        with_input: bool,
+        drawing: Drawing,
+        lineup: Lineup,
+    ) -> Result<Self, Diagnostics> {
+        Self::lined_up(set, with_input, Purpose { takes_measures: true, drawing, ..Purpose::default() }, lineup)
     }
 
     fn lined_up(set: &mut RuleSet, with_input: bool, purpose: Purpose, lineup: Lineup) -> Result<Self, Diagnostics> {
@@ -339,6 +345,9 @@ impl Engine {
         }
         if !matches!(flow, Ok(Flow::Returned(_))) {
             game.finish(flow)?;
+            if executable.program.drawing == Drawing::Frames {
+                executable.take_frame(m, Beat::Game);
+            }
             write_output(m, executable)?;
         }
         // What a playout warns of is no fact about the input.

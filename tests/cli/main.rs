@@ -24,6 +24,7 @@ mod models;
 mod names;
 mod odds;
 mod packages;
+mod pictures;
 mod play;
 mod release;
 mod run;

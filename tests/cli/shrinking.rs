@@ -39,17 +39,17 @@ fn games_items_and_numbers_go_until_the_boundary_is_left() {
 #[test]
 fn the_manuals_wrong_program_is_caught_with_a_nearly_empty_board() {
     let page = read("docs/checking.md");
-    let program = page.split("title=\"wrong.py\"\n").nth(1).unwrap().split("```").next().unwrap();
-    let scratch = folder().file("wrong.py", program);
+    let program = page.split("title=\"wrong.awk\"\n").nth(1).unwrap().split("```").next().unwrap();
+    let scratch = folder().file("wrong.awk", program);
     scratch.run("generate estates stress --count 1 --seed 5").ok();
     scratch
-        .run_with(&["check", "estates", "stress", "--program", "python3 wrong.py", "--shrink", "small.in"])
+        .run_with(&["check", "estates", "stress", "--program", "awk -f wrong.awk", "--shrink", "small.in"])
         .status(1);
     let small = scratch.read("small.in");
     assert!(small.matches(['E', 'B', 'P', 'D']).count() <= 4, "{small}");
     assert!(small.lines().last().unwrap().split(' ').count() <= 3, "{small}");
     let again =
-        scratch.run_with(&["check", "estates", "small.in", "--strict", "--program", "python3 wrong.py", "--json"]);
+        scratch.run_with(&["check", "estates", "small.in", "--strict", "--program", "awk -f wrong.awk", "--json"]);
     assert_eq!(again.status(1).json()["cases"][0]["reason"], "wrong-answer");
 }
 

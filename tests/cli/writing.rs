@@ -7,7 +7,8 @@ use crate::check::with_files;
 use crate::harness::{Folder, assert_has};
 
 /// Each command, the file that it writes, and a part of what it writes there.
-const WRITERS: [(&str, &str, &str); 4] = [
+const WRITERS: [(&str, &str, &str); 5] = [
+    ("run mine.toml t/1.in --html out/game --force", "out/game", "<!doctype html>"),
     ("check mine.toml t --junit out/report --force", "out/report", "<testsuites>"),
     ("simulate mine.toml t/1.in --games 2 --html out/page --force", "out/page", "<!doctype html>"),
     ("generate mine.toml out --count 1 --max-steps 1000 --force", "out/1.ans", "n is "),
@@ -83,6 +84,9 @@ fn no_report_may_be_a_file_that_is_read_even_with_force() {
         ("simulate mine.toml t/1.in --html", "./t/../t/1.in"),
         ("simulate mine.toml - < t/1.in --html", "t/1.in"),
         ("simulate mine.toml t/1.in --vs other.toml --html", "other.toml"),
+        ("run mine.toml t/1.in --html", "game.toml"),
+        ("run mine.toml < t/1.in --html", "t/1.in"),
+        ("play mine.toml t/1.in --html", "t/1.in"),
         ("check mine.toml t --junit", "t/1.in"),
         ("check mine.toml t --junit", "t/1.ans"),
     ] {
@@ -101,6 +105,7 @@ fn a_file_on_standard_output_is_alone_there() {
         ("check mine.toml t --junit /dev/stdout", "<?xml", "</testsuites>", "1 case"),
         ("check mine.toml t --junit all", "<?xml", "</testsuites>", "1 case"),
         ("simulate mine.toml t/1.in --games 2 --html /dev/stdout", "<!doctype html>", "</html>", "2 games"),
+        ("run mine.toml t/1.in --html /dev/stdout", "<!doctype html>", "</html>", "n is 1"),
     ] {
         let folder = prepared().file("all", "before\n");
         assert_has(&folder.shell(&format!(r#""$HOUSERULES" {command} >> all"#)).status(0).stderr, report);

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use file_id::{FileId, get_file_id};
 
 use crate::rulefile::RuleSet;
+use crate::tools::check::file_behind;
 
 pub struct Reads {
     paths: Vec<PathBuf>,
@@ -15,6 +16,13 @@ pub struct Reads {
 }
 
 impl Reads {
+    /// The input may be `-`, or in a zip.
+    pub fn with_input(rule_files: impl Iterator<Item = PathBuf>, input: Option<&Path>) -> Self {
+        let file =
+            |input: &Path| if input == Path::new("-") { "/dev/stdin".into() } else { file_behind(input).to_owned() };
+        Self::of(rule_files.chain(input.map(file)))
+    }
+
     pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         Self { paths: paths.into_iter().collect(), by_id: OnceLock::new() }
     }

@@ -9,13 +9,14 @@ use clap::Args;
 use keyboard::Keyboard;
 
 use super::arguments::{Agents, Params, read_input};
-use super::files::{Reads, Target, real_path, rule_files};
+use super::files::{IfExists, Reads, Target, real_path, rule_files};
 use super::{Verdict, streams};
 use crate::agents::{Lineup, Spec};
 use crate::diagnostics::{Diagnostic, Source, plural};
-use crate::flat::{Purpose, Tracing};
+use crate::flat::{Drawing, Purpose, Tracing};
 use crate::ir::Value;
 use crate::limits;
+use crate::report::picture::replay_page;
 use crate::rulefile::{Location, RuleSet};
 use crate::tools::engine::{Engine, Settings};
 use crate::tools::sitting::{Console, Saved, Sitting};
@@ -28,7 +29,9 @@ const SEEDS: u64 = 1_000_000_000;
 #[command(after_help = "Examples:
   houserules play pig
   houserules play eggy --seat 3 --save evening.game
-  houserules play eggy --resume evening.game --save evening.game")]
+  houserules play eggy --resume evening.game --save evening.game
+  houserules play eggy --resume evening.game --html evening.html")]
+#[command(group = clap::ArgGroup::new("files").multiple(true))]
 pub struct Play {
     /// A bundled game, or the path of a rule file
     rules: String,
@@ -41,10 +44,13 @@ pub struct Play {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Keeps the game in this file after every answer
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "files")]
     save: Option<PathBuf>,
-    /// Lets --save replace its file
-    #[arg(long, requires = "save")]
+    /// Once the game is over, writes one page that replays it, and works offline
+    #[arg(long, value_name = "FILE", group = "files")]
+    html: Option<PathBuf>,
+    /// Lets --save and --html replace their files
+    #[arg(long, requires = "files")]
     force: bool,
     /// Goes on with a saved game
     #[arg(long, value_name = "FILE", conflicts_with_all = ["input", "seed", "settings"])]
@@ -64,8 +70,9 @@ impl Play {
         let mut set = RuleSet::load(&Location::parse(&self.rules)?, &game.settings)?;
         let lineup = Lineup::new(&game.agents, self.agents.timeout);
         lineup.put_to(&mut set)?;
-        let mut engine =
-            Engine::checked(&set, game.input.is_some(), Purpose { has_agents: true, ..Tracing::Story.into() })?;
+        let drawing = if self.html.is_some() { Drawing::Frames } else { Drawing::Nothing };
+        let purpose = Purpose { has_agents: true, drawing, ..Tracing::Story.into() };
+        let mut engine = Engine::checked(&set, game.input.is_some(), purpose)?;
         let settings = Settings { seed: game.seed, max_steps: game.max_steps, ..Settings::default() };
         let (seated, warning) = engine.seat(game.input.as_ref(), &settings)?;
         let players = seated.state.player_count();
@@ -83,11 +90,35 @@ impl Play {
         }
         Agents::end_programs_on_signals(&engine.lineup)?;
 
+        let page = self.html.as_deref().map(|path| self.find_page(path, &set)).transpose()?;
         let mut keyboard = Keyboard::new(self.save.as_deref().map(|path| self.find_file(path, &set)).transpose()?)?;
         streams::show(&Vec::from_iter(engine.warnings.drain(..).chain(warning)));
         keyboard.show(&self.greeting(&engine, &game, free_seats));
-        Sitting::new(&engine, settings, game, &mut keyboard).play(&seated)?;
+        let origin = format!("A game at the keyboard, with seed {}", game.seed);
+        match (Sitting::new(&engine, settings, game, &mut keyboard).play(&seated)?, page) {
+            (Some(trace), Some(page)) => {
+                let html = replay_page(engine.game().title.as_ref().unwrap_or(&self.rules), &origin, &trace)?;
+                page.write(html.as_bytes(), IfExists::replace_if(self.force))?;
+            }
+            (None, Some(page)) => {
+                let warning =
+                    Diagnostic::warning(format!("{} is not written, as the game is not over", page.path.display()));
+                streams::show(&[warning.help("`--resume` takes `--html` too, also for a saved game that is over")]);
+            }
+            (_, None) => {}
+        }
         Ok(Verdict::Good)
+    }
+
+    fn find_page(&self, path: &Path, set: &RuleSet) -> Result<Target, Diagnostic> {
+        if self.save.as_deref().is_some_and(|saved| real_path(saved) == real_path(path)) {
+            return Err(Diagnostic::error(format!("`--save` and `--html` would both write {}", path.display())));
+        }
+        Target::ready(
+            path,
+            &Reads::with_input(rule_files(set).chain(self.resume.clone()), self.input.as_deref()),
+            self.force,
+        )
     }
 
     /// The saved game or a new one, with what the command line says.

@@ -1,6 +1,6 @@
 //! How games are played and measured, which `simulate` and `tune` are told alike.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
@@ -9,10 +9,11 @@ use crate::agents::Lineup;
 use crate::cli::arguments::{Agents, Jobs, Params, Play, read_input};
 use crate::cli::files::Reads;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::flat::Drawing;
 use crate::report::balance::Origin;
 use crate::report::replay::Replay;
 use crate::rulefile::{RuleSet, is_within};
-use crate::tools::check::file_behind;
+
 use crate::tools::engine::{Engine, Settings};
 use crate::tools::simulate::Variant;
 
@@ -46,9 +47,7 @@ impl Conditions {
     }
 
     pub fn reads(&self, rule_files: Vec<PathBuf>) -> Reads {
-        let file =
-            |input: &Path| if input == Path::new("-") { "/dev/stdin".into() } else { file_behind(input).to_owned() };
-        Reads::of(rule_files.into_iter().chain(self.input.as_deref().map(file)))
+        Reads::with_input(rule_files.into_iter(), self.input.as_deref())
     }
 
     fn lineup(&self) -> Lineup {
@@ -76,6 +75,7 @@ impl Conditions {
         mut set: RuleSet,
         input: Option<&Arc<Source>>,
         games: u64,
+        drawing: Drawing,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Variant, Diagnostics> {
         for (index, measure) in self.measures.iter().enumerate() {
@@ -85,7 +85,7 @@ impl Conditions {
             }
             set.add_measure(measure)?;
         }
-        let mut engine = Engine::measuring(&mut set, input.is_some(), self.lineup())?;
+        let mut engine = Engine::measuring(&mut set, input.is_some(), drawing, self.lineup())?;
         let settings = self.play.settings();
         let (seated, warning) = engine.seat(input, &settings)?;
         warnings.extend(engine.warnings.drain(..).chain(warning));

@@ -13,6 +13,7 @@ use crate::cli::files::{IfExists, Target, rule_files};
 use crate::cli::new::{entry_for, require_toml_ending};
 use crate::cli::{Verdict, streams};
 use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural, printable, shorten};
+use crate::flat::Drawing;
 use crate::ir::Value;
 use crate::limits;
 use crate::report::balance::{Checked, Study, Tuning};
@@ -65,7 +66,7 @@ impl Tune {
         self.conditions.jobs.start()?;
         self.conditions.refuse_overlaps("--vary", self.vary.iter().map(|vary| vary.name.as_str()))?;
         let (set, input, mut warnings) = (self.load(&[])?, self.conditions.read_input()?, Vec::new());
-        let start = self.conditions.variant(set.clone(), input.as_ref(), 1, &mut warnings)?;
+        let start = self.conditions.variant(set.clone(), input.as_ref(), 1, Drawing::Nothing, &mut warnings)?;
         let start_values = self.starting_values(&set, input.as_ref())?;
         let goals = Goals::of(&self.goals, &Balance::new(&start, Tally::new(&start)))?;
         let output = self.find_output(&set)?;
@@ -75,7 +76,8 @@ impl Tune {
         let mut bench = Bench { tune: &self, input, goals, progress, trials: 0, games: 0, refused: 0, refusal: None };
         let best_values = bench.search(&start_values)?;
         let best_set = self.load(&best_values)?;
-        let best = self.conditions.variant(best_set.clone(), bench.input.as_ref(), 0, &mut Vec::new())?;
+        let best =
+            self.conditions.variant(best_set.clone(), bench.input.as_ref(), 0, Drawing::Nothing, &mut Vec::new())?;
         let is_interrupted = bench.plan(0, 0, &|_, _| {}).is_stopped();
         let games = if is_interrupted { (bench.games / PARTS).max(1) } else { self.budget / PARTS };
         let (mut variants, seed) = ([start, best], self.conditions.play.seed.wrapping_add(FRESH));
@@ -134,7 +136,7 @@ impl Tune {
             None => Ok(0),
         };
         let values = self.vary.iter().map(value).collect::<Result<Vec<_>, _>>()?;
-        self.conditions.variant(self.load(&values)?, input, 0, &mut Vec::new())?;
+        self.conditions.variant(self.load(&values)?, input, 0, Drawing::Nothing, &mut Vec::new())?;
         Ok(values)
     }
 
@@ -205,7 +207,9 @@ impl Trials for Bench<'_> {
         let (tune, mut scores) = (self.tune, vec![Score::WORST; points.len()]);
         for (points, scores) in points.chunks(AT_ONCE).zip(scores.chunks_mut(AT_ONCE)) {
             let input = self.input.as_ref();
-            let load = |point| tune.conditions.variant(tune.load(&tune.values(point))?, input, 0, &mut Vec::new());
+            let load = |point| {
+                tune.conditions.variant(tune.load(&tune.values(point))?, input, 0, Drawing::Nothing, &mut Vec::new())
+            };
             let loaded: Vec<Result<Variant, Diagnostics>> = points.par_iter().map(load).collect();
             let (mut variants, mut places) = (Vec::new(), Vec::new());
             for (variant, score) in loaded.into_iter().zip(scores) {

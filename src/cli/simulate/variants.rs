@@ -7,6 +7,7 @@ use super::Simulate;
 use super::conditions::parameter_of;
 use crate::cli::files::rule_files;
 use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::flat::Drawing;
 use crate::limits;
 use crate::report::balance::Origin;
 use crate::rulefile::{Location, RuleSet};
@@ -28,6 +29,7 @@ impl Simulate {
         let games = self.share_settings(&sets, &mut warnings)?;
         let input = self.conditions.read_input()?;
         let swept = self.swept_settings()?;
+        let drawing = if self.html.is_some() { Drawing::Jumps } else { Drawing::Nothing };
         let (mut origins, mut variants) = (Vec::<Origin>::new(), Vec::new());
         for ((rules, settings), swept) in games.iter().flat_map(|game| swept.iter().map(move |swept| (game, swept))) {
             let name = match swept.join(" ") {
@@ -38,14 +40,15 @@ impl Simulate {
             let settings: Vec<String> = settings.iter().chain(swept).cloned().collect();
             let mut set = RuleSet::load(&Location::parse(rules)?, &settings)?;
             set.search_for(self.find.as_deref(), self.find_max.as_deref());
-            let variant =
-                self.conditions.variant(set, input.as_ref(), self.games, &mut warnings).map_err(|mut errors| {
+            let variant = self.conditions.variant(set, input.as_ref(), self.games, drawing, &mut warnings).map_err(
+                |mut errors| {
                     if let Some(first) = errors.0.first_mut().filter(|_| !swept.is_empty() || !self.vs.is_empty()) {
                         let flag = if swept.is_empty() { "--vs" } else { "--sweep" };
                         *first = first.clone().note(format!("`{flag}` plays this as `{name}`"));
                     }
                     errors
-                })?;
+                },
+            )?;
             let mut label = name.clone();
             if origins.iter().any(|origin| origin.label == label) {
                 label = format!("{name} ({})", origins.len() + 1);

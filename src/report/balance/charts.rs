@@ -11,7 +11,7 @@ use super::sentences::{ending_label, length, listed};
 use crate::ir::Expr;
 use crate::tools::simulate::{Balance, Figure, Mean, Rate, Side, Square};
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Chart {
     pub title: String,
     /// What each bar's `figure` and `detail` are.
@@ -25,7 +25,7 @@ pub struct Chart {
     pub notes: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Bar {
     pub label: String,
     pub value: f64,
@@ -119,18 +119,10 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     }
     let mut charts = Vec::new();
     if balance.has_agents() {
-        let agents = balance.agents.iter();
-        charts.push(Chart::of_rates(
-            "Wins by agent",
-            agents.clone().map(|agent| (agent.name.clone(), agent.wins)).collect(),
-            room.bars,
-        ));
-        charts.push(payoffs("Payoff by agent", agents.map(|agent| (agent.name.clone(), agent.payoff)).collect(), room));
+        let agents = balance.agents.iter().map(|agent| (agent.name.clone(), agent.wins));
+        charts.push(Chart::of_rates("Wins by agent", agents.collect(), room.bars));
     }
-    if balance.game.payoff.is_some() {
-        let seats = (1_u32..).zip(&balance.payoffs).map(|(seat, payoff)| (format!("seat {seat}"), *payoff));
-        charts.push(payoffs("Payoff by seat", seats.collect(), room));
-    }
+    charts.extend(payoff_by_agent(balance, room).into_iter().chain(payoff_by_seat(balance, room)));
     if balance.wins() > 0 {
         charts.push(sides("Wins by camp", &balance.camps, room));
         charts.push(sides("Wins by role", &balance.roles, room));
@@ -145,6 +137,27 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     charts.push(counts("Rules fired", "Never fired", balance.live_rules(), balance, room));
     charts.retain(|chart| !(chart.bars.is_empty() && chart.notes.is_empty()));
     charts
+}
+
+/// Those whose figures are not in the tables of a comparison.
+pub fn beyond_the_tables(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
+    let measures = balance.measures.iter().map(|measured| measures::chart(measured, room));
+    let mut charts = Vec::from_iter(payoff_by_agent(balance, room).into_iter().chain(payoff_by_seat(balance, room)));
+    charts.extend(measures.filter(|chart| chart.is_histogram).chain([lengths(balance, room)]));
+    charts.extend(balance.has_movement().then(|| tiles(balance, room)));
+    charts.push(counts("Choices asked", "Never asked", balance.choices.iter(), balance, room));
+    charts.retain(|chart| balance.games > 0 && !chart.bars.is_empty());
+    charts
+}
+
+fn payoff_by_agent(balance: &Balance<'_>, room: Room) -> Option<Chart> {
+    let agents = balance.agents.iter().map(|agent| (agent.name.clone(), agent.payoff));
+    balance.has_agents().then(|| payoffs("Payoff by agent", agents.collect(), room))
+}
+
+fn payoff_by_seat(balance: &Balance<'_>, room: Room) -> Option<Chart> {
+    let seats = (1_u32..).zip(&balance.payoffs).map(|(seat, payoff)| (format!("seat {seat}"), *payoff));
+    balance.game.payoff.map(|_| payoffs("Payoff by seat", seats.collect(), room))
 }
 
 /// "Never fired: a, b and 3 more."

@@ -2,6 +2,7 @@
 
 mod charts;
 mod csv;
+mod differences;
 mod each_game;
 mod heat_map;
 mod html;

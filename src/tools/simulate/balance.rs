@@ -38,6 +38,10 @@ pub struct Balance<'a> {
     pub endings: Vec<(&'a str, Rate)>,
     pub rules: Vec<(&'a str, u64)>,
     pub squares: Vec<Square<'a>>,
+    /// They are counted only for a page.
+    pub jumps: crate::picture::Jumps,
+    /// What every game starts from.
+    pub start: &'a crate::runtime::Machine,
     pub measures: Vec<Measured<'a>>,
     /// By `--find` or `--find-max`.
     pub found: Option<Measured<'a>>,
@@ -118,6 +122,8 @@ impl<'a> Balance<'a> {
             endings: endings.map(|(id, count)| (game.ending_name(id.into()), of_games(count))).collect(),
             rules: tally.fired.iter().enumerate().map(|(id, count)| (game.rule_name(id.into()), *count)).collect(),
             squares: variant.squares(&tally.landings),
+            jumps: tally.jumps,
+            start: variant.series.start(),
             first_unfinished: tally.first_unfinished,
             turns: tally.turns,
             rounds: tally.rounds,

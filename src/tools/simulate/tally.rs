@@ -13,6 +13,7 @@ use super::sums::Joint;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
 use crate::ir::{Column, EndingId, EnumId, Slot, Table};
+use crate::picture::Jumps;
 use crate::runtime::{Executable, Fallible, Fault, Machine};
 
 /// How many games of a kind are kept by number.
@@ -49,6 +50,7 @@ pub struct Tally {
     pub scores: Scores,
     /// By the square's number.
     pub landings: Vec<u64>,
+    pub jumps: Jumps,
     pub measures: Vec<Readings>,
     pub(super) pairs: Pairs,
     /// The same by name, once the run is over. Empty unless this and the first variant played the same games.
@@ -63,6 +65,10 @@ fn add_one(counts: &mut [u64], index: i64) {
 
 fn add_all(counts: &mut [u64], others: &[u64]) {
     counts.iter_mut().zip(others).for_each(|(count, other)| *count += other);
+}
+
+fn add_jumps(jumps: &mut Jumps, others: &Jumps) {
+    others.iter().for_each(|(squares, times)| *jumps.entry(*squares).or_default() += times);
 }
 
 impl Tally {
@@ -137,6 +143,7 @@ impl Tally {
         add_all(&mut self.fired, m.observer.fired());
         add_all(&mut self.asked, m.observer.asked());
         add_all(&mut self.landings, m.observer.landings());
+        add_jumps(&mut self.jumps, &m.observer.jumps);
         self
     }
 
@@ -164,5 +171,6 @@ impl Tally {
         add_all(&mut self.endings, &other.endings);
         add_all(&mut self.fired, &other.fired);
         add_all(&mut self.landings, &other.landings);
+        add_jumps(&mut self.jumps, &other.jumps);
     }
 }

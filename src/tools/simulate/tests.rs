@@ -30,8 +30,13 @@ const TOSS: &str = r#"
 
 fn variant(location: &Location, settings: &[&str]) -> Variant {
     let settings: Vec<String> = settings.iter().map(|setting| (*setting).to_owned()).collect();
-    let engine =
-        Engine::measuring(&mut RuleSet::load(location, &settings).unwrap(), false, Default::default()).unwrap();
+    let engine = Engine::measuring(
+        &mut RuleSet::load(location, &settings).unwrap(),
+        false,
+        Default::default(),
+        Default::default(),
+    )
+    .unwrap();
     let (seated, _) = engine.seat(None, &Settings::default()).unwrap();
     Variant::new(&engine, &seated, &Settings::default()).unwrap()
 }

@@ -5,6 +5,7 @@ use super::{Sitting, Stop};
 use crate::agents::{Search, View};
 use crate::diagnostics::{one_of, plural, shorten};
 use crate::play::Moment;
+use crate::report::picture::board_as_text;
 use crate::runtime::Stream;
 
 const HINT_PLAYOUTS: u32 = 2_000;
@@ -48,7 +49,8 @@ impl Sitting<'_> {
             String::new()
         });
         let question = view.question(moment.question).map_err(|fault| Stop::Error(m.diagnostic(&fault)))?;
-        let all = format!("\n{position}{question}\n{}", listing(labels));
+        let board = view.board().map_or(String::new(), |(layout, snapshot)| board_as_text(&layout, &snapshot) + "\n");
+        let all = format!("\n{board}{position}{question}\n{}", listing(labels));
         self.console.show(&all);
         loop {
             let line = self.console.read(&format!("Player {player}> ")).ok_or(Stop::Quit)?;

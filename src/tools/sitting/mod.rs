@@ -19,8 +19,9 @@ use crate::agents::{View, names_give_secrets_away};
 use crate::diagnostics::{Diagnostic, one_of, plural};
 use crate::ir::{Choice, ChoiceId, Policy, Value};
 use crate::play::{Answerer, Moment, Playouts, Unanswered};
+use crate::report::picture::board_as_text;
 use crate::report::story;
-use crate::runtime::{Fallible, Machine, Stream};
+use crate::runtime::{Fallible, Machine, Stream, Trace};
 
 pub trait Console {
     fn show(&mut self, text: &str);
@@ -80,13 +81,14 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    pub fn play(&mut self, seated: &Machine) -> Result<(), Diagnostic> {
+    /// Gives the trace of the game, if it was played to its end.
+    pub fn play(&mut self, seated: &Machine) -> Result<Option<Trace>, Diagnostic> {
         let has_plain_names = names_give_secrets_away(self.engine.game());
         loop {
             let (m, played) = self.play_from_the_start(seated, has_plain_names);
             let error = match (self.stop.take(), played) {
                 (Some(Stop::Undo), _) => continue,
-                (Some(Stop::Quit), _) => return Ok(()),
+                (Some(Stop::Quit), _) => return Ok(None),
                 (Some(Stop::Error(error)), _) => return Err(error),
                 (None, played) => played.err().map(|fault| m.diagnostic(&fault)),
             };
@@ -102,9 +104,9 @@ impl<'a> Sitting<'a> {
             if let Some(error) = error {
                 return Err(error);
             }
-            let m = if has_plain_names { self.play_from_the_start(seated, false).0 } else { m };
-            self.reveal(m);
-            return Ok(());
+            let mut m = if has_plain_names { self.play_from_the_start(seated, false).0 } else { m };
+            self.reveal(&mut m);
+            return Ok(Some(m.observer.trace));
         }
     }
 
@@ -133,12 +135,16 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    fn reveal(&mut self, mut m: Machine) {
+    fn reveal(&mut self, m: &mut Machine) {
         let has_secrets = self.engine.game().has_secrets();
         if has_secrets || (self.is_private && self.game.seats.len() > 1) {
             self.console.show(&format!("\nThis is all that happened.\n{}", story::text(&m.observer.trace)));
         }
-        match View::of_everything(&self.engine.executable, &m).secrets() {
+        let mut view = View::of_everything(&self.engine.executable, m);
+        if let Some((layout, snapshot)) = view.board() {
+            self.console.show(&format!("\n{}", board_as_text(&layout, &snapshot)));
+        }
+        match view.secrets() {
             Ok(secrets) if has_secrets && !secrets.is_empty() => {
                 self.console.show(&format!("\nThe secrets at the end:\n{secrets}"))
             }

@@ -69,6 +69,7 @@ fn the_page_has_the_sweep_and_the_board_and_fetches_nothing() {
     folder.run("simulate estates --sweep fine=0,50,200 --games 300 --html page.html").ok();
     let page = folder.read("page.html");
     assert_has(&page, r#"aria-label="Mean length in turns by fine""#);
+    assert!(!page.contains(">-0"));
     assert_eq!(page.matches(r#"style="--heat:"#).count(), 3 * 64);
     assert!(["http:", "https:", "src=", "href=", "url(", "NaN"].iter().all(|word| !page.contains(word)));
 }

@@ -1,0 +1,11 @@
+//! What a board looks like and what stands on it, as plain data. The text drawing and both pages are made from this.
+
+mod film;
+mod layout;
+mod places;
+mod snapshot;
+
+pub use film::{Beat, Difference, Frame, Reel};
+pub use layout::{Jumps, Layout, Path, Shape, column_name};
+pub use places::{round_the_edge, spread, winding};
+pub use snapshot::{Fields, Mark, Snapshot, Standing, Token};
