@@ -25,6 +25,7 @@ mod report;
 mod rulefile;
 mod runtime;
 mod secrecy;
+mod solve;
 mod syntax;
 mod tools;
 mod typecheck;

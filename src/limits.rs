@@ -106,6 +106,13 @@ pub const SWEEP_GRID: usize = 400;
 /// The smallest budget of `tune`.
 pub const LEAST_BUDGET: u64 = 100;
 
+/// States that `solve` stores.
+pub const SOLVE_STATES: usize = 20_000_000;
+/// Memory of `solve`.
+pub const SOLVE_BYTES: u64 = 2 << 30;
+/// Outcomes of one draw.
+pub const SOLVE_OUTCOMES: u64 = 4_000_000;
+
 /// An input that is shrunk.
 pub const SHRINK_BYTES: usize = 16 << 20;
 /// Edits that are tried.

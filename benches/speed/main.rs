@@ -1,8 +1,9 @@
-//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp|solve]`. docs/performance.md has the figures.
 
 mod by_hand;
 mod editing;
 mod measure;
+mod solving;
 
 use std::process::Command;
 
@@ -15,7 +16,7 @@ fn main() {
     if let [WEIGH, command @ ..] = arguments.as_slice() {
         return measure::weigh(command);
     }
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("games", against_hand_written),
         ("threads", threads_and_memory),
         ("measures", cost_of_measures),
@@ -23,6 +24,7 @@ fn main() {
         ("eggy", eggy),
         ("check", check),
         ("lsp", editing::latency),
+        ("solve", solving::against_a_plain_solver),
     ];
     parts.iter().filter(|(name, _)| arguments.is_empty() || arguments.contains(name)).for_each(|(_, part)| part());
 }

@@ -37,6 +37,10 @@ impl Lineup {
         self.specs.iter().any(|spec| matches!(spec.way, Way::Search(_)))
     }
 
+    pub fn has_best(&self) -> bool {
+        self.specs.iter().any(|spec| spec.way == Way::Best)
+    }
+
     pub fn has_program(&self) -> bool {
         self.specs.iter().any(|spec| matches!(spec.way, Way::Program(_)))
     }
@@ -58,7 +62,7 @@ impl Lineup {
             Way::Usual => Policy::Usual,
             Way::Random => Policy::Random,
             Way::Strategy(..) => strategies.next().unwrap_or_default(),
-            Way::Search(_) | Way::Program(_) => Policy::Outside,
+            Way::Best | Way::Search(_) | Way::Program(_) => Policy::Outside,
         };
         self.specs.iter().map(policy).collect()
     }

@@ -17,6 +17,8 @@ pub struct Spec {
 pub enum Way {
     Usual,
     Random,
+    /// Perfect play, by solving the game.
+    Best,
     /// With its own settings, each `NAME=VALUE`.
     Strategy(String, Vec<String>),
     /// With the playouts for each choice.
@@ -36,7 +38,7 @@ pub enum SpecError {
 impl std::fmt::Display for SpecError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Empty => write!(f, "name `usual`, `random`, `search`, `program:COMMAND` or a strategy"),
+            Self::Empty => write!(f, "name `usual`, `random`, `search`, `best`, `program:COMMAND` or a strategy"),
             Self::Playouts => write!(f, "a search takes 1 to {} playouts, as in `search:500`", limits::SEARCH_PLAYOUTS),
             Self::NoCommand => write!(f, "give the command that starts it, as in `program:./bot`"),
             Self::TakesNothing(name) => write!(f, "`{name}` takes nothing after a `:`"),
@@ -56,7 +58,8 @@ impl FromStr for Spec {
             ("", _) => return Err(SpecError::Empty),
             ("usual", None) => Way::Usual,
             ("random", None) => Way::Random,
-            ("usual" | "random", Some(_)) => return Err(SpecError::TakesNothing(name.to_owned())),
+            ("best", None) => Way::Best,
+            ("usual" | "random" | "best", Some(_)) => return Err(SpecError::TakesNothing(name.to_owned())),
             ("search", None) => Way::Search(USUAL_PLAYOUTS),
             ("search", Some(count)) => {
                 let count = count.parse().ok().filter(|count| (1..=limits::SEARCH_PLAYOUTS).contains(count));

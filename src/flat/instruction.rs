@@ -140,6 +140,11 @@ impl Op {
         )
     }
 
+    /// Whether a function can be waiting at it while a player is asked.
+    pub fn is_stop(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Ask(_))
+    }
+
     pub fn routine(routine: Routine) -> Self {
         Self::Routine(Arc::new(routine))
     }
@@ -213,8 +218,10 @@ impl Test {
 /// What a draw is for. Its `detail` says which outcomes come to the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DrawKind {
-    /// A side of a die, a card of a deck, or a swap of a shuffle.
+    /// A side of a die, or a card of a deck.
     Side,
+    /// One swap in the shuffle of the list that is the detail. The first has the list's length as its count.
+    Swap,
     /// An index into the list of faces that is the detail.
     Face,
     /// One of a range of numbers, or of ways.
@@ -228,7 +235,7 @@ pub enum DrawKind {
 impl DrawKind {
     /// Whether a scenario's `picks` decide it.
     pub fn is_pick(self) -> bool {
-        !matches!(self, Self::Side | Self::Face)
+        !matches!(self, Self::Side | Self::Swap | Self::Face)
     }
 }
 

@@ -90,7 +90,7 @@ pub struct Scenario {
     pub play: Option<FunctionId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     pub game: Arc<Game>,
     pub functions: Arc<Vec<Function>>,

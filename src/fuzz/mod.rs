@@ -1,7 +1,7 @@
 //! Entry points for the fuzzer and for the tests that mutate files. Whatever they are given, they must return.
 
 mod engines;
-mod random_rules;
+pub(crate) mod random_rules;
 
 use std::sync::{Arc, LazyLock};
 

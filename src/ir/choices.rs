@@ -76,6 +76,11 @@ pub enum Policy {
 }
 
 impl Policy {
+    pub fn of_code(code: Value) -> Self {
+        let own = [Self::Usual, Self::Random, Self::Outside].into_iter().find(|policy| policy.code() == code);
+        own.unwrap_or_else(|| Self::Strategy(StrategyId(code as u32 - 3)))
+    }
+
     pub const fn code(self) -> Value {
         match self {
             Self::Usual => 0,

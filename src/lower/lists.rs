@@ -186,7 +186,7 @@ impl Builder<'_, '_> {
         let [again, done] = [(); 2].map(|()| self.new_block());
         self.fall_into(again);
         self.require(Test::Less, 1, left, done);
-        let other = self.draw_side(left.into());
+        let other = self.draw(flat::DrawKind::Swap, left.into(), list);
         self.increase(left, -1);
         let items = [self.item(list, left.into()), self.item(list, other)];
         self.perform(flat::Op::SetItem, &[list, other, items[0]]);

@@ -73,6 +73,10 @@ impl Series {
         &self.start
     }
 
+    pub fn counted_before(&self) -> &[u64] {
+        &self.counted_before
+    }
+
     /// Those that are still to be played from the start, before the rounds.
     pub fn stages(&self) -> &[FunctionId] {
         &self.functions[..self.functions.len() - 1]

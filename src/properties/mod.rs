@@ -3,6 +3,7 @@
 mod engines;
 mod mutations;
 mod pins;
+mod solving;
 
 use crate::runtime::Chance;
 

@@ -55,8 +55,24 @@ impl Replay {
         format!("{} --random --seed {} --game {game} --trace", words.join(" "), self.seed)
     }
 
+    /// Estimates what `solve` was asked for. A search stands in for best play.
+    pub fn as_simulation(&self, input: Option<&Path>) -> String {
+        let mut words = self.opening_of(
+            "simulate",
+            input.map(|input| if input == Path::new("-") { "-".to_owned() } else { path_word(input) }),
+        );
+        let agents = self.agents.0.in_game(1, self.agents.1).into_iter();
+        let agents = agents.map(|agent| if agent == "best" { "search" } else { agent });
+        words.extend(agents.map(|agent| format!("--agent {}", shell_word(agent.as_bytes()))));
+        words.join(" ")
+    }
+
     fn opening(&self, input: Option<String>) -> Vec<String> {
-        let mut words = vec!["houserules run".to_owned(), path_word(Path::new(&self.rules))];
+        self.opening_of("run", input)
+    }
+
+    fn opening_of(&self, command: &str, input: Option<String>) -> Vec<String> {
+        let mut words = vec![format!("houserules {command}"), path_word(Path::new(&self.rules))];
         words.extend(input);
         words.extend(self.settings.iter().map(|setting| format!("--set {}", shell_word(setting.as_bytes()))));
         words

@@ -27,12 +27,17 @@ impl Bytecode {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Packed {
     pub codes: Vec<Code>,
     /// For each code.
     pub locations: Vec<LocationId>,
     /// The frame starts with a register that holds 0, and then the parameters.
     pub frame_size: usize,
+    /// By register of the function.
+    pub sources: Vec<Source>,
+    /// The position after each call and question, with its block.
+    pub stops: Vec<(usize, BlockId)>,
 }
 
 /// A register of the frame, plus a number. So a constant is read as a register is, without a test.
@@ -113,7 +118,7 @@ impl<'f> Packer<'f> {
         let mut packer = Self {
             function,
             shapes,
-            packed: Packed { codes: Vec::new(), locations: Vec::new(), frame_size: 0 },
+            packed: Packed::default(),
             sources: vec![Source { register: ZERO, offset: 0 }; function.registers as usize],
             is_folded: vec![false; function.registers as usize],
             first_scratch: 0,
@@ -125,7 +130,10 @@ impl<'f> Packer<'f> {
         packer.place_registers(&order);
         for (position, id) in order.iter().enumerate() {
             packer.labels[*id] = packer.packed.codes.len() as Label;
-            function.blocks[*id].instructions.iter().for_each(|instruction| packer.instruction(instruction));
+            for instruction in &function.blocks[*id].instructions {
+                packer.instruction(instruction);
+                packer.packed.stops.extend(instruction.op.is_stop().then_some((packer.packed.codes.len(), *id)));
+            }
             packer.exit(&function.blocks[*id].exit, order.get(position + 1).copied());
         }
         while let Some((label, edge)) = packer.edges_to_pack.pop() {
@@ -133,7 +141,7 @@ impl<'f> Packer<'f> {
             packer.jump(edge, None);
         }
         packer.resolve_labels();
-        packer.packed
+        Packed { sources: packer.sources, ..packer.packed }
     }
 
     /// Registers that live within one block share their places with those of other blocks, to keep frames small.

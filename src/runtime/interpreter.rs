@@ -55,6 +55,19 @@ impl Stack {
         self.registers.clone_from(&other.registers);
     }
 
+    /// Outermost first. It must have paused at a question.
+    pub fn calls(&self, code: &Bytecode) -> Vec<super::PausedCall> {
+        let call = |frame: &Frame| {
+            let (function, packed) = (frame.function, code.function(frame.function));
+            let index = packed.stops.partition_point(|(position, _)| *position < frame.position);
+            let block = packed.stops[index].1;
+            let stop = packed.stops[..index].iter().rev().take_while(|(_, other)| *other == block).count();
+            let registers = packed.sources.iter().map(|source| read(&self.registers[frame.base..], source));
+            super::PausedCall { function, block, stop, registers: registers.collect() }
+        };
+        self.frames.iter().map(call).collect()
+    }
+
     pub fn answer(&mut self, outcome: u64) {
         if let Some(frame) = self.frames.last() {
             self.registers[frame.base + frame.awaiting as usize] = outcome as Value;

@@ -25,14 +25,13 @@ pub use chance::{Chance, Stream};
 pub use executable::{Executable, Flow};
 pub use fault::{Fallible, Fault};
 pub use interpreter::Progress;
-#[cfg(feature = "jit")]
 pub use list::List;
 #[cfg(feature = "jit")]
 pub use machine::Agent;
 pub use machine::{Bookmark, Machine};
 pub use observer::Audience;
 pub use packing::{packed, parts};
-pub use pause::{Pause, Pauses, Question};
+pub use pause::{Pause, PausedCall, Pauses, Question};
 pub use show::as_json;
 pub use state::{Changing, Shape, State};
 pub use trace::{Entry, Trace};

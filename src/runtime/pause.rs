@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::flat::DrawKind;
+use crate::flat::{BlockId, DrawKind, FunctionId};
 use crate::ir::{ChoiceId, Value};
 
 /// Where to pause.
@@ -33,6 +33,16 @@ pub enum Pause {
     Ask(Question),
 }
 
+/// A function that waits at a call or a question, in the terms of the flat program.
+pub struct PausedCall {
+    pub function: FunctionId,
+    pub block: BlockId,
+    /// Which of the block's calls and questions it is.
+    pub stop: usize,
+    /// Only those that are live mean anything.
+    pub registers: Vec<Value>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Question {
     pub choice: ChoiceId,
@@ -58,7 +68,7 @@ pub struct Draw {
 impl Draw {
     pub fn come_to_the_same(self, state: &super::State, a: u64, b: u64) -> bool {
         match self.kind {
-            DrawKind::Side | DrawKind::Number => a == b,
+            DrawKind::Side | DrawKind::Swap | DrawKind::Number => a == b,
             DrawKind::Odds => ((a as Value) < self.detail) == ((b as Value) < self.detail),
             DrawKind::Face | DrawKind::Item => {
                 state.list(self.detail).get(a as usize) == state.list(self.detail).get(b as usize)
@@ -70,7 +80,7 @@ impl Draw {
     pub fn outcomes(self, state: &super::State) -> Box<dyn Iterator<Item = (u64, u64)>> {
         match self.kind {
             _ if self.count == 0 => Box::new([(0, 1)].into_iter()),
-            DrawKind::Side | DrawKind::Number => Box::new((0..self.count).map(|outcome| (outcome, 1))),
+            DrawKind::Side | DrawKind::Swap | DrawKind::Number => Box::new((0..self.count).map(|outcome| (outcome, 1))),
             DrawKind::Odds => {
                 let times = self.detail.clamp(0, self.count as Value) as u64;
                 Box::new([(0, times), (times, self.count - times)].into_iter().filter(|(_, weight)| *weight > 0))

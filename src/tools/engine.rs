@@ -17,6 +17,7 @@ use crate::play::{Answerer, Backend, LongRuns, Outside, Playouts, Single};
 use crate::rulefile::RuleSet;
 use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, Machine};
 use crate::secrecy::obstacle_to_search;
+use crate::solve::Oracle;
 use crate::typecheck::{self, Mode};
 
 pub struct Engine {
@@ -25,6 +26,8 @@ pub struct Engine {
     pub lineup: Lineup,
     /// One for each of the line-up's agents.
     pub policies: Vec<Policy>,
+    /// Present if some agent plays best.
+    pub oracle: Option<Arc<Oracle>>,
     /// About the rule files.
     pub warnings: Vec<Diagnostic>,
 }
@@ -104,6 +107,10 @@ impl Engine {
         if let Some(refusal) = lineup.has_search().then(|| self.refusal_to_search()).flatten() {
             return Err(refusal);
         }
+        if lineup.has_best() {
+            super::solve::refuse_hidden_play(self.game())?;
+            self.oracle = Some(Arc::new(Oracle::new(&self.executable, rayon::current_num_threads())));
+        }
         (self.policies, self.lineup) = (lineup.policies(self.game()), lineup);
         Ok(())
     }
@@ -140,7 +147,7 @@ impl Engine {
     pub fn of(game: Game, purpose: Purpose) -> Self {
         let executable = Arc::new(Executable::new(lower(Arc::new(game), purpose)));
         let (lineup, policies) = (Lineup::default(), vec![Policy::Usual]);
-        Self { executable, long_runs: LongRuns::default(), lineup, policies, warnings: Vec::new() }
+        Self { executable, long_runs: LongRuns::default(), lineup, policies, oracle: None, warnings: Vec::new() }
     }
 
     pub fn game(&self) -> &Game {
@@ -154,7 +161,7 @@ impl Engine {
 
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
-        let mut outsiders = self.has_outsiders().then(|| Outsiders::new(&self.lineup));
+        let mut outsiders = self.has_outsiders().then(|| Outsiders::new(&self.lineup, self.oracle.clone()));
         let played = self.run_with(input, settings, outsiders.as_mut().map(|outsiders| outsiders as _));
         Played { error: outsiders.and_then(|outsiders| outsiders.failure).or(played.error), ..played }
     }

@@ -14,4 +14,5 @@ pub mod scenarios;
 mod script;
 pub mod simulate;
 pub mod sitting;
+pub mod solve;
 pub mod tune;

@@ -1,4 +1,4 @@
-//! The agents that answer from outside the program: searches, and users' own programs.
+//! The agents that answer from outside the program: best play, searches, and users' own programs.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -13,11 +13,13 @@ use crate::ir::{ChoiceId, Policy, Value};
 use crate::play::{Answerer, Moment, Playouts, Unanswered};
 use crate::report::JSON_FORMAT;
 use crate::runtime::{Fault, Machine, Stream};
+use crate::solve::{Budget, Oracle};
 
 /// One for each thread.
 pub struct Outsiders {
     lineup: Lineup,
     playouts: Option<Arc<Playouts>>,
+    oracle: Option<Arc<Oracle>>,
     game: u64,
     /// For the question that is about to be put.
     stream: Stream,
@@ -28,8 +30,16 @@ pub struct Outsiders {
 }
 
 impl Outsiders {
-    pub fn new(lineup: &Lineup) -> Self {
-        Self { lineup: lineup.clone(), playouts: None, game: 1, stream: Stream(0), bots: HashMap::new(), failure: None }
+    pub fn new(lineup: &Lineup, oracle: Option<Arc<Oracle>>) -> Self {
+        Self {
+            lineup: lineup.clone(),
+            oracle,
+            playouts: None,
+            game: 1,
+            stream: Stream(0),
+            bots: HashMap::new(),
+            failure: None,
+        }
     }
 
     /// `first_seat` is where the agent sat in the first game, from 0.
@@ -40,9 +50,17 @@ impl Outsiders {
             (Way::Search(count), Some(playouts)) => {
                 Ok(Search::new(playouts).rank(moment, *count, self.stream).first().map_or(0, |(best, _)| *best as u64))
             }
+            (Way::Best, _) => self.ask_oracle(moment),
             (Way::Program(command), _) => self.ask_program(&command.clone(), first_seat, moment),
             _ => Ok(moment.question.proposed),
         }
+    }
+
+    fn ask_oracle(&mut self, moment: &Moment<'_>) -> Result<u64, Diagnostic> {
+        let (Some(oracle), budget) = (&self.oracle, Budget::default()) else { return Ok(moment.question.proposed) };
+        let ranked = oracle.rank(moment, &budget).map_err(|refusal| super::solve::worded(&refusal, &budget))?;
+        let best: Vec<u64> = (0..).zip(ranked).filter(|(_, (_, is_best))| *is_best).map(|(index, _)| index).collect();
+        Ok(best[self.stream.below(best.len() as u64) as usize])
     }
 
     fn ask_program(&mut self, command: &str, first_seat: usize, moment: &Moment<'_>) -> Result<u64, Diagnostic> {

@@ -148,9 +148,8 @@ mod programs {
 
     #[test]
     fn a_program_that_answers_as_usual_plays_the_usual_games() {
-        let bot = "import json, sys\nfor line in sys.stdin:\n    print(json.dumps(json.loads(line)['values']['total'] >= 20), flush=True)";
-        let report =
-            with_program(&folder().file("bot.py", bot), "simulate pig --games 20 --json", "python3 bot.py").json();
+        let bot = "while read -r line; do total=${line#*'\"total\":'}; [ \"${total%%'}'*}\" -ge 20 ] && echo true || echo false; done";
+        let report = with_program(&folder().file("bot.sh", bot), "simulate pig --games 20 --json", "sh bot.sh").json();
         assert_eq!(report["seats"], simulated("pig --games 20")["seats"]);
     }
 

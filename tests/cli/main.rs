@@ -35,6 +35,7 @@ mod shrinking;
 #[cfg(target_os = "linux")]
 mod signals;
 mod simulate;
+mod solve;
 mod traps;
 mod variants;
 #[cfg(target_os = "linux")]

@@ -1,4 +1,4 @@
-//! How games are played and measured, which `simulate` and `tune` are told alike.
+//! How games are played and measured, which `simulate`, `solve` and `tune` are told alike.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,6 +16,7 @@ use crate::rulefile::{RuleSet, is_within};
 
 use crate::tools::engine::{Engine, Settings};
 use crate::tools::simulate::Variant;
+use crate::tools::solve::Problem;
 
 #[derive(Args)]
 pub struct Conditions {
@@ -78,13 +79,7 @@ impl Conditions {
         drawing: Drawing,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Variant, Diagnostics> {
-        for (index, measure) in self.measures.iter().enumerate() {
-            let name = parameter_of(measure);
-            if self.measures[..index].iter().any(|other| parameter_of(other) == name) {
-                return Err(Diagnostic::error(format!("`--measure` gives `{name}` twice")).into());
-            }
-            set.add_measure(measure)?;
-        }
+        self.add_measures(&mut set)?;
         let mut engine = Engine::measuring(&mut set, input.is_some(), drawing, self.lineup())?;
         let settings = self.play.settings();
         let (seated, warning) = engine.seat(input, &settings)?;
@@ -92,6 +87,34 @@ impl Conditions {
         let variant = Variant::new(&engine, &seated, &settings)?;
         warnings.extend(Variant::try_output(&engine, &seated, &settings, games));
         Ok(variant)
+    }
+
+    pub fn problem(
+        &self,
+        mut set: RuleSet,
+        input: Option<&Arc<Source>>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Problem, Diagnostics> {
+        if self.rotate {
+            return Err(Diagnostic::error("`solve` has no `--rotate`").help("solve each order of the agents").into());
+        } else if self.play.max_steps.is_some() {
+            return Err(
+                Diagnostic::error("`solve` has no `--max-steps`, because it follows games of any length").into()
+            );
+        }
+        self.add_measures(&mut set)?;
+        Problem::new(set, input, self.lineup(), &self.play.settings(), warnings)
+    }
+
+    fn add_measures(&self, set: &mut RuleSet) -> Result<(), Diagnostics> {
+        for (index, measure) in self.measures.iter().enumerate() {
+            let name = parameter_of(measure);
+            if self.measures[..index].iter().any(|other| parameter_of(other) == name) {
+                return Err(Diagnostic::error(format!("`--measure` gives `{name}` twice")).into());
+            }
+            set.add_measure(measure)?;
+        }
+        Ok(())
     }
 
     pub fn origin(&self, label: String, rules: &str, settings: Vec<String>, variant: &Variant, seed: u64) -> Origin {

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod progress;
+mod solve;
 mod tune;
 mod variants;
 
@@ -10,12 +11,14 @@ use std::path::PathBuf;
 use clap::Args;
 use conditions::Conditions;
 use progress::Progress;
+pub use solve::Solve;
 pub use tune::Tune;
 
 use super::files::{IfExists, Spool, Target};
 use super::streams::Stream;
 use super::{Verdict, streams};
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::flat::Drawing;
 use crate::report::balance::{self, EachGame, Study};
 use crate::tools::simulate::{Balance, Comparison, Outcome, Plan, Sweep, Tally, Variant, simulate};
 
@@ -115,6 +118,18 @@ impl Simulate {
         let on_output = page.iter().chain(&rows).find(|file| Target::stream_for_report(Some(file)) == Stream::Error);
         let printed = self.print(&study, Target::stream_for_report(on_output));
         written.and(published.map_err(Into::into)).and(printed).map(|()| Verdict::Good)
+    }
+
+    fn variants(&self) -> Result<variants::Variants<Variant>, Diagnostics> {
+        let Self { rules, vs, sweep, conditions, .. } = self;
+        let drawing = if self.html.is_some() { Drawing::Jumps } else { Drawing::Nothing };
+        variants::Selection { rules, vs, sweep, conditions }.variants(
+            |mut set, input, warnings| {
+                set.search_for(self.find.as_deref(), self.find_max.as_deref());
+                conditions.variant(set, input, self.games, drawing, warnings)
+            },
+            |variant| variant,
+        )
     }
 
     fn play(

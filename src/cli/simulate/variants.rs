@@ -2,34 +2,43 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::Simulate;
-use super::conditions::parameter_of;
+use super::conditions::{Conditions, parameter_of};
 use crate::cli::files::rule_files;
-use crate::diagnostics::{Diagnostic, Diagnostics};
-use crate::flat::Drawing;
+use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::limits;
 use crate::report::balance::Origin;
 use crate::rulefile::{Location, RuleSet};
 use crate::tools::simulate::{Sweep, Variant};
 
-pub struct Variants {
+pub struct Selection<'a> {
+    pub rules: &'a String,
+    pub vs: &'a [String],
+    pub sweep: &'a [Sweep],
+    pub conditions: &'a Conditions,
+}
+
+pub struct Variants<T> {
     pub origins: Vec<Origin>,
-    pub variants: Vec<Variant>,
+    pub variants: Vec<T>,
     pub warnings: Vec<Diagnostic>,
     pub rule_files: Vec<PathBuf>,
 }
 
-impl Simulate {
+impl Selection<'_> {
     /// Every variant is loaded before any is played, so that a mistake in the last costs no time.
-    pub(super) fn variants(&self) -> Result<Variants, Diagnostics> {
+    pub fn variants<T>(
+        &self,
+        make: impl Fn(RuleSet, Option<&Arc<Source>>, &mut Vec<Diagnostic>) -> Result<T, Diagnostics>,
+        variant_of: fn(&T) -> &Variant,
+    ) -> Result<Variants<T>, Diagnostics> {
         let mut warnings = Vec::new();
         let sets = self.all_rules().map(|rules| RuleSet::load(&Location::parse(rules)?, &[]));
         let sets = sets.collect::<Result<Vec<_>, _>>()?;
         let games = self.share_settings(&sets, &mut warnings)?;
         let input = self.conditions.read_input()?;
         let swept = self.swept_settings()?;
-        let drawing = if self.html.is_some() { Drawing::Jumps } else { Drawing::Nothing };
         let (mut origins, mut variants) = (Vec::<Origin>::new(), Vec::new());
         for ((rules, settings), swept) in games.iter().flat_map(|game| swept.iter().map(move |swept| (game, swept))) {
             let name = match swept.join(" ") {
@@ -38,22 +47,25 @@ impl Simulate {
                 swept => format!("{rules} {swept}"),
             };
             let settings: Vec<String> = settings.iter().chain(swept).cloned().collect();
-            let mut set = RuleSet::load(&Location::parse(rules)?, &settings)?;
-            set.search_for(self.find.as_deref(), self.find_max.as_deref());
-            let variant = self.conditions.variant(set, input.as_ref(), self.games, drawing, &mut warnings).map_err(
-                |mut errors| {
-                    if let Some(first) = errors.0.first_mut().filter(|_| !swept.is_empty() || !self.vs.is_empty()) {
-                        let flag = if swept.is_empty() { "--vs" } else { "--sweep" };
-                        *first = first.clone().note(format!("`{flag}` plays this as `{name}`"));
-                    }
-                    errors
-                },
-            )?;
+            let set = RuleSet::load(&Location::parse(rules)?, &settings)?;
+            let variant = make(set, input.as_ref(), &mut warnings).map_err(|mut errors| {
+                if let Some(first) = errors.0.first_mut().filter(|_| !swept.is_empty() || !self.vs.is_empty()) {
+                    let flag = if swept.is_empty() { "--vs" } else { "--sweep" };
+                    *first = first.clone().note(format!("`{flag}` plays this as `{name}`"));
+                }
+                errors
+            })?;
             let mut label = name.clone();
             if origins.iter().any(|origin| origin.label == label) {
                 label = format!("{name} ({})", origins.len() + 1);
             }
-            origins.push(self.conditions.origin(label, rules, settings, &variant, self.conditions.play.seed));
+            origins.push(self.conditions.origin(
+                label,
+                rules,
+                settings,
+                variant_of(&variant),
+                self.conditions.play.seed,
+            ));
             variants.push(variant);
         }
         let mut seen = HashSet::new();
@@ -70,14 +82,14 @@ impl Simulate {
             return Err(Diagnostic::error(message).help("take larger steps, or let `houserules tune` search"));
         }
         let setting = |(sweep, value): (&Sweep, &str)| format!("{}={value}", sweep.parameter);
-        Ok(Sweep::grid(&self.sweep)
+        Ok(Sweep::grid(self.sweep)
             .into_iter()
             .map(|values| self.sweep.iter().zip(values).map(setting).collect())
             .collect())
     }
 
     fn all_rules(&self) -> impl Iterator<Item = &String> {
-        std::iter::once(&self.rules).chain(&self.vs)
+        std::iter::once(self.rules).chain(self.vs)
     }
 
     /// A `--set` goes to each game that has the parameter. If none has it, it goes to all, which refuse it.

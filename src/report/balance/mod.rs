@@ -4,6 +4,7 @@ mod charts;
 mod csv;
 mod differences;
 mod each_game;
+pub mod exact;
 mod heat_map;
 mod html;
 mod json;

@@ -43,17 +43,17 @@ pub fn text(study: &Study<'_>) -> String {
 }
 
 #[derive(Default)]
-struct Page {
-    text: String,
+pub(super) struct Page {
+    pub text: String,
 }
 
 impl Page {
-    fn line(&mut self, line: &str) {
+    pub fn line(&mut self, line: &str) {
         self.text.push_str(line.trim_end());
         self.text.push('\n');
     }
 
-    fn paragraph(&mut self, indent: usize, text: &str) {
+    pub fn paragraph(&mut self, indent: usize, text: &str) {
         let mut line = String::new();
         for word in one_line(text).split_whitespace().map(|word| fitted(word, WIDTH - indent)) {
             if !line.is_empty() && indent + line.width() + word.width() > WIDTH {
@@ -66,7 +66,7 @@ impl Page {
         }
     }
 
-    fn chart(&mut self, chart: &Chart) {
+    pub fn chart(&mut self, chart: &Chart) {
         let widest = |least: usize, of: fn(&Bar) -> &String| {
             chart.bars.iter().map(|bar| one_line(of(bar)).width()).fold(least, usize::max)
         };
@@ -209,7 +209,7 @@ fn fitted(text: &str, width: usize) -> String {
     start + "…" + &end.iter().rev().collect::<String>()
 }
 
-fn padded(text: &str, width: usize) -> String {
+pub(super) fn padded(text: &str, width: usize) -> String {
     let text = fitted(text, width);
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }

@@ -64,7 +64,7 @@ impl Summary {
     }
 }
 
-fn group_name(m: &Machine, key: Value, of: &Type) -> String {
+pub fn group_name(m: &Machine, key: Value, of: &Type) -> String {
     let names = (*of == Type::Square).then(|| m.square_names(key)).flatten();
     match (of, names) {
         (Type::Player, _) if key == NONE => "nobody".to_owned(),

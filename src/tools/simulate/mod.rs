@@ -25,7 +25,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use balance::{Balance, Example, Side};
 pub use comparison::{Cell, Comparison, Row, Section};
 pub use lengths::Lengths;
-pub use measured::{Measured, Summary};
+pub use measured::{Measured, Summary, group_name};
 pub use outcome::Outcome;
 use pairing::Figures;
 use rayon::prelude::*;

@@ -80,7 +80,8 @@ impl<'a> Shift<'a> {
         let idle = || variant.outsiders.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut runner, mut tally, mut told) = (variant.series.runner(&[]), Tally::new(variant), 0);
         let playouts = variant.playouts.as_ref();
-        let mut outsiders = playouts.map(|playouts| (playouts, idle().pop().unwrap_or_else(|| Outsiders::new(lineup))));
+        let mut outsiders = playouts
+            .map(|playouts| (playouts, idle().pop().unwrap_or_else(|| Outsiders::new(lineup, variant.oracle.clone()))));
         let (mut kept, mut pairs) = (Kept::new(), Pairs::default());
         if let Pairing::With { base, .. } = self.pairing {
             pairs = Pairs::new(base.keys.len());

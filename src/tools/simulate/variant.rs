@@ -23,6 +23,7 @@ pub struct Variant {
     pub(super) policies: Vec<Policy>,
     /// Present if some agent answers from outside the program.
     pub(super) playouts: Option<Arc<Playouts>>,
+    pub(super) oracle: Option<Arc<crate::solve::Oracle>>,
     /// Those that no thread is using. Programs keep running in them.
     pub(super) outsiders: Mutex<Vec<Outsiders>>,
     may_give_up_sooner: bool,
@@ -55,6 +56,7 @@ impl Variant {
             lineup: engine.lineup.clone(),
             policies: engine.policies.clone(),
             playouts: engine.has_outsiders().then(|| Arc::new(Playouts::new(&executable, &seated, settings.backend))),
+            oracle: engine.oracle.clone(),
             outsiders: Mutex::default(),
             may_give_up_sooner: settings.max_steps.is_none(),
             backend: settings.backend,
@@ -130,7 +132,7 @@ impl Variant {
     }
 
     /// `landings` are by the square's number.
-    pub(super) fn squares(&self, landings: &[u64]) -> Vec<Square<'_>> {
+    pub fn squares(&self, landings: &[u64]) -> Vec<Square<'_>> {
         let (m, tiles) = (self.series.start(), &self.game().types.enums[EnumId::TILE]);
         let square = |number: Value| Square {
             number,

@@ -1,5 +1,7 @@
 //! Putting a question to a person.
 
+use std::cmp::Ordering::Equal;
+
 use super::reply::{Command, HELP, Reply, are_numbers, understand};
 use super::{Sitting, Stop};
 use crate::agents::{Search, View};
@@ -7,6 +9,8 @@ use crate::diagnostics::{one_of, plural, shorten};
 use crate::play::Moment;
 use crate::report::picture::board_as_text;
 use crate::runtime::Stream;
+use crate::solve::Budget;
+use crate::tools::solve::worded;
 
 const HINT_PLAYOUTS: u32 = 2_000;
 const MOST_HINTED: usize = 10;
@@ -95,6 +99,26 @@ impl Sitting<'_> {
     }
 
     fn hint(&self, moment: &Moment<'_>, labels: &[String]) -> String {
+        match self.engine.oracle.as_ref().map(|oracle| oracle.rank(moment, &Budget::default())) {
+            Some(Ok(payoffs)) => {
+                let mut ranked = Vec::from_iter(payoffs.into_iter().zip(labels));
+                ranked.sort_by(|(a, _), (b, _)| b.1.cmp(&a.1).then(if a.1 { Equal } else { b.0.total_cmp(&a.0) }));
+                let line = |((payoff, is_best), label): &((f64, bool), &String)| {
+                    format!(
+                        "  {:+.6}  {label}{}\n",
+                        (payoff * 1e6).round() / 1e6 + 0.0,
+                        if *is_best { " (best)" } else { "" }
+                    )
+                };
+                let lines: String = ranked.iter().take(MOST_HINTED).map(line).collect();
+                format!("With best play from here on, the options have these payoffs:\n{lines}")
+            }
+            Some(Err(refusal)) => format!("There is no hint: {}.\n", worded(&refusal, &Budget::default()).message),
+            None => self.hint_of_a_search(moment, labels),
+        }
+    }
+
+    fn hint_of_a_search(&self, moment: &Moment<'_>, labels: &[String]) -> String {
         let playouts = match (self.engine.refusal_to_search(), &self.playouts) {
             (None, Some(playouts)) => playouts,
             (refusal, _) => {

@@ -69,7 +69,7 @@ impl<'a> Sitting<'a> {
             settings,
             console,
             game,
-            outsiders: Outsiders::new(&engine.lineup),
+            outsiders: Outsiders::new(&engine.lineup, engine.oracle.clone()),
             playouts: None,
             is_private: engine.game().has_secrets() || engine.game().choices.iter().any(Choice::is_sealed),
             last_asked: None,

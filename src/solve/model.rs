@@ -1,0 +1,224 @@
+//! A game as the solver runs it. It never changes, so all threads share one.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::code::{Code, Listing, Position};
+use super::slice::{Aim, function_of, out_of_dice, place_written, places_read, reached, slice};
+use crate::flat::{Cell, DieCell, FunctionId, Op, Operand, Place, Routine};
+use crate::ir::{self, Faces, ListId, Policy, Value, Variable};
+use crate::passes::{Answers, Optimised, optimise};
+use crate::runtime::{Audience, Executable, Machine, State};
+
+/// One value of the state, by its address, or after those a whole list.
+pub type Part = u32;
+
+/// Who sees a part of the state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sight {
+    /// It is no variable of the rule file.
+    Unnamed,
+    Everyone,
+    Only(Value),
+    Nobody,
+}
+
+pub struct Model {
+    pub executable: Arc<Executable>,
+    pub aim: Aim,
+    pub listing: Listing,
+    pub main: FunctionId,
+    pub end: Option<FunctionId>,
+    pub out_of_dice: Option<FunctionId>,
+    /// What never changes is read from here.
+    pub base: Machine,
+    /// By part: some code is known to write it. More lists are found in play.
+    pub changing: Vec<bool>,
+    /// The places that can affect the future.
+    pub needed: HashSet<Place>,
+    /// By part.
+    pub sights: Vec<Sight>,
+    /// The variable and the row that each named part belongs to.
+    pub homes: HashMap<Part, (Place, usize)>,
+    /// The lists that are state, in order.
+    pub state_lists: Vec<Part>,
+    /// What each function that a routine runs may read.
+    pub read_by: HashMap<FunctionId, Vec<Part>>,
+    /// The rest of each deck, and for each of its cards the first that has the same face.
+    pub decks: Vec<(Part, Vec<Value>)>,
+}
+
+impl Model {
+    /// `stages` are those that `base` has still to play. An improved model is right only for games from there.
+    pub fn new(executable: &Arc<Executable>, base: &Machine, stages: &[FunctionId], aim: Aim, improves: bool) -> Self {
+        let sliced = slice(&executable.program, stages, &base.state, &aim);
+        let (program, main) = (&sliced.program, [sliced.main]);
+        let spent = out_of_dice(program);
+        let calls = [&main, program.end.as_slice(), spent.as_slice()];
+        let improve = || optimise(program, &calls, Some(&base.state), Audience::Nobody, Answers::Open);
+        let (functions, main, end, out_of_dice) = match improves.then(improve).flatten() {
+            Some(Optimised { functions, entries, .. }) => {
+                (functions, entries[0], Some(entries[1]), spent.map(|_| entries[2]))
+            }
+            None => (program.functions.clone(), sliced.main, program.end, spent),
+        };
+        let entries = Vec::from_iter([main].into_iter().chain(end).chain(out_of_dice));
+        let parts = base.state.values.len() + base.state.lists.len();
+        let mut model = Self {
+            executable: executable.clone(),
+            aim,
+            listing: Listing::new(&functions, &entries, base.state.shapes),
+            main,
+            end,
+            out_of_dice,
+            base: base.copy_for(Audience::Nobody),
+            changing: vec![false; parts],
+            needed: sliced.needed,
+            sights: vec![Sight::Unnamed; parts],
+            homes: HashMap::new(),
+            state_lists: Vec::new(),
+            read_by: HashMap::new(),
+            decks: Vec::new(),
+        };
+        model.name_parts();
+        let instructions =
+            || reached(&functions, entries.clone()).into_iter().flat_map(|id| functions[id].instructions());
+        let written: HashSet<Place> = instructions().filter_map(place_written).collect();
+        written.into_iter().flat_map(|place| addresses(&base.state, place)).for_each(|at| model.changing[at] = true);
+        instructions().for_each(|instruction| model.note_lists(&instruction.op, &instruction.arguments));
+        model.find_decks();
+        model
+    }
+
+    #[inline]
+    pub fn first_list(&self) -> Part {
+        self.base.state.values.len() as Part
+    }
+
+    #[inline]
+    pub fn list_part(&self, handle: Value) -> Part {
+        self.first_list() + handle as Part
+    }
+
+    pub fn is_best(&self, seat: Value) -> bool {
+        self.aim.policies.get(seat as usize) == Some(&Policy::Outside)
+    }
+
+    pub fn start(&self) -> Position {
+        self.listing.entries[self.main].position
+    }
+
+    /// Where `main` calls this stage, or the round. The model must not be improved.
+    pub fn call_of(&self, function: FunctionId) -> Option<Position> {
+        let is_call =
+            |at: &Position| matches!(self.listing.codes[*at as usize], Code::Call(_, id, _) if id == function);
+        let of_main = self.listing.stops.iter().filter(|((id, _), _)| *id == self.main);
+        of_main.flat_map(|(_, stops)| stops).copied().find(is_call)
+    }
+
+    pub fn variable(&self, place: Place) -> Option<&Variable> {
+        match place {
+            Place::Cell(cell) => self.base.game.variable(&ir::Place::Slot(cell.slot()?)),
+            Place::Column(table, column) => Some(&self.base.game.columns(table)[column]),
+        }
+    }
+
+    fn name_parts(&mut self) {
+        let (game, state) = (&self.base.game, &self.base.state);
+        let (first_list, width) = (self.first_list(), state.player_count() as usize + 1);
+        for (place, variable) in Place::all(game) {
+            for (row, address) in addresses(state, place).enumerate() {
+                let (is_own, is_list) = (variable.is_secret, variable.of.is_compound());
+                let sight = match place {
+                    Place::Column(ir::Table::Players, _) if is_own => Sight::Only(row as Value),
+                    Place::Column(ir::Table::Pairs, _) if is_own => Sight::Only((row / width) as Value),
+                    _ if is_own => Sight::Nobody,
+                    _ => Sight::Everyone,
+                };
+                let has_room = is_list && state.values[address] >= state.first_state_list as Value;
+                let part = if has_room { first_list + state.values[address] as Part } else { address as Part };
+                // A row that stands for nothing shares the list of a real one, which comes later.
+                self.sights[part as usize] = sight;
+                self.homes.insert(part, (place, row));
+            }
+        }
+        for die in 0..game.dice.len() {
+            self.sights[Cell::of_die(game, die.into(), DieCell::Peeked)] = Sight::Nobody;
+        }
+        self.state_lists = (state.first_state_list..state.lists.len()).map(|list| first_list + list as Part).collect();
+        // Whether players are independent must not rest on what has been seen to change so far.
+        if self.aim.marks_handovers {
+            self.state_lists.iter().for_each(|list| self.changing[*list as usize] = true);
+        }
+    }
+
+    fn note_lists(&mut self, op: &Op, arguments: &[Operand]) {
+        let first = arguments.first().and_then(|list| list.constant());
+        let changed: Vec<Value> = match op {
+            Op::SetItem | Op::Push | Op::Truncate | Op::TakeFirst => first.into_iter().collect(),
+            Op::Routine(routine) => {
+                if let Some(function) = function_of(routine) {
+                    self.read_by.insert(function, self.parts_read(function));
+                }
+                match &**routine {
+                    Routine::SaveLists(lists) => lists.iter().map(|list| list.handle()).collect(),
+                    routine => first.filter(|_| routine.changes_its_list()).into_iter().collect(),
+                }
+            }
+            _ => return,
+        };
+        for list in changed.into_iter().map(|list| self.list_part(list)).collect::<Vec<_>>() {
+            self.changing[list as usize] = true;
+        }
+    }
+
+    fn parts_read(&self, function: FunctionId) -> Vec<Part> {
+        let places = places_read(&self.executable.program, function);
+        let values = places.iter().flat_map(|place| addresses(&self.base.state, *place)).map(|at| at as Part);
+        let is_read = |list: &&Part| self.homes.get(list).is_some_and(|(place, _)| places.contains(place));
+        let own = [ListId::LIVING, ListId::WINNERS].map(|list| self.list_part(list.handle()));
+        values.chain(self.state_lists.iter().filter(is_read).copied()).chain(own).collect()
+    }
+
+    fn find_decks(&mut self) {
+        let (game, state) = (&self.base.game, &self.base.state);
+        let decks = game.dice.iter().enumerate().filter(|(_, die)| die.deck);
+        for ((index, die), pile) in decks.zip(&self.executable.program.piles) {
+            let faces = Cell::of_die(game, index.into(), DieCell::Lowest);
+            let is_fixed = |faces| game.formulas[faces as ir::FormulaId].expr.constant().is_some();
+            let has_faces = matches!(die.faces, Faces::List(list) if is_fixed(list));
+            let mut firsts = HashMap::new();
+            let faces = if has_faces { state.list(state.values[faces]) } else { &[] };
+            let alike = (0..).zip(faces).map(|(card, face)| *firsts.entry(face).or_insert(card));
+            self.decks.push((self.list_part(pile.handle()), alike.collect()));
+        }
+    }
+
+    /// "player.cash", or with its row "players[2].cash". `None` for what no rule can name.
+    pub fn name(&self, part: Part, with_row: bool) -> Option<String> {
+        let game = &self.base.game;
+        let Some(&(place, row)) = self.homes.get(&part) else {
+            let mut decks = self.decks.iter().zip(game.dice.iter().filter(|die| die.deck));
+            let own = [(Cell::of_slot(ir::Slot::ROUND).0, "round"), (Cell::of_slot(ir::Slot::TURNS).0, "turns")];
+            let own = own.into_iter().find(|(own, _)| *own == part).map(|(_, name)| name.to_owned());
+            return own
+                .or_else(|| decks.find(|((pile, _), _)| *pile == part).map(|(_, die)| format!("dice.{}", die.name)));
+        };
+        let (name, width) = (&self.variable(place)?.name, self.base.state.player_count() as usize + 1);
+        Some(match (place, with_row) {
+            (Place::Cell(_), _) => format!("game.{name}"),
+            (Place::Column(ir::Table::Players, _), true) => format!("players[{row}].{name}"),
+            (Place::Column(ir::Table::Pairs, _), true) => format!("players[{}].{name}[{}]", row / width, row % width),
+            (Place::Column(ir::Table::Players | ir::Table::Pairs, _), false) => format!("player.{name}"),
+            (_, true) => format!("{name}[{row}]"),
+            (Place::Column(ir::Table::Squares, _), false) => format!("square.{name}"),
+        })
+    }
+}
+
+pub fn addresses(state: &State, place: Place) -> std::ops::Range<usize> {
+    match place {
+        Place::Cell(cell) => cell.index()..cell.index() + 1,
+        Place::Column(table, column) => state.shapes[table as usize].column(column),
+    }
+}

@@ -1,0 +1,135 @@
+//! Best play in a game that is being played. It solves from the question on, and keeps that for later questions.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::best::Values;
+use super::code::{Position, Reg};
+use super::explore::Explorer;
+use super::layouts::Layouts;
+use super::model::{Model, addresses};
+use super::scout::scout;
+use super::size::refuse_if_vast;
+use super::slice::Aim;
+use super::start::{Spot, Start};
+use super::walker::{Control, Kind, OVER};
+use super::{Budget, Refusal};
+use crate::ir::{Policy, Slot, Value};
+use crate::play::Moment;
+use crate::runtime::{Audience, Executable, Machine, PausedCall, State};
+
+/// One for each way in which agents sit. An input with many set-ups would need one for each, so old ones are dropped.
+const MOST_TABLES: usize = 8;
+
+/// All threads share one.
+pub struct Oracle {
+    executable: Arc<Executable>,
+    threads: usize,
+    tables: Mutex<Vec<Table>>,
+}
+
+struct Table {
+    model: Model,
+    /// With a refusal, no later question is tried.
+    solved: Result<(Explorer, Values), Refusal>,
+}
+
+impl Oracle {
+    pub fn new(executable: &Arc<Executable>, threads: usize) -> Self {
+        Self { executable: executable.clone(), threads, tables: Mutex::default() }
+    }
+
+    /// For each option: the player's payoff, and whether it may be the best. Whoever answers from outside the program
+    /// is taken to play best too.
+    pub fn rank(&self, moment: &Moment<'_>, stop: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
+        let mut m = moment.machine.copy_for(Audience::Nobody);
+        m.drop_scripts();
+        let (mut tables, budget) =
+            (self.tables.lock().unwrap_or_else(PoisonError::into_inner), Budget { threads: self.threads, ..*stop });
+        let policies: Vec<Policy> = m.agents.iter().map(|agent| Policy::of_code(agent.policy)).collect();
+        let known = tables.iter().position(|table| table.model.aim.policies == policies && table.fits(&m.state));
+        let mut table = known.map_or_else(|| self.table(&m, policies.clone(), false), |index| tables.remove(index));
+        let mut ranked = table.rank(&m, &budget);
+        if ranked == Err(Refusal::Spinning) && !table.model.aim.marks_loops {
+            table = self.table(&m, policies, true);
+            ranked = table.rank(&m, &budget);
+        }
+        tables.truncate(MOST_TABLES - 1);
+        tables.insert(0, table);
+        ranked
+    }
+
+    fn table(&self, m: &Machine, policies: Vec<Policy>, marks_loops: bool) -> Table {
+        // With all stages, what the set-up has dealt is not taken for a constant that everyone knows.
+        let aim = Aim { policies, marks_loops, ..Aim::default() };
+        let model = Model::new(&self.executable, m, &self.executable.program.stages(), aim, false);
+        Table { solved: Ok((Explorer::new(Layouts::new(&model), false), Values::default())), model }
+    }
+}
+
+impl Table {
+    /// Whether all that it takes for constant is as in this state.
+    fn fits(&self, state: &State) -> bool {
+        let (model, base) = (&self.model, &self.model.base.state);
+        let changing = self.solved.as_ref().map_or(&model.changing, |(explorer, _)| &explorer.layouts.changing);
+        let values = || model.needed.iter().flat_map(|place| addresses(base, *place)).filter(|at| !changing[*at]);
+        let is_unneeded = |list| model.homes.get(&list).is_some_and(|(place, _)| !model.needed.contains(place));
+        let counts = |list: &Value| !changing[model.list_part(*list) as usize] && !is_unneeded(model.list_part(*list));
+        // Those before these are the rule file's constants, and room for results.
+        let first = base.lists.len().min(model.base.game.lists.len() + model.executable.program.lists.len());
+        let lists = (0..crate::ir::ListId::RESERVED).chain(first..base.lists.len()).map(|list| list as Value);
+        (state.shapes, state.lists.len(), state.values.len()) == (base.shapes, base.lists.len(), base.values.len())
+            && values().all(|at| state.values[at] == base.values[at])
+            && lists.filter(counts).all(|list| state.list(list) == base.list(list))
+    }
+
+    fn rank(&mut self, m: &Machine, budget: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
+        let (model, (explorer, values)) = (&self.model, self.solved.as_mut().map_err(|refusal| refusal.clone())?);
+        let ranked = rank(model, explorer, values, m, budget);
+        if let Err(refusal) = &ranked {
+            self.solved = Err(refusal.clone());
+        }
+        ranked
+    }
+}
+
+fn rank(
+    model: &Model,
+    explorer: &mut Explorer,
+    values: &mut Values,
+    m: &Machine,
+    budget: &Budget<'_>,
+) -> Result<Vec<(f64, bool)>, Refusal> {
+    let spot = spot(model, m).ok_or(Refusal::Entangled)?;
+    let start = Start { state: m.state.clone(), kind: Kind::Choice, spot, next_handover: None };
+    if explorer.graph.len() == 0 {
+        scout(model, &start, &mut explorer.layouts, budget)?;
+        refuse_if_vast(model, &start, &explorer.layouts, budget)?;
+    }
+    explorer.kept = explorer.graph.len();
+    let node = explorer.explore(model, &start, budget, |_| false)?;
+    let graph = &explorer.graph;
+    let seat = graph.choosers[node as usize].into();
+    if explorer.kept < graph.len() {
+        model.refuse_given_secrets(seat)?;
+        values.update(model, graph, explorer.kept, budget)?;
+    }
+    let payoffs = graph.edges(node).iter().map(|edge| values.interval(edge.to, seat));
+    Ok(payoffs.map(|[low, high]| low.midpoint(high) + 0.0).zip(values.best_options(graph, node)).collect())
+}
+
+/// Where the model is, when the interpreter is where this machine has paused.
+fn spot(model: &Model, m: &Machine) -> Option<Spot> {
+    let (listing, calls) = (&model.listing, m.state.stack.calls(&model.executable.code));
+    let mut control = Control { actor: m.state.get(Slot::ACTOR), ..Control::default() };
+    let outermost = calls.first()?.function;
+    control.position = if model.end == Some(outermost) { OVER } else { model.call_of(outermost)? };
+    let mut registers = Vec::new();
+    for PausedCall { function, block, stop, registers: own } in calls {
+        let position: Position = *listing.stops.get(&(function, block))?.get(stop)?;
+        control.calls.push(std::mem::replace(&mut control.position, position));
+        control.saved.append(&mut registers);
+        let first: Reg = listing.entries[function].first_register;
+        registers.extend(listing.live[position as usize].iter().map(|register| own[(register - first) as usize]));
+    }
+    Some(Spot { control, registers })
+}

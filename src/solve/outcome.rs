@@ -1,0 +1,106 @@
+//! How a game has ended. It is all that is kept of its last state.
+
+use std::collections::BTreeMap;
+
+use super::bytes::{Reader, write, write_signed};
+use super::memory::Missed;
+use super::model::{Model, Part};
+use super::walker::{Kind, Walker};
+use crate::flat::Cell;
+use crate::ir::{Column, EndingId, EnumId, ListId, NONE, Table, Value};
+use crate::play::payoff;
+
+pub enum Outcome {
+    /// With its place and its message.
+    Fault(String),
+    Ended(Ended),
+}
+
+pub struct Ended {
+    pub ending: EndingId,
+    pub winners: Vec<Value>,
+    /// From seat 1.
+    pub payoffs: Vec<Value>,
+    /// That of each winner.
+    pub camps: Vec<Value>,
+    /// From seat 1. Empty in a game without roles.
+    pub roles: Vec<Value>,
+    /// By measure; `None` if it has failed.
+    pub readings: Vec<Option<Vec<Value>>>,
+}
+
+impl Walker<'_> {
+    pub fn write_outcome(&mut self, key: &mut Vec<u8>) -> Result<(), Missed> {
+        key.clear();
+        key.push(Kind::End as u8);
+        if let Some(fault) = &self.fault {
+            write_signed(key, NONE);
+            key.extend_from_slice(fault.as_bytes());
+            return Ok(());
+        }
+        let (memory, executable) = (&mut self.memory, &self.model.executable);
+        let (game, program, base) = (executable.game(), &executable.program, &self.model.base.state);
+        let ending = memory.get(Cell::ENDING.0)?.max(0);
+        write_signed(key, ending);
+        let winners = smallvec::SmallVec::<[Value; 4]>::from_slice(memory.list(ListId::WINNERS.handle())?.items());
+        write_list(key, &winners);
+        program.payoffs.iter().try_for_each(|payoffs| memory.list(payoffs.handle()).map(drop))?;
+        write(key, base.player_count() as u64);
+        for seat in 1..=base.player_count() {
+            write_signed(key, payoff(&memory.machine, executable, EndingId(ending as u32), seat));
+        }
+        let address =
+            |column, seat: Value| base.shapes[Table::Players as usize].column(column).start as Part + seat as Part;
+        let camps = winners.iter().filter(|_| !game.members(EnumId::CAMP).is_empty());
+        let camps = camps.map(|seat| memory.get(address(Column::CAMP, *seat)));
+        write_list(key, &camps.collect::<Result<Vec<_>, _>>()?);
+        let roles = (1..=base.player_count()).filter(|_| !game.members(EnumId::ROLE).is_empty());
+        write_list(key, &roles.map(|seat| memory.get(address(Column::ROLE, seat))).collect::<Result<Vec<_>, _>>()?);
+        for (measure, readings) in game.measures.iter().zip(&program.readings) {
+            let has_failed = memory.get(Cell::of_slot(measure.steps).0)? == NONE;
+            write(key, has_failed.into());
+            if !has_failed {
+                write_list(key, memory.list(readings.handle())?.items());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_list(key: &mut Vec<u8>, items: &[Value]) {
+    write(key, items.len() as u64);
+    items.iter().for_each(|item| write_signed(key, *item));
+}
+
+fn read_list(key: &mut Reader<'_>) -> Vec<Value> {
+    (0..key.number()).map(|_| key.signed()).collect()
+}
+
+impl Outcome {
+    pub fn of_key(model: &Model, key: &[u8]) -> Self {
+        let key = &mut Reader(&key[1..]);
+        let Ok(ending) = u32::try_from(key.signed()) else { return Self::Fault(String::from_utf8_lossy(key.0).into()) };
+        let [winners, payoffs, camps, roles] = [(); 4].map(|()| read_list(key));
+        let readings = model.executable.program.readings.iter().map(|_| (key.number() == 0).then(|| read_list(key)));
+        Self::Ended(Ended { ending: EndingId(ending), winners, payoffs, camps, roles, readings: readings.collect() })
+    }
+
+    pub fn payoff(&self, seat: Value) -> Value {
+        match self {
+            Self::Fault(_) => 0,
+            Self::Ended(ended) => ended.payoffs[seat as usize - 1],
+        }
+    }
+}
+
+impl Ended {
+    /// By role: how many players have it, and how many of those have won.
+    pub fn role_counts(&self) -> BTreeMap<Value, (u32, u32)> {
+        let mut counts = BTreeMap::<Value, (u32, u32)>::new();
+        for (seat, role) in (1..).zip(&self.roles).filter(|(_, role)| **role != NONE) {
+            let (players, winners) = counts.entry(*role).or_default();
+            (*players, *winners) = (*players + 1, *winners + u32::from(self.winners.contains(&seat)));
+        }
+        counts
+    }
+}

@@ -1,0 +1,298 @@
+//! Cuts a program down to what can affect how a game goes on and ends, and puts in the marks that the solver goes by.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use crate::flat::{
+    Block, BlockId, Bounds, Cause, Cell, Constants, Exit, Function, FunctionId, Instruction, Op, Operand, Place,
+    Program, Routine,
+};
+use crate::ir::{self, Arithmetic, Column, EnumId, Policy, Slot, Table, Value};
+use crate::runtime::{Audience, State};
+
+/// A sum that nothing reads is taken not to overflow, unless it doubles or grows by this much at once.
+const HUGE: u64 = 1 << 32;
+
+/// It is written as a count of a counter that no observer has, which the passes leave in its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Turn = -1,
+    Round = -2,
+    /// The head of a loop, or the start of the game.
+    Loop = -3,
+    /// The head of an outermost loop of a round, where play passes from one player to the next.
+    Handover = -4,
+}
+
+impl Mark {
+    pub fn of(counter: Operand) -> Option<Self> {
+        [Self::Turn, Self::Round, Self::Loop, Self::Handover]
+            .into_iter()
+            .find(|mark| counter == (*mark as Value).into())
+    }
+
+    fn instruction(self) -> Instruction {
+        Instruction::new(Op::Count(Bounds::Checked), &[(self as Value).into()], None)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Aim {
+    /// By seat, from an unused 0. `Outside` stands for best play.
+    pub policies: Vec<Policy>,
+    /// Rules, choices and landings are counted.
+    pub counts: bool,
+    pub marks_loops: bool,
+    pub marks_handovers: bool,
+}
+
+pub struct Sliced {
+    /// Its calls and questions are the original's, in the same blocks and the same order.
+    pub program: Program,
+    /// Plays the stages, and then rounds.
+    pub main: FunctionId,
+    pub needed: HashSet<Place>,
+}
+
+pub fn slice(original: &Program, stages: &[FunctionId], start: &State, aim: &Aim) -> Sliced {
+    let mut functions = Vec::clone(&original.functions);
+    let main = ir::push(&mut functions, playing(stages, original.round));
+    let reached = reached(&functions, [main].into_iter().chain(original.end).chain(out_of_dice(original)));
+    reached.iter().for_each(|id| prepare(&mut functions[*id], aim));
+    if aim.marks_handovers {
+        mark_loops(&mut functions[original.round], Mark::Handover);
+    }
+
+    let mut needs = Needs {
+        program: original,
+        places: read_by_the_solver(original, aim),
+        registers: functions.iter().map(|function| vec![false; function.registers as usize]).collect(),
+        results: vec![false; functions.len()],
+        holders: functions.iter().map(|function| holders(original, function)).collect(),
+        has_grown: true,
+    };
+    while std::mem::take(&mut needs.has_grown) {
+        reached.iter().for_each(|id| needs.gather(&functions, *id));
+    }
+    for id in &reached {
+        functions[*id] = needs.cut(&functions, *id, start);
+    }
+    for counter in [Slot::TURNS, Slot::ROUND].map(Cell::of_slot) {
+        super::ceiling::stop_counting(original, &mut functions, &Vec::from_iter(reached.clone()), counter);
+    }
+    Sliced { program: Program { functions: Arc::new(functions), ..original.clone() }, main, needed: needs.places }
+}
+
+/// Only a script of the rule file can run out here.
+pub fn out_of_dice(program: &Program) -> Option<FunctionId> {
+    program.game.dice.iter().any(|die| die.script.is_some()).then_some(program.out_of_dice)
+}
+
+fn playing(stages: &[FunctionId], round: FunctionId) -> Function {
+    let call = |id: &FunctionId| Instruction::new(Op::Call(*id), &[], None);
+    let block = |instructions| Block { instructions, exit: Exit::Jump(BlockId(1).into()), ..Block::default() };
+    let opening = [Mark::Loop.instruction()].into_iter().chain(stages.iter().map(call));
+    Function { blocks: vec![block(opening.collect()), block(vec![call(&round)])], registers: 0 }
+}
+
+pub fn reached(functions: &[Function], entries: impl IntoIterator<Item = FunctionId>) -> IndexSet<FunctionId> {
+    let (mut reached, mut done) = (IndexSet::from_iter(entries), 0);
+    while let Some(&id) = reached.get_index(done) {
+        reached.extend(functions[id].callees());
+        done += 1;
+    }
+    reached
+}
+
+/// The function that a routine has the interpreter run, out of the solver's sight.
+pub fn function_of(routine: &Routine) -> Option<FunctionId> {
+    match routine {
+        Routine::Tell(_, function) | Routine::Measure(_, function) => Some(*function),
+        _ => None,
+    }
+}
+
+/// All that such a function may read.
+pub fn places_read(program: &Program, function: FunctionId) -> IndexSet<Place> {
+    let functions = reached(&program.functions, [function].into_iter().chain(program.player_name));
+    functions.iter().flat_map(|id| program.functions[*id].instructions()).filter_map(place_read).collect()
+}
+
+fn place_read(instruction: &Instruction) -> Option<Place> {
+    match instruction.op {
+        Op::Get(cell) => Some(Place::Cell(cell)),
+        Op::Load(table, column, _) => Some(Place::Column(table, column)),
+        _ => None,
+    }
+}
+
+pub fn place_written(instruction: &Instruction) -> Option<Place> {
+    match instruction.op {
+        Op::Set(cell) => Some(Place::Cell(cell)),
+        Op::Store(table, column, _) => Some(Place::Column(table, column)),
+        _ => None,
+    }
+}
+
+fn read_by_the_solver(program: &Program, aim: &Aim) -> HashSet<Place> {
+    let (game, of_players) = (&program.game, |column| Place::Column(Table::Players, column));
+    let mut places = HashSet::from([Cell::ENDING, Cell::SEALED, Cell::of_slot(Slot::ACTOR)].map(Place::Cell));
+    places.extend(game.measures.iter().map(|measure| Place::Cell(Cell::of_slot(measure.steps))));
+    for (kind, column) in [(EnumId::CAMP, Column::CAMP), (EnumId::ROLE, Column::ROLE)] {
+        places.extend((!game.members(kind).is_empty()).then_some(of_players(column)));
+    }
+    if aim.counts {
+        places.extend([Place::Cell(Cell::LANDING_DUE), of_players(Column::SQUARE)]);
+    }
+    places
+}
+
+/// Settles who answers, drops the text and the fuel, and marks turns, rounds and loops.
+fn prepare(function: &mut Function, aim: &Aim) {
+    let policies = Constants::new(aim.policies.iter().map(|policy| policy.code()), 0);
+    for block in &mut function.blocks {
+        for mut instruction in std::mem::take(&mut block.instructions) {
+            match &instruction.op {
+                // The solver has limits of its own for these two.
+                Op::Spend => continue,
+                Op::Guard(cause) if **cause == Cause::ListLength => continue,
+                Op::Count(_) if !aim.counts && Mark::of(instruction.arguments[0]).is_none() => continue,
+                Op::Routine(routine) if !Audience::Nobody.wants(routine) => continue,
+                Op::Policy(_) => instruction.op = Op::Lookup(policies.clone(), Bounds::Checked),
+                Op::Ask(_) if !aim.policies.contains(&Policy::Outside) => {
+                    instruction = Instruction::new(Op::Copy, &instruction.arguments[..1], instruction.result)
+                }
+                Op::Set(cell) if cell.slot() == Some(Slot::TURNS) => block.instructions.push(Mark::Turn.instruction()),
+                Op::Set(cell) if cell.slot() == Some(Slot::ROUND) => block.instructions.push(Mark::Round.instruction()),
+                _ => {}
+            }
+            block.instructions.push(instruction);
+        }
+    }
+    if aim.marks_loops {
+        mark_loops(function, Mark::Loop);
+    }
+}
+
+fn mark_loops(function: &mut Function, mark: Mark) {
+    let order = function.reverse_postorder();
+    let mut ranks = vec![0; function.blocks.len()];
+    order.iter().enumerate().for_each(|(rank, id)| ranks[*id] = rank);
+    let (predecessors, mut end_of_outer) = (function.predecessors(), None);
+    for (rank, id) in order.iter().enumerate() {
+        let end = predecessors[*id].iter().map(|from| ranks[*from]).max().filter(|end| *end >= rank);
+        if end.is_some() && (mark == Mark::Loop || end_of_outer < Some(rank)) {
+            function.blocks[*id].instructions.insert(0, mark.instruction());
+            end_of_outer = end;
+        }
+    }
+}
+
+/// By register: the piece of state that it is read from, if that is all it ever holds.
+fn holders(program: &Program, function: &Function) -> Vec<Option<Place>> {
+    let (mut holders, mut definitions) =
+        (vec![None; function.registers as usize], vec![0; function.registers as usize]);
+    function.blocks.iter().flat_map(Block::definitions).for_each(|register| definitions[register] += 1);
+    let is_state = |place: &Place| match place {
+        Place::Cell(cell) => cell.slot().is_some_and(|slot| program.game.variable(&ir::Place::Slot(slot)).is_some()),
+        Place::Column(..) => true,
+    };
+    for instruction in function.instructions() {
+        if let Some(result) = instruction.result.filter(|result| definitions[*result] == 1) {
+            holders[result] = place_read(instruction).filter(is_state);
+        }
+    }
+    holders
+}
+
+struct Needs<'p> {
+    program: &'p Program,
+    places: HashSet<Place>,
+    /// These three are by function.
+    registers: Vec<Vec<bool>>,
+    results: Vec<bool>,
+    holders: Vec<Vec<Option<Place>>>,
+    has_grown: bool,
+}
+
+impl Needs<'_> {
+    fn is_needed(&self, id: FunctionId, instruction: &Instruction) -> bool {
+        let is_used = instruction.result.is_some_and(|result| self.registers[id][result]);
+        let is_huge = |operand: &Operand| operand.constant().is_some_and(|value| value.unsigned_abs() >= HUGE);
+        match (&instruction.op, instruction.arguments.as_slice()) {
+            (Op::Checked(Arithmetic::Add | Arithmetic::Subtract), [a, b]) => {
+                is_used || a == b || is_huge(a) || is_huge(b)
+            }
+            (Op::Checked(Arithmetic::Divide | Arithmetic::Remainder), [_, Operand::Constant(1..)]) => is_used,
+            (Op::Load(..) | Op::Draw(_) | Op::AgentDraw(_), _) => is_used,
+            (Op::Set(_) | Op::Store(..), _) => place_written(instruction).is_some_and(|to| self.places.contains(&to)),
+            (Op::Push | Op::Truncate, [Operand::Register(list), _]) => {
+                self.holders[id][*list].is_none_or(|holder| self.places.contains(&holder))
+            }
+            (op, _) => is_used || !op.is_removable(),
+        }
+    }
+
+    fn need(&mut self, id: FunctionId, operand: Operand) {
+        if let Some(register) = operand.register() {
+            self.has_grown |= !std::mem::replace(&mut self.registers[id][register], true);
+        }
+    }
+
+    fn gather(&mut self, functions: &[Function], id: FunctionId) {
+        for block in functions[id].blocks.iter().rev() {
+            if self.results[id] || !matches!(block.exit, Exit::Return(_)) {
+                block.exit.uses().for_each(|operand| self.need(id, operand));
+            }
+            for instruction in block.instructions.iter().rev() {
+                self.gather_for(functions, id, instruction);
+            }
+        }
+    }
+
+    fn gather_for(&mut self, functions: &[Function], id: FunctionId, instruction: &Instruction) {
+        if let Op::Call(callee) = instruction.op {
+            if instruction.result.is_some_and(|result| self.registers[id][result]) {
+                self.has_grown |= !std::mem::replace(&mut self.results[callee], true);
+            }
+            let parameters = &functions[callee].blocks[Function::ENTRY].parameters;
+            for (parameter, argument) in parameters.iter().zip(&instruction.arguments) {
+                if self.registers[callee][*parameter] {
+                    self.need(id, *argument);
+                }
+            }
+        } else if self.is_needed(id, instruction) {
+            instruction.arguments.iter().for_each(|argument| self.need(id, *argument));
+            let known = self.places.len();
+            self.places.extend(place_read(instruction));
+            if let Op::Routine(routine) = &instruction.op {
+                self.places.extend(function_of(routine).into_iter().flat_map(|id| places_read(self.program, id)));
+            }
+            self.has_grown |= self.places.len() > known;
+        } else if matches!(instruction.op, Op::Load(..) | Op::Store(..)) {
+            self.need(id, instruction.arguments[0]);
+        }
+    }
+
+    fn cut(&self, functions: &[Function], id: FunctionId, start: &State) -> Function {
+        let mut function = functions[id].clone();
+        for block in &mut function.blocks {
+            block.instructions.retain_mut(|instruction| match instruction.op {
+                _ if self.is_needed(id, instruction) => true,
+                // The value is of no use, but a row that isn't there is still a fault.
+                Op::Load(table, column, _) | Op::Store(table, column, _) => {
+                    let last = start.shapes[table as usize].rows as Value - 1;
+                    instruction.arguments = [instruction.arguments[0], 0.into(), last.into()].as_slice().into();
+                    (instruction.op, instruction.result) = (Op::Guard(Arc::new(Cause::NoRow(table, column))), None);
+                    true
+                }
+                _ => false,
+            });
+            let is_unneeded = |operand: &&mut Operand| operand.register().is_some_and(|own| !self.registers[id][own]);
+            block.uses_mut().filter(is_unneeded).for_each(|operand| *operand = 0.into());
+        }
+        function
+    }
+}

@@ -1,0 +1,533 @@
+//! Runs a model from one pause to the next. The interpreter says what each instruction means; this one also knows what
+//! is read, puts off shuffles, and pauses before an instruction, which it then runs again with the answer.
+
+use smallvec::SmallVec;
+
+use super::code::{Code, Position, Reg, Rows, Use};
+use super::memory::{Memory, Missed};
+use super::model::{Model, Part, Sight};
+use super::slice::{Mark, function_of};
+use super::unseen::{Unseen, is_token};
+use crate::flat::{Cause, Cell, DrawKind, Packing, Routine};
+use crate::ir::{Column, NONE, Slot, Table, Type, Value};
+use crate::limits;
+use crate::runtime::{Chance, Fault, Question, parts};
+
+/// After this many jumps and calls without a pause, play may be going round in circles.
+const JUMPS: u32 = 4_000_000;
+/// Where loops are marked, play pauses at one after this many passes.
+const PASSES: u32 = 256;
+/// Stands first among the calls once the game is over.
+pub const OVER: Position = Position::MAX;
+
+/// Why play has paused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// By an ending or a fault.
+    End,
+    Draw,
+    /// Of a seat that plays best.
+    Choice,
+    /// Only so that the state is stored.
+    Rest,
+    Handover,
+}
+
+/// Why play cannot be followed to a pause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Missed,
+    Spinning,
+}
+
+enum Break {
+    Pause(Kind),
+    Fault(Box<Fault>),
+    Halt(Halt),
+}
+
+impl From<Missed> for Break {
+    fn from(_: Missed) -> Self {
+        Self::Halt(Halt::Missed)
+    }
+}
+
+impl From<Box<Fault>> for Break {
+    fn from(fault: Box<Fault>) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+/// The outcomes of a draw that make a difference.
+#[derive(Clone, Default)]
+pub struct Outcomes {
+    /// Of all outcomes.
+    pub total: u64,
+    /// Each an outcome, and how many come to the same. Empty if all differ.
+    groups: SmallVec<[(u64, u64); 8]>,
+}
+
+impl Outcomes {
+    pub fn all(total: u64) -> Self {
+        Self { total, groups: SmallVec::new() }
+    }
+
+    fn of_items(items: &[Value]) -> Self {
+        let mut order: SmallVec<[(Value, u64); 16]> = items.iter().copied().zip(0..).collect();
+        order.sort_unstable();
+        let groups = order.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].1, group.len() as u64));
+        Self { total: items.len() as u64, groups: groups.collect() }
+    }
+
+    pub fn count(&self) -> u64 {
+        if self.groups.is_empty() { self.total } else { self.groups.len() as u64 }
+    }
+
+    /// With its weight.
+    pub fn get(&self, index: u64) -> (u64, u64) {
+        self.groups.get(index as usize).copied().unwrap_or((index, 1))
+    }
+
+    /// The outcome for a number below `total`.
+    pub fn pick(&self, mut number: u64) -> u64 {
+        let holds_it = |(_, weight): &&(u64, u64)| number.checked_sub(*weight).map(|left| number = left).is_none();
+        self.groups.iter().find(holds_it).map_or(number, |(outcome, _)| *outcome)
+    }
+}
+
+/// Where play is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Control {
+    pub calls: Vec<Position>,
+    /// The registers that are live across those.
+    pub saved: Vec<Value>,
+    pub position: Position,
+    /// Whose step it is. What is live differs from player to player, so this is part of where play is.
+    pub actor: Value,
+}
+
+pub struct Walker<'m> {
+    pub model: &'m Model,
+    pub memory: Memory,
+    pub unseen: Unseen,
+    pub control: Control,
+    pub registers: Vec<Value>,
+    answer: Option<u64>,
+    /// Those of the draw or the choice at which play has paused.
+    pub outcomes: Outcomes,
+    /// Why the game has ended, unless by an ending.
+    pub fault: Option<String>,
+    /// These three are of the last run.
+    pub turns: u32,
+    pub rounds: u32,
+    pub counted: Vec<u32>,
+}
+
+impl<'m> Walker<'m> {
+    pub fn new(model: &'m Model, changing: &[bool]) -> Self {
+        Self {
+            model,
+            memory: Memory::new(model, changing),
+            unseen: Unseen::default(),
+            control: Control::default(),
+            registers: model.listing.registers.clone(),
+            answer: None,
+            outcomes: Outcomes::default(),
+            fault: None,
+            turns: 0,
+            rounds: 0,
+            counted: Vec::new(),
+        }
+    }
+
+    /// Without an answer, it pauses at a draw or a choice again, and so finds its outcomes.
+    pub fn resume(&mut self, answer: Option<u64>) -> Result<Kind, Halt> {
+        (self.answer, self.turns, self.rounds, self.fault) = (answer, 0, 0, None);
+        self.counted.clear();
+        let (mut registers, mut position) = (std::mem::take(&mut self.registers), self.control.position as usize);
+        let Err(stopped) = self.run(&mut registers, &mut position);
+        (self.registers, self.control.position) = (registers, position as Position - 1);
+        match stopped {
+            Break::Pause(kind) => Ok(kind),
+            Break::Halt(halt) => Err(halt),
+            Break::Fault(fault) => {
+                let (control, model) = (&self.control, self.model);
+                let positions = [&control.position].into_iter().chain(control.calls.iter().rev());
+                let locations = positions.filter_map(|position| model.listing.locations.get(*position as usize));
+                let fault = locations.fold(fault, |fault, location| model.executable.locate(fault, *location));
+                self.fault = Some(self.memory.machine.diagnostic(&fault).summary());
+                self.count_last_landing().map(|()| Kind::End).map_err(|Missed| Halt::Missed)
+            }
+        }
+    }
+
+    /// The question at which play has paused.
+    pub fn question(&self) -> Option<Question> {
+        let Code::Ask(_, choice, sources) = &self.model.listing.codes[self.control.position as usize] else {
+            return None;
+        };
+        let mut values = sources.iter().skip(1).map(|source| self.registers[*source as usize]);
+        let (player, options) = (values.next()?, values.next()?);
+        Some(Question { choice: *choice, player, options, proposed: 0, values: values.collect() })
+    }
+
+    #[inline(always)]
+    fn run(&mut self, r: &mut [Value], position: &mut usize) -> Result<std::convert::Infallible, Break> {
+        let (listing, mut jumps, mut passes) = (&self.model.listing, JUMPS, 0);
+        macro_rules! r {
+            ($register:expr) => {
+                r[*$register as usize]
+            };
+        }
+        loop {
+            let code = &listing.codes[*position];
+            *position += 1;
+            let next = 'on: {
+                match code {
+                    Code::Copy(to, a) => r!(to) = r!(a),
+                    Code::Add(to, a, b) => r!(to) = r!(a).wrapping_add(r!(b)),
+                    Code::Pure(to, pure, a, b) => r!(to) = pure.apply(r!(a), r!(b)),
+                    Code::Checked(to, operation, a, b) => {
+                        let fault = || Fault::with(Cause::Arithmetic(*operation), &[r!(a), r!(b)]);
+                        r!(to) = operation.apply(r!(a), r!(b)).ok_or_else(fault)?
+                    }
+                    Code::Select(to, [test, a, b]) => r!(to) = if r!(test) != 0 { r!(a) } else { r!(b) },
+                    Code::Lookup(to, index, table) => r!(to) = table.get(r!(index)),
+                    Code::Guard([value, lowest, highest], cause) => {
+                        if r!(value) < r!(lowest) || r!(value) > r!(highest) {
+                            if let Some(next) = self.run_out_of_dice(cause, *position as Position - 1)? {
+                                break 'on next;
+                            }
+                            return Err(Fault::with(Cause::clone(cause), &[r!(value), r!(lowest), r!(highest)]).into());
+                        }
+                    }
+
+                    Code::Get(to, address) => r!(to) = self.memory.get(*address)?,
+                    Code::Set(address, value) => self.memory.set(*address, r!(value)),
+                    Code::SetActor(value) => {
+                        self.memory.set(Cell::of_slot(Slot::ACTOR).0, r!(value));
+                        self.control.actor = r!(value);
+                    }
+                    Code::Load(to, rows, row) => r!(to) = self.memory.get(address(rows, r!(row))?)?,
+                    Code::Store(rows, row, value) => self.memory.set(address(rows, r!(row))?, r!(value)),
+
+                    Code::Length(to, list) => r!(to) = self.memory.list(r!(list))?.len() as Value,
+                    Code::Item(to, list, index, used) => r!(to) = self.item(r!(list), r!(index), *used)?,
+                    Code::SetItem([list, index, value]) => {
+                        let items = self.memory.list_to_change(r!(list))?.items_mut();
+                        let length = items.len();
+                        *items.get_mut(r!(index) as usize).ok_or_else(|| Fault::no_item(r!(index), length))? =
+                            r!(value);
+                    }
+                    Code::Push(list, value) => match self.memory.list_to_change(r!(list))? {
+                        // A list that is being sorted has three values for each item.
+                        list if list.len() > 3 * limits::LIST_LENGTH => return Err(Fault::of(Cause::ListLength).into()),
+                        list => list.push(r!(value)),
+                    },
+                    Code::Truncate(list, length) => match r!(length) {
+                        0 => self.memory.list_to_replace(r!(list))?.truncate(0),
+                        length => self.memory.list_to_change(r!(list))?.truncate(length as usize),
+                    },
+                    Code::TakeFirst(to, list, used) => {
+                        let item = self.item(r!(list), 0, *used)?;
+                        self.memory.list_to_change(r!(list))?.take_first();
+                        r!(to) = item;
+                    }
+
+                    Code::Draw(to, kind, count, detail) => r!(to) = self.draw(*kind, r!(count), r!(detail))?,
+                    Code::Ask(to, choice, sources) => {
+                        let [proposed, player, options] = [0, 1, 2].map(|index| r!(&sources[index]));
+                        let width = self.model.base.game.choices[*choice].width();
+                        r!(to) = self.ask(player, options, width)?.unwrap_or(proposed);
+                    }
+                    Code::Count(counter) => self.counted.push(r!(counter) as u32),
+                    Code::Mark(Mark::Turn) => self.turns += 1,
+                    Code::Mark(Mark::Round) => self.rounds += 1,
+                    Code::Mark(_) if self.answer.take().is_some() => {}
+                    Code::Mark(Mark::Loop) if passes < PASSES => passes += 1,
+                    Code::Mark(Mark::Loop) => return Err(Break::Pause(Kind::Rest)),
+                    Code::Mark(Mark::Handover) => {
+                        self.control.actor = NONE;
+                        return Err(Break::Pause(Kind::Handover));
+                    }
+                    Code::Routine(to, routine, sources) => r!(to) = self.routine(routine, sources, r)?,
+
+                    Code::Call(_, function, sources) => {
+                        let (entry, saved) = (&listing.entries[*function], &mut self.control.saved);
+                        saved.extend(listing.live[*position - 1].iter().map(|register| r!(register)));
+                        // A function that calls itself reads the registers that it writes.
+                        let arguments: SmallVec<[Value; 8]> = sources.iter().map(|source| r!(source)).collect();
+                        entry.parameters.iter().zip(arguments).for_each(|(parameter, value)| r!(parameter) = value);
+                        self.control.calls.push(*position as Position - 1);
+                        break 'on entry.position;
+                    }
+                    Code::Return(value) => {
+                        let call = self.control.calls.pop().unwrap_or(OVER);
+                        let (to, value) = match listing.codes.get(call as usize) {
+                            Some(Code::Call(to, ..)) => (to, r!(value)),
+                            // The dice ran out there, and no ending is on that.
+                            Some(Code::Guard(_, cause)) => {
+                                *position = call as usize + 1;
+                                return Err(Fault::of(Cause::clone(cause)).into());
+                            }
+                            _ => return Err(Break::Pause(Kind::End)),
+                        };
+                        let (live, saved) = (&listing.live[call as usize], &mut self.control.saved);
+                        let first = saved.len() - live.len();
+                        live.iter().zip(saved.drain(first..)).for_each(|(register, value)| r!(register) = value);
+                        r!(to) = value;
+                        break 'on call + 1;
+                    }
+                    Code::Jump(label) => break 'on *label,
+                    Code::IfEqual(a, b, labels) => break 'on branch(r!(a) == r!(b), labels),
+                    Code::If(test, a, b, labels) => break 'on branch(test.holds(r!(a), r!(b)), labels),
+                    Code::Switch(value, cases, labels) => {
+                        break 'on labels[cases.binary_search(&r!(value)).unwrap_or(cases.len())];
+                    }
+                    Code::GameOver => break 'on self.game_over()?,
+                }
+                // No jump.
+                break 'on Position::MAX;
+            };
+            if next != Position::MAX {
+                jumps -= 1;
+                if jumps == 0 {
+                    return Err(Break::Halt(Halt::Spinning));
+                }
+                *position = next as usize;
+            }
+        }
+    }
+
+    /// As `play::finish`. Gives where to go on.
+    fn game_over(&mut self) -> Result<Position, Break> {
+        if self.control.calls.first() == Some(&OVER) {
+            return Err(Break::Pause(Kind::End));
+        }
+        self.unwind()?;
+        let end = self.model.end.ok_or(Break::Pause(Kind::End))?;
+        self.control.saved.clear();
+        self.control.calls.clear();
+        self.control.calls.push(OVER);
+        Ok(self.model.listing.entries[end].position)
+    }
+
+    /// Gives where to go on, if a failed guard raises `out_of_dice`. The guard then stands among the calls.
+    #[cold]
+    fn run_out_of_dice(&mut self, cause: &Cause, guard: Position) -> Result<Option<Position>, Break> {
+        let listing = &self.model.listing;
+        let is_in_play =
+            self.control.calls.iter().all(|call| matches!(listing.codes.get(*call as usize), Some(Code::Call(..))));
+        let Some(function) = self.model.out_of_dice.filter(|_| is_in_play && matches!(cause, Cause::OutOfDice(_)))
+        else {
+            return Ok(None);
+        };
+        self.unwind()?;
+        self.control.calls.push(guard);
+        Ok(Some(listing.entries[function].position))
+    }
+
+    fn unwind(&mut self) -> Result<(), Missed> {
+        if self.model.changing[Cell::DEPTH] {
+            self.memory.set(Cell::DEPTH.0, 0);
+        }
+        self.memory.machine.state.saved_lists.clear();
+        self.count_last_landing()
+    }
+
+    fn count_last_landing(&mut self) -> Result<(), Missed> {
+        if self.model.aim.counts && self.memory.get(Cell::LANDING_DUE.0)? != 0 {
+            self.memory.set(Cell::LANDING_DUE.0, 0);
+            let (base, actor) = (&self.model.base, self.memory.get(Cell::of_slot(Slot::ACTOR).0)?);
+            if let Some(address) = base.state.shapes[Table::Players as usize].address(Column::SQUARE, actor) {
+                let first = base.observer.counts.len() - base.observer.landings().len();
+                self.counted.extend(u32::try_from(self.memory.get(address as Part)?).map(|at| first as u32 + at));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn item(&mut self, list: Value, index: Value, used: Use) -> Result<Value, Break> {
+        let items = self.memory.list(list)?;
+        let item = items.get(index).ok_or_else(|| Fault::no_item(index, items.len()))?;
+        if is_token(item) && used == Use::Seen { self.look_at(item) } else { Ok(item) }
+    }
+
+    #[inline(never)]
+    fn look_at(&mut self, mut item: Value) -> Result<Value, Break> {
+        while is_token(item) && self.model.listing.shuffles {
+            let token = item;
+            let index = self.outcome(Outcomes::of_items(self.unseen.pool(token)), Kind::Draw)?;
+            item = self.unseen.reveal(token, index as usize);
+            self.memory.replace_in_lists(token, item);
+        }
+        Ok(item)
+    }
+
+    fn look_at_list(&mut self, list: Value) -> Result<(), Break> {
+        let length = self.memory.list(list)?.len() as Value;
+        (0..length)
+            .take_while(|_| self.model.listing.shuffles)
+            .try_for_each(|at| self.item(list, at, Use::Seen).map(drop))
+    }
+
+    /// A value that is not packed holds the handles of other lists.
+    fn look_inside(&mut self, reference: Value, of: &Type) -> Result<(), Break> {
+        let types = &self.model.base.game.types;
+        if !types.is_nested(of) {
+            return Ok(());
+        }
+        let parts = parts(&self.memory.machine.state, types, reference, of);
+        let lists: Vec<(Value, Type)> =
+            parts.filter(|(_, of)| of.is_compound()).map(|(list, of)| (list, of.clone())).collect();
+        for (list, of) in lists {
+            self.look_at_list(list % Packing::FIRST_REFERENCE)?;
+            self.look_inside(list, &of)?;
+        }
+        Ok(())
+    }
+
+    /// The only outcome, or else the answer. Without that, it pauses.
+    #[inline]
+    fn outcome(&mut self, outcomes: Outcomes, kind: Kind) -> Result<u64, Break> {
+        if outcomes.count() < 2 {
+            return Ok(outcomes.get(0).0);
+        }
+        self.answer.take().ok_or_else(|| {
+            self.outcomes = outcomes;
+            Break::Pause(kind)
+        })
+    }
+
+    fn draw(&mut self, kind: DrawKind, count: Value, detail: Value) -> Result<Value, Break> {
+        let (total, times) = (count as u64, detail.clamp(0, count.max(0)) as u64);
+        let outcomes = match kind {
+            // The first swap of a shuffle stands for all of it, and each leaves its item in place.
+            DrawKind::Swap => {
+                let items = self.memory.list_to_change(detail)?.items_mut();
+                if items.len() as Value == count {
+                    self.unseen.shuffle(items);
+                }
+                return Ok(count - 1);
+            }
+            DrawKind::Face | DrawKind::Item if self.memory.list(detail)?.len() as Value == count => {
+                Outcomes::of_items(self.memory.list(detail)?.items())
+            }
+            DrawKind::Odds => {
+                let groups = [(0, times), (times, total - times)].into_iter().filter(|(_, weight)| *weight > 0);
+                Outcomes { total, groups: groups.collect() }
+            }
+            _ => Outcomes::all(total),
+        };
+        Ok(self.outcome(outcomes, Kind::Draw)? as Value)
+    }
+
+    /// `None` if the program answers for this seat.
+    fn ask(&mut self, player: Value, options: Value, width: usize) -> Result<Option<Value>, Break> {
+        if !self.model.is_best(player) {
+            return Ok(None);
+        }
+        let (model, count) = (self.model, self.memory.list(options)?.len() / width);
+        if count < 2 {
+            return Ok(Some(0));
+        }
+        self.memory.touch(Cell::SEALED.0)?;
+        self.look_at_list(options)?;
+        // Whoever chooses knows the order of a list that is open to them.
+        for list in model.state_lists.iter().filter(|_| model.listing.shuffles) {
+            let handle = (list - model.first_list()).into();
+            let is_open = [Sight::Everyone, Sight::Only(player)].contains(&model.sights[*list as usize]);
+            let items = self.memory.machine.state.list(handle);
+            if is_open && self.memory.is_right(*list) && items.iter().any(|item| is_token(*item)) {
+                self.look_at_list(handle)?;
+            }
+        }
+        Ok(Some(self.outcome(Outcomes::all(count as u64), Kind::Choice)? as Value))
+    }
+
+    #[inline(never)]
+    fn routine(&mut self, routine: &Routine, sources: &[Reg], registers: &[Value]) -> Result<Value, Break> {
+        let arguments: SmallVec<[Value; 4]> = sources.iter().map(|source| registers[*source as usize]).collect();
+        let model = self.model;
+        if let Some(function) = function_of(routine) {
+            for part in &model.read_by[&function] {
+                match part.checked_sub(model.first_list()) {
+                    Some(list) => self.look_at_list(list.into())?,
+                    None => self.memory.touch(*part)?,
+                }
+            }
+            self.memory.machine.chance = Chance::new(0, 0);
+        }
+        match routine {
+            Routine::SaveLists(lists) => {
+                lists.iter().try_for_each(|list| self.memory.list_to_change(list.handle()).map(drop))?
+            }
+            Routine::RestoreLists(lists) => {
+                lists.iter().try_for_each(|list| self.memory.list_to_replace(list.handle()).map(drop))?
+            }
+            _ => {}
+        }
+        let (seen, is_made_anew) = lists_seen(routine, &arguments);
+        seen.iter().try_for_each(|reference| self.look_at_list(reference % Packing::FIRST_REFERENCE))?;
+        if let Routine::Packing(Packing::Pack | Packing::Ranks | Packing::Insert, of) = routine {
+            self.look_inside(seen[0], of)?;
+        }
+        if is_made_anew {
+            self.memory.list_to_replace(arguments[0])?;
+        } else if routine.changes_its_list() {
+            self.memory.list_to_change(arguments[0])?;
+        }
+        let result = model.executable.routine(&mut self.memory.machine, routine, &arguments)?;
+        if routine.fills_its_list() && self.memory.list(arguments[0])?.len() > limits::LIST_LENGTH {
+            return Err(Fault::of(Cause::ListLength).into());
+        }
+        Ok(result)
+    }
+}
+
+/// Those among its arguments whose items a routine looks at, and whether it replaces all of its first.
+fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bool) {
+    match routine {
+        Routine::Packing(work, _) => match work {
+            Packing::Count | Packing::Locate | Packing::Cut => (&arguments[..1], false),
+            Packing::Occurrences => (&arguments[..2], false),
+            Packing::Insert => (&arguments[2..3], false),
+            Packing::Pack | Packing::References | Packing::Ranks | Packing::Subsets => (&arguments[1..2], true),
+            Packing::Select => (&arguments[1..3], true),
+        },
+        Routine::Find(of) if of.is_compound() => (&arguments[..2], false),
+        Routine::RemoveSorted
+        | Routine::SortByKey
+        | Routine::SortDistinct
+        | Routine::KeepDistinct(_)
+        | Routine::Find(_) => (&arguments[..1], false),
+        Routine::RemoveAt
+        | Routine::AsText(_)
+        | Routine::SaveLists(_)
+        | Routine::RestoreLists(_)
+        | Routine::IsGiven(_)
+        | Routine::Fail(_)
+        | Routine::Measure(..)
+        | Routine::Tell(..)
+        | Routine::WriteText(_)
+        | Routine::WriteValue(..)
+        | Routine::Confide
+        | Routine::Jump
+        | Routine::Trace(_) => (&[], false),
+    }
+}
+
+#[inline(always)]
+fn address(rows: &Rows, row: Value) -> Result<Part, Box<Fault>> {
+    match (row as u64) < rows.count.into() {
+        true => Ok(rows.start + row as Part),
+        false => Err(Fault::of(Cause::NoRow(rows.table, rows.column))),
+    }
+}
+
+/// A real branch, which the processor can predict, is faster here than a computed label.
+#[inline(always)]
+fn branch(holds: bool, [then, otherwise]: &[Position; 2]) -> Position {
+    if holds { std::hint::black_box(*then) } else { *otherwise }
+}
