@@ -8,6 +8,7 @@ use super::numbers::Number;
 
 /// One state of a component. Its way to itself is left out, as it is whatever the others leave.
 pub struct Row<T> {
+    /// The chance that arrives from outside or, where values are wanted, what one visit adds to the value.
     pub inflow: T,
     /// To the component's other states.
     pub ways: BTreeMap<u32, T>,
@@ -15,9 +16,17 @@ pub struct Row<T> {
     pub exit: T,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    /// How often each state is visited.
+    Visits,
+    /// What the visits from each state on add up to.
+    Values,
+}
+
 pub struct Eliminated<T> {
-    pub visits: Vec<T>,
-    /// Each of those is off by at most this many roundings.
+    pub found: Vec<T>,
+    /// Each number of visits is off by at most this many roundings.
     ///
     /// A visit count is a quotient of sums of products that take one chance from each row (the matrix tree theorem), so
     /// changing one row by a part ε changes it by at most 2ε.
@@ -25,7 +34,7 @@ pub struct Eliminated<T> {
 }
 
 /// Some row must have an exit. `None` if that takes more work than is left.
-pub fn eliminate<T: Number>(mut rows: Vec<Row<T>>, work_left: &mut u64) -> Option<Eliminated<T>> {
+pub fn eliminate<T: Number>(mut rows: Vec<Row<T>>, wanted: Wanted, work_left: &mut u64) -> Option<Eliminated<T>> {
     let mut sources = vec![BTreeSet::new(); rows.len()];
     (0..).zip(&rows).for_each(|(from, row)| row.ways.keys().for_each(|to| _ = sources[*to as usize].insert(from)));
     // The state that makes the fewest new ways goes first.
@@ -45,7 +54,9 @@ pub fn eliminate<T: Number>(mut rows: Vec<Row<T>>, work_left: &mut u64) -> Optio
         roundings += 3 * operations;
 
         for (to, chance) in &ways {
-            rows[*to as usize].inflow.increase(inflow.clone() * (chance.clone() / leaving.clone()));
+            if wanted == Wanted::Visits {
+                rows[*to as usize].inflow.increase(inflow.clone() * (chance.clone() / leaving.clone()));
+            }
             sources[*to as usize].remove(&(own as u32));
         }
         let mut arrivals = Vec::new();
@@ -54,6 +65,9 @@ pub fn eliminate<T: Number>(mut rows: Vec<Row<T>>, work_left: &mut u64) -> Optio
             let chance = row.ways.remove(&(own as u32))?;
             let share = chance.clone() / leaving.clone();
             row.exit.increase(share.clone() * exit.clone());
+            if wanted == Wanted::Values {
+                row.inflow.increase(share.clone() * inflow.clone());
+            }
             for (to, onward) in ways.iter().filter(|(to, _)| **to != from) {
                 row.ways.entry(*to).or_insert_with(T::zero).increase(share.clone() * onward.clone());
                 sources[*to as usize].insert(from);
@@ -62,12 +76,13 @@ pub fn eliminate<T: Number>(mut rows: Vec<Row<T>>, work_left: &mut u64) -> Optio
         }
         let touched = from_all.iter().chain(ways.keys()).map(|other| *other as usize);
         queue.extend(touched.map(|other| Reverse((fill(&rows, &sources, other), other))));
-        taken_out.push((own, inflow, arrivals, leaving));
+        let terms = if wanted == Wanted::Visits { arrivals } else { Vec::from_iter(ways) };
+        taken_out.push((own, inflow, terms, leaving));
     }
-    let mut visits = vec![T::zero(); rows.len()];
-    for (own, inflow, arrivals, leaving) in taken_out.into_iter().rev() {
-        let arriving = arrivals.into_iter().map(|(from, chance)| visits[from as usize].clone() * chance);
-        visits[own] = arriving.fold(inflow, T::add) / leaving;
+    let mut found = vec![T::zero(); rows.len()];
+    for (own, inflow, terms, leaving) in taken_out.into_iter().rev() {
+        let terms = terms.into_iter().map(|(other, chance)| found[other as usize].clone() * chance);
+        found[own] = terms.fold(inflow, T::add) / leaving;
     }
-    Some(Eliminated { visits, roundings })
+    Some(Eliminated { found, roundings })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_traits::{One, Zero};
 
 use super::components::Components;
-use super::elimination::{Row, eliminate};
+use super::elimination::{Row, Wanted, eliminate};
 use super::graph::{Edge, Graph, Node};
 use super::iteration::{Estimate, System};
 use super::layouts::rank_of;
@@ -116,8 +116,10 @@ impl<'g> Chain<'g> {
                     endless.get_or_insert_with(Fraction::zero).increase(inflow.into_iter().sum());
                     continue;
                 }
-                let Some(solved) = eliminate(component.rows(inflow, chance), &mut work_left) else { return Ok(None) };
-                component.nodes().zip(solved.visits).for_each(|(node, own)| visits[node as usize] = own);
+                let Some(solved) = eliminate(component.rows(inflow, chance), Wanted::Visits, &mut work_left) else {
+                    return Ok(None);
+                };
+                component.nodes().zip(solved.found).for_each(|(node, own)| visits[node as usize] = own);
             }
             for (node, edge) in component.exits() {
                 let passed = &visits[node as usize] * chance(edge);
@@ -241,10 +243,10 @@ impl<'c> Component<'c> {
 
     fn solve_directly(&self, inflow: &[f64]) -> Option<(Vec<f64>, f64)> {
         let rows = self.rows(inflow.to_vec(), |edge| self.graph.chance(edge));
-        let solved = eliminate(rows, &mut { WORK_TO_ELIMINATE })?;
+        let solved = eliminate(rows, Wanted::Visits, &mut { WORK_TO_ELIMINATE })?;
         let ways: usize = self.members.iter().map(|node| self.graph.edges(*node).len()).sum();
         let of_rows = (2 * self.members.len() + 2) as f64 * self.graph.slack() + (2 * ways + 8) as f64 * ROUNDING;
         let error = 1.01 * (of_rows + solved.roundings as f64 * ROUNDING) * Sum::of(inflow.iter().copied());
-        solved.visits.iter().all(|visits| visits.is_finite()).then_some((solved.visits, error))
+        solved.found.iter().all(|visits| visits.is_finite()).then_some((solved.found, error))
     }
 }

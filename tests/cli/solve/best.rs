@@ -101,3 +101,17 @@ fn best_plays_in_run_and_gives_exact_hints() {
     assert_has(&played, "Player 2 wins");
     assert_eq!(with_rules(STICKS).run("run game.toml --agent best --set sticks=8").ok(), "Player 2 wins\n");
 }
+
+#[test]
+fn best_play_in_a_very_long_game_is_found_directly() {
+    // In a fair game no stake is better than another.
+    let rules = "params.players = 1\nstate.game.cash = 50\nchoices.stake.options = '1..min(3, min(game.cash, 400 - game.cash))'\n\
+        rules.r = { on = 'turn', do = 'let n = stake(player); game.cash += random([-n, n])' }\n\
+        endings.won = { when = 'game.cash == 400', winners = 'players' }\nendings.lost = { when = 'game.cash == 0', lost = true }";
+    assert_wins(&json_of(rules, "--agent best"), &[0.125], 0.0);
+
+    let rare = "params.players = 2\nstate.game.hit = false\nchoices.aim = {}\n\
+        rules.r = { on = 'turn', do = 'let well = aim(player); game.hit = chance(if well { 2 } else { 1 }, 200000)' }\n\
+        endings.won = { on = 'turn', when = 'game.hit', winners = 'player' }";
+    assert_wins(&json_of(rare, "--agent best"), &[1.0 / (2.0 - 1e-5)], 1e-16);
+}

@@ -3,6 +3,8 @@
 //! Each side's payoff is bounded from above, and so the other's from below. A bound starts too high, and every step
 //! that lowers it keeps it a bound, with rounding allowed for. So the answer is right wherever the steps stop.
 
+mod leap;
+
 use std::collections::BTreeSet;
 
 use super::components::Components;
@@ -20,6 +22,8 @@ const TIE: f64 = 1e-13;
 /// The most edges that the sweeps of one component follow, beyond a few thousand sweeps.
 const MOST_WORK: usize = 4_000_000_000;
 const FEWEST_SWEEPS: usize = 5_000;
+/// A component that is not solved after this many is tried directly.
+const SWEEPS_BEFORE_A_LEAP: usize = 2_000;
 
 /// The seats that choose, in two sides.
 #[derive(Clone, Default)]
@@ -63,14 +67,18 @@ fn can_go_on_for_ever(graph: &Graph) -> bool {
     let components =
         Components::new(graph.len(), 0..graph.len() as Node, |node| graph.edges(node).iter().map(|edge| edge.to));
     let mut is_in = vec![false; graph.len()];
-    components.iter().any(|members| {
-        members.iter().for_each(|node| is_in[*node as usize] = !graph.edges(*node).is_empty());
-        let stays = |node: Node, is_in: &[bool]| match graph.choosers[node as usize] {
-            0 => graph.edges(node).iter().all(|edge| is_in[edge.to as usize]),
-            _ => graph.edges(node).iter().any(|edge| is_in[edge.to as usize]),
-        };
-        !shrink(members, &mut is_in, stays).is_empty()
-    })
+    components.iter().any(|members| can_stay_among(graph, members, &mut is_in))
+}
+
+/// `is_in` is all false, and is left so.
+fn can_stay_among(graph: &Graph, members: &[Node], is_in: &mut [bool]) -> bool {
+    members.iter().for_each(|node| is_in[*node as usize] = !graph.edges(*node).is_empty());
+    let held = shrink(members, is_in, |node, is_in| match graph.choosers[node as usize] {
+        0 => graph.edges(node).iter().all(|edge| is_in[edge.to as usize]),
+        _ => graph.edges(node).iter().any(|edge| is_in[edge.to as usize]),
+    });
+    held.iter().for_each(|node| is_in[*node as usize] = false);
+    !held.is_empty()
 }
 
 /// The largest set among those that are in, such that each stays in it.
@@ -191,9 +199,15 @@ impl Side<'_> {
                     (mean, size, highest) =
                         (mean + term, size + term.abs(), if bound > highest { bound } else { highest });
                 }
-                highest.min(mean + size * (self.slack + (edges.len() + 3) as f64 * ROUNDING))
+                highest.min(mean + size * self.allowance(edges))
             }
         }
+    }
+
+    /// For the rounding of a mean over these edges, as a part of the size of its terms.
+    #[inline]
+    fn allowance(&self, edges: &[Edge]) -> f64 {
+        self.slack + (edges.len() + 3) as f64 * ROUNDING
     }
 
     fn solve(
@@ -222,8 +236,11 @@ impl Side<'_> {
         let ceiling = self.ceiling(members, |_| true);
         members.iter().for_each(|node| self.bounds[*node as usize] = ceiling);
         let edges: usize = members.iter().map(|node| self.graph.edges(*node).len()).sum();
-        for _ in 0..FEWEST_SWEEPS.max(MOST_WORK / edges) {
+        for sweep in 0..FEWEST_SWEEPS.max(MOST_WORK / edges) {
             budget.go_on()?;
+            if sweep == SWEEPS_BEFORE_A_LEAP && self.leap(members, edges) {
+                break;
+            }
             let change = members.iter().map(|node| self.lower(*node, self.step(*node))).fold(0.0, f64::max);
             if change <= STILL * self.scale && self.deflate(members) <= STILL * self.scale {
                 break;

@@ -1,17 +1,21 @@
 //! Runs a model from one pause to the next. The interpreter says what each instruction means; this one also knows what
 //! is read, puts off shuffles, and pauses before an instruction, which it then runs again with the answer.
 
+mod pauses;
+mod routines;
+
+pub use pauses::Outcomes;
 use smallvec::SmallVec;
 
-use super::code::{Code, Position, Reg, Rows, Use};
+use super::code::{Code, Position, Rows};
 use super::memory::{Memory, Missed};
-use super::model::{Model, Part, Sight};
-use super::slice::{Mark, function_of};
-use super::unseen::{Unseen, is_token};
-use crate::flat::{Cause, Cell, DrawKind, Packing, Routine};
-use crate::ir::{Column, NONE, Slot, Table, Type, Value};
+use super::model::{Model, Part};
+use super::slice::Mark;
+use super::unseen::Unseen;
+use crate::flat::{Cause, Cell};
+use crate::ir::{Column, NONE, Slot, Table, Value};
 use crate::limits;
-use crate::runtime::{Chance, Fault, Question, parts};
+use crate::runtime::{Fault, Question};
 
 /// After this many jumps and calls without a pause, play may be going round in circles.
 const JUMPS: u32 = 4_000_000;
@@ -55,43 +59,6 @@ impl From<Missed> for Break {
 impl From<Box<Fault>> for Break {
     fn from(fault: Box<Fault>) -> Self {
         Self::Fault(fault)
-    }
-}
-
-/// The outcomes of a draw that make a difference.
-#[derive(Clone, Default)]
-pub struct Outcomes {
-    /// Of all outcomes.
-    pub total: u64,
-    /// Each an outcome, and how many come to the same. Empty if all differ.
-    groups: SmallVec<[(u64, u64); 8]>,
-}
-
-impl Outcomes {
-    pub fn all(total: u64) -> Self {
-        Self { total, groups: SmallVec::new() }
-    }
-
-    fn of_items(items: &[Value]) -> Self {
-        let mut order: SmallVec<[(Value, u64); 16]> = items.iter().copied().zip(0..).collect();
-        order.sort_unstable();
-        let groups = order.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].1, group.len() as u64));
-        Self { total: items.len() as u64, groups: groups.collect() }
-    }
-
-    pub fn count(&self) -> u64 {
-        if self.groups.is_empty() { self.total } else { self.groups.len() as u64 }
-    }
-
-    /// With its weight.
-    pub fn get(&self, index: u64) -> (u64, u64) {
-        self.groups.get(index as usize).copied().unwrap_or((index, 1))
-    }
-
-    /// The outcome for a number below `total`.
-    pub fn pick(&self, mut number: u64) -> u64 {
-        let holds_it = |(_, weight): &&(u64, u64)| number.checked_sub(*weight).map(|left| number = left).is_none();
-        self.groups.iter().find(holds_it).map_or(number, |(outcome, _)| *outcome)
     }
 }
 
@@ -345,176 +312,6 @@ impl<'m> Walker<'m> {
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    fn item(&mut self, list: Value, index: Value, used: Use) -> Result<Value, Break> {
-        let items = self.memory.list(list)?;
-        let item = items.get(index).ok_or_else(|| Fault::no_item(index, items.len()))?;
-        if is_token(item) && used == Use::Seen { self.look_at(item) } else { Ok(item) }
-    }
-
-    #[inline(never)]
-    fn look_at(&mut self, mut item: Value) -> Result<Value, Break> {
-        while is_token(item) && self.model.listing.shuffles {
-            let token = item;
-            let index = self.outcome(Outcomes::of_items(self.unseen.pool(token)), Kind::Draw)?;
-            item = self.unseen.reveal(token, index as usize);
-            self.memory.replace_in_lists(token, item);
-        }
-        Ok(item)
-    }
-
-    fn look_at_list(&mut self, list: Value) -> Result<(), Break> {
-        let length = self.memory.list(list)?.len() as Value;
-        (0..length)
-            .take_while(|_| self.model.listing.shuffles)
-            .try_for_each(|at| self.item(list, at, Use::Seen).map(drop))
-    }
-
-    /// A value that is not packed holds the handles of other lists.
-    fn look_inside(&mut self, reference: Value, of: &Type) -> Result<(), Break> {
-        let types = &self.model.base.game.types;
-        if !types.is_nested(of) {
-            return Ok(());
-        }
-        let parts = parts(&self.memory.machine.state, types, reference, of);
-        let lists: Vec<(Value, Type)> =
-            parts.filter(|(_, of)| of.is_compound()).map(|(list, of)| (list, of.clone())).collect();
-        for (list, of) in lists {
-            self.look_at_list(list % Packing::FIRST_REFERENCE)?;
-            self.look_inside(list, &of)?;
-        }
-        Ok(())
-    }
-
-    /// The only outcome, or else the answer. Without that, it pauses.
-    #[inline]
-    fn outcome(&mut self, outcomes: Outcomes, kind: Kind) -> Result<u64, Break> {
-        if outcomes.count() < 2 {
-            return Ok(outcomes.get(0).0);
-        }
-        self.answer.take().ok_or_else(|| {
-            self.outcomes = outcomes;
-            Break::Pause(kind)
-        })
-    }
-
-    fn draw(&mut self, kind: DrawKind, count: Value, detail: Value) -> Result<Value, Break> {
-        let (total, times) = (count as u64, detail.clamp(0, count.max(0)) as u64);
-        let outcomes = match kind {
-            // The first swap of a shuffle stands for all of it, and each leaves its item in place.
-            DrawKind::Swap => {
-                let items = self.memory.list_to_change(detail)?.items_mut();
-                if items.len() as Value == count {
-                    self.unseen.shuffle(items);
-                }
-                return Ok(count - 1);
-            }
-            DrawKind::Face | DrawKind::Item if self.memory.list(detail)?.len() as Value == count => {
-                Outcomes::of_items(self.memory.list(detail)?.items())
-            }
-            DrawKind::Odds => {
-                let groups = [(0, times), (times, total - times)].into_iter().filter(|(_, weight)| *weight > 0);
-                Outcomes { total, groups: groups.collect() }
-            }
-            _ => Outcomes::all(total),
-        };
-        Ok(self.outcome(outcomes, Kind::Draw)? as Value)
-    }
-
-    /// `None` if the program answers for this seat.
-    fn ask(&mut self, player: Value, options: Value, width: usize) -> Result<Option<Value>, Break> {
-        if !self.model.is_best(player) {
-            return Ok(None);
-        }
-        let (model, count) = (self.model, self.memory.list(options)?.len() / width);
-        if count < 2 {
-            return Ok(Some(0));
-        }
-        self.memory.touch(Cell::SEALED.0)?;
-        self.look_at_list(options)?;
-        // Whoever chooses knows the order of a list that is open to them.
-        for list in model.state_lists.iter().filter(|_| model.listing.shuffles) {
-            let handle = (list - model.first_list()).into();
-            let is_open = [Sight::Everyone, Sight::Only(player)].contains(&model.sights[*list as usize]);
-            let items = self.memory.machine.state.list(handle);
-            if is_open && self.memory.is_right(*list) && items.iter().any(|item| is_token(*item)) {
-                self.look_at_list(handle)?;
-            }
-        }
-        Ok(Some(self.outcome(Outcomes::all(count as u64), Kind::Choice)? as Value))
-    }
-
-    #[inline(never)]
-    fn routine(&mut self, routine: &Routine, sources: &[Reg], registers: &[Value]) -> Result<Value, Break> {
-        let arguments: SmallVec<[Value; 4]> = sources.iter().map(|source| registers[*source as usize]).collect();
-        let model = self.model;
-        if let Some(function) = function_of(routine) {
-            for part in &model.read_by[&function] {
-                match part.checked_sub(model.first_list()) {
-                    Some(list) => self.look_at_list(list.into())?,
-                    None => self.memory.touch(*part)?,
-                }
-            }
-            self.memory.machine.chance = Chance::new(0, 0);
-        }
-        match routine {
-            Routine::SaveLists(lists) => {
-                lists.iter().try_for_each(|list| self.memory.list_to_change(list.handle()).map(drop))?
-            }
-            Routine::RestoreLists(lists) => {
-                lists.iter().try_for_each(|list| self.memory.list_to_replace(list.handle()).map(drop))?
-            }
-            _ => {}
-        }
-        let (seen, is_made_anew) = lists_seen(routine, &arguments);
-        seen.iter().try_for_each(|reference| self.look_at_list(reference % Packing::FIRST_REFERENCE))?;
-        if let Routine::Packing(Packing::Pack | Packing::Ranks | Packing::Insert, of) = routine {
-            self.look_inside(seen[0], of)?;
-        }
-        if is_made_anew {
-            self.memory.list_to_replace(arguments[0])?;
-        } else if routine.changes_its_list() {
-            self.memory.list_to_change(arguments[0])?;
-        }
-        let result = model.executable.routine(&mut self.memory.machine, routine, &arguments)?;
-        if routine.fills_its_list() && self.memory.list(arguments[0])?.len() > limits::LIST_LENGTH {
-            return Err(Fault::of(Cause::ListLength).into());
-        }
-        Ok(result)
-    }
-}
-
-/// Those among its arguments whose items a routine looks at, and whether it replaces all of its first.
-fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bool) {
-    match routine {
-        Routine::Packing(work, _) => match work {
-            Packing::Count | Packing::Locate | Packing::Cut => (&arguments[..1], false),
-            Packing::Occurrences => (&arguments[..2], false),
-            Packing::Insert => (&arguments[2..3], false),
-            Packing::Pack | Packing::References | Packing::Ranks | Packing::Subsets => (&arguments[1..2], true),
-            Packing::Select => (&arguments[1..3], true),
-        },
-        Routine::Find(of) if of.is_compound() => (&arguments[..2], false),
-        Routine::RemoveSorted
-        | Routine::SortByKey
-        | Routine::SortDistinct
-        | Routine::KeepDistinct(_)
-        | Routine::Find(_) => (&arguments[..1], false),
-        Routine::RemoveAt
-        | Routine::AsText(_)
-        | Routine::SaveLists(_)
-        | Routine::RestoreLists(_)
-        | Routine::IsGiven(_)
-        | Routine::Fail(_)
-        | Routine::Measure(..)
-        | Routine::Tell(..)
-        | Routine::WriteText(_)
-        | Routine::WriteValue(..)
-        | Routine::Confide
-        | Routine::Jump
-        | Routine::Trace(_) => (&[], false),
     }
 }
 

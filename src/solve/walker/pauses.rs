@@ -1,0 +1,133 @@
+//! Where the walker may pause: at a draw, a choice, and a look at an unseen item.
+
+use smallvec::SmallVec;
+
+use super::{Break, Kind, Walker};
+use crate::flat::{Cell, DrawKind};
+use crate::ir::Value;
+use crate::runtime::Fault;
+use crate::solve::code::Use;
+use crate::solve::model::Sight;
+use crate::solve::unseen::is_token;
+
+/// The outcomes of a draw that make a difference.
+#[derive(Clone, Default)]
+pub struct Outcomes {
+    /// Of all outcomes.
+    pub total: u64,
+    /// Each an outcome, and how many come to the same. Empty if all differ.
+    groups: SmallVec<[(u64, u64); 8]>,
+}
+
+impl Outcomes {
+    pub fn all(total: u64) -> Self {
+        Self { total, groups: SmallVec::new() }
+    }
+
+    fn of_items(items: &[Value]) -> Self {
+        let mut order: SmallVec<[(Value, u64); 16]> = items.iter().copied().zip(0..).collect();
+        order.sort_unstable();
+        let groups = order.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].1, group.len() as u64));
+        Self { total: items.len() as u64, groups: groups.collect() }
+    }
+
+    pub fn count(&self) -> u64 {
+        if self.groups.is_empty() { self.total } else { self.groups.len() as u64 }
+    }
+
+    /// With its weight.
+    pub fn get(&self, index: u64) -> (u64, u64) {
+        self.groups.get(index as usize).copied().unwrap_or((index, 1))
+    }
+
+    /// The outcome for a number below `total`.
+    pub fn pick(&self, mut number: u64) -> u64 {
+        let holds_it = |(_, weight): &&(u64, u64)| number.checked_sub(*weight).map(|left| number = left).is_none();
+        self.groups.iter().find(holds_it).map_or(number, |(outcome, _)| *outcome)
+    }
+}
+
+impl Walker<'_> {
+    #[inline(always)]
+    pub(super) fn item(&mut self, list: Value, index: Value, used: Use) -> Result<Value, Break> {
+        let items = self.memory.list(list)?;
+        let item = items.get(index).ok_or_else(|| Fault::no_item(index, items.len()))?;
+        if is_token(item) && used == Use::Seen { self.look_at(item) } else { Ok(item) }
+    }
+
+    #[inline(never)]
+    fn look_at(&mut self, mut item: Value) -> Result<Value, Break> {
+        while is_token(item) && self.model.listing.shuffles {
+            let token = item;
+            let index = self.outcome(Outcomes::of_items(self.unseen.pool(token)), Kind::Draw)?;
+            item = self.unseen.reveal(token, index as usize);
+            self.memory.replace_in_lists(token, item);
+        }
+        Ok(item)
+    }
+
+    pub(super) fn look_at_list(&mut self, list: Value) -> Result<(), Break> {
+        let length = self.memory.list(list)?.len() as Value;
+        (0..length)
+            .take_while(|_| self.model.listing.shuffles)
+            .try_for_each(|at| self.item(list, at, Use::Seen).map(drop))
+    }
+
+    /// The only outcome, or else the answer. Without that, it pauses.
+    #[inline]
+    fn outcome(&mut self, outcomes: Outcomes, kind: Kind) -> Result<u64, Break> {
+        if outcomes.count() < 2 {
+            return Ok(outcomes.get(0).0);
+        }
+        self.answer.take().ok_or_else(|| {
+            self.outcomes = outcomes;
+            Break::Pause(kind)
+        })
+    }
+
+    pub(super) fn draw(&mut self, kind: DrawKind, count: Value, detail: Value) -> Result<Value, Break> {
+        let (total, times) = (count as u64, detail.clamp(0, count.max(0)) as u64);
+        let outcomes = match kind {
+            // The first swap of a shuffle stands for all of it, and each leaves its item in place.
+            DrawKind::Swap => {
+                let items = self.memory.list_to_change(detail)?.items_mut();
+                if items.len() as Value == count {
+                    self.unseen.shuffle(items);
+                }
+                return Ok(count - 1);
+            }
+            DrawKind::Face | DrawKind::Item if self.memory.list(detail)?.len() as Value == count => {
+                Outcomes::of_items(self.memory.list(detail)?.items())
+            }
+            DrawKind::Odds => {
+                let groups = [(0, times), (times, total - times)].into_iter().filter(|(_, weight)| *weight > 0);
+                Outcomes { total, groups: groups.collect() }
+            }
+            _ => Outcomes::all(total),
+        };
+        Ok(self.outcome(outcomes, Kind::Draw)? as Value)
+    }
+
+    /// `None` if the program answers for this seat.
+    pub(super) fn ask(&mut self, player: Value, options: Value, width: usize) -> Result<Option<Value>, Break> {
+        if !self.model.is_best(player) {
+            return Ok(None);
+        }
+        let (model, count) = (self.model, self.memory.list(options)?.len() / width);
+        if count < 2 {
+            return Ok(Some(0));
+        }
+        self.memory.touch(Cell::SEALED.0)?;
+        self.look_at_list(options)?;
+        // Whoever chooses knows the order of a list that is open to them.
+        for list in model.state_lists.iter().filter(|_| model.listing.shuffles) {
+            let handle = (list - model.first_list()).into();
+            let is_open = [Sight::Everyone, Sight::Only(player)].contains(&model.sights[*list as usize]);
+            let items = self.memory.machine.state.list(handle);
+            if is_open && self.memory.is_right(*list) && items.iter().any(|item| is_token(*item)) {
+                self.look_at_list(handle)?;
+            }
+        }
+        Ok(Some(self.outcome(Outcomes::all(count as u64), Kind::Choice)? as Value))
+    }
+}
