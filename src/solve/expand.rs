@@ -13,7 +13,7 @@ use super::start::Start;
 use super::walker::{Kind, Outcomes, Walker};
 use super::{Budget, Excess, Refusal};
 
-/// A turn with more states or steps than these has its states stored.
+/// A turn with more states or steps than these, or more states than may be stored, has its states stored.
 const INNER_STATES: usize = 1 << 18;
 const STEPS: usize = 1 << 22;
 /// Marks a node that is not in the graph yet. The rest is its number among the fresh keys.
@@ -126,7 +126,7 @@ impl<'m> Expander<'m> {
         while done < self.inner.len() {
             own_key.clear();
             own_key.extend_from_slice(self.keys.get(done as u32 - 1));
-            if self.inner.len() > INNER_STATES || self.steps.len() > STEPS {
+            if self.inner.len() > INNER_STATES.min(context.budget.states) || self.steps.len() > STEPS {
                 found.lessons.push(Lesson::Stored(point_of(&own_key)));
                 return Ok(());
             } else if self.follow(context, &own_key, done, found)?.is_none() {
