@@ -26,9 +26,7 @@ pub use executable::{Executable, Flow};
 pub use fault::{Fallible, Fault};
 pub use interpreter::Progress;
 pub use list::List;
-#[cfg(feature = "jit")]
-pub use machine::Agent;
-pub use machine::{Bookmark, Machine};
+pub use machine::{Agent, Bookmark, Machine};
 pub use observer::Audience;
 pub use packing::{packed, parts};
 pub use pause::{Pause, PausedCall, Pauses, Question};

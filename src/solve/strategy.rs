@@ -15,7 +15,7 @@ use crate::runtime::{Machine, as_json};
 ///
 /// That never gives up a win by going round in circles: if all best options stayed inside a circle, it would be worth 0.
 pub fn choose_evenly(graph: &mut Graph, values: &Values) {
-    let (mut is_best, mut labels) = (Vec::new(), rustc_hash::FxHashMap::default());
+    let (mut is_best, mut labels) = (Vec::new(), std::collections::HashMap::with_hasher(rustc_hash::FxBuildHasher));
     for node in 0..graph.choosers.len() as Node {
         if graph.choosers[node as usize] == 0 {
             continue;

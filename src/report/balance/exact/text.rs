@@ -39,7 +39,9 @@ pub fn text(answers: &Answers<'_>) -> String {
             let numbers: String = shown.clone().map(|index| format!("{:>CELL$}", index + 1)).collect();
             page.line("");
             page.line(&(padded(section[0].section.names().1, LABEL + 2) + &numbers));
-            section.iter().take(ROOM.bars).for_each(|line| page.line(&row(line, shown.clone())));
+            let present =
+                section.iter().take(ROOM.bars).filter(|line| line.rows[shown.clone()].iter().any(Option::is_some));
+            present.for_each(|line| page.line(&row(line, shown.clone())));
             if section.len() > ROOM.bars {
                 page.paragraph(2, &format!("The first {} of {}; --csv and --json have all.", ROOM.bars, section.len()));
             }
