@@ -24,7 +24,7 @@ pub enum Lesson {
     NewPoint(Vec<u8>),
     Live(PointId, Part),
     Changing(Part),
-    /// It is on a cycle inside a turn, or the turn is too large.
+    /// It is on a cycle inside a turn, or the turn is too large, or many turns share its states.
     Stored(PointId),
 }
 
@@ -37,6 +37,8 @@ pub struct Findings {
     pub labels: Labels,
     pub fresh: Keys,
     pub depth: u32,
+    /// Of the inner states: the point and the hash.
+    pub samples: Vec<(PointId, u64)>,
     /// If there is one, the rest is of no use.
     pub lessons: Vec<Lesson>,
 }
@@ -210,6 +212,9 @@ impl<'m> Expander<'m> {
             return Target::Stored { node, turns: self.walker.turns, rounds: self.walker.rounds };
         }
         let index = 1 + self.keys.add(key, hash);
+        if index as usize == self.inner.len() && hash.is_multiple_of(super::sharing::SAMPLED) {
+            found.samples.push((point_of(key), hash));
+        }
         self.inner.resize_with(self.keys.len() + 1, Inner::default);
         self.inner[index as usize].waiting += 1;
         Target::Inner(index)

@@ -10,6 +10,7 @@ use super::expand::{Context, Expander, FRESH, Findings, Lesson};
 use super::graph::{Edge, Graph, Node};
 use super::layouts::{Layouts, PointId, Unpackable};
 use super::model::{Model, Part, addresses};
+use super::sharing::Sharing;
 use super::size::{SAMPLE, busiest};
 use super::start::Start;
 use super::threads::share;
@@ -49,6 +50,7 @@ pub struct Explorer {
     now: Bookmark,
     batches: Vec<Bookmark>,
     wasted: usize,
+    sharing: Sharing,
     /// No node below this has been taken back since it was last set.
     pub kept: usize,
     /// The parts that a handover may have left changed.
@@ -64,6 +66,7 @@ impl Explorer {
             now: Bookmark::default(),
             batches: Vec::new(),
             wasted: 0,
+            sharing: Sharing::default(),
             kept: 0,
             handed_over: BTreeSet::new(),
         }
@@ -102,12 +105,15 @@ impl Explorer {
                 size = nodes.len().div_ceil(8);
                 continue;
             };
-            let lessons: Vec<Lesson> = findings.iter_mut().flat_map(|found| found.lessons.drain(..)).collect();
+            let mut lessons: Vec<Lesson> = findings.iter_mut().flat_map(|found| found.lessons.drain(..)).collect();
             if lessons.is_empty() {
                 self.add(findings);
                 size = LARGEST_BATCH.min(size + size / 2 + 1);
                 (budget.progress)(Stage::Exploring { done: self.graph.ends.len(), found: self.graph.len() });
-            } else {
+                lessons.extend(self.sharing.take_shared().into_iter().map(Lesson::Stored));
+            }
+            if !lessons.is_empty() {
+                self.handed_over.extend(expanders.iter().flat_map(|own| &own.walker.memory.handed_over));
                 self.learn(model, lessons);
                 expanders.clear();
                 root = None;
@@ -158,6 +164,7 @@ impl Explorer {
             graph.ends.extend(found.nodes.iter().map(|(end, _)| first_edge + end));
             graph.choosers.extend(found.nodes.iter().map(|(_, chooser)| chooser));
             graph.depth = graph.depth.max(found.depth);
+            found.samples.into_iter().for_each(|(point, hash)| self.sharing.note(point, hash));
         }
         (self.now.expanded, self.now.found) = (graph.ends.len(), graph.len());
         if self.now.expanded >= self.now.depth_ends {
@@ -176,7 +183,11 @@ impl Explorer {
                 }
                 Lesson::Stored(point) => {
                     self.layouts.layouts[point as usize].is_stored = true;
-                    continue;
+                    // Counting expands each state again, and must then come to the same edges.
+                    if !model.aim.counts {
+                        continue;
+                    }
+                    self.layouts.layouts[point as usize].first_batch
                 }
                 Lesson::Live(point, part) => self.make_live(model, point, part),
                 Lesson::Changing(list) => {
@@ -203,6 +214,7 @@ impl Explorer {
         let (graph, before) = (&mut self.graph, self.batches.get(batch).copied().unwrap_or(self.now));
         self.wasted += graph.ends.len() - before.expanded;
         self.batches.truncate(batch);
+        self.sharing = Sharing::default();
         self.layouts.layouts.iter_mut().for_each(|layout| layout.first_batch = layout.first_batch.min(batch));
         graph.keys.truncate(before.found);
         graph.ends.truncate(before.expanded);

@@ -26,6 +26,7 @@ mod numbers;
 mod oracle;
 mod outcome;
 mod scout;
+mod sharing;
 mod size;
 mod slice;
 mod solution;

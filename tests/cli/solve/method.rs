@@ -139,3 +139,14 @@ fn a_shuffled_list_inside_another_is_followed() {
         endings.won = { on = 'turn', when = 'first(last(game.rows)) == 1', winners = 'player' }\nendings.lost.on = 'turn'";
     assert_eq!(json_of(rules, "--fractions")["seats"][0]["win_fraction"], "1/6");
 }
+
+#[test]
+fn counts_are_right_where_a_late_turn_has_a_cycle() {
+    // Only the last turn throws until a 6, and all turns have the same second draw.
+    let rules = solo(
+        "state.game.n = 0\nevents.thrown = ''\nrules.count = { on = 'thrown', do = 'game.n += 1' }\n\
+        rules.r = { on = 'turn', do = 'if chance(1, 2) { while roll(die) < 6 and turns == 5 { }; thrown() } else { thrown() }' }\n\
+        endings.e = { on = 'turn', when = 'turns == 5' }",
+    );
+    assert_near(&json_of(&rules, "--details")["rules"]["rules.count"], 5.0, 1e-12);
+}
