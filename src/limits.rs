@@ -124,3 +124,12 @@ pub const SHRINK_TIMEOUTS: usize = 30;
 
 /// Room for checking and lowering the deepest code, and for native code's calls. Pages are only used when touched.
 pub const STACK_BYTES: usize = 128 << 20;
+
+/// Rows of a grid, and its columns.
+pub const GRID_SIDE: i64 = 1_000;
+/// Routes, times the squares of their board.
+pub const ROUTE_ENTRIES: i64 = 1_000_000;
+/// Pieces of all players together.
+pub const PIECES: i64 = 1_000;
+/// Copies of one card.
+pub const COPIES: i64 = 1_000;

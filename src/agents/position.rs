@@ -84,6 +84,10 @@ impl View<'_> {
         Ok(lines)
     }
 
+    fn is_face_down(&self, part: &Part<'_>, pile: Value) -> bool {
+        self.executable.game().is_pile(part.variable) && self.machine.state.list(pile).iter().all(|card| *card == crate::ir::NONE)
+    }
+
     /// "cash 300, hand [2 5]"
     fn describe(
         &mut self,
@@ -100,6 +104,9 @@ impl View<'_> {
                 (Place::Column(Table::Players, Column::ALIVE), _) => "out".to_owned(),
                 (Place::Column(Table::Players, Column::SQUARE), _) => {
                     format!("on {}", self.executable.show(&mut self.machine, *value, of)?)
+                }
+                (_, Some(cards @ 1..)) if self.is_face_down(part, *value) => {
+                    format!("{name} of {}", crate::diagnostics::plural(cards, "card"))
                 }
                 (_, Some(items)) if items > MOST_ITEMS => format!("{name} of {items} items"),
                 (_, Some(_)) => format!("{name} [{}]", self.executable.show(&mut self.machine, *value, of)?),

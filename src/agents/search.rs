@@ -193,6 +193,9 @@ impl<'a> Search<'a> {
                 true => seen.iter().fold(key, |key, list| all_mixed(mixed(key, -2), state.list(*list))),
                 false => all_mixed(key, seen),
             };
+            if part.is_a_pile_face_down(self.executable.game(), state) {
+                key = state.values[part.all(state)].iter().map(|pile| state.list(*pile).len() as Value).fold(key, mixed);
+            }
         }
         key | 1
     }

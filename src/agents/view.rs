@@ -39,6 +39,10 @@ impl<'a> View<'a> {
                 let before = part.sealed.and_then(|sealed| sealed.before).filter(|_| open.contains(&address));
                 state.values[address] = match before {
                     Some(before) => state.list(before.handle())[address - all.start],
+                    // Everyone can see how many cards a pile has.
+                    None if part.is_a_pile_face_down(executable.game(), state) => {
+                        state.new_list(vec![crate::ir::NONE; state.list(state.values[address]).len()])
+                    }
                     None => part.variable.of.blank(),
                 };
             }
@@ -124,7 +128,11 @@ impl<'a> View<'a> {
         let seen = |part: &'p Part<'a>| {
             let address = state
                 .address(part.place, row)
-                .filter(|address| self.sees_all || part.open(state, self.player).contains(address))?;
+                .filter(|address| {
+                    self.sees_all
+                        || part.open(state, self.player).contains(address)
+                        || part.is_a_pile_face_down(self.executable.game(), state)
+                })?;
             Some((part, state.values[address]))
         };
         parts.iter().filter(is_here).filter_map(seen).collect()
@@ -153,6 +161,8 @@ impl<'a> View<'a> {
             ("players", players.collect()),
             ("squares", squares.collect()),
         ];
-        all.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+        let pieces = m.rows(Table::Pieces).map(|piece| numbered("number", piece, &[(Table::Pieces, piece)]));
+        let pieces = (!m.game.pieces.is_empty()).then(|| ("pieces", pieces.collect()));
+        all.into_iter().chain(pieces).map(|(key, value)| (key.to_owned(), value)).collect()
     }
 }

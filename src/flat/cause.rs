@@ -14,6 +14,10 @@ pub enum Cause {
     /// With the index, 0, and the list's last index.
     NoItem,
     NoSuchTile,
+    /// A walk starts from a square that is not on the mover's route.
+    OffRoute,
+    /// With the number of squares that `start` gives, 0, and the number of pieces.
+    TooFewPieces,
     /// With the highest number and the lowest.
     NoChoice,
     OutOfDice(DieId),

@@ -78,7 +78,7 @@ impl Place {
     pub fn all(game: &Game) -> impl Iterator<Item = (Self, &ir::Variable)> {
         let globals = game.globals.iter().enumerate();
         let globals = globals.map(|(index, variable)| (Self::Cell(Cell::of_slot(Slot::global(index))), variable));
-        globals.chain([Table::Squares, Table::Players, Table::Pairs].into_iter().flat_map(|table| {
+        globals.chain(Table::ALL.into_iter().flat_map(|table| {
             let columns = game.columns(table).iter().enumerate();
             columns.map(move |(column, variable)| (Self::Column(table, column.into()), variable))
         }))

@@ -24,6 +24,10 @@ pub enum Routine {
     Packing(Packing, Type),
     /// `number`: its text. If the flag is set, the text joins those that an input can match.
     AsText(bool),
+    /// `square`: its name on a grid, as text.
+    GridName,
+    /// `list`: moves its last item to the front.
+    LastToFront,
     /// Sets these lists aside, because their event is about to run inside itself.
     SaveLists(Vec<ListId>),
     RestoreLists(Vec<ListId>),
@@ -91,8 +95,8 @@ pub enum Note {
     End,
     /// `row, old, new`. For a list, both are its handle.
     Changed(Place),
-    /// `player, steps, squares walked`
-    Walk,
+    /// `player or piece, steps, squares walked, where it ends, squares up to the end of its way`
+    Walk(crate::ir::Table),
     /// `player`
     MissedTurn,
     Verdict(EndingId),
@@ -115,6 +119,7 @@ impl Routine {
                 self,
                 Self::Packing(Packing::Cut, _)
                     | Self::RemoveAt
+                    | Self::LastToFront
                     | Self::RemoveSorted
                     | Self::SortByKey
                     | Self::SortDistinct

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use smallvec::{SmallVec, smallvec};
-
 use super::names::Names;
 use crate::diagnostics::{one_of, plural};
 use crate::ir::{Bounds, EnumId, Field, FormulaId, Numeral, Type, Value};
@@ -20,6 +18,7 @@ pub struct Domain {
     pub numeral: Numeral,
     pub names: Option<Rc<Names>>,
     is_on_a_map: bool,
+    pub is_on_a_grid: bool,
 }
 
 impl Domain {
@@ -40,7 +39,8 @@ impl Domain {
             .map(|list| executable.work_out(m, list))
             .collect::<Result<_, _>>()?;
         let is_on_a_map = *of == Type::Square && m.map().is_some();
-        Ok(Self { of: of.clone(), min, max, among, numeral, names: None, is_on_a_map })
+        let is_on_a_grid = *of == Type::Square && m.grid_size().is_some();
+        Ok(Self { of: of.clone(), min, max, among, numeral, names: None, is_on_a_map, is_on_a_grid })
     }
 
     pub fn allows(&self, m: &Machine, value: Value) -> bool {
@@ -50,7 +50,7 @@ impl Domain {
     }
 
     pub fn is_spelt_by_name(&self) -> bool {
-        matches!(self.of, Type::Enum(_) | Type::Text) || self.is_on_a_map || self.names.is_some()
+        matches!(self.of, Type::Enum(_) | Type::Text) || self.is_on_a_map || self.is_on_a_grid || self.names.is_some()
     }
 
     pub fn spell(&self, m: &Machine, value: Value) -> String {
@@ -98,6 +98,9 @@ impl Domain {
             let allowed = values.into_iter().take(1000).filter(|value| self.allows(m, *value));
             return one_of(&allowed.map(|value| self.spell(m, value)).collect::<Vec<_>>());
         }
+        if let Some((rows, columns)) = m.grid_size().filter(|_| self.is_on_a_grid) {
+            return format!("a square from a1 to {}", crate::ir::grid_name(columns, rows));
+        }
         let Numeral { digits, places, first_letter } = self.numeral;
         let noun = match self.of {
             Type::Text => return "a word".to_owned(),
@@ -143,19 +146,19 @@ pub fn lengths(m: &mut Machine, executable: &Executable, bounds: &[Bounds]) -> F
 }
 
 /// Every way to spell a named value, the usual one first.
-pub fn spellings<'m>(m: &'m Machine, of: &Type, value: Value) -> SmallVec<[&'m str; 4]> {
+#[inline]
+pub fn spellings<'m>(m: &'m Machine, of: &Type, value: Value) -> &'m [String] {
+    let text = |text: Value| std::slice::from_ref(&m.texts[text as usize]);
     match of {
-        Type::Enum(kind) => {
-            let spellings = m.game.types.enums[*kind].member(value).map_or(&[][..], |member| member.spellings());
-            spellings.iter().map(String::as_str).collect()
-        }
+        Type::Enum(kind) => m.game.types.enums[*kind].member(value).map_or(&[], |member| member.spellings()),
         // An input gives a square of a track by its number, named or not.
-        Type::Square if m.map().is_some() => m.square_names(value).iter().map(|(name, _)| m.text(*name)).collect(),
-        Type::Text => smallvec![m.text(value)],
-        _ => SmallVec::new(),
+        Type::Square if m.map().is_some() => m.square_names(value).map_or(&[], |(name, _)| text(name)),
+        Type::Text => text(value),
+        _ => &[],
     }
 }
 
 pub fn spell(m: &Machine, of: &Type, value: Value) -> String {
-    spellings(m, of, value).first().map_or_else(|| value.to_string(), |spelling| (*spelling).to_owned())
+    let on_a_grid = || m.grid_name(value).filter(|_| *of == Type::Square);
+    spellings(m, of, value).first().cloned().or_else(on_a_grid).unwrap_or_else(|| value.to_string())
 }

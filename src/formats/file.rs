@@ -9,7 +9,7 @@ use super::outline::Outline;
 use super::refusal::Refusal;
 use crate::diagnostics::{Diagnostic, Place};
 use crate::ir::{Field, Games, Gap, Input, Shape, SiteId, Slot, Target, Value};
-use crate::play::{lay_board, seat_players};
+use crate::play::{lay_board, lay_pieces, seat_players};
 use crate::runtime::{Bookmark, Executable, Machine};
 
 /// A game whose fields have been read.
@@ -36,6 +36,8 @@ pub(super) struct Walk<'a, F> {
     pub m: &'a mut Machine,
     pub executable: &'a Executable,
     pub feed: &'a mut F,
+    /// The fields after the games are not known yet.
+    is_only_reading: bool,
     /// The gap that is due before the next word.
     pub gap: Gap,
     /// The fields being read, outermost first. In a game, the first is the list of games.
@@ -52,7 +54,7 @@ pub(super) type Read<T> = Result<T, Refusal>;
 impl<'a, F: Feed> Walk<'a, F> {
     pub fn new(m: &'a mut Machine, executable: &'a Executable, feed: &'a mut F) -> Self {
         let (path, names) = Default::default();
-        Self { m, executable, feed, gap: Gap::StartOfFile, path, game: None, names, outline: None }
+        Self { m, executable, feed, gap: Gap::StartOfFile, path, game: None, names, outline: None, is_only_reading: false }
     }
 
     pub fn run(&mut self, on_game: &mut OnGame<'_>) -> Result<(), Diagnostic> {
@@ -81,6 +83,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             Some(games) => self.games_and_more(games, on_game),
             None => {
                 self.feed.finish(self.gap)?;
+                lay_pieces(self.m, self.executable)?;
                 let place = self.feed.place(0..self.feed.position());
                 on_game(self.m, GameStart { number: 1, is_one_of_several: false, place }).map_err(Refusal::from)
             }
@@ -90,7 +93,9 @@ impl<'a, F: Feed> Walk<'a, F> {
     /// Rules may read the fields after the games, so the games are first only read, and played on a second pass.
     fn games_and_more(&mut self, games: &'a Games, on_game: &mut OnGame<'_>) -> Read<()> {
         let (before, start, gap) = (self.m.bookmark(), self.feed.position(), self.gap);
+        self.is_only_reading = true;
         self.games(games, &before, &mut |_, _| Ok(()))?;
+        self.is_only_reading = false;
         self.m.go_back_to(&before);
         self.top_fields(&games.after)?;
         self.feed.finish(self.gap)?;
@@ -111,6 +116,9 @@ impl<'a, F: Feed> Walk<'a, F> {
             walk.m.go_back_to(shared);
             walk.m.state.set(Slot::GAME_NUMBER, number as Value);
             walk.top_fields(&games.fields)?;
+            if !walk.is_only_reading {
+                lay_pieces(walk.m, walk.executable)?;
+            }
             let place = walk.feed.place(start..walk.feed.position());
             on_game(walk.m, GameStart { number, is_one_of_several: true, place })?;
             walk.enter_item(None);

@@ -57,6 +57,10 @@ impl Scanner<'_> {
 
     /// How much of the text from `at` on is `spelling`, if it starts with it.
     pub fn matched(&self, at: usize, spelling: &str) -> Option<usize> {
+        let differ = |(a, b): (&u8, &u8)| a.is_ascii() && b.is_ascii() && !a.eq_ignore_ascii_case(b);
+        if self.text.as_bytes().get(at).zip(spelling.as_bytes().first()).is_some_and(differ) {
+            return None;
+        }
         let start = self.text[at..].get(..spelling.len())?;
         let is_alike = || match start.is_ascii() && spelling.is_ascii() {
             true => start.eq_ignore_ascii_case(spelling),

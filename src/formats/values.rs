@@ -6,7 +6,7 @@ use super::names::Names;
 use super::refusal::Refusal;
 use super::scanner::{Scanner, is_blank};
 use crate::diagnostics::shorten;
-use crate::ir::{Fixed, Gap, Shape, Type, Value};
+use crate::ir::{Fixed, Gap, Shape, Type, Value, grid_name, grid_place};
 use crate::runtime::Machine;
 
 /// How many bytes to look on for fixed text that is spaced as declared, past some that isn't.
@@ -17,6 +17,7 @@ impl Scanner<'_> {
     pub fn value(&self, m: &mut Machine, at: usize, wanted: &Wanted<'_>) -> Result<(Value, usize), Refusal> {
         let found = match &wanted.domain.names {
             Some(names) => self.name(m, at, wanted, names)?,
+            None if wanted.domain.is_on_a_grid => self.square_of_grid(m, at, wanted),
             None => match wanted.domain.named(m) {
                 Some(values) => self.code(m, at, wanted, &values),
                 None => self.plain_value(m, at, wanted),
@@ -50,6 +51,12 @@ impl Scanner<'_> {
         Ok(values.first().map(|value| (*value, written.len())))
     }
 
+    fn square_of_grid(&self, m: &Machine, at: usize, wanted: &Wanted<'_>) -> Option<(Value, usize)> {
+        let (column, row, length) = grid_place(&self.text[at..])?;
+        let is_exact = !self.strict || self.text[at..at + length] == grid_name(column, row);
+        Some((m.square_in_grid(column, row)?, length)).filter(|_| is_exact && self.may_end(at + length, wanted))
+    }
+
     /// A number, or text that is not from a list.
     fn plain_value(&self, m: &mut Machine, at: usize, wanted: &Wanted<'_>) -> Option<(Value, usize)> {
         let (word, numeral) = (&self.text[at..self.end_of_value(at, wanted)], wanted.domain.numeral);
@@ -68,16 +75,15 @@ impl Scanner<'_> {
 
     /// Of the codes that fit, the best is the longest, then one that is allowed here, then one in the same case.
     fn code(&self, m: &Machine, at: usize, wanted: &Wanted<'_>, values: &[Value]) -> Option<(Value, usize)> {
-        let ends_well = |length: &usize| self.may_end(at + length, wanted);
-        let spelt = values.iter().rev().flat_map(|value| {
-            spellings(m, &wanted.domain.of, *value).into_iter().map(move |spelling| (*value, spelling))
-        });
-        let fitting = spelt
-            .filter_map(|(value, spelling)| Some((value, self.matched(at, spelling).filter(ends_well)?, spelling)));
-        let best = fitting.max_by_key(|(value, length, spelling)| {
-            (*length, wanted.domain.allows(m, *value), self.text[at..].starts_with(spelling))
-        });
-        best.map(|(value, length, _)| (value, length))
+        let mut best = None;
+        for value in values {
+            for spelling in spellings(m, &wanted.domain.of, *value).iter().rev() {
+                let Some(length) = self.matched(at, spelling).filter(|length| self.may_end(at + length, wanted)) else { continue };
+                let merit = (length, wanted.domain.allows(m, *value), self.text[at..].starts_with(spelling));
+                best = best.filter(|(best, _)| *best >= merit).or(Some((merit, *value)));
+            }
+        }
+        best.map(|((length, ..), value)| (value, length))
     }
 
     fn may_end(&self, at: usize, wanted: &Wanted<'_>) -> bool {

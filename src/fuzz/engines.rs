@@ -152,7 +152,7 @@ fn record(m: &Machine, ending: &Fallible<EndingId>) -> String {
         [DieCell::Sides, DieCell::Count, DieCell::HasPeeked, DieCell::Peeked]
             .map(|cell| state.values[Cell::of_die(game, die.into(), cell)])
     });
-    let tables = [Table::Players, Table::Squares, Table::Pairs].map(|table| {
+    let tables = Table::ALL.map(|table| {
         let columns = || game.columns(table).iter().enumerate();
         let row =
             |row| columns().map(move |(column, variable)| contents(variable, state.field(table, row, column.into())));

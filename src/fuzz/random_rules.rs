@@ -6,7 +6,7 @@ use std::fmt::Write;
 /// Without choices and `has_later_forms`, it keeps to the language of the first release.
 pub fn random_rules(decisions: &[u8], has_choices: bool, has_later_forms: bool) -> String {
     let mut writer =
-        Writer { decisions, is_graph: false, has_choices, has_later_forms, scope: Scope::default(), names: 0 };
+        Writer { decisions, is_graph: false, is_grid: false, has_choices, has_later_forms, scope: Scope::default(), names: 0 };
     let choices = if has_choices { writer.choices() } else { String::new() };
     let later = if has_later_forms { writer.later_declarations() } else { String::new() };
     writer.game() + &choices + &later
@@ -28,6 +28,7 @@ struct Scope {
 struct Writer<'d> {
     decisions: &'d [u8],
     is_graph: bool,
+    is_grid: bool,
     has_choices: bool,
     has_later_forms: bool,
     scope: Scope,
@@ -103,6 +104,22 @@ const LATER_STATEMENTS: &[&str] = &[
     "add(game.notes, %c)", "game.notes[1].l = random(%L)", "for x in %L { %D; game.pot += count(x) }", "hand_over(%p, %l)",
     "revive(%p)", "give_turn(%p)", "reverse_order()", "%p.camp.fame += roll(fixed)", "print '{game.rows} {game.notes} {text(game.pot)}'",
 ];
+#[rustfmt::skip]
+const BOX_NUMBERS: &[&str] = &[
+    "count(%p.pieces)", "count(%s.pieces)", "%m.age", "count(%p.cards)", "first(game.stock).worth",
+    "count(x in %l while x < %n)", "longest_run(x in %l: x > %n)", "count(x in %L while any(x))",
+];
+#[rustfmt::skip]
+const BOX_STATEMENTS: &[&str] = &[
+    "%m.square = %s", "%m.square = nowhere", "%m.age += 1", "%m.kind = 'king'", "%m.owner = %p", "land(%m)", "deal(game.stock, %p.cards, %n %% 3)",
+    "put(first(%p.cards), %p.cards, game.stock)", "put('joker', %p.cards)", "print '{%m} {game.stock} {%s.name}'",
+];
+const MEN: &[&str] = &["pieces[1]", "last(%p.pieces)", "first(%p.pieces)"];
+#[rustfmt::skip]
+const GRID_SQUARES: &[&str] = &[
+    "ahead(%s, 'east')", "at(1 + %n %% 4, 2)", "first(x in column(%s.column) if x.level < %n)", "last(line(%s, directions[1 + %n %% 8]))",
+    "first(neighbours(%s, orthogonals))", "last(x in row(%s.row) while x.level < 2)", "board[1 + count(ray(%s, 'south_west'))]",
+];
 const DICE: &[&str] = &[
     "sides = 6",
     "sides = 6",
@@ -156,7 +173,12 @@ impl Writer<'_> {
         let is_later = self.has_later_forms && !is_leaf && self.below(8) == 7;
         match kind {
             'n' if is_later && self.scope.may_change && self.has_choices => self.fill("sum(some(%p))", depth),
+            'n' if is_later && self.below(3) == 0 => self.fill_one_of(BOX_NUMBERS, depth),
             'n' if is_later => self.fill_one_of(LATER_NUMBERS, depth),
+            'm' if self.scope.may_change && self.has_choices && self.below(3) == 0 => self.fill("which(%p)", depth),
+            'm' => self.fill_one_of(MEN, depth),
+            's' if is_later && !self.is_graph => self.fill("ahead(%m, %n %% 5)", depth),
+            'w' if self.has_later_forms && !self.is_graph && self.below(2) == 0 => self.fill("walk(%m, %n %% 9 - 1)", depth),
             'b' if is_later => self.fill_one_of(LATER_CONDITIONS, depth),
             'l' if is_later => self.fill_one_of(LATER_LISTS, depth),
             'L' => self.fill_one_of(if is_leaf { &NESTED_LISTS[..2] } else { NESTED_LISTS }, depth),
@@ -184,6 +206,7 @@ impl Writer<'_> {
             'p' => self.fill_one_of(PLAYERS, depth),
             's' if is_leaf && !self.scope.squares.is_empty() => self.one_of(&self.scope.squares.clone()),
             's' if is_leaf => self.fill("%p.square", depth),
+            's' if self.is_grid => self.fill_one_of(GRID_SQUARES, depth),
             's' if self.is_graph => {
                 let ways = ["first(neighbours(%s))", "board[1 + distance(%s, %s, 'road') %% 5]", "toward(%s, %s)"];
                 self.fill_one_of(&ways[..if self.scope.may_draw { 3 } else { 2 }], depth)
@@ -253,6 +276,7 @@ impl Writer<'_> {
         self.scope.is_in_loop |= is_loop;
         let statement = |_| match depth {
             _ if self.scope.is_in_loop && self.below(8) == 7 => self.fill("if %b { break }", 2),
+            _ if self.has_later_forms && self.below(8) == 7 => self.fill_one_of(BOX_STATEMENTS, depth.max(2)),
             _ if self.has_later_forms && self.below(4) == 3 => {
                 let simple = &LATER_STATEMENTS[..if depth == 0 { 13 } else { LATER_STATEMENTS.len() }];
                 self.fill_one_of(simple, depth.max(2))
@@ -359,9 +383,12 @@ impl Writer<'_> {
     }
 
     fn later_declarations(&mut self) -> String {
-        let some = "[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
+        let some = "[choices.which]\noptions = 'pieces'\n[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
         format!(
-            "[enums.kind]\nlow = {{ worth = 1 }}\nhigh = {{ worth = 9 }}\n\
+            "[pieces]\nman = {{ each = 3, start = [2, 2] }}\nking.each = 0\n\
+             [packs.deck]\ncopies = 2\ncards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5 }}, joker = 1 }}\n\
+             [rules.restock]\non = 'out_of_cards'\nwhen = 'round < 9'\ndo = 'game.stock = shuffled(deck)'\n\
+             [enums.grade]\nlow = {{ worth = 1 }}\nhigh = {{ worth = 9 }}\n\
              [rules.hand_over]\non = 'hand_over'\nwhen = 'count(items) in 1..3'\npick = 'row in game.rows'\n\
              do = 'game.pot += take(items) % 5; hand_over(next(player), items); add(player.hand, count(items) + count(row))'\n\
              [rules.on_either]\non = ['missed_turn', 'eliminated']\ndo = '{}'\n\
@@ -399,14 +426,20 @@ impl Writer<'_> {
         self.is_graph = self.below(6) == 5;
         let later = |text| if self.has_later_forms { text } else { "" };
         let state =
-            later(", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }]");
+            later(", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }], stock = 'shuffled(deck)'");
+        let of_players = later(", cards = 'deck[1..2]'");
         let event = later(", hand_over = 'player, items: list of int'");
         let others = later(
-            "state.camp.fame = 2\ndice.face = { type = 'kind', faces = { low = 2, high = 1 } }\n\
+            "state.piece.age = 0\nstate.camp.fame = 2\ndice.face = { type = 'grade', faces = { low = 2, high = 1 } }\n\
              dice.fixed = { sides = 4, script = [1, 4, 2], repeat = true }\n",
         );
-        let start = if self.has_later_forms && self.below(8) == 7 { ", start = 'nowhere'" } else { "" };
+        let start = if self.has_later_forms && self.below(8) == 7 { ", start = 'nowhere'" } else { later(", start = 2") };
+        self.is_grid = self.has_later_forms && !self.is_graph && self.below(4) == 3;
         let board = match self.is_graph {
+            false if self.is_grid => format!(
+                "shape = 'grid', rows = 3, columns = 4, routes = ['a3-d3 d2-a2 a1-d1', 'a1-a3 b3-b1 c1-c3 d3-d1'], {}",
+                self.one_of(&TRACKS[1..])
+            ),
             true => "maps.m = { squares = ['A', 'B', 'C', 'D', 'E'], paths = { road = ['A B C D'], pipe = ['E A', 'B D'] } }".to_owned(),
             false => format!("squares = {}, numbered_from = {}, {}", 6 + self.below(30), self.below(2), self.one_of(TRACKS)),
         };
@@ -418,7 +451,7 @@ impl Writer<'_> {
             dice.pack = {{ sides = 5, deck = true, count = {} }}\n\
             dice.card = {{ faces = {{ go = 1, jail = 1, blank = 2 }}, deck = {} }}\n\
             state.game = {{ pot = 0, pile = '{}'{state} }}\n\
-            state.player = {{ cash = '{}', flag = false, hand = [4, 2] }}\n\
+            state.player = {{ cash = '{}', flag = false, hand = [4, 2]{of_players} }}\n\
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\
             state.pair.trust = {}\n\
             timers = {{ game.clock = {}, player.fuse = {} }}\n\

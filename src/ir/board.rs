@@ -1,6 +1,6 @@
 //! Boards and dice.
 
-use super::{BoardShape, FormulaId, PastEnd, SiteId, Type, Value};
+use super::{BoardShape, FormulaId, Grid, PastEnd, SiteId, Slot, TemplateId, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Board {
@@ -20,6 +20,11 @@ pub struct Board {
     pub names: Vec<Value>,
     /// A player's square may be `nowhere`.
     pub has_outside: bool,
+    pub grid: Option<Grid>,
+    /// The squares that each seat walks along, round and round the seats. No route has a square twice.
+    pub routes: Vec<Vec<Value>>,
+    /// What the square in this slot shows.
+    pub show: Option<(Slot, TemplateId)>,
 }
 
 /// Squares are counted from 0 here.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Arithmetic, ChoiceId, Column, Comparison, DieId, ListId, ParamId, Slot, Table, Type, Value};
+use super::{Arithmetic, ChoiceId, Column, Comparison, DieId, ListId, ParamId, Slot, Stretch, Table, Type, Value};
 use crate::diagnostics::Span;
 
 /// Where something stands in its rule file. That is no part of its meaning, so all of these are equal.
@@ -65,6 +65,20 @@ pub enum Op {
     Neighbours,
     Distance,
     Toward,
+    /// Of a square of a grid, from 1.
+    RowOf,
+    ColumnOf,
+    /// The square in this column and row, or `nowhere`.
+    At,
+    /// The next square in a direction, or `nowhere`.
+    Beside,
+    Squares(ListId, Stretch),
+    /// How far a player or a piece has come along its way: 0 off the board.
+    Progress(Table),
+    /// The square that is so many further along that way, or `nowhere`.
+    Further(Table),
+    /// The owner of the piece that is its operand, where a walk or a landing is that piece's.
+    ByPiece,
     WithRole(ListId),
     Roll(DieId),
     Peek(DieId),
@@ -89,6 +103,7 @@ pub enum Op {
     Contains,
     SameItems,
     Append,
+    Prepend,
     SetItem,
     Extend,
     Replace,
@@ -150,7 +165,11 @@ pub enum Fold {
     Sum,
     Min,
     Max,
+    /// The most items in a row that pass the filter.
+    LongestRun,
     Collect(ListId),
+    /// The items before the first that fails the filter.
+    Leading(ListId),
     Most(ListId),
     Least(ListId),
     Sorted(ListId),
@@ -175,6 +194,7 @@ impl Op {
             | Self::Copy(list)
             | Self::Sole(list)
             | Self::Shuffled(list)
+            | Self::Squares(list, _)
             | Self::Reversed(list)
             | Self::Select(list, _)
             | Self::Ranks(list, _)
@@ -194,6 +214,7 @@ impl Op {
         matches!(
             self,
             Self::Append
+                | Self::Prepend
                 | Self::SetItem
                 | Self::Extend
                 | Self::Replace
@@ -262,7 +283,7 @@ impl Expr {
         match self {
             Self::Op(op, ..) => op.own_list(),
             Self::Query(query) => match query.fold {
-                Fold::Collect(list) | Fold::Most(list) | Fold::Least(list) | Fold::Sorted(list) => Some(list),
+                Fold::Collect(list) | Fold::Leading(list) | Fold::Most(list) | Fold::Least(list) | Fold::Sorted(list) => Some(list),
                 _ => None,
             },
             _ => None,

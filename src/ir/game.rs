@@ -26,8 +26,8 @@ pub struct Game {
     pub params: Vec<Param>,
     /// State of the game. Its slots follow the reserved ones.
     pub globals: Vec<Variable>,
-    /// State of players, squares and pairs, in the order of [`Table`].
-    pub columns: [Vec<Variable>; 3],
+    /// State of players, squares, pairs and pieces, in the order of [`Table`].
+    pub columns: [Vec<Variable>; Table::COUNT],
     /// Whose starting value is being worked out: the row, and for a pair the other player.
     pub row_slots: [Slot; 2],
     pub timers: Vec<Timer>,
@@ -38,6 +38,10 @@ pub struct Game {
     pub deal: Option<Deal>,
     pub board: Option<Board>,
     pub dice: Vec<Die>,
+    /// By the members of `piece_kind`.
+    pub pieces: Vec<super::PieceKind>,
+    pub piece_kind: Option<EnumId>,
+    pub cards: Option<super::Cards>,
 
     pub events: Vec<Event>,
     pub phases: Vec<Phase>,
@@ -314,6 +318,14 @@ impl Game {
         let of_endings = self.endings.iter().flat_map(|ending| ending.error.iter().chain(&ending.say));
         let templates = self.templates.iter().map(|(_, template)| template).chain(of_endings);
         templates.flatten().filter_map(Piece::expression).for_each(see);
+    }
+
+    pub fn ever_assigns(&self, table: Table, column: Column) -> bool {
+        let mut assigns = false;
+        for rule in &self.rules {
+            visit_all(&rule.body, &mut |statement| assigns |= statement.writes_column(table, column));
+        }
+        assigns
     }
 
     /// Whether a rule may assign a column of a table once `setup` is over.

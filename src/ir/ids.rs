@@ -89,6 +89,13 @@ pub enum Table {
     Players,
     Squares,
     Pairs,
+    Pieces,
+}
+
+impl Table {
+    /// In the order in which their state gets its starting values.
+    pub const ALL: [Self; 4] = [Self::Squares, Self::Players, Self::Pairs, Self::Pieces];
+    pub const COUNT: usize = Self::ALL.len();
 }
 
 impl Slot {
@@ -110,7 +117,12 @@ impl Slot {
     /// The seat that a phase of turns has come to, and the one that was given the next turn. Each is 0 for none.
     pub const LAST_SEAT: Self = Self(11);
     pub const NEXT_SEAT: Self = Self(12);
-    pub const RESERVED: u32 = 13;
+    /// The size of a grid.
+    pub const ROWS: Self = Self(13);
+    pub const COLUMNS: Self = Self(14);
+    pub const PIECE_COUNT: Self = Self(15);
+    pub const MOVE_PIECE: Self = Self(16);
+    pub const RESERVED: u32 = 17;
 
     /// The slot of a piece of the game's state.
     pub const fn global(index: usize) -> Self {
@@ -127,6 +139,9 @@ impl Column {
     pub const CAMP: Self = Self(5);
     /// Of squares; those above are of players.
     pub const TILE: Self = Self(0);
+    /// Of pieces, which have `SQUARE` too.
+    pub const OWNER: Self = Self(0);
+    pub const KIND: Self = Self(2);
 }
 
 impl ListId {

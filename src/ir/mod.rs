@@ -4,10 +4,12 @@
 
 mod board;
 mod choices;
+mod components;
 mod expressions;
 mod fold;
 mod formats;
 mod game;
+mod grid;
 mod ids;
 mod look;
 mod measures;
@@ -19,6 +21,8 @@ mod types;
 
 pub use board::{Board, Die, Faces, Map};
 pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
+pub use components::{Cards, PieceKind};
+pub use grid::{DIRECTIONS, Grid, Stretch, grid_name, grid_place};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{

@@ -80,6 +80,11 @@ impl Stmt {
         }
     }
 
+    /// Whether it puts a player or a piece on another square, without a walk.
+    pub fn moves_anything(&self) -> bool {
+        [Table::Players, Table::Pieces].into_iter().any(|table| self.writes_column(table, Column::SQUARE))
+    }
+
     pub fn writes_column(&self, table: Table, column: Column) -> bool {
         matches!(self.writes(), Some(Place::Field(of, own, ..)) if (*of, *own) == (table, column))
     }

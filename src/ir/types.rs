@@ -10,6 +10,7 @@ pub enum Type {
     Text,
     Player,
     Square,
+    Piece,
     /// Tiles, camps, roles, maps and kinds of path are enumerations too.
     Enum(EnumId),
     List(Box<Type>),
@@ -38,7 +39,7 @@ impl Type {
         match self {
             Self::Int | Self::Bool | Self::Text => 0,
             Self::List(_) | Self::Record(_) => ListId::EMPTY.handle(),
-            Self::Player | Self::Square | Self::Enum(_) => NONE,
+            Self::Player | Self::Square | Self::Piece | Self::Enum(_) => NONE,
         }
     }
 }
@@ -128,6 +129,14 @@ impl Types {
         }
     }
 
+    pub fn holds_a_piece(&self, of: &Type) -> bool {
+        match of {
+            Type::List(item) => self.holds_a_piece(item),
+            Type::Record(id) => self.records[*id].0.iter().any(|(_, field)| self.holds_a_piece(field)),
+            _ => *of == Type::Piece,
+        }
+    }
+
     /// The type of an item of a list, or of a field of a record. `None` after the last field.
     pub fn part<'a>(&'a self, whole: &'a Type, index: usize) -> Option<&'a Type> {
         match whole {
@@ -144,6 +153,7 @@ impl Types {
             Type::Text => "text".into(),
             Type::Player => "player".into(),
             Type::Square => "square".into(),
+            Type::Piece => "piece".into(),
             Type::Enum(id) => self.enums[*id].name.clone(),
             Type::List(item) => format!("list of {}", self.name(item)),
             Type::Record(id) => {

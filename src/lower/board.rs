@@ -114,6 +114,10 @@ impl<'g> Builder<'_, 'g> {
     }
 
     pub fn square_name(&mut self, square: Operand) -> Operand {
+        if self.game.board.as_ref().is_some_and(|board| board.grid.is_some()) {
+            self.spend(1);
+            return self.compute(Op::routine(crate::flat::Routine::GridName), &[square]);
+        }
         if let Some(board) = self.game.board.as_ref().filter(|board| !board.names.is_empty()) {
             let index = self.subtract(square, board.first);
             return self.compute(Op::Lookup(Constants::new(board.names.iter().copied(), 0), Bounds::Checked), &[index]);

@@ -16,7 +16,8 @@ fn are_distinct(game: &ir::Game, list: &Expr, of: &Type) -> bool {
             let items = &game.lists[*handle as usize];
             items.iter().collect::<std::collections::HashSet<_>>().len() == items.len()
         }
-        Expr::Op(ir::Op::Range(_), ..) => true,
+        Expr::Op(ir::Op::Range(_) | ir::Op::Squares(..), ..) => true,
+        Expr::Op(ir::Op::Let(_), parts, _) => are_distinct(game, &parts[1], of),
         Expr::Query(query) => {
             let keeps_items = !matches!(query.fold, Fold::Collect(_)) || query.value == Expr::slot(query.slot);
             keeps_items && are_distinct(game, &query.source, of)
@@ -263,10 +264,11 @@ impl Builder<'_, '_> {
             }),
             // Where a square is only a number, that is what a person would type.
             (None, Type::Square)
-                if b.game.board.as_ref().is_some_and(|board| board.maps.is_empty() && board.names.is_empty()) =>
+                if b.game.board.as_ref().is_some_and(|board| board.maps.is_empty() && board.names.is_empty() && board.grid.is_none()) =>
             {
                 b.routine(Routine::WriteValue(Type::Int, Default::default()), &[option])
             }
+            (None, Type::Piece) => b.word_piece(option),
             (None, Type::Record(id)) => {
                 for (index, (name, of)) in b.game.types.records[*id].0.iter().enumerate() {
                     let separator = if index == 0 { "" } else { ", " };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::builder::Builder;
+use super::course::Mover;
 use super::effects::{Effects, Selector, any_statement, raises_events, rule_size};
 use super::{Shared, TERMS_PER_STEP, constant};
 use crate::flat::{BlockId, Bounds, Cause, Cell, Constants, DrawKind, Note, Op, Operand, Register, Routine, Test};
@@ -14,8 +15,8 @@ use crate::limits;
 pub enum Occasion {
     /// By a rule, or once the game is over.
     Raised,
-    /// `enter` or `land`, as a player moves.
-    Visit,
+    /// `enter` or `land`, as a player or a piece moves.
+    Visit(Table),
     /// A step of the order of play.
     Step,
     /// A step that counts as a turn.
@@ -28,8 +29,8 @@ pub enum Watch {
     Nothing,
     /// The player is eliminated.
     Player(Operand),
-    /// The player is eliminated, or is no longer on the square.
-    Mover(Operand, Operand),
+    /// The player is eliminated, or the mover is no longer on the square.
+    Mover(Mover, Operand),
 }
 
 impl Builder<'_, '_> {
@@ -38,16 +39,17 @@ impl Builder<'_, '_> {
         let values = self.event_parameters(id);
         let [player, square] = [event.player, event.square].map(|slot| self.bound(slot?));
         match (occasion, player, square) {
-            (Occasion::Visit, Some(player), Some(square)) => {
+            (Occasion::Visit(table), Some(player), Some(square)) => {
+                let row = if table == Table::Pieces { self.get(Cell::of_slot(Slot::MOVE_PIECE)) } else { player };
                 let [idle, done] = [(); 2].map(|()| self.new_block());
                 self.skip_idle_tiles(effects, square, idle);
-                self.nested_event(id, Watch::Mover(player, square));
+                self.nested_event(id, Watch::Mover(Mover { table, row, player }, square));
                 self.jump(done);
                 self.resume_at(idle);
                 self.take_measures(id, &values);
                 self.fall_into(done);
             }
-            (Occasion::Raised | Occasion::Visit, ..) => self.nested_event(id, Watch::Nothing),
+            (Occasion::Raised | Occasion::Visit(_), ..) => self.nested_event(id, Watch::Nothing),
             (Occasion::Step | Occasion::Turn, ..) => self.step(id, player, occasion == Occasion::Turn),
         }
     }
@@ -216,7 +218,7 @@ impl Builder<'_, '_> {
                 b.rule_for_each(id, &rule.each, has_fired, done);
                 has_fired.into_iter().for_each(|has_fired| b.require(Test::Equal, has_fired, 0, done));
             }
-            let moves = any_statement(&rule.body, |statement| statement.writes_column(Table::Players, Column::SQUARE));
+            let moves = any_statement(&rule.body, Stmt::moves_anything);
             if moves || raises_events(&rule.body) {
                 b.leave_if_disturbed(watch, done);
             }
@@ -290,11 +292,11 @@ impl Builder<'_, '_> {
     }
 
     pub fn leave_if_disturbed(&mut self, watch: Watch, to: BlockId) {
-        if let Watch::Player(player) | Watch::Mover(player, _) = watch {
+        if let Watch::Player(player) | Watch::Mover(Mover { player, .. }, _) = watch {
             self.require_alive(player, to);
         }
-        if let Watch::Mover(player, square) = watch {
-            let now = self.load(Table::Players, Column::SQUARE, player);
+        if let Watch::Mover(mover, square) = watch {
+            let now = self.square_of(mover);
             self.require(Test::Equal, now, square, to);
         }
     }

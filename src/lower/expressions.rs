@@ -134,6 +134,9 @@ impl Builder<'_, '_> {
             }
             Expr::Op(Op::Choose(id), values, at) => self.at(*at, |b| b.call_choice(*id, values)),
             Expr::Op(Op::Length, list, _) if list.len() == 1 => self.length_of(&list[0]),
+            Expr::Op(Op::Item, operands, at) if let Some(query) = super::queries::first_on_a_grid(operands) => {
+                self.at(*at, |b| b.first_match(query))
+            }
             Expr::Op(op, operands, at) if op.changes_a_list() => self.at(*at, |b| b.change_list(op, operands)),
             Expr::Op(op, operands, at) => self.at(*at, |b| {
                 let marked = super::nested::split_marker(operands);
@@ -183,6 +186,16 @@ impl Builder<'_, '_> {
             (Op::WithRole(list), &[role]) => self.holders(role, constant(list.handle())),
 
             (Op::SquareAt, &[number]) => self.square_at(number),
+            (Op::ColumnOf, &[square]) => self.coordinates(square)[0],
+            (Op::RowOf, &[square]) => self.coordinates(square)[1],
+            (Op::At, &[column, row]) => self.square_at_place([column, row]),
+            (Op::Beside, &[square, direction]) => self.beside(square, direction),
+            (Op::Squares(list, stretch), _) => {
+                let squares = self.stretch(*stretch, values);
+                self.list_of(*list, squares)
+            }
+            (Op::Progress(table), &[row]) => self.progress(*table, row),
+            (Op::Further(table), &[row, steps]) => self.further(*table, row, steps),
             (Op::SquareName, &[square]) => self.square_name(square),
             (Op::Ahead, &[square, steps]) => self.ahead(square, steps),
             (Op::NextTile, &[square, tile]) => self.next_tile(square, tile),

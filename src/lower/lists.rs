@@ -115,6 +115,13 @@ impl Builder<'_, '_> {
                 self.make_room(list, constant(1));
                 self.push(list, item);
             }
+            (Op::Prepend, &[item]) => {
+                self.make_room(list, constant(1));
+                let length = self.length(list);
+                self.spend_on_many(length, 64);
+                self.push(list, item);
+                self.routine(Routine::LastToFront, &[list]);
+            }
             (Op::SetItem, &[position, item]) => {
                 let index = self.subtract(position, 1);
                 self.perform(flat::Op::SetItem, &[list, index, item]);
@@ -141,6 +148,12 @@ impl Builder<'_, '_> {
         let total = self.add(length, count);
         self.guard(total, 0, limits::LIST_LENGTH as Value, Cause::ListLength);
         self.spend(count);
+    }
+
+    pub fn list_of(&mut self, list: ListId, items: Items) -> Operand {
+        self.clear(constant(list.handle()));
+        self.append_all(constant(list.handle()), items);
+        constant(list.handle())
     }
 
     pub fn append_all(&mut self, list: Operand, items: Items) {

@@ -5,6 +5,7 @@
 mod board;
 mod builder;
 mod choices;
+mod course;
 mod deal;
 mod decisions;
 mod dice;
@@ -12,10 +13,13 @@ mod effects;
 mod endings;
 mod events;
 mod expressions;
+mod grid;
 mod lists;
 mod measures;
 mod nested;
 mod pictures;
+mod pieces;
+mod piles;
 mod queries;
 mod redeal;
 mod rounds;
@@ -114,8 +118,10 @@ enum Shared {
     Endings,
     /// Likewise, those from one index up to another.
     SomeEndings,
-    Walk,
-    Land,
+    /// Of a player or a piece.
+    Walk(ir::Table),
+    Land(ir::Table),
+    SortPieces,
     Eliminate,
     Choice(ChoiceId),
     /// The text of its question, and of an option.
@@ -151,6 +157,9 @@ struct Lowering<'g> {
     /// By role: its players, if nothing changes a role after the deal and an ending asks for them.
     holders: HashMap<Value, ListId>,
     distances: Option<Arc<Constants>>,
+    /// Each has a row for each route.
+    places_on_routes: Option<Arc<Constants>>,
+    squares_of_routes: Option<Arc<Constants>>,
     /// The first of the lists of each square's neighbours.
     neighbours: Option<ListId>,
     templates_peek: bool,
@@ -178,6 +187,8 @@ impl<'g> Lowering<'g> {
             piles: Vec::new(),
             holders: HashMap::new(),
             distances: None,
+            places_on_routes: None,
+            squares_of_routes: None,
             neighbours: None,
             templates_peek: false,
         };
@@ -227,8 +238,9 @@ impl<'g> Lowering<'g> {
                 Shared::End => b.end(),
                 Shared::Endings => b.all_unnamed_endings(),
                 Shared::SomeEndings => b.some_unnamed_endings(),
-                Shared::Walk => b.walk(),
-                Shared::Land => b.land(),
+                Shared::Walk(table) => b.walk(table),
+                Shared::Land(table) => b.land(table),
+                Shared::SortPieces => b.sort_pieces(),
                 Shared::Eliminate => b.eliminate(),
                 Shared::Choice(id) => b.choice(id),
                 Shared::Ask(id) => b.word_question(id),

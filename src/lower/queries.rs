@@ -19,6 +19,8 @@ enum Source {
     List(Operand),
     /// The numbers from this one up.
     From(Operand),
+    /// Likewise, by a stride.
+    Strides(Operand, Operand),
     /// A list of lists or records, and the list that takes each in turn.
     Entries(Operand, Operand),
 }
@@ -34,7 +36,22 @@ fn cost_of(query: &Query) -> Value {
     1 + ((query.filter.size() + query.value.size()) / TERMS_PER_STEP) as Value
 }
 
+/// The query of `first(s in column(3) if ...)`, where nobody could tell that its later squares are not looked at.
+pub fn first_on_a_grid(operands: &[Expr]) -> Option<&Query> {
+    let [Expr::Query(query), Expr::Const(1)] = operands else { return None };
+    let is_plain = !matches!(query.value, Expr::Op(Op::Entry(_) | Op::Spread, ..)) && !query.filter.draws() && !query.value.draws();
+    (matches!((query.fold, &query.source), (Fold::Collect(_), Expr::Op(Op::Squares(..), ..))) && is_plain).then_some(query)
+}
+
 impl Builder<'_, '_> {
+    pub fn progression(&mut self, first: Operand, stride: Operand, count: Operand) -> Items {
+        Items { source: Source::Strides(self.variable(first).into(), stride), count }
+    }
+
+    pub fn all_pieces(&mut self) -> Items {
+        Items { source: Source::From(constant(1)), count: self.piece_count() }
+    }
+
     pub fn all_players(&mut self) -> Items {
         Items { source: Source::From(constant(1)), count: self.player_count() }
     }
@@ -65,9 +82,21 @@ impl Builder<'_, '_> {
     }
 
     pub fn items(&mut self, list: &Expr) -> Items {
-        if let Expr::Op(Op::Range(_), ends, at) = list {
-            let ends = self.exprs(ends);
-            return self.at(*at, |b| b.numbers(ends[0], ends[1]));
+        match list {
+            Expr::Op(Op::Range(_), ends, at) => {
+                let ends = self.exprs(ends);
+                return self.at(*at, |b| b.numbers(ends[0], ends[1]));
+            }
+            Expr::Op(Op::Squares(_, stretch), values, at) => {
+                let values = self.exprs(values);
+                return self.at(*at, |b| b.stretch(*stretch, &values));
+            }
+            Expr::Op(Op::Let(slot), parts, _) => {
+                let value = self.expr(&parts[0]);
+                return self.with_slot(*slot, value, |b| b.items(&parts[1]));
+            }
+            Expr::Query(query) if matches!(query.fold, Fold::Leading(_)) => return self.at(query.written, |b| b.leading(query)),
+            _ => {}
         }
         let value = self.expr(list);
         match list {
@@ -79,7 +108,11 @@ impl Builder<'_, '_> {
     }
 
     pub fn each_item(&mut self, items: Items, body: impl FnOnce(&mut Self, Operand, Pass)) {
-        let position = matches!(items.source, Source::Entries(..)).then(|| self.variable(0));
+        let position = match items.source {
+            Source::Entries(..) => Some(self.variable(0)),
+            Source::Strides(first, _) => Some(self.variable(first)),
+            Source::List(_) | Source::From(_) => None,
+        };
         self.repeat(items.count, |b, pass| {
             let item = match items.source {
                 Source::Entries(list, own) => {
@@ -89,6 +122,11 @@ impl Builder<'_, '_> {
                 }
                 Source::List(list) => b.item(list, pass.index),
                 Source::From(first) => b.add(pass.index, first),
+                Source::Strides(first, stride) => {
+                    let item = b.variable(position.map_or(first, Into::into));
+                    position.into_iter().for_each(|position| b.increase(position, stride));
+                    item.into()
+                }
             };
             body(b, item, pass);
         });
@@ -100,6 +138,10 @@ impl Builder<'_, '_> {
                 if matches!(query.fold, Fold::Collect(_)) && !matches!(query.value, Expr::Op(Op::Spread, ..)) =>
             {
                 self.at(query.written, |b| b.count(query))
+            }
+            Expr::Op(Op::Let(slot), parts, _) => {
+                let value = self.expr(&parts[0]);
+                self.with_slot(*slot, value, |b| b.length_of(&parts[1]))
             }
             // One who is choosing may have to see the players as they were before a sealed answer.
             Expr::Op(Op::LivingOf(_), parts, _) if self.viewer.is_none() || self.lowering.sealed.is_empty() => {
@@ -209,8 +251,54 @@ impl Builder<'_, '_> {
         self.jump(otherwise);
     }
 
+    /// Pays only for the items that it looks at.
+    fn leading(&mut self, query: &Query) -> Items {
+        let (items, count) = (self.items_of_query(query), self.variable(0));
+        self.each_item(items, |b, item, pass| {
+            b.spend(cost_of(query));
+            b.with_slot(query.slot, item, |b| b.require_that(&query.filter, pass.done));
+            b.increase(count, 1);
+        });
+        Items { count: count.into(), ..items }
+    }
+
+    pub fn first_match(&mut self, query: &Query) -> Operand {
+        let (items, found, done) = (self.items_of_query(query), self.unset_variable(), self.new_block());
+        self.each_item(items, |b, item, pass| {
+            b.spend(cost_of(query));
+            b.with_slot(query.slot, item, |b| {
+                b.require_that(&query.filter, pass.next);
+                let value = b.expr(&query.value);
+                b.assign(found, value);
+                b.jump(done);
+            });
+        });
+        self.fail(Cause::NoItem, &[0, 0, -1].map(constant));
+        self.resume_at(done);
+        found.into()
+    }
+
+    fn longest_run(&mut self, query: &Query) -> Operand {
+        let (items, run, longest) = (self.items_of_query(query), self.variable(0), self.variable(0));
+        let steps = self.pure(Pure::Multiply, items.count, cost_of(query));
+        self.spend(steps);
+        self.each_item(items, |b, item, _| {
+            let (passes, longer) = (b.with_slot(query.slot, item, |b| b.expr(&query.filter)), b.add(run, 1));
+            let present = b.compute(crate::flat::Op::Select, &[passes, longer, constant(0)]);
+            let most = b.pure(Pure::Max, longest, present);
+            b.assign(run, present);
+            b.assign(longest, most);
+        });
+        longest.into()
+    }
+
     pub fn query(&mut self, query: &Query) -> Operand {
         match query.fold {
+            Fold::LongestRun => self.longest_run(query),
+            Fold::Leading(list) => {
+                let items = self.leading(query);
+                self.list_of(list, items)
+            }
             Fold::Count | Fold::Any => self.count(query),
             Fold::Sum => self.reduce(query, Arithmetic::Add, 0),
             Fold::Min => self.reduce(query, Arithmetic::Min, Value::MAX),

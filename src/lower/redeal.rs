@@ -16,6 +16,8 @@ impl Builder<'_, '_> {
         let secrets = Place::all(game).filter(|(place, variable)| variable.is_secret && ![ROLE, CAMP].contains(place));
         let secrets: Vec<(Place, &Variable)> = secrets.collect();
         (0..game.dice.len()).for_each(|die| self.forget_rolls(die.into(), !secrets.is_empty()));
+        self.redeal_piles(player);
+        let secrets = Vec::from_iter(secrets.into_iter().filter(|(_, variable)| !game.is_pile(variable)));
         for (place, variable) in &secrets {
             self.each_row(*place, Some(player), |b, row, _| b.wipe(*place, variable, row));
         }

@@ -151,7 +151,13 @@ impl Builder<'_, '_> {
 
     /// The event's values are bound.
     pub fn step(&mut self, event: EventId, player: Option<Operand>, is_turn: bool) {
-        let lands = is_turn && self.game.board.is_some();
+        // On a grid or with pieces, players seldom stand anywhere themselves.
+        let stands = |board: &crate::ir::Board| board.grid.is_none() || !board.has_outside || !board.routes.is_empty();
+        let lands = is_turn && self.game.pieces.is_empty() && self.game.board.as_ref().is_some_and(stands);
+        // A sealed answer keeps the pieces as they were, row by row.
+        if !self.game.choices.iter().any(crate::ir::Choice::is_sealed) {
+            self.keep_pieces_in_order();
+        }
         if is_turn {
             self.add_to(Cell::of_slot(Slot::TURNS), 1);
         }

@@ -53,6 +53,7 @@ impl Builder<'_, '_> {
             Place::Cell(_) => constant(0),
             Place::Column(Table::Squares, _) => self.get(Cell::LAST_SQUARE),
             Place::Column(Table::Players, _) => self.player_count(),
+            Place::Column(Table::Pieces, _) => self.piece_count(),
             Place::Column(Table::Pairs, _) => {
                 let count = self.player_count();
                 self.pair_index(count, count)

@@ -154,9 +154,13 @@ impl Builder<'_, '_> {
     /// `body` is given the row, and the player or square whose it is. For a pair, the other player is bound.
     pub fn each_row(&mut self, place: Place, except: Option<Operand>, body: impl FnOnce(&mut Self, Operand, Operand)) {
         let Place::Column(table, _) = place else { return body(self, constant(0), constant(0)) };
-        let rows = if table == Table::Squares { self.all_squares() } else { self.all_players() };
+        let rows = match table {
+            Table::Squares => self.all_squares(),
+            Table::Pieces => self.all_pieces(),
+            Table::Players | Table::Pairs => self.all_players(),
+        };
         self.each_item(rows, |b, row, pass| {
-            if let Some(player) = except.filter(|_| table != Table::Squares) {
+            if let Some(player) = except.filter(|_| matches!(table, Table::Players | Table::Pairs)) {
                 b.require(Test::NotEqual, row, player, pass.next);
             }
             if table != Table::Pairs {

@@ -65,11 +65,17 @@ impl Builder<'_, '_> {
                 b.raise(*event, Occasion::Raised, &values);
             }),
             Stmt::Walk(player, steps, at) => self.at(*at, |b| {
-                let values = [b.some_player(player), b.expr(steps)];
-                b.call(Shared::Walk, &values);
+                let ((table, row), steps) = (b.some_mover(player), b.expr(steps));
+                b.call(Shared::Walk(table), &[row, steps]);
             }),
-            Stmt::Land(player, at) => self.at(*at, |b| b.act_on(Shared::Land, player)),
-            Stmt::Eliminate(player, at) => self.at(*at, |b| b.act_on(Shared::Eliminate, player)),
+            Stmt::Land(player, at) => self.at(*at, |b| {
+                let (table, row) = b.some_mover(player);
+                b.call(Shared::Land(table), &[row]);
+            }),
+            Stmt::Eliminate(player, at) => self.at(*at, |b| {
+                let player = b.some_player(player);
+                b.call(Shared::Eliminate, &[player]);
+            }),
             Stmt::Tell(channel, template, at) => {
                 self.at(*at, |b| b.tell(*channel, template, b.listeners(*channel, at.0)))
             }
@@ -82,9 +88,11 @@ impl Builder<'_, '_> {
         player
     }
 
-    fn act_on(&mut self, action: Shared, player: &Expr) {
-        let player = self.some_player(player);
-        self.call(action, &[player]);
+    fn some_mover(&mut self, mover: &Expr) -> (Table, Operand) {
+        match mover {
+            Expr::Op(crate::ir::Op::ByPiece, piece, _) => (Table::Pieces, self.expr(&piece[0])),
+            player => (Table::Players, self.some_player(player)),
+        }
     }
 
     /// The value is worked out before the row.

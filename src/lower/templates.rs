@@ -95,7 +95,7 @@ impl Builder<'_, '_> {
     }
 
     pub fn note(&mut self, note: Note, values: &[Operand]) {
-        let is_story = matches!(note, Note::Walk | Note::MissedTurn | Note::Verdict(_));
+        let is_story = matches!(note, Note::Walk(_) | Note::MissedTurn | Note::Verdict(_));
         let is_a_change = matches!(note, Note::Changed(_));
         if self.records_changes() || (is_story && self.is_traced()) {
             self.routine(Routine::Trace(note), values);

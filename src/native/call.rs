@@ -15,9 +15,9 @@ use super::Guide;
 use super::compile::{self, Compiled};
 use super::deferred::Owed;
 use crate::flat::{Cause, Cell, Function, LocationId, Op, Program, SPARE_COUNTERS};
-use crate::ir::Value;
+use crate::ir::{Table, Value};
 use crate::passes::Optimised;
-use crate::runtime::{Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Pause, Question, Shape};
+use crate::runtime::{Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Pause, Question, Shape, Shapes};
 
 /// Takes the fuel, and gives back what is left; or, if play has stopped, its complement, which is negative.
 type Entry = unsafe extern "C" fn(*mut Context<'_>, Value) -> Value;
@@ -52,8 +52,8 @@ pub(super) struct FaultExit {
 pub(super) struct Needs {
     /// The least number of values.
     values: usize,
-    widths: [usize; 3],
-    pub shapes: Option<[Shape; 3]>,
+    widths: [usize; Table::COUNT],
+    pub shapes: Option<Shapes>,
     pub lists: usize,
     counters: usize,
 }
@@ -68,7 +68,7 @@ pub(super) struct Context<'a> {
     pub chance: Chance,
     pub list_count: usize,
     pub counter_count: usize,
-    pub shapes: [Shape; 3],
+    pub shapes: Shapes,
     /// Of the function or routine that returned last.
     pub result: Value,
     /// Why play has stopped: `GAME_OVER`, `ROUTINE_FAILED`, or the index of a fault.
@@ -92,7 +92,7 @@ pub(super) const ROUTINE_FAILED: Value = -2;
 impl Needs {
     fn of(program: &Program, optimised: &Optimised) -> Self {
         let (game, fitted) = (&program.game, optimised.fitted.as_ref());
-        let squares = fitted.map_or(0, |fitted| fitted.shapes[crate::ir::Table::Squares as usize].rows);
+        let squares = fitted.map_or(0, |fitted| fitted.shapes[Table::Squares as usize].rows);
         let widths = game.columns.each_ref().map(Vec::len);
         Self {
             values: Cell::count(game).max(fitted.map_or(0, |fitted| end_of_tables(&fitted.shapes, &widths))),

@@ -213,7 +213,7 @@ impl<'a> Assumptions<'a> {
         let is_changed =
             |subject| self.is_given_up || self.contents.get(&subject).is_some_and(|contents| contents.is_changed);
         let mut columns = Vec::new();
-        for table in [Table::Players, Table::Squares, Table::Pairs] {
+        for table in Table::ALL {
             let changed = (0..game.columns(table).len())
                 .map(Into::into)
                 .filter(|column| is_changed(Subject::Place(Place::Column(table, *column))));

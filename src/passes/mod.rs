@@ -20,11 +20,11 @@ use std::sync::Arc;
 
 use assumptions::Assumptions;
 use histograms::Histograms;
-use simplify::simplify;
+use simplify::{simplify, simplify_with_tables};
 
 use crate::flat::{Block, Exit, Function, FunctionId, Instruction, Op, Operand, Program, Register};
 use crate::ir::{self, Policy};
-use crate::runtime::{Audience, Changing, Shape, State};
+use crate::runtime::{Audience, Changing, Shapes, State};
 
 /// A larger program would take longer to improve than it is likely to be played.
 const LARGEST_PROGRAM: usize = 400_000;
@@ -65,7 +65,7 @@ impl Optimised {
 /// What the functions take for granted, beyond the start's own values.
 #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only native code checks its state against these"))]
 pub struct Fitted {
-    pub shapes: [Shape; 3],
+    pub shapes: Shapes,
     /// How many there are.
     pub lists: usize,
     pub changing: Changing,
@@ -165,12 +165,13 @@ fn prepared(lowered: &Function, audience: Audience, answers: Answers) -> Option<
 fn finish(function: &mut Function, assumptions: &mut Assumptions<'_>) -> Option<()> {
     // One round for each level of loops, from the inside.
     for _ in 0..3 {
-        if !unroll::unroll_loops(function) {
+        if !unroll_once(function, assumptions)? {
             break;
         }
-        ssa::convert(function)?;
-        simplify(function, assumptions);
     }
+    // Exact ranges may give a further loop a fixed count.
+    simplify_with_tables(function, assumptions);
+    unroll_once(function, assumptions)?;
     if tabulate::tabulate_choices(function, assumptions.first_spare_counter()) {
         ssa::convert(function)?;
         simplify(function, assumptions);
@@ -180,6 +181,16 @@ fn finish(function: &mut Function, assumptions: &mut Assumptions<'_>) -> Option<
         simplify(function, assumptions);
     }
     Some(())
+}
+
+/// Returns whether there was a loop to unroll.
+fn unroll_once(function: &mut Function, assumptions: &mut Assumptions<'_>) -> Option<bool> {
+    let has_unrolled = unroll::unroll_loops(function);
+    if has_unrolled {
+        ssa::convert(function)?;
+        simplify(function, assumptions);
+    }
+    Some(has_unrolled)
 }
 
 /// Visits the entries, and all that they call once they have been visited. Returns those.

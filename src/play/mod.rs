@@ -18,7 +18,7 @@ pub use long_runs::LongRuns;
 pub use playouts::{Playout, Playouts, Stop};
 pub use round::RoundSoFar;
 pub use sealed::Rewind;
-pub use seating::{lay_board, seat_players};
+pub use seating::{lay_board, lay_pieces, seat_players};
 pub use series::{Runner, Series};
 pub use single::{Outside, Single};
 

@@ -1,8 +1,9 @@
-//! Seats the players and lays the board, as soon as the input has said how large they are.
+//! Seats the players and lays the board and the pieces, as soon as the input has said how large they are.
 
-use crate::flat::Place;
-use crate::ir::{Column, Table};
-use crate::runtime::{Executable, Fallible, Machine};
+use crate::flat::{Cause, Place};
+use crate::ir::{Column, NONE, PieceKind, Slot, Table, Value};
+use crate::limits;
+use crate::runtime::{Executable, Fallible, Fault, Machine};
 
 pub fn seat_players(m: &mut Machine, executable: &Executable) -> Fallible<()> {
     let game = executable.game();
@@ -13,6 +14,13 @@ pub fn seat_players(m: &mut Machine, executable: &Executable) -> Fallible<()> {
 pub fn lay_board(m: &mut Machine, executable: &Executable) -> Fallible<()> {
     let game = executable.game();
     let Some(board) = &game.board else { return Ok(()) };
+    for (slot, side, what) in board.grid.iter().flat_map(|grid| {
+        [(Slot::ROWS, grid.rows, "the number of rows"), (Slot::COLUMNS, grid.columns, "the number of columns")]
+    }) {
+        let size = executable.work_out(m, side)?;
+        Fault::unless_within(what, size, 1, limits::GRID_SIDE).map_err(|fault| fault.in_site(board.site))?;
+        m.state.set(slot, size);
+    }
     let extent = executable.work_out(m, board.extent)?;
     m.lay_board(extent).map_err(|fault| fault.in_site(board.site))?;
     // The input may ask about these tiles, so they are placed now as well as in their turn.
@@ -25,4 +33,37 @@ pub fn lay_board(m: &mut Machine, executable: &Executable) -> Fallible<()> {
         }
     }
     Ok(())
+}
+
+/// Comes last, once all of a game's input is read.
+pub fn lay_pieces(m: &mut Machine, executable: &Executable) -> Fallible<()> {
+    let game = executable.game();
+    if game.pieces.is_empty() {
+        return Ok(());
+    }
+    let mut pieces = Vec::new();
+    for owner in 1..=m.state.player_count() {
+        m.state.set(game.row_slots[0], owner);
+        for (number, kind) in (0..).zip(&game.pieces) {
+            let squares = starts(m, executable, kind, pieces.len()).map_err(|fault| fault.in_site(kind.site))?;
+            pieces.extend(squares.into_iter().map(|square| [owner, square, number]));
+        }
+    }
+    m.lay_pieces(&pieces)
+}
+
+/// The square of each piece of this kind that one player has.
+fn starts(m: &mut Machine, executable: &Executable, kind: &PieceKind, so_far: usize) -> Fallible<Vec<Value>> {
+    let start = executable.work_out(m, kind.start)?;
+    let mut squares = m.state.list(start).to_vec();
+    let placed = squares.len() as Value;
+    let count = kind.each.map_or(Ok(placed), |each| executable.work_out(m, each))?;
+    Fault::unless_within("the number of pieces", count, 0, limits::PIECES)?;
+    Fault::unless_within("the number of all pieces", so_far as Value + count, 0, limits::PIECES)?;
+    if placed > count {
+        return Err(Fault::with(Cause::TooFewPieces, &[placed, 0, count]));
+    }
+    m.spend(1 + count)?;
+    squares.resize(count as usize, NONE);
+    Ok(squares)
 }

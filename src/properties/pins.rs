@@ -57,6 +57,7 @@ fn public_names(set: &RuleSet) -> Vec<String> {
         ("player", game.columns(Table::Players)),
         ("square", game.columns(Table::Squares)),
         ("pair", game.columns(Table::Pairs)),
+        ("piece", game.columns(Table::Pieces)),
     ];
     for (holder, variables) in state {
         let own = variables.iter().filter(|variable| variable.span != Default::default());
@@ -96,6 +97,8 @@ fn public_names(set: &RuleSet) -> Vec<String> {
         );
     }
     names.extend(file.output.iter().flat_map(|output| output.lines.keys()).map(|name| format!("output.lines.{name}")));
+    names.extend(file.pieces.keys().map(|name| format!("pieces.{name}")));
+    names.extend(file.packs.keys().map(|name| format!("packs.{name}")));
     names.sort();
     names
 }

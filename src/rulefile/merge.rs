@@ -5,25 +5,26 @@ use std::collections::HashSet;
 use super::model::ORIGINAL_KEY;
 use super::names::Registry;
 use super::removal::Removal;
-use super::tree::{Table, fits, table_in};
+use super::pattern::{Pattern, pattern};
+use super::tree::{Table, table_in};
 use super::{At, Data, Named};
 use crate::diagnostics::{Problem, candidates};
 use crate::syntax::words;
 
 /// Tables that are replaced whole, because half of one rule and half of another is neither.
-const WHOLE: &[&str] = &["rules|endings|measures|tests.*", "tiles|camps|roles.*.rules|endings.*"];
+const WHOLE: &[Pattern] = &[pattern("rules|endings|measures|tests.*"), pattern("tiles|camps|roles.*.rules|endings.*")];
 
 /// Tables that merge by key, unless they say `override` or `remove`.
-const EDITABLE: &[&str] = &[
-    "board|forecast|input|output|position",
-    "dice|functions|events|phases|tiles|camps|roles|choices|strategies.*",
-    "board.maps.*",
-    "input.games",
-    "output|position.lines.*",
+const EDITABLE: &[Pattern] = &[
+    pattern("board|forecast|input|output|position"),
+    pattern("dice|functions|events|phases|tiles|camps|roles|choices|strategies|pieces|packs.*"),
+    pattern("board.maps.*"),
+    pattern("input.games"),
+    pattern("output|position.lines.*"),
 ];
 
 pub fn is_replaced_whole(path: &[String]) -> bool {
-    WHOLE.iter().any(|pattern| fits(path, pattern))
+    WHOLE.iter().any(|pattern| pattern.fits(path))
 }
 
 fn is_input_field(path: &[String]) -> bool {
@@ -82,7 +83,7 @@ impl Merger {
     fn table(&mut self, base: &mut Table, over: Table) {
         // These are two ways to say one thing, so either replaces the other.
         let is_a_way = |key: &At<String>| matches!(key.as_str(), "usual" | "prefer");
-        if (fits(&self.path, "choices.*") || fits(&self.path, "strategies.*.choices.*")) && over.keys().any(is_a_way) {
+        if (const { pattern("choices.*") }.fits(&self.path) || const { pattern("strategies.*.choices.*") }.fits(&self.path)) && over.keys().any(is_a_way) {
             ["usual", "prefer"].into_iter().for_each(|key| self.forget(base.shift_remove(key)));
         }
         for (key, item) in over {
@@ -97,7 +98,7 @@ impl Merger {
             return self.set(base, key, item);
         };
         let whole = is_replaced_whole(&self.path);
-        let editable = whole || is_input_field(&self.path) || EDITABLE.iter().any(|pattern| fits(&self.path, pattern));
+        let editable = whole || is_input_field(&self.path) || EDITABLE.iter().any(|pattern| pattern.fits(&self.path));
         let [removes, overrides] = ["remove", "override"].map(|flag| editable && self.take_flag(&mut over, flag));
         if (removes || overrides) && !base.contains_key(&key) {
             self.problems.push(self.unmatched(base, &key, if removes { "remove" } else { "override" }));
@@ -111,7 +112,7 @@ impl Merger {
             return self.forget(removed);
         }
         // The faces of a die and the squares of a map are one value, though they may be a table.
-        let is_value = fits(&self.path, "dice.*.faces") || fits(&self.path, "board.maps.*.squares");
+        let is_value = const { pattern("dice.*.faces") }.fits(&self.path) || const { pattern("board.maps.*.squares") }.fits(&self.path);
         if !(whole || overrides || is_value)
             && let Some(inherited) = base.get_mut(&key).and_then(table_in)
         {
@@ -138,7 +139,7 @@ impl Merger {
             base.insert(key, item);
             return;
         };
-        if fits(&self.path, "params.*.value") || fits(&self.path, "strategies.*.params.*.value") {
+        if const { pattern("params.*.value") }.fits(&self.path) || const { pattern("strategies.*.params.*.value") }.fits(&self.path) {
             base.entry(At { value: ORIGINAL_KEY.to_owned(), span: key.span }).or_insert_with(|| old.clone());
         }
         base.shift_insert(index, key, item);

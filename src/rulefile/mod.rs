@@ -8,6 +8,7 @@ mod load;
 mod merge;
 pub mod model;
 mod names;
+mod pattern;
 mod questions;
 mod removal;
 mod schema;

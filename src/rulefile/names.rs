@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::tree::{Table, fits, table_in};
+use super::pattern::{Pattern, pattern};
+use super::tree::{Table, table_in};
 use super::{At, Data};
 use crate::diagnostics::Problem;
 use crate::syntax::{Renaming, words};
@@ -21,19 +22,19 @@ pub enum Kind {
     Rule,
 }
 
-const DECLARATIONS: &[(&str, Kind)] = &[
-    ("params.*", Kind::Value),
-    ("tiles|camps|roles.*.params.*", Kind::Value),
-    ("input.fields.*", Kind::Value),
-    ("input.games.fields.*", Kind::Value),
-    ("functions.*", Kind::Function),
-    ("events|phases.*", Kind::Event),
-    ("choices.*", Kind::Choice),
-    ("enums|dice.*", Kind::Type),
-    ("state|timers.*.*", Kind::State),
-    ("tiles|camps|roles.*.state|timers.*", Kind::State),
-    ("rules|endings.*", Kind::Rule),
-    ("tiles|camps|roles.*.rules|endings.*", Kind::Rule),
+const DECLARATIONS: &[(Pattern, Kind)] = &[
+    (pattern("params|packs.*"), Kind::Value),
+    (pattern("tiles|camps|roles.*.params.*"), Kind::Value),
+    (pattern("input.fields.*"), Kind::Value),
+    (pattern("input.games.fields.*"), Kind::Value),
+    (pattern("functions.*"), Kind::Function),
+    (pattern("events|phases.*"), Kind::Event),
+    (pattern("choices.*"), Kind::Choice),
+    (pattern("enums|dice.*"), Kind::Type),
+    (pattern("state|timers.*.*"), Kind::State),
+    (pattern("tiles|camps|roles.*.state|timers.*"), Kind::State),
+    (pattern("rules|endings.*"), Kind::Rule),
+    (pattern("tiles|camps|roles.*.rules|endings.*"), Kind::Rule),
 ];
 
 /// Keys whose text is a name or a path, and no expression.
@@ -156,15 +157,15 @@ impl Registry {
 }
 
 fn declarations(file: &Table) -> Vec<Declaration> {
-    fn visit(table: &Table, path: &mut Vec<String>, found: &mut Vec<Declaration>) {
+    fn visit<'t>(table: &'t Table, path: &mut Vec<&'t str>, found: &mut Vec<Declaration>) {
         for (key, item) in table {
-            path.push(key.value.clone());
+            path.push(key);
             let inner = if let Data::Table(inner) = &item.value { Some(&inner.0) } else { None };
-            match (DECLARATIONS.iter().find(|(pattern, _)| fits(path, pattern)), inner) {
+            match (DECLARATIONS.iter().find(|(pattern, _)| pattern.fits(path)), inner) {
                 (Some((_, kind)), _) => {
                     let is_an_edit =
                         inner.is_some_and(|inner| inner.contains_key("override") || inner.contains_key("remove"));
-                    found.push(Declaration { path: path.clone(), key: key.clone(), kind: *kind, is_an_edit });
+                    found.push(Declaration { path: path.iter().map(|key| (*key).to_owned()).collect(), key: key.clone(), kind: *kind, is_an_edit });
                 }
                 (None, Some(inner)) if path.len() < 4 && path[0] != "tests" => visit(inner, path, found),
                 _ => {}

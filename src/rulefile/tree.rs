@@ -7,30 +7,23 @@ use indexmap::IndexMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::pattern::{Pattern, pattern};
 use super::{At, Data, Named};
 use crate::diagnostics::{Problem, Span};
 
 pub type Table = IndexMap<At<String>, At<Data>>;
 
 /// Tables that may be written as just the value of one key.
-const SHORT_FORMS: &[(&str, &str)] = &[
-    ("params.*", "value"),
-    ("state.game|player|square|pair|camp.*", "value"),
-    ("tiles|camps|roles.*.params|state.*", "value"),
-    ("strategies.*.params.*", "value"),
-    ("strategies.*.choices.*", "usual"),
-    ("functions|measures.*", "is"),
-    ("events.*", "takes"),
-    ("output|position.lines.*", "text"),
+const SHORT_FORMS: &[(Pattern, &str)] = &[
+    (pattern("params.*"), "value"),
+    (pattern("state.game|player|square|pair|camp|piece.*"), "value"),
+    (pattern("tiles|camps|roles.*.params|state.*"), "value"),
+    (pattern("strategies.*.params.*"), "value"),
+    (pattern("strategies.*.choices.*"), "usual"),
+    (pattern("functions|measures.*"), "is"),
+    (pattern("events.*"), "takes"),
+    (pattern("output|position.lines.*"), "text"),
 ];
-
-/// Whether a path fits a pattern such as `tiles|roles.*.rules`.
-pub fn fits(path: &[String], pattern: &str) -> bool {
-    let mut parts = pattern.as_bytes().split(|byte| *byte == b'.');
-    let fits_one =
-        |key: &String, part: &[u8]| part == b"*" || part.split(|byte| *byte == b'|').any(|name| name == key.as_bytes());
-    path.iter().all(|key| parts.next().is_some_and(|part| fits_one(key, part))) && parts.next().is_none()
-}
 
 pub fn table_in(item: &mut At<Data>) -> Option<&mut Table> {
     match &mut item.value {
@@ -131,7 +124,7 @@ impl Builder<'_> {
             let name = self.text(name.into_inner(), span);
             self.path.push(name.clone());
             let mut item = self.item(item);
-            let short_form = SHORT_FORMS.iter().find(|(pattern, _)| fits(&self.path, pattern));
+            let short_form = SHORT_FORMS.iter().find(|(pattern, _)| pattern.fits(&self.path));
             if let Some((_, main)) = short_form.filter(|_| !matches!(item.value, Data::Table(_))) {
                 let main = At { value: (*main).to_owned(), span };
                 item = At { span: item.span, value: Data::Table(Named(Table::from([(main, item)]))) };

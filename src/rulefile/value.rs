@@ -84,7 +84,7 @@ impl<T: JsonSchema> JsonSchema for At<T> {
 /// A table whose keys the author chooses, in file order.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(transparent)]
-pub struct Named<T>(pub(super) IndexMap<At<String>, T>);
+pub struct Named<T>(pub IndexMap<At<String>, T>);
 
 impl<T> Default for Named<T> {
     fn default() -> Self {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Shape;
+use super::Shapes;
 use crate::flat::{
     BlockId, Bounds, Cause, Constants, DrawKind, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op,
     Operand, Pure, Routine, Test,
@@ -13,11 +13,11 @@ pub struct Bytecode {
     functions: Arc<Vec<Function>>,
     packed: Vec<OnceLock<Packed>>,
     /// Those of every state that the functions run on, if they are known.
-    shapes: Option<[Shape; 3]>,
+    shapes: Option<Shapes>,
 }
 
 impl Bytecode {
-    pub fn new(functions: Arc<Vec<Function>>, shapes: Option<[Shape; 3]>) -> Self {
+    pub fn new(functions: Arc<Vec<Function>>, shapes: Option<Shapes>) -> Self {
         Self { packed: functions.iter().map(|_| OnceLock::new()).collect(), functions, shapes }
     }
 
@@ -100,7 +100,7 @@ const ZERO: u32 = 0;
 
 struct Packer<'f> {
     function: &'f Function,
-    shapes: Option<[Shape; 3]>,
+    shapes: Option<Shapes>,
     packed: Packed,
     /// By register of the function. One that only adds a constant to another needs no code, and no place.
     sources: Vec<Source>,
@@ -114,7 +114,7 @@ struct Packer<'f> {
 }
 
 impl<'f> Packer<'f> {
-    fn pack(function: &'f Function, shapes: Option<[Shape; 3]>) -> Packed {
+    fn pack(function: &'f Function, shapes: Option<Shapes>) -> Packed {
         let mut packer = Self {
             function,
             shapes,

@@ -103,6 +103,15 @@ impl Machine {
                 format!("overflow: {a} {sign} {b} doesn't fit in a 64-bit number")
             }
             Cause::Absent(of) => format!("{} is needed here, but it is `{}`", game.types.describe(of), absence(of)),
+            Cause::NoRow(Table::Pieces, column) => {
+                let message = format!("`none` has no `{}`", game.columns(Table::Pieces)[*column].name);
+                return (message, Some("test first that there is a piece, with `!= none`"));
+            }
+            Cause::OffRoute => {
+                let help = "put it on a square of its route, or `nowhere`, before it walks";
+                return ("this player or piece stands on a square that is not on its route".into(), Some(help));
+            }
+            Cause::TooFewPieces => format!("`start` gives {} to {}", plural(a, "square"), plural(c, "piece")),
             Cause::NoRow(table, column) => {
                 let holder = absence(if *table == Table::Squares { &Type::Square } else { &Type::Player });
                 let message = format!("`{holder}` has no `{}`", game.columns(*table)[*column].name);

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use super::list::List;
 use super::observer::Observer;
-use super::{Audience, Chance, Fallible, Fault, Pause, Shape, State, Stream};
+use super::{Audience, Chance, Fallible, Fault, Pause, Shape, Shapes, State, Stream};
 use crate::flat::{Cause, Cell, DieCell, Place, Program};
 use crate::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Type, Value};
 use crate::limits;
@@ -43,7 +43,7 @@ pub struct Agent {
 /// What the fields that all games of an input share have made of a machine.
 pub struct Bookmark {
     values: Vec<Value>,
-    shapes: [Shape; 3],
+    shapes: Shapes,
     living: List,
     lists: usize,
     given: HashSet<usize>,
@@ -253,6 +253,17 @@ impl Machine {
         Ok(())
     }
 
+    /// Each is its owner, its square and its kind.
+    pub fn lay_pieces(&mut self, pieces: &[[Value; 3]]) -> Fallible<()> {
+        self.state.set(Slot::PIECE_COUNT, pieces.len() as Value);
+        self.add_table(Table::Pieces, pieces.len() as Value + 1)?;
+        for (row, piece) in (1..).zip(pieces) {
+            let columns = [Column::OWNER, Column::SQUARE, Column::KIND].into_iter().zip(piece);
+            columns.for_each(|(column, value)| self.state.set_field(Table::Pieces, row, column, *value));
+        }
+        Ok(())
+    }
+
     /// Each list and record in the state becomes one of its own, because those of the input must not change.
     pub fn give_lists_room(&mut self) -> Fallible<()> {
         self.state.first_state_list = self.state.lists.len();
@@ -260,7 +271,7 @@ impl Machine {
         for (index, variable) in game.globals.iter().enumerate().filter(|(_, variable)| variable.of.is_compound()) {
             self.give_list_room(Cell::of_slot(Slot::global(index)).index(), &variable.of)?;
         }
-        for table in [Table::Squares, Table::Players, Table::Pairs] {
+        for table in Table::ALL {
             for (column, variable) in
                 game.columns(table).iter().enumerate().filter(|(_, variable)| variable.of.is_compound())
             {
@@ -281,13 +292,14 @@ impl Machine {
         Ok(())
     }
 
-    /// The rows of a table that stand for a square, a player or a pair.
+    /// The rows of a table that stand for a square, a player, a pair or a piece.
     pub fn rows(&self, table: Table) -> impl Iterator<Item = Value> + use<> {
         let count = self.state.player_count();
         let (holders, rows) = match table {
             Table::Squares => (0..=0, self.squares()),
             Table::Players => (0..=0, 1..=count),
             Table::Pairs => (1..=count, 1..=count),
+            Table::Pieces => (0..=0, 1..=self.state.get(Slot::PIECE_COUNT)),
         };
         holders.flat_map(move |holder| rows.clone().map(move |row| holder * (count + 1) + row))
     }
@@ -295,7 +307,7 @@ impl Machine {
     /// A table has rows that stand for nothing, so that a seat is its own row. Making them like a real one lets the
     /// passes see that a column has one value, or a narrow range.
     pub fn fill_unused_rows(&mut self) {
-        for table in [Table::Squares, Table::Players, Table::Pairs] {
+        for table in Table::ALL {
             let (shape, width) = (self.state.shapes[table as usize], self.state.player_count() as usize + 1);
             let Some(real) = self.rows(table).next() else { continue };
             for column in 0..self.game.columns(table).len() {

@@ -209,8 +209,17 @@ impl Machine {
         }
     }
 
-    /// Also that of a number.
+    /// As a number's text, a square's name that no other text equals has no place in the table.
+    pub(super) fn grid_name_as_text(&self, square: Value) -> Value {
+        self.grid_name(square).map_or(0, |name| self.texts.get_index_of(&name).map_or(-1 - square, |index| index as Value))
+    }
+
+    /// Also that of a number, or of a square of a grid.
     pub fn any_text(&self, text: Value) -> Cow<'_, str> {
-        if text < 0 { (text + NUMBER_TEXTS).to_string().into() } else { self.text(text).into() }
+        match text {
+            0.. => self.text(text).into(),
+            _ if text >= -1 - limits::SQUARES => self.grid_name(-1 - text).unwrap_or_default().into(),
+            _ => (text + NUMBER_TEXTS).to_string().into(),
+        }
     }
 }

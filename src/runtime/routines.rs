@@ -34,6 +34,8 @@ impl Executable {
         let state = &mut m.state;
         match routine {
             Routine::RemoveAt => drop(state.lists[arguments[0] as usize].remove(arguments[1] as usize)),
+            Routine::LastToFront => state.lists[arguments[0] as usize].items_mut().rotate_right(1),
+            Routine::GridName => return Ok(m.grid_name_as_text(arguments[0])),
             Routine::RemoveSorted => {
                 let list = &mut state.lists[arguments[0] as usize];
                 return Ok(list.items().binary_search(&arguments[1]).map_or(0, |index| list.remove(index) as Value));

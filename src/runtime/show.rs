@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Executable, Fallible, Fault, Machine, parts};
 use crate::flat::{Cause, Cell, FunctionId};
-use crate::ir::{Arithmetic, Channel, NONE, Numeral, Style, TemplateId, Type, Value};
+use crate::ir::{Arithmetic, Channel, Column, NONE, Numeral, Style, Table, TemplateId, Type, Value};
 use crate::limits;
 
 /// Bytes of text, or items of a list, that a step pays for writing.
@@ -80,7 +80,7 @@ impl Executable {
         if start > limits::OUTPUT_BYTES {
             return Err(Fault::of(Cause::OutputLength));
         }
-        let title = if *of == Type::Square { m.square_names(value).map(|(_, title)| title) } else { None };
+        let title = if *of == Type::Square { m.square_title(value) } else { None };
         let is_styled = *of == Type::Int && (style.is_ratio || style.numeral != Numeral::default());
         let styled = is_styled.then(|| styled_number(m, value, style)).transpose()?;
         let text = &mut m.observer.text;
@@ -98,7 +98,9 @@ impl Executable {
             (Type::Player, _) if value == NONE => text.write_str("nobody"),
             (Type::Player, _) => Ok(self.write_player(m, value)?),
             (Type::Square, _) if value == NONE => text.write_str("nowhere"),
-            (Type::Square, Some(title)) => text.write_str(&m.texts[title as usize]),
+            (Type::Square, Some(title)) => text.write_str(&title),
+            (Type::Piece, _) if value == NONE => text.write_str("none"),
+            (Type::Piece, _) => Ok(self.write_piece(m, value)?),
             (Type::Square, None) => write!(text, "square {value}"),
             (Type::Enum(kind), _) => {
                 text.write_str(self.game().types.enums[*kind].member(value).map_or("none", |member| member.shown()))
@@ -125,13 +127,21 @@ impl Executable {
             m.observer.text.push_str(match (&style.separator, of.item()) {
                 _ if index == 0 => "",
                 (Some(separator), _) => separator,
-                (_, Some(Type::Player | Type::Square)) if index + 1 == count => " and ",
-                (_, Some(Type::Player | Type::Square | Type::List(_) | Type::Record(_))) => ", ",
+                (_, Some(Type::Player | Type::Square | Type::Piece)) if index + 1 == count => " and ",
+                (_, Some(Type::Player | Type::Square | Type::Piece | Type::List(_) | Type::Record(_))) => ", ",
                 _ => " ",
             });
             self.write_value(m, item, types.part(of, index).unwrap_or(of), &inner)?;
         }
         Ok(())
+    }
+
+    /// "Player 1's pawn"
+    fn write_piece(&self, m: &mut Machine, piece: Value) -> Fallible<()> {
+        let [owner, kind] = [Column::OWNER, Column::KIND].map(|column| m.state.field(Table::Pieces, piece, column));
+        self.write_value(m, owner, &Type::Player, &Style::default())?;
+        m.observer.text.push_str("'s ");
+        self.write_value(m, kind, &Type::Enum(self.game().piece_kind.unwrap_or_default()), &Style::default())
     }
 
     fn write_player(&self, m: &mut Machine, player: Value) -> Fallible<()> {
@@ -163,8 +173,8 @@ fn styled_number(m: &Machine, value: Value, style: &Style) -> Fallible<String> {
 
 pub fn as_json(m: &Machine, value: Value, of: &Type) -> Json {
     match of {
-        Type::Player | Type::Square if value == NONE => Json::Null,
-        Type::Int | Type::Player | Type::Square => json!(value),
+        Type::Player | Type::Square | Type::Piece if value == NONE => Json::Null,
+        Type::Int | Type::Player | Type::Square | Type::Piece => json!(value),
         Type::Bool => json!(value != 0),
         Type::Text => json!(m.any_text(value)),
         Type::Enum(kind) => json!(m.game.types.enums[*kind].member(value).map(|member| &member.name)),

@@ -12,7 +12,7 @@ pub struct State {
     /// The cells, and after them the tables, column by column.
     pub values: Vec<Value>,
     /// In the order of [`Table`].
-    pub shapes: [Shape; 3],
+    pub shapes: Shapes,
     /// By handle: the program's, then the input's, then those of the state.
     pub lists: Vec<List>,
     pub first_state_list: usize,
@@ -21,6 +21,8 @@ pub struct State {
     /// Where a paused game is.
     pub stack: Stack,
 }
+
+pub type Shapes = [Shape; Table::COUNT];
 
 /// Where a table is among the values. A seat or a square's number is its own row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

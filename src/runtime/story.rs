@@ -6,7 +6,7 @@ use super::trace::{Change, Cut};
 use super::{Executable, Fallible, Machine, as_json};
 use crate::diagnostics::plural;
 use crate::flat::{Cause, Note, Place};
-use crate::ir::{BoardShape, Column, EndingId, ListId, Slot, Table, Type, Value};
+use crate::ir::{Column, EndingId, ListId, Slot, Table, Type, Value};
 
 impl Executable {
     /// Adds a line to the story, on the story's own fuel.
@@ -45,9 +45,13 @@ impl Executable {
             Note::Watches => self.look_at_watches(m),
             Note::Frame(beat) => self.take_frame(m, beat),
             Note::Changed(place) => record_change(m, place, values[0], values[1], values[2]),
-            Note::Walk => self.say(m, |m| {
-                keep_to_holder(m, Column::SQUARE, values[0]);
-                self.word_walk(m, values[0], values[1], values[2])
+            Note::Walk(table) => self.say(m, |m| {
+                if table == Table::Players {
+                    keep_to_holder(m, Column::SQUARE, values[0]);
+                } else if game.is_hidden {
+                    keep_to_holder(m, Column::SQUARE, m.state.field(table, values[0], Column::OWNER));
+                }
+                self.word_walk(m, table, std::array::from_fn(|index| values[index]))
             }),
             Note::MissedTurn => self.say(m, |m| {
                 keep_to_holder(m, Column::TURNS_TO_MISS, values[0]);
@@ -57,32 +61,20 @@ impl Executable {
         }
     }
 
-    fn word_walk(&self, m: &mut Machine, player: Value, steps: Value, walked: Value) -> Fallible<String> {
-        let (name, from) =
-            (self.show(m, player, &Type::Player)?, m.state.field(Table::Players, player, Column::SQUARE));
+    fn word_walk(&self, m: &mut Machine, table: Table, [mover, steps, walked, to, room]: [Value; 5]) -> Fallible<String> {
+        let name = self.show(m, mover, if table == Table::Pieces { &Type::Piece } else { &Type::Player })?;
+        let from = m.state.field(table, mover, Column::SQUARE);
         let (way, squares) = (if steps < 0 { "back " } else { "" }, plural(steps.unsigned_abs(), "square"));
-        let called = |square: Value, word: &str| match m.square_names(square) {
-            _ if square == crate::ir::NONE => "off the board".to_owned(),
-            Some((_, title)) => m.text(title).to_owned(),
-            None => format!("{word}{square}"),
+        let called = |square: Value, word: &str| match square {
+            crate::ir::NONE => "off the board".to_owned(),
+            _ => m.square_title(square).unwrap_or_else(|| format!("{word}{square}")),
         };
         if walked == 0 {
-            let place = called(from, "square ");
             let on = if from == crate::ir::NONE { "" } else { "on " };
-            return Ok(format!("{name} cannot move {way}{squares}, and stays {on}{place}"));
+            return Ok(format!("{name} cannot move {way}{squares}, and stays {on}{}", called(from, "square ")));
         }
-        let (first, last) = m.squares().into_inner();
-        let (start, from) = (called(from, ""), from.max(first - 1));
-        let is_ring = self.game().board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring);
-        let (by_way_of, to) = match steps {
-            _ if is_ring => {
-                ("", first + (from - first + steps.rem_euclid(last - first + 1)).rem_euclid(last - first + 1))
-            }
-            ..0 => ("", from - walked),
-            _ if from + walked > last => ("to the end and back ", 2 * last - from - walked),
-            _ => ("", from + walked),
-        };
-        Ok(format!("{name} moves {way}{squares}, from {start} {by_way_of}to {}", called(to, "")))
+        let by_way_of = if steps > 0 && walked > room { "to the end and back " } else { "" };
+        Ok(format!("{name} moves {way}{squares}, from {} {by_way_of}to {}", called(from, ""), called(to, "")))
     }
 
     fn word_verdict(&self, m: &mut Machine, ending: EndingId) -> Fallible<String> {
@@ -111,6 +103,7 @@ fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Val
         }
         Place::Column(table @ Table::Players, column) => ("player", &game.columns(table)[column], vec![row]),
         Place::Column(table @ Table::Squares, column) => ("square", &game.columns(table)[column], vec![row]),
+        Place::Column(table @ Table::Pieces, column) => ("piece", &game.columns(table)[column], vec![row]),
         Place::Column(table @ Table::Pairs, column) => {
             let width = m.state.player_count() + 1;
             ("pair", &game.columns(table)[column], vec![row / width, row % width])

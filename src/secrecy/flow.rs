@@ -99,6 +99,10 @@ fn slots_read(statements: &[Stmt]) -> Slots {
     read
 }
 
+fn is_pile(game: &Game, place: &Place) -> bool {
+    !game.is_hidden && game.variable(place).is_some_and(|variable| game.is_pile(variable))
+}
+
 fn conditions(rule: &Rule) -> impl Iterator<Item = &Expr> {
     rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when])
 }
@@ -198,7 +202,9 @@ impl<'g> Walker<'g> {
     fn follow_rule(&mut self, rule: &'g Rule, later: &Slots) {
         self.made_secret.clear();
         visit_all(&rule.body, &mut |statement| {
-            for place in written_by(statement) {
+            // A card that leaves a pile is not made secret by that.
+            let leaves = matches!(statement, Stmt::Discard(Expr::Op(Op::Remove, ..)));
+            for place in written_by(statement).into_iter().filter(|place| !(leaves && is_pile(self.game, place))) {
                 let (known, mut read) = (self.place_known(place).secret, Slots::new());
                 statement.expressions().last().into_iter().for_each(|value| slots_in(value, &mut read));
                 for slot in read.into_iter().filter(|_| known != Known::ToAll) {
@@ -555,6 +561,13 @@ impl<'g> Walker<'g> {
             Expr::Get(place @ Place::Field(_, _, row, _)) => self.place_known(place).and(self.known(row)),
             Expr::Query(query) => {
                 all(&mut [&query.source, &query.filter, &query.value].into_iter()).without(query.slot)
+            }
+            Expr::Op(Op::Length, list, _) if let [Expr::Get(place)] = &list[..] && is_pile(self.game, place) => {
+                let whose = if let Place::Field(_, _, row, _) = place { self.known(row) } else { Knowledge::default() };
+                Knowledge { secret: Known::ToAll, ..self.place_known(place) }.and(whose)
+            }
+            Expr::Op(Op::Progress(table) | Op::Further(table), parts, _) => {
+                all(&mut parts.iter()).and(self.known(&parts[0].clone().field(*table, Column::SQUARE)))
             }
             Expr::Op(Op::Peek(_) | Op::RollsLeft(_), ..) => Knowledge::secret(Known::ToNobody),
             Expr::Op(Op::Choose(id), values, _) => {

@@ -14,7 +14,12 @@ use crate::ir::{Column, Expr, Fold, Game, ListId, Op, Place, Query, Stmt, Table,
 /// The ways in which a choice would be told what its player cannot know, that no single expression shows.
 pub fn mistakes(game: &Game) -> Vec<Problem> {
     let has_choices = game.choices.iter().any(|choice| choice.called().is_some());
-    if has_choices { Flow::of(game).mistakes } else { Vec::new() }
+    let mut has_unknowns = game.has_secrets() || game.choices.iter().any(crate::ir::Choice::is_sealed);
+    if has_choices && !has_unknowns {
+        let looks_ahead = |part: &Expr| matches!(part, Expr::Op(Op::Peek(_) | Op::RollsLeft(_), ..));
+        game.visit_expressions(&mut |expr| has_unknowns |= expr.contains(looks_ahead));
+    }
+    if has_choices && has_unknowns { Flow::of(game).mistakes } else { Vec::new() }
 }
 
 /// Why `search` cannot play this game without seeing what its seat cannot.
@@ -36,7 +41,7 @@ pub fn obstacle_to_search(game: &Game) -> Option<Problem> {
             let is_dealt =
                 |place: &&Place| !matches!(place, Place::Field(Table::Players, Column::ROLE | Column::CAMP, ..));
             let written = written_by(statement).into_iter().filter(is_dealt).filter_map(|place| game.variable(place));
-            changed = changed.or(written.into_iter().find(|variable| variable.is_secret));
+            changed = changed.or(written.into_iter().find(|variable| variable.is_secret && !game.is_pile(variable)));
         });
     }
     let without_redeal = changed.map(|variable| {

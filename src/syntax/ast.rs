@@ -41,6 +41,8 @@ pub struct Query {
     pub value: Option<Node>,
     /// The value is a further query, whose items are this one's.
     pub goes_on: bool,
+    /// The filter followed `while`, so the first item that fails it ends the list.
+    pub stops: bool,
 }
 
 impl Node {
@@ -51,7 +53,7 @@ impl Node {
             Kind::Binary(Operator::In, left, source) => {
                 let Kind::Name(text) = &left.kind else { return None };
                 let name = Name { text: text.clone(), span: left.span };
-                Some(Query { name, source: (**source).clone(), filter: None, value: None, goes_on: false })
+                Some(Query { name, source: (**source).clone(), filter: None, value: None, goes_on: false, stops: false })
             }
             _ => None,
         }

@@ -1,6 +1,6 @@
 //! Parses expressions.
 
-use super::ast::{Arithmetic, Comparison, Kind, Name, Node, Operator};
+use super::ast::{Arithmetic, Comparison, Kind, Name, Node, Operator, Query};
 use super::lexer::{Class, token_at};
 use super::parser::{Parsed, Parser};
 use crate::diagnostics::{Problem, Span};
@@ -42,11 +42,15 @@ fn operator(text: &str) -> Option<(Operator, Binding)> {
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Node> {
         let node = self.tighter_than(Binding::Loosest)?;
-        let has_clause = self.continues() && (self.sees("if") || self.sees("for") || self.sees(":"));
+        let has_clause = self.continues() && ["while", "if", "for", ":"].iter().any(|word| self.sees(word));
         let Some(mut query) = has_clause.then(|| node.as_query()).flatten() else {
             return Ok(node);
         };
-        if self.take("if") {
+        if self.take("while") {
+            let leading = Query { filter: Some(self.tighter_than(Binding::Loosest)?), stops: true, ..query.clone() };
+            query.source = self.node(node.span, Kind::Query(Box::new(leading)));
+        }
+        if self.continues() && self.take("if") {
             query.filter = Some(self.tighter_than(Binding::Loosest)?);
         }
         if self.take(":") {

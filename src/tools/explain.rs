@@ -216,11 +216,12 @@ fn board(engine: &Engine, written: &Written<'_>) -> Option<Board> {
         BoardShape::Track => "track",
         BoardShape::Ring => "ring",
         BoardShape::Graph => "graph",
+        BoardShape::Grid => "grid",
     };
     let opening = engine.opening().and_then(Result::ok);
     let squares_with = |m: &Machine, tile: usize| {
         let name =
-            |square| m.square_names(square).map_or_else(|| square.to_string(), |(name, _)| m.text(name).to_owned());
+            |square| m.square_name(square).unwrap_or_else(|| square.to_string());
         m.squares()
             .filter(|square| m.state.field(Table::Squares, *square, Column::TILE) == tile as Value)
             .map(name)
@@ -245,6 +246,7 @@ fn declarations(game: &Game, written: &Written<'_>) -> Vec<Entry> {
         ("player", game.columns(Table::Players)),
         ("square", game.columns(Table::Squares)),
         ("pair", game.columns(Table::Pairs)),
+        ("piece", game.columns(Table::Pieces)),
     ];
     let state = holders.into_iter().flat_map(|(holder, variables)| {
         // The name of a camp's state says whose it is already.
@@ -255,6 +257,8 @@ fn declarations(game: &Game, written: &Written<'_>) -> Vec<Entry> {
     let with_fields = file.enums.iter().filter(|(_, members)| members.as_table().is_some());
     with_fields
         .map(|(name, _)| (format!("enums.{name}"), name.span))
+        .chain(file.pieces.keys().map(|name| (format!("pieces.{name}"), name.span)))
+        .chain(file.packs.keys().map(|name| (format!("packs.{name}"), name.span)))
         .chain(dice)
         .chain(state)
         .chain(functions)

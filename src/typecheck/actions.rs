@@ -1,6 +1,6 @@
 //! Calls that stand as statements: events, and the built-in actions.
 
-use super::builtins::{ACTIONS, FUNCTIONS, forms};
+use super::builtins::{ACTIONS, FUNCTIONS};
 use super::checker::{Checked, Checker, Reported};
 use super::state::present;
 use crate::diagnostics::{Problem, Span};
@@ -19,13 +19,13 @@ impl Checker<'_> {
         let callee = self.callee(name, true);
         if let Some(event) = event
             .filter(|event| is_callable(event) && callee.is_none_or(|kind| kind == NameKind::Event))
-            .filter(|event| callee.is_some() || event.index() < EventId::RESERVED || forms(ACTIONS, action).is_none())
+            .filter(|event| callee.is_some() || event.index() < EventId::RESERVED || self.forms(ACTIONS, action).is_none())
         {
             return self
                 .event_arguments(event, name, arguments, span)
                 .map(|values| vec![Stmt::Raise(event, values, Written(whole))]);
         }
-        let Some(forms) = forms(ACTIONS, action).filter(|_| callee.is_none()) else {
+        let Some(forms) = self.forms(ACTIONS, action).filter(|_| callee.is_none()) else {
             return self.for_its_effect(name, arguments, span).map(|step| vec![step]);
         };
         self.require_form(name, forms, arguments.len(), span)?;
@@ -38,14 +38,15 @@ impl Checker<'_> {
         };
         Ok(vec![match action {
             "walk" => {
-                self.require_shape(name, false)?;
-                let (player, steps) = (self.expect(first, &Type::Player), self.expect(&arguments[1], &Type::Int));
+                self.require_a_way(name)?;
+                let (player, steps) = (self.mover(first), self.expect(&arguments[1], &Type::Int));
                 Stmt::Walk(player?, steps?, Written(whole))
             }
             "land" => {
                 self.require_board(name.span)?;
-                Stmt::Land(self.expect(first, &Type::Player)?, Written(whole))
+                Stmt::Land(self.mover(first)?, Written(whole))
             }
+            "deal" | "put" => return self.scoped(|checker| checker.move_cards(action, arguments, whole)),
             "eliminate" => Stmt::Eliminate(self.expect(first, &Type::Player)?, Written(whole)),
             "revive" => {
                 let player = present(self.expect(first, &Type::Player)?, Type::Player).written_at(whole);
@@ -120,7 +121,7 @@ impl Checker<'_> {
     /// A function as a step, as when a roll is thrown away.
     fn for_its_effect(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Stmt> {
         let text = name.text.as_str();
-        if self.callee(name, false).is_some() || forms(FUNCTIONS, text).is_some() {
+        if self.callee(name, false).is_some() || self.forms(FUNCTIONS, text).is_some() {
             let value = self.call(name, arguments, span, None)?.expr;
             if value.draws() {
                 return Ok(Stmt::Discard(value.written_at(span)));
@@ -132,7 +133,8 @@ impl Checker<'_> {
         }
         let events = self.candidates(&self.game.events[EventId::RESERVED..]).map(|event| event.name.as_str());
         let problem =
-            Problem::unknown(name.span, "action or event", text, events.chain(ACTIONS.iter().map(|(name, _)| *name)));
+            Problem::unknown(name.span, "action or event", text, events.chain(self.usable(ACTIONS.iter().map(|(name, _)| *name))));
+        let problem = self.or_what_it_needs(problem, text);
         self.fail(match text {
             "say" | "warn" | "print" | "fail" => problem.help(format!("write it without brackets: `{text} 'text'`")),
             _ if self.find_event(text).is_some() => {

@@ -7,6 +7,14 @@ use crate::limits;
 use crate::rulefile::{At, Data, model};
 use crate::syntax::words;
 
+pub fn shape_of(board: &model::Board) -> BoardShape {
+    match board.shape.as_deref() {
+        Some(shape) => *shape,
+        None if board.maps.is_empty() => BoardShape::Track,
+        None => BoardShape::Graph,
+    }
+}
+
 impl Checker<'_> {
     pub fn check_player_count(&mut self) {
         let declared = self
@@ -53,17 +61,17 @@ impl Checker<'_> {
             return;
         };
         let site = self.site("board", board.span);
-        let shape = board.shape.as_deref().copied().unwrap_or(if board.maps.is_empty() {
-            BoardShape::Track
-        } else {
-            BoardShape::Graph
-        });
+        let shape = shape_of(board);
         self.refuse_keys_of_other_shapes(board, shape);
         let first = board.numbered_from.as_ref().map_or(1, |first| {
             self.within(Expr::Const(first.value), 0, 1, "the first square's number", first.span)
                 .map_or(1, |_| first.value)
         });
-        let extent = self.formula(site, |checker| checker.extent(board, shape, site));
+        let grid = (shape == BoardShape::Grid).then(|| self.check_grid(board, site));
+        let extent = self.formula(site, |checker| match grid {
+            Some(grid) => Ok(checker.squares_of_grid(grid)),
+            None => checker.extent(board, shape, site),
+        });
         if let Some(count @ 1..) = self.game.formulas[extent].expr.constant().filter(|_| shape != BoardShape::Graph) {
             self.known_squares = Some((first, first + count - 1));
         }
@@ -73,7 +81,10 @@ impl Checker<'_> {
         let maps = self.check_maps(&board.maps);
         let past_end = board.past_end.as_deref().copied().unwrap_or_default();
         let names = board.names.as_ref().and_then(|names| self.square_names(names, first).ok()).unwrap_or_default();
-        let has_outside = board.start.as_ref().is_some_and(|start| words(&start.plain()).any(|word| word == "nowhere"));
+        let has_outside = match &board.start {
+            Some(start) => words(&start.plain()).any(|word| word == "nowhere"),
+            None => grid.is_some() || self.has_pieces() || self.has_routes(),
+        };
         let placed = Vec::new();
         self.game.board = Some(Board {
             site,
@@ -87,7 +98,24 @@ impl Checker<'_> {
             maps,
             names,
             has_outside,
+            grid,
+            routes: Vec::new(),
+            show: None,
         });
+        if let Some(routes) = board.routes.as_ref().filter(|_| shape != BoardShape::Graph) {
+            let routes = self.check_routes(routes).unwrap_or_default();
+            self.game.board.iter_mut().for_each(|board| board.routes.clone_from(&routes));
+        }
+    }
+
+    pub fn check_show(&mut self) {
+        let Some(show) = self.file.board.as_ref().and_then(|board| board.show.as_ref()) else { return };
+        let (site, slot) = (self.site("board.show", show.span), self.lasting_slot(show.span));
+        let template = self.file_template(site, |checker| {
+            checker.bind("square", Expr::slot(slot).typed(Type::Square));
+            checker.template(show)
+        });
+        self.game.board.iter_mut().for_each(|board| board.show = Some((slot, template)));
     }
 
     /// Whether a player can be off the board.
@@ -145,11 +173,16 @@ impl Checker<'_> {
     }
 
     fn refuse_keys_of_other_shapes(&mut self, board: &model::Board, shape: BoardShape) {
-        let is_graph = shape == BoardShape::Graph;
+        let (is_graph, is_grid) = (shape == BoardShape::Graph, shape == BoardShape::Grid);
         let misplaced = [
+            (board.rows.as_ref().map(|key| key.span), !is_grid, "only a grid has rows; add `shape = \"grid\"`"),
+            (board.columns.as_ref().map(|key| key.span), !is_grid, "only a grid has columns; add `shape = \"grid\"`"),
+            (board.squares.as_ref().map(|key| key.span), is_grid, "a grid has `rows` and `columns` in place of `squares`"),
+            (board.names.as_ref().map(|key| key.span), is_grid, "the squares of a grid are called as in `c4`"),
+            (board.routes.as_ref().map(|key| key.span), is_graph, "a graph has paths, and no routes"),
             (
                 board.past_end.as_ref().map(|key| key.span),
-                shape != BoardShape::Track,
+                shape != BoardShape::Track && board.routes.is_none(),
                 "only a track has an end to pass",
             ),
             (board.squares.as_ref().map(|key| key.span), is_graph, "a graph's squares are given in its maps"),
@@ -179,16 +212,21 @@ impl Checker<'_> {
         self.within(count, 1, limits::SQUARES, "the number of squares", squares.span)
     }
 
-    /// Codes need spaces between them only where they are longer than a letter.
-    fn layout(&mut self, layout: &At<String>) -> Checked<Vec<Value>> {
+    /// The tiles on each line that has any. Codes need spaces between them only where they are longer than a letter.
+    pub fn layout_lines(&mut self, layout: &At<String>) -> Checked<Vec<(Span, Vec<Value>)>> {
         let origin = crate::syntax::Origin::of_toml_string(&self.set.sources.text(layout.span), layout.span.start);
         let tiles = self.game.members(EnumId::TILE).to_vec();
         let find = |code: &str| {
             tiles.iter().position(|tile| tile.name == code || tile.codes.iter().any(|known| known == code))
         };
-        let (mut found, mut at) = (Vec::new(), 0);
+        let (mut lines, mut at) = (Vec::<(Span, Vec<Value>)>::new(), 0);
         for word in layout.split_whitespace() {
-            at += layout[at..].find(word).unwrap_or_default();
+            let gap = &layout[at..at + layout[at..].find(word).unwrap_or_default()];
+            at += gap.len();
+            if lines.is_empty() || gap.contains('\n') {
+                let line = layout[at..].lines().next().unwrap_or_default();
+                lines.push((origin.span(at, at + line.trim_end().len()), Vec::new()));
+            }
             let codes: Vec<&str> =
                 if find(word).is_some() { vec![word] } else { word.split_inclusive(|_| true).collect() };
             for code in codes {
@@ -197,10 +235,15 @@ impl Checker<'_> {
                         Problem::error(origin.span(at, at + code.len()), format!("no tile has the code `{code}`"));
                     return self.fail(problem.suggest(code, tiles.iter().map(|tile| tile.code())));
                 };
-                found.push(tile as Value);
+                lines.last_mut().into_iter().for_each(|(_, tiles)| tiles.push(tile as Value));
                 at += code.len();
             }
         }
+        Ok(lines)
+    }
+
+    fn layout(&mut self, layout: &At<String>) -> Checked<Vec<Value>> {
+        let found = Vec::from_iter(self.layout_lines(layout)?.into_iter().flat_map(|(_, tiles)| tiles));
         if let Some((first, last)) = self.known_squares.filter(|(first, last)| last - first + 1 != found.len() as Value)
         {
             let message =

@@ -20,7 +20,31 @@ pub const NAMES: &[&str] = &[
     "nobody",
     "nowhere",
     "none",
+    "directions",
+    "orthogonals",
+    "diagonals",
+    "axes",
+    "pieces",
+    "kinds",
 ];
+
+/// What a game may have in its box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Component {
+    Grid,
+    Pieces,
+    Cards,
+}
+
+/// A name that belongs to a component is built in only where the game has that.
+pub fn component_of(name: &str) -> Option<Component> {
+    match name {
+        "directions" | "orthogonals" | "diagonals" | "axes" | "at" | "row" | "column" | "ray" | "line" => Some(Component::Grid),
+        "pieces" | "kinds" => Some(Component::Pieces),
+        "deal" | "put" => Some(Component::Cards),
+        _ => None,
+    }
+}
 
 /// Each with the ways to call it. The number of values is checked against these.
 pub const FUNCTIONS: &[(&str, &[&str])] = &[
@@ -30,6 +54,7 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("count", &["list"]),
     ("any", &["list"]),
     ("all", &["list"]),
+    ("longest_run", &["list"]),
     ("sum", &["list"]),
     ("most", &["list"]),
     ("least", &["list"]),
@@ -51,6 +76,11 @@ pub const FUNCTIONS: &[(&str, &[&str])] = &[
     ("next", &["player", "player, among"]),
     ("previous", &["player", "player, among"]),
     ("ahead", &["square, steps"]),
+    ("at", &["column, row"]),
+    ("row", &["number"]),
+    ("column", &["number"]),
+    ("ray", &["square, direction"]),
+    ("line", &["square, direction"]),
     ("next_tile", &["square, tile"]),
     ("neighbours", &["square", "square, path"]),
     ("distance", &["from, to", "from, to, path"]),
@@ -77,6 +107,8 @@ pub const ACTIONS: &[(&str, &[&str])] = &[
     ("remove", &["list, item"]),
     ("clear", &["list"]),
     ("shuffle", &["list"]),
+    ("deal", &["from, to", "from, to, count"]),
+    ("put", &["card, to", "card, from, to"]),
 ];
 
 /// In the order of their ids, each with the values that it gives.
@@ -95,7 +127,10 @@ pub const EVENTS: [(&str, &[&str]); crate::ir::EventId::RESERVED] = [
 pub const PLAYER_FIELDS: &[&str] = &["seat", "alive", "square", "turns_to_miss", "extra_turns", "role", "camp"];
 pub const SQUARE_FIELDS: &[&str] = &["number", "tile", "name"];
 pub const MEMBER_FIELDS: &[&str] = &["name", "code", "title", "number"];
-pub const MOVE_FIELDS: &[&str] = &["from", "steps", "direction"];
+pub const PIECE_FIELDS: &[&str] = &["owner", "square", "kind", "progress"];
+/// Of squares or players, where the game has a grid, pieces or routes. State of the same name hides them.
+pub const COMPONENT_FIELDS: &[&str] = &["row", "column", "pieces", "progress"];
+pub const MOVE_FIELDS: &[&str] = &["from", "steps", "direction", "piece"];
 pub const TYPES: &[&str] = &["int", "bool", "text", "player", "square"];
 
 pub fn forms(table: &'static [(&str, &[&str])], name: &str) -> Option<&'static [&'static str]> {

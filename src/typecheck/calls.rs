@@ -16,14 +16,16 @@ impl Checker<'_> {
             Some(_) => return self.inline(name, arguments, span, hint),
             None => {}
         }
-        let Some(forms) = forms(FUNCTIONS, function) else {
+        let Some(forms) = self.forms(FUNCTIONS, function) else {
             return Err(self.not_a_function(name));
         };
         self.require_form(name, forms, arguments.len(), span)?;
         self.require_allowed(name)?;
         let (first, rest) = (&arguments[0], &arguments[1..]);
         match (function, rest) {
-            ("count" | "any" | "all", _) => self.tally(function, first),
+            ("count" | "any" | "all" | "longest_run", _) => self.tally(function, first),
+            ("at" | "row" | "column" | "ray" | "line", _) => self.on_the_grid(name, arguments),
+            ("neighbours", _) if self.is_grid() => self.neighbours_on_the_grid(first, rest.first()),
             ("sum" | "min" | "max" | "most" | "least" | "sorted", []) => self.measure(function, first),
             ("min", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Min), [first, second], Type::Int),
             ("max", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Max), [first, second], Type::Int),
@@ -43,7 +45,7 @@ impl Checker<'_> {
                 let player = present(self.expect(first, &Type::Player)?, Type::Player);
                 Ok(Expr::op(Op::Neighbour(if function == "next" { 1 } else { -1 }), [player]).typed(Type::Player))
             }
-            ("ahead" | "next_tile", [second]) => self.along_the_board(name, first, second),
+            ("ahead" | "next_tile", [second]) => self.along_the_board(name, arguments, second),
             ("neighbours" | "distance" | "toward", _) => self.on_the_map(name, arguments),
             ("take", _) => self.scoped(|checker| checker.take(first, rest.first())),
             _ => self.of_list(function, first, hint),
@@ -97,7 +99,7 @@ impl Checker<'_> {
         if self.broken.contains(text) {
             return Reported;
         }
-        if forms(ACTIONS, text).is_some() || self.find_event(text).is_some() {
+        if self.forms(ACTIONS, text).is_some() || self.find_event(text).is_some() {
             let problem = Problem::error(name.span, format!("`{text}` does something, and gives no value"));
             return self.report(problem.help("write it as a step of its own, in `do`"));
         }
@@ -109,12 +111,20 @@ impl Checker<'_> {
             return self.report(problem.help(format!("write it as `{{{text}({form})}}`")));
         }
         let own = self.candidates(self.file.functions.keys().chain(self.file.choices.keys())).map(|name| name.as_str());
-        let problem = Problem::unknown(name.span, "function", text, own.chain(FUNCTIONS.iter().map(|(name, _)| *name)));
+        let problem = Problem::unknown(name.span, "function", text, own.chain(self.usable(FUNCTIONS.iter().map(|(name, _)| *name))));
+        let problem = self.or_what_it_needs(problem, text);
         self.report(if matches!(text, "len" | "length" | "size") {
             problem.help("the length of a list is `count(list)`")
         } else {
             problem
         })
+    }
+
+    pub fn or_what_it_needs(&self, problem: Problem, name: &str) -> Problem {
+        match self.lacks_component_for(name) {
+            Some(needed) => problem.or_help(format!("it is built in where the game has {needed}")),
+            None => problem,
+        }
     }
 
     fn of_numbers<const N: usize>(&mut self, op: Op, nodes: [&Node; N], result: Type) -> Checked<Typed> {
@@ -189,22 +199,41 @@ impl Checker<'_> {
     /// Refuses a function that makes no sense on this shape of board.
     pub fn require_shape(&mut self, name: &Name, graph: bool) -> Checked<()> {
         self.require_board(name.span)?;
-        if self.game.board.as_ref().is_none_or(|board| (board.shape == BoardShape::Graph) == graph) {
+        let fits = |shape| if graph { shape == BoardShape::Graph } else { matches!(shape, BoardShape::Track | BoardShape::Ring) };
+        if self.game.board.as_ref().is_none_or(|board| fits(board.shape)) {
             return Ok(());
         }
         let (shape, help) = match graph {
+            true if self.is_grid() => ("a graph", "on a grid, compare the squares' `row` and `column`"),
+            false if self.is_grid() => ("a track or a ring", "on a grid, give the board `routes`, or assign a square such as `ahead(square, 'north')`"),
             true => ("a graph", "on a track or a ring, use `ahead(square, steps)` or the squares' numbers"),
             false => ("a track or a ring", "on a graph, move with `player.square = toward(player.square, goal)`"),
         };
         self.fail(Problem::error(name.span, format!("`{}` needs a board that is {shape}", name.text)).help(help))
     }
 
-    fn along_the_board(&mut self, name: &Name, from: &Node, second: &Node) -> Checked<Typed> {
+    fn along_the_board(&mut self, name: &Name, arguments: &[Node], second: &Node) -> Checked<Typed> {
+        let from = &arguments[0];
+        if name.text == "ahead" && (self.has_pieces() || self.has_routes()) {
+            let walker = self.expr(from, Some(&Type::Square))?;
+            if let Some(table) = self.walker(&walker.of) {
+                self.require_a_way(name)?;
+                return self.further(table, walker, second);
+            }
+        }
+        if name.text == "ahead" && self.is_grid() {
+            return self.on_the_grid(name, arguments);
+        }
         self.require_shape(name, false)?;
         let (op, of) =
             if name.text == "ahead" { (Op::Ahead, Type::Int) } else { (Op::NextTile, Type::Enum(EnumId::TILE)) };
         let from = present(self.expect(from, &Type::Square)?, Type::Square);
         Ok(Expr::op(op, [from, self.expect(second, &of)?]).typed(Type::Square))
+    }
+
+    /// Something to walk along.
+    pub fn require_a_way(&mut self, name: &Name) -> Checked<()> {
+        if self.has_routes() { Ok(()) } else { self.require_shape(name, false) }
     }
 
     fn on_the_map(&mut self, name: &Name, arguments: &[Node]) -> Checked<Typed> {

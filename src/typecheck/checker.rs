@@ -99,6 +99,12 @@ pub struct Checker<'a> {
     pub passed_over: HashSet<String>,
     /// The first and last square, if no input can change them.
     pub known_squares: Option<(Value, Value)>,
+    /// The type of a grid's directions.
+    pub direction: Option<ir::EnumId>,
+    /// By card: its own `copies`, until those are worked out.
+    pub copies_given: Vec<Option<crate::rulefile::At<crate::rulefile::Data>>>,
+    /// The name of state of which only the length is being read.
+    pub only_counted: Option<Span>,
 
     pub locals: Vec<Local>,
     pub allowed: Allowed,
@@ -164,6 +170,9 @@ impl<'a> Checker<'a> {
             broken: HashSet::new(),
             passed_over: HashSet::new(),
             known_squares: None,
+            direction: None,
+            copies_given: Vec::new(),
+            only_counted: None,
             locals: Vec::new(),
             allowed: Allowed::Reading,
             fold_params: true,

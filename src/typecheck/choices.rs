@@ -40,7 +40,8 @@ impl Checker<'_> {
         let ask = spec.ask.as_ref().map(|ask| self.template(ask)).transpose();
         let options = spec.options.as_ref().map(|options| {
             let node = self.parse_setting(options)?;
-            self.list(&node, None)
+            let (list, of) = self.list(&node, None)?;
+            Ok((self.as_options(list, &of, node.span), of))
         });
         let (options, of) = options.transpose()?.map_or((None, Type::Bool), |(list, of)| (Some(list), of));
         let label = spec.label.as_ref().map(|label| self.with_option(option, &of, |checker| checker.template(label)));
@@ -74,7 +75,7 @@ impl Checker<'_> {
             (Some(_), Some(prefer)) => {
                 checker.fail(Problem::error(prefer.span, "give `usual` or `prefer`, but not both"))
             }
-            (Some(usual), None) => checker.setting(usual, of).map(Some),
+            (Some(usual), None) => checker.setting(usual, of).map(|answer| Some(checker.as_option(answer, of, usual.span))),
             (None, Some(prefer)) => checker.with_option(option, of, |checker| checker.worth(prefer)).map(Some),
             (None, None) => Ok(None),
         })?;

@@ -93,6 +93,10 @@ impl Checker<'_> {
             ),
         };
         let slot = rule.pick.as_ref().map(|(slot, _)| *slot);
+        let items = match (items, pick) {
+            (Some(pieces), Some(of @ Type::Piece)) => Some(self.as_options(pieces, of, owned.name.span)),
+            (items, _) => items,
+        };
         let label = match &spec.label {
             Some(label) => self.seen_by_chooser(player, |checker| checker.template(label))?,
             None => {

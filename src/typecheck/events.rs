@@ -15,6 +15,10 @@ impl<'a> Checker<'a> {
             let typed = |name: &&str| ((*name).to_owned(), if *name == "player" { Type::Player } else { Type::Square });
             self.declare_event(name, Span::default(), values.iter().map(typed).collect(), false);
         }
+        if self.game.cards.is_some() {
+            let event = self.declare_event("out_of_cards", Span::default(), Vec::new(), false);
+            self.game.cards.iter_mut().for_each(|cards| cards.out_of_cards = event);
+        }
         let player = || vec![("player".to_owned(), Type::Player)];
         for (name, phase) in self.phases() {
             self.declare_event(

@@ -49,17 +49,40 @@ impl Checker<'_> {
             let problem = Problem::error(object.span, "`move` is known only on `enter` and `land`");
             return self.fail(problem.help("give what is needed of it to this event as a value, or keep it in state"));
         }
+        if name.text == "piece" && self.has_pieces() {
+            return Ok(Expr::slot(Slot::MOVE_PIECE).typed(Type::Piece));
+        }
         self.game.reads_move = true;
         Ok(match name.text.as_str() {
             "from" => Expr::slot(Slot::MOVE_FROM).typed(Type::Square),
             "steps" => Expr::slot(Slot::MOVE_STEPS).typed(Type::Int),
             "direction" => Expr::slot(Slot::MOVE_DIRECTION).typed(Type::Int),
-            other => return self.fail(Problem::unknown(name.span, "field of `move`", other, builtins::MOVE_FIELDS)),
+            other => {
+                let known = builtins::MOVE_FIELDS.iter().filter(|field| **field != "piece" || self.has_pieces());
+                return self.fail(Problem::unknown(name.span, "field of `move`", other, known));
+            }
         })
     }
 
     pub fn field_of(&mut self, Typed { expr, of }: Typed, name: &Name) -> Checked<Typed> {
+        let holders: &[Table] = if of == Type::Square { &[Table::Squares] } else { &[Table::Players, Table::Pairs] };
+        let is_free = builtins::COMPONENT_FIELDS.contains(&name.text.as_str())
+            && holders.iter().all(|table| self.find_variable(Some(*table), &name.text).is_none());
         match (&of, name.text.as_str()) {
+            (Type::Square, side @ ("row" | "column")) if is_free && self.is_grid() => {
+                Ok(Expr::op(if side == "row" { Op::RowOf } else { Op::ColumnOf }, [present(expr, of)]).typed(Type::Int))
+            }
+            (Type::Player | Type::Square, "pieces") if is_free && self.has_pieces() => {
+                let column = if of == Type::Player { Column::OWNER } else { Column::SQUARE };
+                Ok(self.pieces_with(column, present(expr, of), name.span))
+            }
+            (_, "progress") if let Some(table) = self.walker(&of).filter(|_| is_free || of == Type::Piece) => {
+                self.require_a_way(name)?;
+                let square = Name { text: "square".to_owned(), span: name.span };
+                self.column(table, expr.clone(), &square)?;
+                Ok(Expr::op(Op::Progress(table), [present(expr, of)]).typed(Type::Int))
+            }
+            (Type::Piece, _) => self.column(Table::Pieces, expr, name),
             (Type::Player, "seat") | (Type::Square, "number") => Ok(present(expr, of).typed(Type::Int)),
             (Type::Square, "name") => Ok(Expr::op(Op::SquareName, [expr]).typed(Type::Text)),
             (Type::Player, text) if self.find_variable(Some(Table::Pairs), text).is_some() => {
@@ -112,6 +135,7 @@ impl Checker<'_> {
                 ("hidden", "give the choice what its player can see of it, as a value")
             }
             _ if !variable.is_secret => return Ok(()),
+            _ if self.only_counted == Some(name.span) && self.game.is_pile(variable) => return Ok(()),
             Sight::Pick => (
                 "secret",
                 "keep what each player knows in pair state and read that, or give the rule `sees_all = true`",

@@ -194,7 +194,7 @@ impl Checker<'_> {
     fn shape(&mut self, path: &str, spec: &model::Field, hint: Option<&Type>) -> Checked<(Shape, Type)> {
         if spec.fields.is_empty() {
             let of = self.written_type(&spec.r#type)?.or(hint.cloned()).unwrap_or(Type::Int);
-            if matches!(of, Type::List(_) | Type::Record(_)) {
+            if matches!(of, Type::List(_) | Type::Record(_) | Type::Piece) {
                 let site = self.game.sites.iter().rfind(|site| site.name == path).ok_or(Reported)?;
                 let problem =
                     Problem::error(site.span, format!("one value of the input cannot be {}", self.describe(&of)));

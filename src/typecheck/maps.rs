@@ -103,7 +103,7 @@ impl Checker<'_> {
     /// A quoted square. On a map without it, it is `nowhere`.
     pub fn square_called(&mut self, name: &str, span: Span) -> Checked<Expr> {
         let Some(board) = self.file.board.as_ref().filter(|board| !board.maps.is_empty()) else {
-            return self.named_square(name, span);
+            return if self.is_grid() { self.square_of_grid(name, span) } else { self.named_square(name, span) };
         };
         let first = board.numbered_from.as_ref().map_or(1, |first| first.value.clamp(0, 1));
         let maps: Vec<Vec<At<String>>> =

@@ -1,6 +1,6 @@
 //! What a bare name refers to.
 
-use super::builtins::{self, ACTIONS, FUNCTIONS, STYLES};
+use super::builtins::{self, ACTIONS, Component, FUNCTIONS, STYLES};
 use super::checker::{Checked, Checker, Global, Reported, Typed};
 use crate::diagnostics::{Problem, Span, closest};
 use crate::ir::{EnumId, EventId, Expr, ListId, NONE, Op, Slot, Type, Value};
@@ -16,7 +16,31 @@ impl Checker<'_> {
         self.is_local(name)
             || self.globals.contains_key(name)
             || self.file.functions.contains_key(name)
-            || builtins::NAMES.contains(&name)
+            || self.file.packs.contains_key(name)
+            || self.is_built_in_name(name)
+    }
+
+    pub fn is_built_in_name(&self, name: &str) -> bool {
+        builtins::NAMES.contains(&name) && self.lacks_component_for(name).is_none()
+    }
+
+    /// If this built-in is of no use in the game: what the game would need for it.
+    pub fn lacks_component_for(&self, name: &str) -> Option<&'static str> {
+        match builtins::component_of(name)? {
+            Component::Grid => (!self.is_grid()).then_some("a board with `shape = \"grid\"`"),
+            Component::Pieces => (!self.has_pieces()).then_some("`[pieces]`"),
+            Component::Cards => self.file.packs.is_empty().then_some("`[packs]`"),
+        }
+    }
+
+    /// The ways to call a built-in that this game can use.
+    pub fn forms(&self, table: &'static [(&str, &[&str])], name: &str) -> Option<&'static [&'static str]> {
+        builtins::forms(table, name).filter(|_| self.lacks_component_for(name).is_none())
+    }
+
+    /// Those of a table that this game can use.
+    pub fn usable(&self, names: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
+        names.filter(|name| self.lacks_component_for(name).is_none()).collect()
     }
 
     /// Whether the name is a value or function that the file at `span` could know of.
@@ -42,14 +66,17 @@ impl Checker<'_> {
             .map(|kind| (self.set.declared_before(kind, text, name.span), kind))
             .max_by_key(|(file, _)| *file)?;
         let built_in = if is_step { [ACTIONS, FUNCTIONS] } else { [FUNCTIONS, STYLES] };
-        (file.is_some() || built_in.iter().all(|table| builtins::forms(table, text).is_none())).then_some(kind)
+        (file.is_some() || built_in.iter().all(|table| self.forms(table, text).is_none())).then_some(kind)
     }
 
     pub fn name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Checked<Typed> {
         if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
             return local.value.clone();
         }
-        let is_built_in = builtins::NAMES.contains(&name)
+        if let Some(pack) = self.pack_called(name) {
+            return Ok(pack);
+        }
+        let is_built_in = self.is_built_in_name(name)
             || (self.file.enums.contains_key(name) && self.set.declared_before(NameKind::Type, name, span).is_some());
         if is_built_in && name != "players" && !self.is_declared_for(name, span) {
             self.passed_over.extend(self.globals.contains_key(name).then(|| name.to_owned()));
@@ -108,7 +135,11 @@ impl Checker<'_> {
             let count = self.game.members(kind).len() as Value;
             return Ok(self.constant_list(0..count).typed(Type::Enum(kind).list()));
         }
+        if let Some(list) = self.directions_called(name).or_else(|| (name == "kinds").then(|| self.all_kinds())?) {
+            return Ok(list);
+        }
         let typed = match (name, hint) {
+            ("pieces", _) if self.has_pieces() => self.all_pieces().typed(Type::Piece.list()),
             ("round", _) => Expr::slot(Slot::ROUND).typed(Type::Int),
             ("turns", _) => Expr::slot(Slot::TURNS).typed(Type::Int),
             ("game_number", _) => Expr::slot(Slot::GAME_NUMBER).typed(Type::Int),
@@ -130,7 +161,7 @@ impl Checker<'_> {
             }
             ("nobody", _) => return Ok(Expr::Const(NONE).typed(Type::Player)),
             ("nowhere", _) => return Ok(Expr::Const(NONE).typed(Type::Square)),
-            ("none", Some(of @ (Type::Enum(_) | Type::Player | Type::Square))) => {
+            ("none", Some(of @ (Type::Enum(_) | Type::Player | Type::Square | Type::Piece))) => {
                 return Ok(Expr::Const(NONE).typed(of.clone()));
             }
             ("none", _) => {
@@ -167,7 +198,7 @@ impl Checker<'_> {
         let declared =
             self.globals.keys().map(String::as_str).chain(self.file.functions.keys().map(|name| name.as_str()));
         let known: Vec<&str> = self
-            .candidates(locals.chain(declared).chain(builtins::NAMES.iter().copied()).chain(["true", "false"]))
+            .candidates(locals.chain(declared).chain(self.file.packs.keys().map(|name| name.as_str())).chain(self.usable(builtins::NAMES.iter().copied())).chain(["true", "false"]))
             .collect();
         let meant = closest(name, &known).map(str::to_owned);
         let is_member = |kind: &crate::ir::Enum| kind.find(name).is_some();
@@ -180,6 +211,7 @@ impl Checker<'_> {
             _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
             _ if self.comes_later.contains(&name) => "a rule goes in this order: `for`, `when`, `pick`, `say`, `do`; each sees only the names of those before it".into(),
 _ if name == "move" && self.has_move => "it is read as `move.from`, `move.steps` or `move.direction`".into(),
+            _ if builtins::NAMES.contains(&name) && meant.is_none() => format!("it is built in where the game has {}", self.lacks_component_for(name).unwrap_or_default()),
             _ if name == "game" => "the game's state is read as `game.NAME`".into(),
             _ if self.file.dice.contains_key(name) => format!("to throw this die, write `roll({name})`"),
             _ => match self.how_to_write(name).or(meant) {

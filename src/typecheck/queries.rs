@@ -98,9 +98,27 @@ impl Checker<'_> {
         self.collect_values(parts.slot, source, parts.filter, value)
     }
 
+    /// Lists and records are counted first, and then taken by their positions.
+    fn leading(&mut self, parts: Parts, span: Span) -> Typed {
+        let (fold, item) = (Fold::Leading(self.result_list()), parts.item.clone());
+        if !item.is_compound() {
+            return Expr::query(fold, parts.slot, parts.source, parts.filter, Expr::TRUE).typed(item.list());
+        }
+        let found = self.with_value(parts.source, span, |checker, list| {
+            let leading = Expr::query(fold, parts.slot, checker.opened(list.clone(), &item), parts.filter, Expr::TRUE);
+            let positions = checker.positions(leading, &Type::Int);
+            checker.select(list, &item, positions)
+        });
+        found.typed(item.list())
+    }
+
     pub fn query_as_list(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
         self.scoped(|checker| {
             let item_hint = hint.and_then(Type::item);
+            if let Some(query) = node.as_query().filter(|query| query.stops) {
+                let parts = checker.parts_of(query, node.span, item_hint, false)?;
+                return Ok(checker.leading(parts, node.span));
+            }
             let Some(mut query) = node.as_query().filter(|query| query.goes_on) else {
                 let parts = checker.parts(node, item_hint, false)?;
                 return Ok(checker.list_of_parts(parts, node.span));
@@ -117,8 +135,11 @@ impl Checker<'_> {
         })
     }
 
-    /// `count`, `any` and `all`.
+    /// `count`, `any`, `all` and `longest_run`.
     pub fn tally(&mut self, function: &str, node: &Node) -> Checked<Typed> {
+        if let Kind::Field(_, name) = &node.kind {
+            self.only_counted = Some(name.span);
+        }
         self.scoped(|checker| {
             let mut parts = match node.as_query().filter(|query| query.goes_on) {
                 None => checker.parts(node, Some(&Type::Bool), false)?,
@@ -140,11 +161,16 @@ impl Checker<'_> {
                             "`if` chooses whom to ask, and `:` what to ask, as in `all(p in living: p.score > 0)`",
                         ));
                     }
+                    ("longest_run", None) if parts.filter == Expr::TRUE => {
+                        let problem = Problem::error(node.span, "`longest_run` needs a test after a `:`");
+                        return checker.fail(problem.help("write it as in `longest_run(n in 1..6: n in game.dice)`"));
+                    }
                     (_, test) => test.unwrap_or(Expr::TRUE),
                 };
             parts.filter = parts.filter.and(test);
             let is_positive = |count| Expr::op(Op::Compare(Comparison::Greater), [count, Expr::Const(0)]);
             Ok(match (function, parts.filter == Expr::TRUE) {
+                ("longest_run", _) => checker.fold(parts, Fold::LongestRun, Expr::TRUE).typed(Type::Int),
                 ("count", true) => checker.count_of(parts.source, &parts.item).typed(Type::Int),
                 ("count", false) => checker.fold(parts, Fold::Count, Expr::TRUE).typed(Type::Int),
                 ("any", true) => is_positive(Expr::op(Op::Length, [parts.source])).typed(Type::Bool),

@@ -213,7 +213,7 @@ impl<'a> Checker<'a> {
     pub fn own_copy(&mut self, list: Expr) -> Expr {
         match list {
             Expr::Query(_) | Expr::Op(Op::List(_) | Op::Range(_) | Op::TakeMany(_) | Op::Shuffled(_), ..) => list,
-            Expr::Op(Op::Reversed(_) | Op::Select(..) | Op::Subsets(..) | Op::Pack(..), ..) => list,
+            Expr::Op(Op::Squares(..) | Op::Reversed(_) | Op::Select(..) | Op::Subsets(..) | Op::Pack(..), ..) => list,
             _ => Expr::op(Op::Copy(self.result_list()), [list]),
         }
     }

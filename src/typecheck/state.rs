@@ -25,6 +25,7 @@ pub fn holder(table: Option<Table>) -> &'static str {
         Some(Table::Players) => "player",
         Some(Table::Squares) => "square",
         Some(Table::Pairs) => "pair",
+        Some(Table::Pieces) => "piece",
     }
 }
 
@@ -65,6 +66,7 @@ impl<'a> Checker<'a> {
             add(Some(Table::Players), Owner::Role(index as Value), &role.state, Some(&role.timers));
         }
         add(Some(Table::Pairs), Owner::Game, &file.state.pair, None);
+        add(Some(Table::Pieces), Owner::Game, &file.state.piece, None);
         all
     }
 
@@ -98,6 +100,10 @@ impl<'a> Checker<'a> {
             }
         }
         self.declare_camp_state();
+        for (name, _) in self.file.state.piece.iter().filter(|(_, state)| state.secret) {
+            let problem = Problem::error(name.span, "the state of a piece cannot be secret");
+            self.report(problem.help("keep what only its owner knows in that player's state"));
+        }
         self.game.is_hidden = self.file.game.hidden;
         self.file.game.secret.iter().for_each(|name| self.make_secret(name));
         if self.game.has_secrets() {
@@ -137,11 +143,12 @@ impl<'a> Checker<'a> {
             Some(Table::Players) => (builtins::PLAYER_FIELDS, None),
             Some(Table::Pairs) => (builtins::PLAYER_FIELDS, self.find_variable(Some(Table::Players), name)),
             Some(Table::Squares) => (builtins::SQUARE_FIELDS, None),
+            Some(Table::Pieces) => (builtins::PIECE_FIELDS, None),
             None => (&[][..], None),
         };
         let known = self.find_variable(table, name);
         if built_in.contains(&name.as_str()) || rival.is_some() || (known.is_some() && owner == Owner::Game) {
-            let help = if name.as_str() == "square" {
+            let help = if name.as_str() == "square" && table != Some(Table::Pieces) {
                 "where players start is `start`, under `[board]`"
             } else {
                 "choose another name"
@@ -187,6 +194,7 @@ impl<'a> Checker<'a> {
             match table {
                 None => {}
                 Some(Table::Squares) => checker.bind("square", row.typed(Type::Square)),
+                Some(Table::Pieces) => checker.bind("piece", row.typed(Type::Piece)),
                 Some(Table::Players | Table::Pairs) => checker.bind("player", row.typed(Type::Player)),
             }
             if table == Some(Table::Pairs) {
@@ -232,12 +240,16 @@ impl<'a> Checker<'a> {
         let extra = match table {
             Some(Table::Players) => builtins::PLAYER_FIELDS,
             Some(Table::Squares) => builtins::SQUARE_FIELDS,
+            Some(Table::Pieces) => builtins::PIECE_FIELDS,
             _ => &[],
         };
         let mistakes = self.mistakes_set_aside + self.problems.len();
         let own = crate::diagnostics::candidates(mistakes, &*self.variables(table));
         let mut known: Vec<String> = own.map(|variable| variable.name.clone()).collect();
         known.extend(extra.iter().map(|name| (*name).to_owned()));
+        let of_components = [("row", self.is_grid()), ("column", self.is_grid()), ("pieces", self.has_pieces())];
+        let fits = |(name, is_there): &(&str, bool)| *is_there && (table == Some(Table::Squares) || (*name == "pieces" && table == Some(Table::Players)));
+        known.extend(of_components.into_iter().filter(fits).map(|(name, _)| name.to_owned()));
         if table == Some(Table::Players) {
             known.extend(self.candidates(self.game.columns(Table::Pairs)).map(|variable| variable.name.clone()));
         }
@@ -256,7 +268,7 @@ impl<'a> Checker<'a> {
 
     /// How state of this name is read, if there is any.
     pub fn how_to_write(&mut self, name: &str) -> Option<String> {
-        let table = [None, Some(Table::Players), Some(Table::Squares)]
+        let table = [None, Some(Table::Players), Some(Table::Squares), Some(Table::Pieces)]
             .into_iter()
             .find(|table| self.find_variable(*table, name).is_some())?;
         Some(format!("{}.{name}", holder(table)))

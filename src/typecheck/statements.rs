@@ -138,6 +138,9 @@ impl Checker<'_> {
             Place::Field(Table::Players, Column::SQUARE, ..) => {
                 vec![Stmt::Set(place, self.as_players_square(value).written_at(span))]
             }
+            Place::Field(Table::Pieces, Column::OWNER | Column::KIND, ..) => {
+                vec![Stmt::Set(place, super::state::present(value, of).written_at(span))]
+            }
             Place::Field(Table::Players, Column::ROLE, row, written) => {
                 // A role brings its camp along.
                 let slot = self.lasting_slot(target.span);

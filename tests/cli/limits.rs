@@ -227,3 +227,27 @@ fn sets_that_subsets_tries() {
     searching(20).run("run game.toml").status(0);
     assert_has(&searching(30).run("run game.toml").refused(), "`subsets` tries must be from 0 to 10000000");
 }
+
+#[test]
+fn grids_routes_pieces_and_cards() {
+    assert_limit(1000, "from 1 to 1000", |rows| game(format!("board = {{ shape = 'grid', rows = {rows}, columns = 2 }}")));
+    assert_limit(1000, "from 1 to 1000", |columns| {
+        game("input.fields.n = {}\nboard = { shape = 'grid', rows = 2, columns = 'n' }").stdin(columns.to_string())
+    });
+    assert_limit(4, "limit of 1000000", |routes| {
+        game(format!("board = {{ squares = 250000, routes = [{}] }}", many(routes, |_| "'1-3',".into())))
+    });
+    assert_limit(1000, "from 0 to 1000", |all| {
+        game(format!("board.squares = 5\npieces = {{ pawn.each = 600, king.each = {} }}", all - 600))
+    });
+    assert_limit(1000, "from 0 to 1000", |copies| game(format!("packs.pack.cards.ace = {copies}")));
+    assert_limit(500, "more than 500", |cards| {
+        let names = |count, letter: char| many(count, |n| format!("'{letter}{n}',"));
+        game(format!(
+            "enums = {{ a = [{}], b = [{}] }}\npacks.pack = {{ of = ['a', 'b'], cards = [{}] }}",
+            names(20, 'a'),
+            names(24, 'b'),
+            names(cards - 480, 'c')
+        ))
+    });
+}

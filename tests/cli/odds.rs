@@ -59,3 +59,34 @@ fn kalah() {
 fn nim() {
     assert_odds("nim --set heaps=[1,2]", &[0.5, 0.5], 0.0, Some(2.5));
 }
+
+#[test]
+fn tic_tac_toe() {
+    assert_odds("tic-tac-toe", &[737.0 / 1260.0, 363.0 / 1260.0], 160.0 / 1260.0, Some(3203.0 / 420.0));
+}
+
+#[test]
+fn connect_four() {
+    assert_odds("connect-four --set columns=4 --set rows=4", &[0.280788, 0.235903], 0.483309, Some(14.5885));
+    assert_odds("connect-four --set columns=5 --set rows=4", &[0.424053, 0.330114], 0.245833, Some(16.6676));
+    assert_odds("connect-four", &[0.5558, 0.4417], 0.0025, Some(21.31));
+}
+
+#[test]
+fn reversi() {
+    assert_odds("reversi --set size=4", &[0.352050, 0.551318], 0.096632, Some(11.78));
+    assert_odds("reversi", &[0.4531, 0.5052], 0.0417, Some(59.97));
+}
+
+#[test]
+fn ur() {
+    assert_odds("ur --set pieces_each=2", &[0.524257], 0.0, Some(37.204));
+    assert_odds("ur --set pieces_each=3", &[0.520133], 0.0, Some(58.870));
+}
+
+#[test]
+fn kuhn_poker() {
+    let report = folder().run("simulate kuhn-poker --games 20000 --json").status(0).json();
+    // No game pays more than 2, so this is at least four standard errors.
+    assert!((report["seats"][0]["payoff"].as_f64().unwrap() - 0.125).abs() < 0.057, "{}", report["seats"]);
+}

@@ -1,6 +1,7 @@
 //! Works out what is known before play: constants, ranges, tests that always come out one way, values that are at hand
 //! already, and state that never changes, which becomes a table.
 
+mod derived;
 mod exits;
 mod state;
 
@@ -21,6 +22,15 @@ const MOST_ENTRIES: usize = 1 << 10;
 
 /// The function must be in SSA form, and tidy. So is the result.
 pub fn simplify(function: &mut Function, assumptions: &mut Assumptions<'_>) {
+    rewrite(function, assumptions, false);
+}
+
+/// Also turns long arithmetic into tables. That hides it from the other passes, so it comes after them.
+pub fn simplify_with_tables(function: &mut Function, assumptions: &mut Assumptions<'_>) {
+    rewrite(function, assumptions, true);
+}
+
+fn rewrite(function: &mut Function, assumptions: &mut Assumptions<'_>, makes_tables: bool) {
     let mut is_loop_head = vec![false; function.blocks.len()];
     for from in function.block_ids() {
         function.blocks[from].exit.edges().iter().for_each(|edge| is_loop_head[edge.to] |= edge.to <= from);
@@ -33,6 +43,7 @@ pub fn simplify(function: &mut Function, assumptions: &mut Assumptions<'_>) {
         kept: Vec::new(),
         location: LocationId::CALLER,
         block: Function::ENTRY,
+        makes_tables,
     };
     simplifier.arrivals[Function::ENTRY] = Some(Arrival::default());
     for id in function.block_ids() {
@@ -60,6 +71,7 @@ struct Known {
     operand: Operand,
     range: Range,
     origin: Origin,
+    derived: Option<derived::Derived>,
 }
 
 #[derive(Clone)]
@@ -74,7 +86,7 @@ enum Origin {
 
 impl Known {
     fn unknown(register: Register) -> Self {
-        Self { operand: register.into(), range: Range::ALL, origin: Origin::Other }
+        Self { operand: register.into(), range: Range::ALL, origin: Origin::Other, derived: None }
     }
 }
 
@@ -95,6 +107,7 @@ struct Simplifier<'s, 'a> {
     kept: Vec<Instruction>,
     location: LocationId,
     block: BlockId,
+    makes_tables: bool,
 }
 
 impl Simplifier<'_, '_> {
@@ -226,7 +239,7 @@ impl Simplifier<'_, '_> {
         if is_one_more && self.range(condition).is_within(Range::new(0, 1)) {
             return self.pure(Pure::Add, otherwise, condition);
         }
-        self.keep(Op::Select, &[condition, then, otherwise], self.range(then).union(self.range(otherwise)))
+        self.keep_arithmetic(None, Op::Select, &[condition, then, otherwise], self.range(then).union(self.range(otherwise)))
     }
 
     fn negated(&mut self, truth: Operand) -> Option<Operand> {
@@ -262,7 +275,7 @@ impl Simplifier<'_, '_> {
             (Pure::Test(test), ..) if a == b => return Value::from(test.holds(0, 0)).into(),
             _ => {}
         }
-        let result = self.keep_once(Key::Pure(pure, a, b), Op::Pure(pure), &[a, b], range);
+        let result = self.keep_arithmetic(Some(Key::Pure(pure, a, b)), Op::Pure(pure), &[a, b], range);
         match (pure, b, result.register()) {
             (Pure::Test(test), _, Some(result)) => self.known[result].origin = Origin::Test(test, a, b),
             (Pure::Add, Constant(1), Some(result)) => self.known[result].origin = Origin::Successor(a),
@@ -290,6 +303,7 @@ impl Simplifier<'_, '_> {
         let result = self.keep_once(key, Op::Lookup(table.clone(), bounds), &[index], range);
         if let (Some(result), Bounds::Proved) = (result.register(), bounds) {
             self.known[result].origin = Origin::Table(table.clone());
+            self.derive_entry(result, table, index);
         }
         result
     }

@@ -16,6 +16,8 @@ pub enum Shape {
     Ring,
     /// Named squares, joined by paths.
     Graph,
+    /// Rows and columns.
+    Grid,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -38,6 +40,14 @@ table! {
         shape: Option<At<Shape>>,
         /// How many squares a track or ring has.
         squares: Formula,
+        /// How many rows a grid has.
+        rows: Formula,
+        /// How many columns a grid has.
+        columns: Formula,
+        /// The squares that each seat walks along, such as "1-12 20" or "a1-d1 d2". One route serves all.
+        routes: Option<At<Data>>,
+        /// A template for what each `square` shows when the board is drawn.
+        show: Text,
         /// The number of the first square: 0, or 1, which is the default.
         numbered_from: Option<At<i64>>,
         /// What a walk does that would pass the end of a track. The default is `stop`.

@@ -5,6 +5,7 @@
 
 mod board;
 mod choices;
+mod components;
 mod formats;
 mod measures;
 mod rules;
@@ -12,6 +13,7 @@ mod scenario;
 
 pub use board::{Board, Die, Map, PastEnd, Shape};
 pub use choices::{Choice, Position, Strategy};
+pub use components::{Pack, Piece};
 pub use formats::{Bounds, Field, Games, Input, Line, Output};
 pub use measures::Measure;
 pub use rules::{Camp, Ending, Event, Function, Phase, Role, Rule, Tile};
@@ -72,6 +74,10 @@ table! {
         enums: Named<At<Data>>,
         /// The squares.
         board: Option<At<Board>>,
+        /// The kinds of piece that players have.
+        pieces: Named<Piece>,
+        /// Packs of cards.
+        packs: Named<Pack>,
         /// Dice and decks.
         dice: Named<Die>,
         /// What the game remembers.
@@ -186,6 +192,8 @@ table! {
         pair: Named<Variable>,
         /// One value for each camp, read as `player.camp.NAME`.
         camp: Named<Variable>,
+        /// One value for each piece, read as `piece.NAME`.
+        piece: Named<Variable>,
     }
 }
 

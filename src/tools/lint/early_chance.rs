@@ -116,7 +116,7 @@ fn phases_up_to(game: &Game, after: EventId) -> Vec<&Phase> {
 /// Each `at`, the starting values that the input leaves open, and who acts in the phases.
 fn early_formulas(game: &Game, given: &Given, phases: &[&Phase]) -> Vec<FormulaId> {
     let globals = game.globals.iter().enumerate().filter(|(index, _)| !given.slots.contains(&Slot::global(*index)));
-    let columns = [Table::Players, Table::Squares, Table::Pairs].into_iter().flat_map(|table| {
+    let columns = Table::ALL.into_iter().flat_map(|table| {
         let columns = game.columns(table).iter().enumerate();
         columns.filter(move |(index, _)| !given.columns.contains(&(table, (*index).into())))
     });

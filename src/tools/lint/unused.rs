@@ -36,6 +36,7 @@ fn is_answered(game: &Game, event: EventId) -> bool {
 pub fn events(game: &Game) -> Vec<Problem> {
     let mut raised = vec![EventId::SETUP, EventId::ROUND_START, EventId::ROUND_END, EventId::END, EventId::OUT_OF_DICE];
     raised.extend(game.phases.iter().map(|phase| phase.event).chain(game.timers.iter().map(|timer| timer.event)));
+    raised.extend(game.cards.iter().map(|cards| cards.out_of_cards));
     let mut costs_a_turn = game.input.is_some();
     for rule in &game.rules {
         visit_all(&rule.body, &mut |statement| {
