@@ -1,4 +1,4 @@
-//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp|solve]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp|search|solve]`. docs/performance.md has the figures.
 
 mod by_hand;
 mod editing;
@@ -16,7 +16,7 @@ fn main() {
     if let [WEIGH, command @ ..] = arguments.as_slice() {
         return measure::weigh(command);
     }
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("games", against_hand_written),
         ("threads", threads_and_memory),
         ("measures", cost_of_measures),
@@ -24,6 +24,7 @@ fn main() {
         ("eggy", eggy),
         ("check", check),
         ("lsp", editing::latency),
+        ("search", playouts_of_a_search),
         ("solve", solving::against_a_plain_solver),
     ];
     parts.iter().filter(|(name, _)| arguments.is_empty() || arguments.contains(name)).for_each(|(_, part)| part());
@@ -94,6 +95,26 @@ fn cost_of_measures() {
         race([&mut || without = simulate("estates", 400_000, "1"), &mut || with = simulate(&file, 400_000, "1")]);
     assert_eq!(without, with, "measures must not change the games");
     println!("simulate estates with three measures\n  {:.2} times as long as without", measured / plain);
+}
+
+/// Only the first move is searched, because playouts from the empty frame are the longest.
+fn playouts_of_a_search() {
+    const PLAYOUTS: u64 = 100_000;
+    let agent = format!("search:{PLAYOUTS}");
+    let mut wins = 0;
+    let [searched, by_hand] = race([
+        &mut || {
+            // The person in seat 2 has no answers, so play stops after the search.
+            houserules(&["play", "connect-four", "--seat", "2", "--seed", "0", "--agent", &agent]);
+        },
+        &mut || wins = by_hand::connect_four::playouts(PLAYOUTS),
+    ]);
+    assert!((wins as f64 / PLAYOUTS as f64 - 0.5558).abs() < 0.005, "the baseline must play Connect Four");
+    let rate = PLAYOUTS as f64 / searched;
+    println!(
+        "search on connect-four\n  {rate:.0} playouts a second; each takes {:.1} times one by hand",
+        searched / by_hand
+    );
 }
 
 fn one_run() {

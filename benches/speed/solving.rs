@@ -26,7 +26,13 @@ const LINKS: [(usize, usize); 19] = [
     (98, 78),
 ];
 const BUMP: &str = "chutes-bump --set players=3";
-const GAMES: &[&str] = &["chutes", BUMP, "pig --agent best"];
+const GAMES: &[&str] = &[
+    "chutes",
+    BUMP,
+    "pig --agent best",
+    "ur --set pieces_each=2 --agent best",
+    "connect-four --set columns=5 --set rows=4 --agent best",
+];
 
 /// Seat 1's chance in `chutes-bump` for three. It lists the states, and sweeps them until no value changes by 1e-10.
 fn bump_by_hand() -> f64 {

@@ -85,7 +85,8 @@ impl View<'_> {
     }
 
     fn is_face_down(&self, part: &Part<'_>, pile: Value) -> bool {
-        self.executable.game().is_pile(part.variable) && self.machine.state.list(pile).iter().all(|card| *card == crate::ir::NONE)
+        self.executable.game().is_pile(part.variable)
+            && self.machine.state.list(pile).iter().all(|card| *card == crate::ir::NONE)
     }
 
     /// "cash 300, hand [2 5]"

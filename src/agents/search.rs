@@ -194,7 +194,8 @@ impl<'a> Search<'a> {
                 false => all_mixed(key, seen),
             };
             if part.is_a_pile_face_down(self.executable.game(), state) {
-                key = state.values[part.all(state)].iter().map(|pile| state.list(*pile).len() as Value).fold(key, mixed);
+                key =
+                    state.values[part.all(state)].iter().map(|pile| state.list(*pile).len() as Value).fold(key, mixed);
             }
         }
         key | 1

@@ -57,24 +57,24 @@ impl Part<'_> {
 
     /// Its size is no secret, unless a sealed answer may have changed it.
     pub fn is_a_pile_face_down(&self, game: &crate::ir::Game, state: &State) -> bool {
-        self.variable.is_secret && game.is_pile(self.variable) && !game.is_hidden && !(self.sealed.is_some() && state.is_sealed())
+        self.variable.is_secret
+            && game.is_pile(self.variable)
+            && !game.is_hidden
+            && !(self.sealed.is_some() && state.is_sealed())
     }
 
     /// The engine's own state tells nothing in a game that doesn't use it.
     pub fn is_unused(&self, program: &Program) -> bool {
         let game = &program.game;
         match self.place {
-            Place::Column(Table::Players, Column::SQUARE) => game.board.as_ref().is_none_or(|board| {
-                let is_walked = game.pieces.is_empty() && (board.grid.is_none() || !board.routes.is_empty());
-                !is_walked && game.columns(Table::Players)[Column::SQUARE].starts.is_empty() && !game.ever_assigns(Table::Players, Column::SQUARE)
-            }),
+            Place::Column(Table::Players, Column::SQUARE) => !game.players_stand_on_squares(),
             Place::Column(Table::Players, Column::ROLE) => {
                 game.deal.as_ref().is_none_or(|deal| deal.role_camps.is_empty())
             }
             Place::Column(Table::Players, Column::CAMP) => {
                 game.deal.as_ref().is_none_or(|deal| deal.camp_seats.is_empty())
             }
-            _ => false,
+            _ => self.variable.is_bookkeeping(),
         }
     }
 }

@@ -60,6 +60,11 @@ impl<'a> View<'a> {
         Self { executable, player: 0, machine, sees_all: true }
     }
 
+    pub fn own_name(&mut self) -> String {
+        let name = self.executable.show(&mut self.machine, self.player, &crate::ir::Type::Player);
+        name.unwrap_or_else(|_| format!("Player {}", self.player))
+    }
+
     pub fn question(&mut self, question: &Question) -> Fallible<String> {
         let wording = self.executable.program.wordings[question.choice];
         self.executable.render_function(&mut self.machine, wording.ask, &question.values)
@@ -126,13 +131,11 @@ impl<'a> View<'a> {
         let is_here =
             |part: &&Part<'_>| table == if let Place::Column(table, _) = part.place { Some(table) } else { None };
         let seen = |part: &'p Part<'a>| {
-            let address = state
-                .address(part.place, row)
-                .filter(|address| {
-                    self.sees_all
-                        || part.open(state, self.player).contains(address)
-                        || part.is_a_pile_face_down(self.executable.game(), state)
-                })?;
+            let address = state.address(part.place, row).filter(|address| {
+                self.sees_all
+                    || part.open(state, self.player).contains(address)
+                    || part.is_a_pile_face_down(self.executable.game(), state)
+            })?;
             Some((part, state.values[address]))
         };
         parts.iter().filter(is_here).filter_map(seen).collect()

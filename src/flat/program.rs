@@ -133,6 +133,8 @@ pub struct Program {
     pub templates: Vec<FunctionId>,
     /// Takes the player.
     pub player_name: Option<FunctionId>,
+    /// The board's `show`.
+    pub square_text: Option<FunctionId>,
     pub scenarios: Vec<Scenario>,
 }
 

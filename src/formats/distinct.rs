@@ -1,6 +1,6 @@
 //! `distinct`: what the items of a list may not share.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use smallvec::SmallVec;
 
@@ -11,22 +11,28 @@ use crate::runtime::{Executable, Fallible, Machine};
 /// A value with its lists and records written out, so that equal ones have equal keys.
 type Key = SmallVec<[Value; 2]>;
 
-/// The keys of a list's items so far.
+/// The keys of a list's items so far, and how often each has come.
 #[derive(Default)]
-pub struct Seen(HashSet<Key>);
+pub struct Seen(HashMap<Key, Value>);
 
 impl Seen {
-    /// What the item that was just read shares with an earlier one. If that is nothing, its keys are noted.
+    /// What the item that was just read has once too often, in words. If that is nothing, its keys are noted.
     pub fn repeated(&mut self, m: &mut Machine, executable: &Executable, field: &Field) -> Fallible<Option<String>> {
         match &field.distinct {
             None => Ok(None),
             Some(Distinct::Each(values, of)) => {
-                let (values, mut own) = (executable.work_out(m, *values)?, HashSet::new());
+                let (values, mut own) = (executable.work_out(m, *values)?, HashMap::new());
                 for value in m.state.list(values).to_vec() {
                     let key = key_of(m, value, of);
                     m.spend(key.len() as Value / 8)?;
-                    if self.0.contains(&key) || !own.insert(key) {
-                        return spell_key(m, executable, field, value, of).map(Some);
+                    let before = self.0.get(&key).copied().unwrap_or(0);
+                    let times = own.entry(key).or_insert(before);
+                    *times += 1;
+                    // A pack may have several of a card.
+                    let cards = m.game.cards.as_ref().filter(|cards| *of == Type::Enum(cards.of));
+                    let most = cards.and_then(|cards| cards.copies.get(value as usize).copied()).unwrap_or(1);
+                    if *times > most {
+                        return spell_key(m, executable, field, value, of).map(|key| Some(too_often(&key, most)));
                     }
                 }
                 self.0.extend(own);
@@ -39,10 +45,15 @@ impl Seen {
                     key.extend(key_of(m, value, of));
                 }
                 m.spend(key.len() as Value / 8)?;
-                (!self.0.insert(key)).then(|| executable.render(m, *shown)).transpose()
+                self.0.insert(key, 1).map(|_| Ok(too_often(&executable.render(m, *shown)?, 1))).transpose()
             }
         }
     }
+}
+
+fn too_often(key: &str, most: Value) -> String {
+    let how = if most == 1 { "a second time" } else { "more often than its pack does" };
+    format!("`{}` {how}", crate::diagnostics::shorten(key))
 }
 
 fn key_of(m: &Machine, value: Value, of: &Type) -> Key {

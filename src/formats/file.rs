@@ -54,7 +54,17 @@ pub(super) type Read<T> = Result<T, Refusal>;
 impl<'a, F: Feed> Walk<'a, F> {
     pub fn new(m: &'a mut Machine, executable: &'a Executable, feed: &'a mut F) -> Self {
         let (path, names) = Default::default();
-        Self { m, executable, feed, gap: Gap::StartOfFile, path, game: None, names, outline: None, is_only_reading: false }
+        Self {
+            m,
+            executable,
+            feed,
+            gap: Gap::StartOfFile,
+            path,
+            game: None,
+            names,
+            outline: None,
+            is_only_reading: false,
+        }
     }
 
     pub fn run(&mut self, on_game: &mut OnGame<'_>) -> Result<(), Diagnostic> {

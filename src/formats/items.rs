@@ -9,7 +9,6 @@ use super::file::{Read, Walk};
 use super::names::Names;
 use super::outline::{Datum, Outline};
 use super::refusal::Refusal;
-use crate::diagnostics::shorten;
 use crate::ir::{Called, Field, Gap, Shape, Value};
 
 impl<'a, F: Feed> Walk<'a, F> {
@@ -34,7 +33,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         self.check(field.require, start)?;
         self.check(field.strict_require.filter(|_| self.feed.is_strict()), start)?;
         if let Some(again) = seen.repeated(self.m, self.executable, field)? {
-            let message = format!("{} has `{}` a second time", self.subject(), shorten(&again));
+            let message = format!("{} has {again}", self.subject());
             return Err(Refusal::Because(start..self.feed.position(), message));
         }
         Ok(value)

@@ -17,7 +17,7 @@ impl Scanner<'_> {
     pub fn value(&self, m: &mut Machine, at: usize, wanted: &Wanted<'_>) -> Result<(Value, usize), Refusal> {
         let found = match &wanted.domain.names {
             Some(names) => self.name(m, at, wanted, names)?,
-            None if wanted.domain.is_on_a_grid => self.square_of_grid(m, at, wanted),
+            None if wanted.domain.is_on_a_grid => self.square_of_grid(m, at, wanted)?,
             None => match wanted.domain.named(m) {
                 Some(values) => self.code(m, at, wanted, &values),
                 None => self.plain_value(m, at, wanted),
@@ -51,10 +51,18 @@ impl Scanner<'_> {
         Ok(values.first().map(|value| (*value, written.len())))
     }
 
-    fn square_of_grid(&self, m: &Machine, at: usize, wanted: &Wanted<'_>) -> Option<(Value, usize)> {
-        let (column, row, length) = grid_place(&self.text[at..])?;
-        let is_exact = !self.strict || self.text[at..at + length] == grid_name(column, row);
-        Some((m.square_in_grid(column, row)?, length)).filter(|_| is_exact && self.may_end(at + length, wanted))
+    fn square_of_grid(&self, m: &Machine, at: usize, wanted: &Wanted<'_>) -> Result<Option<(Value, usize)>, Refusal> {
+        let place = grid_place(&self.text[at..]).filter(|(.., length)| self.may_end(at + length, wanted));
+        let Some((column, row, length)) = place else { return Ok(None) };
+        let (square, written, name) =
+            (m.square_in_grid(column, row), &self.text[at..at + length], grid_name(column, row));
+        if self.strict && square.is_some() && written != name {
+            return Err(Refusal::Because(
+                at..at + length,
+                format!("the square `{written}` must be written as `{name}`"),
+            ));
+        }
+        Ok(square.map(|square| (square, length)))
     }
 
     /// A number, or text that is not from a list.
@@ -78,7 +86,9 @@ impl Scanner<'_> {
         let mut best = None;
         for value in values {
             for spelling in spellings(m, &wanted.domain.of, *value).iter().rev() {
-                let Some(length) = self.matched(at, spelling).filter(|length| self.may_end(at + length, wanted)) else { continue };
+                let Some(length) = self.matched(at, spelling).filter(|length| self.may_end(at + length, wanted)) else {
+                    continue;
+                };
                 let merit = (length, wanted.domain.allows(m, *value), self.text[at..].starts_with(spelling));
                 best = best.filter(|(best, _)| *best >= merit).or(Some((merit, *value)));
             }

@@ -5,8 +5,15 @@ use std::fmt::Write;
 
 /// Without choices and `has_later_forms`, it keeps to the language of the first release.
 pub fn random_rules(decisions: &[u8], has_choices: bool, has_later_forms: bool) -> String {
-    let mut writer =
-        Writer { decisions, is_graph: false, is_grid: false, has_choices, has_later_forms, scope: Scope::default(), names: 0 };
+    let mut writer = Writer {
+        decisions,
+        is_graph: false,
+        is_grid: false,
+        has_choices,
+        has_later_forms,
+        scope: Scope::default(),
+        names: 0,
+    };
     let choices = if has_choices { writer.choices() } else { String::new() };
     let later = if has_later_forms { writer.later_declarations() } else { String::new() };
     writer.game() + &choices + &later
@@ -178,7 +185,9 @@ impl Writer<'_> {
             'm' if self.scope.may_change && self.has_choices && self.below(3) == 0 => self.fill("which(%p)", depth),
             'm' => self.fill_one_of(MEN, depth),
             's' if is_later && !self.is_graph => self.fill("ahead(%m, %n %% 5)", depth),
-            'w' if self.has_later_forms && !self.is_graph && self.below(2) == 0 => self.fill("walk(%m, %n %% 9 - 1)", depth),
+            'w' if self.has_later_forms && !self.is_graph && self.below(2) == 0 => {
+                self.fill("walk(%m, %n %% 9 - 1)", depth)
+            }
             'b' if is_later => self.fill_one_of(LATER_CONDITIONS, depth),
             'l' if is_later => self.fill_one_of(LATER_LISTS, depth),
             'L' => self.fill_one_of(if is_leaf { &NESTED_LISTS[..2] } else { NESTED_LISTS }, depth),
@@ -425,15 +434,17 @@ impl Writer<'_> {
         let asks = if self.has_choices { ", ask = 'What?', pass = 'nothing'" } else { "" };
         self.is_graph = self.below(6) == 5;
         let later = |text| if self.has_later_forms { text } else { "" };
-        let state =
-            later(", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }], stock = 'shuffled(deck)'");
+        let state = later(
+            ", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }], stock = 'shuffled(deck)'",
+        );
         let of_players = later(", cards = 'deck[1..2]'");
         let event = later(", hand_over = 'player, items: list of int'");
         let others = later(
             "state.piece.age = 0\nstate.camp.fame = 2\ndice.face = { type = 'grade', faces = { low = 2, high = 1 } }\n\
              dice.fixed = { sides = 4, script = [1, 4, 2], repeat = true }\n",
         );
-        let start = if self.has_later_forms && self.below(8) == 7 { ", start = 'nowhere'" } else { later(", start = 2") };
+        let start =
+            if self.has_later_forms && self.below(8) == 7 { ", start = 'nowhere'" } else { later(", start = 2") };
         self.is_grid = self.has_later_forms && !self.is_graph && self.below(4) == 3;
         let board = match self.is_graph {
             false if self.is_grid => format!(

@@ -1,6 +1,6 @@
 //! Pieces and cards.
 
-use super::{EnumId, EventId, FormulaId, Game, SiteId, Table, Type, Value, Variable};
+use super::{Column, EnumId, EventId, FormulaId, Game, SiteId, Table, Type, Value, Variable};
 
 /// Both formulas are about the player in the first of the game's `row_slots`.
 #[derive(Clone, Copy, Debug)]
@@ -22,9 +22,19 @@ pub struct Cards {
 }
 
 impl Game {
-    /// A list of cards. Everyone can see how many it has, and their backs.
+    /// Not where only pieces move, or only squares are marked.
+    pub fn players_stand_on_squares(&self) -> bool {
+        self.board.as_ref().is_some_and(|board| {
+            (self.pieces.is_empty() && (board.grid.is_none() || !board.routes.is_empty()))
+                || !self.columns(Table::Players)[Column::SQUARE].starts.is_empty()
+                || self.ever_assigns(Table::Players, Column::SQUARE)
+        })
+    }
+
+    /// A list of cards. Everyone can see how many it has, and their backs. Pair state only notes cards, and holds none.
     pub fn is_pile(&self, variable: &Variable) -> bool {
         self.cards.as_ref().is_some_and(|cards| variable.of.item() == Some(&Type::Enum(cards.of)))
+            && !self.columns(Table::Pairs).iter().any(|note| note.span == variable.span)
     }
 
     /// Whether two pieces with the same state can stand for each other. They cannot if any state could name one of them,

@@ -283,7 +283,11 @@ impl Expr {
         match self {
             Self::Op(op, ..) => op.own_list(),
             Self::Query(query) => match query.fold {
-                Fold::Collect(list) | Fold::Leading(list) | Fold::Most(list) | Fold::Least(list) | Fold::Sorted(list) => Some(list),
+                Fold::Collect(list)
+                | Fold::Leading(list)
+                | Fold::Most(list)
+                | Fold::Least(list)
+                | Fold::Sorted(list) => Some(list),
                 _ => None,
             },
             _ => None,

@@ -120,6 +120,13 @@ pub struct Variable {
     pub starts: Vec<(Owner, FormulaId)>,
 }
 
+impl Variable {
+    /// The engine keeps it for an entry of the rule file, whose path is its name. No expression can read it.
+    pub fn is_bookkeeping(&self) -> bool {
+        self.name.starts_with("endings.")
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Timer {
     pub event: EventId,

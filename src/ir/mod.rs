@@ -22,13 +22,13 @@ mod types;
 pub use board::{Board, Die, Faces, Map};
 pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
 pub use components::{Cards, PieceKind};
-pub use grid::{DIRECTIONS, Grid, Stretch, grid_name, grid_place};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
     Variable, is_declared_as,
 };
+pub use grid::{DIRECTIONS, Grid, Stretch, column_name, grid_name, grid_place};
 pub use ids::*;
 pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
 pub use measures::{Grouping, Measure, Watched};

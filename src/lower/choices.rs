@@ -264,7 +264,10 @@ impl Builder<'_, '_> {
             }),
             // Where a square is only a number, that is what a person would type.
             (None, Type::Square)
-                if b.game.board.as_ref().is_some_and(|board| board.maps.is_empty() && board.names.is_empty() && board.grid.is_none()) =>
+                if b.game
+                    .board
+                    .as_ref()
+                    .is_some_and(|board| board.maps.is_empty() && board.names.is_empty() && board.grid.is_none()) =>
             {
                 b.routine(Routine::WriteValue(Type::Int, Default::default()), &[option])
             }
@@ -275,7 +278,10 @@ impl Builder<'_, '_> {
                     b.routine(Routine::WriteText(format!("{separator}{} ", name.replace('_', " "))), &[]);
                     let own = b.new_list();
                     let field = b.read_nested(&ir::Op::RecordField(index), &[option], own, &called.of);
-                    b.routine(Routine::WriteValue(of.clone(), Default::default()), &[field]);
+                    match of {
+                        Type::Piece => b.word_piece(field),
+                        _ => b.routine(Routine::WriteValue(of.clone(), Default::default()), &[field]),
+                    }
                 }
             }
             (None, of) => b.routine(Routine::WriteValue(of.clone(), Default::default()), &[option]),

@@ -54,7 +54,11 @@ impl<'g> Builder<'_, 'g> {
         let index = self.subtract(mover.player, 1);
         let route = self.pure(Pure::Modulo, index, routes.len() as Value);
         let lengths = Constants::new(routes.iter().map(|route| route.len() as Value), 1);
-        Course { first: constant(1), last: self.compute(Op::Lookup(lengths, Bounds::Checked), &[route]), route: Some(route) }
+        Course {
+            first: constant(1),
+            last: self.compute(Op::Lookup(lengths, Bounds::Checked), &[route]),
+            route: Some(route),
+        }
     }
 
     /// One who is off the board is just before the first.
@@ -67,7 +71,9 @@ impl<'g> Builder<'_, 'g> {
         let places = self.lowering.places_on_routes.get_or_insert_with(|| {
             let mut places = vec![NONE; routes.len() * width as usize];
             for (route, places) in routes.iter().zip(places.chunks_mut(width as usize)) {
-                (0..).zip([&NONE].into_iter().chain(route)).for_each(|(place, square)| places[(square + 1) as usize] = place);
+                (0..)
+                    .zip([&NONE].into_iter().chain(route))
+                    .for_each(|(place, square)| places[(square + 1) as usize] = place);
             }
             Constants::new(places, NONE)
         });

@@ -47,9 +47,11 @@ impl Builder<'_, '_> {
     }
 
     fn step_in(&mut self, direction: Operand) -> Step {
-        [DIRECTIONS.map(|(_, across, _)| across), DIRECTIONS.map(|(.., up)| up)].map(|gains| match direction.constant() {
-            Some(direction) => constant(gains.get(direction as usize).copied().unwrap_or(0)),
-            None => self.compute(Op::Lookup(Constants::new(gains, 0), Bounds::Checked), &[direction]),
+        [DIRECTIONS.map(|(_, across, _)| across), DIRECTIONS.map(|(.., up)| up)].map(|gains| {
+            match direction.constant() {
+                Some(direction) => constant(gains.get(direction as usize).copied().unwrap_or(0)),
+                None => self.compute(Op::Lookup(Constants::new(gains, 0), Bounds::Checked), &[direction]),
+            }
         })
     }
 

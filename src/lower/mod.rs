@@ -66,10 +66,11 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let formulas = (0..game.formulas.len()).map(|id| lowering.formula(id.into())).collect();
     let templates =
         game.templates.iter().map(|(site, template)| lowering.template(Some(*site), template, &[])).collect();
-    let player_name = game.player_name.map(|(slot, template)| {
-        let (site, template) = &game.templates[template];
-        lowering.template(Some(*site), template, &[slot])
-    });
+    let [player_name, square_text] =
+        [game.player_name, game.board.as_ref().and_then(|board| board.show)].map(|given| {
+            let (slot, (site, template)) = given.map(|(slot, template)| (slot, &game.templates[template]))?;
+            Some(lowering.template(Some(*site), template, &[slot]))
+        });
     let watches = game.watches.iter().map(|watch| lowering.watch(watch)).collect();
     let scenarios = game.scenarios.iter().map(|scenario| lowering.scenario(scenario)).collect();
     lowering.lower_pending();
@@ -100,6 +101,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         formulas,
         templates,
         player_name,
+        square_text,
         scenarios,
         game,
     }

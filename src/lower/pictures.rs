@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::events::Watch;
 use crate::flat::{Drawing, Note, Routine, Test};
-use crate::ir::{Column, EventId, Table};
+use crate::ir::EventId;
 use crate::picture::Beat;
 
 impl Builder<'_, '_> {
@@ -15,12 +15,12 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Follows the rules of an event. It is a jump if those of `land` have left the player on another square.
+    /// Follows the rules of an event. It is a jump if those of `land` have left the mover on another square.
     pub fn count_jump(&mut self, event: EventId, watch: Watch) {
-        if let (EventId::LAND, Watch::Mover(player, from)) = (event, watch)
+        if let (EventId::LAND, Watch::Mover(mover, from)) = (event, watch)
             && self.lowering.purpose.drawing != Drawing::Nothing
         {
-            let to = self.load(Table::Players, Column::SQUARE, player);
+            let to = self.square_of(mover);
             self.when(Test::NotEqual, to, from, |b| b.routine(Routine::Jump, &[from, to]));
         }
     }

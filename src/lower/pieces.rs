@@ -49,7 +49,8 @@ impl Builder<'_, '_> {
     /// As an option: "pawn on c2".
     pub fn word_piece(&mut self, piece: Operand) {
         let write = |b: &mut Self, of: Type, value| b.routine(Routine::WriteValue(of, Default::default()), &[value]);
-        let (text, done) = (|b: &mut Self, text: &str| b.routine(Routine::WriteText(text.into()), &[]), self.new_block());
+        let (text, done) =
+            (|b: &mut Self, text: &str| b.routine(Routine::WriteText(text.into()), &[]), self.new_block());
         self.when(Test::Equal, piece, NONE, |b| {
             text(b, "none");
             b.jump(done);

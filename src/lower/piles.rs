@@ -1,18 +1,44 @@
 //! Deals afresh the cards that one player cannot see.
 //!
-//! They are drawn from the packs, less the cards that the player does see. Of a card that is face down only its back is
-//! read, so the result cannot depend on which card it was.
+//! First each of them becomes `none`, and only its back is noted, so the result cannot depend on which card it was. The
+//! rule file's `redeal` may then put in those that the player knows. The rest come from what is left of the packs.
 
 use super::builder::Builder;
 use super::constant;
 use crate::flat::{Bounds, Constants, Op, Operand, Place, Test};
-use crate::ir::{Cards, Table, Type, Value};
+use crate::ir::{Cards, NONE, Table, Type, Value};
 
 impl Builder<'_, '_> {
-    pub fn redeal_piles(&mut self, player: Operand) {
+    /// Gives the list of their backs, in a game where cards can be face down.
+    pub fn turn_cards_over(&mut self, player: Operand) -> Option<Operand> {
         let game = self.game;
-        let hidden = Vec::from_iter(Place::all(game).filter(|(_, pile)| pile.is_secret && game.is_pile(pile)));
-        let Some(cards) = game.cards.as_ref().filter(|_| !hidden.is_empty()) else { return };
+        let cards =
+            game.cards.as_ref().filter(|_| game.variables().any(|pile| pile.is_secret && game.is_pile(pile)))?;
+        let backs = self.new_list();
+        self.clear(backs);
+        self.each_card_face_down(player, |b, pile, index, card| {
+            let back = b.pool_of(cards, card, constant(0));
+            b.push(backs, back);
+            b.perform(Op::SetItem, &[pile, index, constant(NONE)]);
+        });
+        Some(backs)
+    }
+
+    /// `visit` is given the pile, the index in it, and the card.
+    fn each_card_face_down(&mut self, player: Operand, mut visit: impl FnMut(&mut Self, Operand, Operand, Operand)) {
+        let game = self.game;
+        for (place, _) in Place::all(game).filter(|(_, pile)| pile.is_secret && game.is_pile(pile)) {
+            self.each_row(place, Some(player), |b, row, _| {
+                let pile = b.read(place, row);
+                let items = b.items_of(pile);
+                b.spend(items.count);
+                b.each_item(items, |b, card, pass| visit(b, pile, pass.index, card));
+            });
+        }
+    }
+
+    pub fn deal_face_down_cards(&mut self, backs: Operand, player: Operand) {
+        let Some(cards) = &self.game.cards else { return };
         let (whole, unseen) = (constant(self.lowering.new_list(cards.copies.clone()).handle()), self.new_list());
         self.replace(unseen, whole);
         self.count_out_seen_cards(cards, unseen, player);
@@ -20,25 +46,26 @@ impl Builder<'_, '_> {
         let pools = Vec::from_iter((0..=cards.packs.last().copied().unwrap_or(0)).map(|_| self.new_list()));
         pools.iter().for_each(|pool| self.clear(*pool));
         self.fill_pools(cards, unseen, pools[0]);
-        for (place, _) in hidden {
-            self.each_row(place, Some(player), |b, row, _| {
-                let pile = b.read(place, row);
-                let items = b.items_of(pile);
-                b.spend(items.count);
-                b.each_item(items, |b, card, pass| {
-                    let pool = b.pool_of(cards, card, pools[0]);
-                    let left = b.length(pool);
-                    // There may be more cards in play than the packs have, as where an input brings its own.
-                    b.when(Test::Equal, left, 0, |b| b.refill_pool(cards, pool, pools[0]));
-                    let left = b.length(pool);
-                    let (index, last) = (b.draw_side(left), b.subtract(left, 1));
-                    let (drawn, bottom) = (b.item(pool, index), b.item(pool, last));
-                    b.perform(Op::SetItem, &[pool, index, bottom]);
-                    b.perform(Op::Truncate, &[pool, last]);
-                    b.perform(Op::SetItem, &[pile, pass.index, drawn]);
-                });
+        self.each_card_face_down(player, |b, pile, index, card| {
+            // `redeal` may have added to the piles.
+            let (back, backs_left) = (b.variable(0), b.length(backs));
+            b.when(Test::Less, 0, backs_left, |b| {
+                let next = b.compute(Op::TakeFirst, &[backs]);
+                b.assign(back, next);
             });
-        }
+            b.when(Test::Equal, card, NONE, |b| {
+                let pool = b.add(back, pools[0]);
+                let left = b.length(pool);
+                // There may be more cards in play than the packs have, as where an input brings its own.
+                b.when(Test::Equal, left, 0, |b| b.refill_pool(cards, pool, pools[0]));
+                let left = b.length(pool);
+                let (place, last) = (b.draw_side(left), b.subtract(left, 1));
+                let (drawn, bottom) = (b.item(pool, place), b.item(pool, last));
+                b.perform(Op::SetItem, &[pool, place, bottom]);
+                b.perform(Op::Truncate, &[pool, last]);
+                b.perform(Op::SetItem, &[pile, index, drawn]);
+            });
+        });
     }
 
     /// `unseen` has a number for each card.
@@ -51,13 +78,19 @@ impl Builder<'_, '_> {
                 b.perform(Op::SetItem, &[unseen, card, fewer]);
             })
         };
-        for (place, variable) in Place::all(game).filter(|(_, variable)| variable.of == card || game.is_pile(variable)) {
-            if variable.is_secret && !matches!(place, Place::Column(Table::Players | Table::Pairs, _)) {
-                continue;
+        for (place, variable) in Place::all(game).filter(|(_, variable)| variable.of == card || game.is_pile(variable))
+        {
+            // What is left in a pile that is face down is known. Other state of that kind was only guessed.
+            let is_guessed = variable.is_secret && !game.is_pile(variable);
+            match place {
+                Place::Column(Table::Pairs, _) => continue,
+                Place::Column(Table::Players, _) => {}
+                _ if is_guessed => continue,
+                _ => {}
             }
             self.each_row(place, None, |b, row, holder| {
                 let done = b.new_block();
-                if variable.is_secret {
+                if is_guessed {
                     b.require(Test::Equal, holder, player, done);
                 }
                 let value = b.read(place, row);

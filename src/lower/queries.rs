@@ -39,8 +39,11 @@ fn cost_of(query: &Query) -> Value {
 /// The query of `first(s in column(3) if ...)`, where nobody could tell that its later squares are not looked at.
 pub fn first_on_a_grid(operands: &[Expr]) -> Option<&Query> {
     let [Expr::Query(query), Expr::Const(1)] = operands else { return None };
-    let is_plain = !matches!(query.value, Expr::Op(Op::Entry(_) | Op::Spread, ..)) && !query.filter.draws() && !query.value.draws();
-    (matches!((query.fold, &query.source), (Fold::Collect(_), Expr::Op(Op::Squares(..), ..))) && is_plain).then_some(query)
+    let is_plain = !matches!(query.value, Expr::Op(Op::Entry(_) | Op::Spread, ..))
+        && !query.filter.draws()
+        && !query.value.draws();
+    (matches!((query.fold, &query.source), (Fold::Collect(_), Expr::Op(Op::Squares(..), ..))) && is_plain)
+        .then_some(query)
 }
 
 impl Builder<'_, '_> {
@@ -95,7 +98,9 @@ impl Builder<'_, '_> {
                 let value = self.expr(&parts[0]);
                 return self.with_slot(*slot, value, |b| b.items(&parts[1]));
             }
-            Expr::Query(query) if matches!(query.fold, Fold::Leading(_)) => return self.at(query.written, |b| b.leading(query)),
+            Expr::Query(query) if matches!(query.fold, Fold::Leading(_)) => {
+                return self.at(query.written, |b| b.leading(query));
+            }
             _ => {}
         }
         let value = self.expr(list);

@@ -16,7 +16,7 @@ impl Builder<'_, '_> {
         let secrets = Place::all(game).filter(|(place, variable)| variable.is_secret && ![ROLE, CAMP].contains(place));
         let secrets: Vec<(Place, &Variable)> = secrets.collect();
         (0..game.dice.len()).for_each(|die| self.forget_rolls(die.into(), !secrets.is_empty()));
-        self.redeal_piles(player);
+        let backs = self.turn_cards_over(player);
         let secrets = Vec::from_iter(secrets.into_iter().filter(|(_, variable)| !game.is_pile(variable)));
         for (place, variable) in &secrets {
             self.each_row(*place, Some(player), |b, row, _| b.wipe(*place, variable, row));
@@ -39,6 +39,7 @@ impl Builder<'_, '_> {
             self.at_site(*site, |b| b.with_slot(game.viewer, player, |b| b.body(steps, done)));
             self.fall_into(done);
         }
+        backs.into_iter().for_each(|backs| self.deal_face_down_cards(backs, player));
     }
 
     fn wipe(&mut self, place: Place, variable: &Variable, row: Operand) {

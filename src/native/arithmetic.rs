@@ -65,8 +65,13 @@ impl Translator<'_, '_, '_> {
         let (result, has_overflowed) = match operation {
             // One comparison is less work than reading the processor's flag.
             Arithmetic::Add | Arithmetic::Subtract if let Some(amount @ 0..) = second.constant() => match operation {
-                Arithmetic::Add => (self.pure(Pure::Add, first, second), self.test(Test::Less, (Value::MAX - amount).into(), first)),
-                _ => (self.pure(Pure::Subtract, first, second), self.test(Test::Less, first, (Value::MIN + amount).into())),
+                Arithmetic::Add => {
+                    (self.pure(Pure::Add, first, second), self.test(Test::Less, (Value::MAX - amount).into(), first))
+                }
+                _ => (
+                    self.pure(Pure::Subtract, first, second),
+                    self.test(Test::Less, first, (Value::MIN + amount).into()),
+                ),
             },
             Arithmetic::Add => self.builder.ins().sadd_overflow(a, b),
             Arithmetic::Subtract => self.builder.ins().ssub_overflow(a, b),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::ir::{Member, Value};
+use crate::ir::{Member, Value, grid_name};
 use crate::limits;
 
 /// A track or a ring that is too long to draw is cut into this many stretches.
@@ -27,7 +27,7 @@ pub enum Shape {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     pub shape: Shape,
-    /// In the order of their squares. On a grid that is row by row, from the bottom left.
+    /// In the order of their squares. On a grid that is row by row, from the top left.
     pub cells: Vec<Cell>,
     pub paths: Vec<Path>,
     pub path_kinds: Vec<String>,
@@ -81,18 +81,17 @@ impl Layout {
         }
     }
 
-    /// The squares are numbered from `first`, row by row from a1. Of too large a grid, that corner is drawn.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no rule file has this shape"))]
+    /// The squares are numbered from `first`. Of too large a grid, the corner of a1 is drawn.
     pub fn grid(first: Value, all_rows: usize, all_columns: usize) -> Self {
         let columns = all_columns.min(limits::DRAWN_SQUARES.isqrt().max(limits::DRAWN_SQUARES / all_rows));
         let rows = all_rows.min(limits::DRAWN_SQUARES / columns);
         let cell = |(row, column): (usize, usize)| Cell {
-            square: first + (row * all_columns + column) as Value,
-            label: format!("{}{}", column_name(column), row + 1),
+            square: first + ((all_rows - rows + row) * all_columns + column) as Value,
+            label: grid_name(column as Value + 1, (rows - row) as Value),
             title: None,
         };
         let cells: Vec<Cell> = (0..rows * columns).map(|index| (index / columns, index % columns)).map(cell).collect();
-        let corner = cells.last().filter(|_| cells.len() < all_rows * all_columns);
+        let corner = cells.get(columns - 1).filter(|_| cells.len() < all_rows * all_columns);
         let caveat = corner.map(|corner| format!("Only the squares from a1 to {} are drawn.", corner.label));
         Self { cells, caveat, ..Self::numbered(Shape::Grid { rows, columns }, first..=first) }
     }
@@ -100,8 +99,10 @@ impl Layout {
     pub fn with_tiles(mut self, tiles: &[Member]) -> Self {
         for tile in tiles {
             let own = tile.codes.concat() + &tile.name.to_ascii_uppercase();
-            let is_free =
-                |letter: &char| letter.is_ascii_alphabetic() && self.tiles.iter().all(|t| t.letter != *letter);
+            // Beside a square's number, only a letter stands out.
+            let is_grid = matches!(self.shape, Shape::Grid { .. });
+            let is_fit = |letter: &char| letter.is_ascii_alphabetic() || (is_grid && letter.is_ascii_punctuation());
+            let is_free = |letter: &char| is_fit(letter) && self.tiles.iter().all(|t| t.letter != *letter);
             let letter = own.chars().chain('A'..='z').find(is_free).unwrap_or('?');
             self.tiles.push(Tile { name: tile.shown().to_owned(), letter });
         }
@@ -130,12 +131,6 @@ impl Cell {
     }
 }
 
-/// From 0: a to z, and then aa.
-pub fn column_name(column: usize) -> String {
-    let before = if column < 26 { String::new() } else { column_name(column / 26 - 1) };
-    format!("{before}{}", char::from(b'a' + (column % 26) as u8))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -144,9 +139,8 @@ mod tests {
     fn a_grid_is_named_from_its_bottom_left() {
         let grid = Layout::grid(1, 6, 7);
         let name = |square| grid.cell_of(square).map(|cell| grid.cells[cell].name());
-        assert_eq!([1, 7, 24, 42].map(name), ["a1", "g1", "c4", "g6"].map(Some));
+        assert_eq!([1, 7, 24, 42].map(name), ["a6", "g6", "c3", "g1"].map(Some));
         assert_eq!([-1, 0, 43].map(name), [None; 3]);
-        assert_eq!([25, 26, 701, 702].map(column_name), ["z", "aa", "zz", "aaa"]);
     }
 
     #[test]
@@ -155,7 +149,10 @@ mod tests {
         assert_eq!(Layout::grid(1, 2, 512).caveat, None);
         let grid = Layout::grid(1, 1000, 1000);
         assert_eq!(grid.caveat.as_deref(), Some("Only the squares from a1 to af32 are drawn."));
-        assert_eq!([32, 33, 1001].map(|square| grid.cell_of(square)), [Some(31), None, Some(32)]);
+        assert_eq!(
+            [32, 968_032, 968_033, 969_001].map(|square| grid.cell_of(square)),
+            [None, Some(31), None, Some(32)]
+        );
     }
 
     #[test]

@@ -6,6 +6,6 @@ mod places;
 mod snapshot;
 
 pub use film::{Beat, Difference, Frame, Reel};
-pub use layout::{Jumps, Layout, Path, Shape, column_name};
+pub use layout::{Jumps, Layout, Path, Shape};
 pub use places::{round_the_edge, spread, winding};
 pub use snapshot::{Fields, Mark, Snapshot, Standing, Token};

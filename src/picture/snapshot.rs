@@ -1,5 +1,7 @@
 //! A game at one moment: what is on each cell, and each player's state.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use crate::ir::Value;
@@ -32,7 +34,7 @@ pub struct Mark {
 }
 
 /// A player's piece.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Token {
     pub owner: Option<Value>,
     /// Such as "king", where there are several kinds.
@@ -49,6 +51,22 @@ pub struct Standing {
     pub is_out: bool,
     pub has_won: bool,
     pub fields: Fields,
+}
+
+impl Snapshot {
+    /// Like pieces change places in the state. This gives those that have not moved the indexes that they had.
+    pub fn follow(&mut self, before: &Self) {
+        if self.tokens.len() != before.tokens.len() || self.tokens == before.tokens {
+            return;
+        }
+        let mut unmatched = HashMap::<&Token, usize>::new();
+        self.tokens.iter().for_each(|token| *unmatched.entry(token).or_default() += 1);
+        let mut take =
+            |token: &Token| unmatched.get_mut(token).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
+        let stayed = Vec::from_iter(before.tokens.iter().map(|token| take(token).then_some(token)));
+        let mut moved = self.tokens.iter().filter(|token| take(token));
+        self.tokens = stayed.into_iter().filter_map(|token| token.or_else(|| moved.next())).cloned().collect();
+    }
 }
 
 impl Token {

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::model::ORIGINAL_KEY;
 use super::names::Registry;
-use super::removal::Removal;
 use super::pattern::{Pattern, pattern};
+use super::removal::Removal;
 use super::tree::{Table, table_in};
 use super::{At, Data, Named};
 use crate::diagnostics::{Problem, candidates};
@@ -83,7 +83,10 @@ impl Merger {
     fn table(&mut self, base: &mut Table, over: Table) {
         // These are two ways to say one thing, so either replaces the other.
         let is_a_way = |key: &At<String>| matches!(key.as_str(), "usual" | "prefer");
-        if (const { pattern("choices.*") }.fits(&self.path) || const { pattern("strategies.*.choices.*") }.fits(&self.path)) && over.keys().any(is_a_way) {
+        if (const { pattern("choices.*") }.fits(&self.path)
+            || const { pattern("strategies.*.choices.*") }.fits(&self.path))
+            && over.keys().any(is_a_way)
+        {
             ["usual", "prefer"].into_iter().for_each(|key| self.forget(base.shift_remove(key)));
         }
         for (key, item) in over {
@@ -112,7 +115,8 @@ impl Merger {
             return self.forget(removed);
         }
         // The faces of a die and the squares of a map are one value, though they may be a table.
-        let is_value = const { pattern("dice.*.faces") }.fits(&self.path) || const { pattern("board.maps.*.squares") }.fits(&self.path);
+        let is_value = const { pattern("dice.*.faces") }.fits(&self.path)
+            || const { pattern("board.maps.*.squares") }.fits(&self.path);
         if !(whole || overrides || is_value)
             && let Some(inherited) = base.get_mut(&key).and_then(table_in)
         {
@@ -139,7 +143,9 @@ impl Merger {
             base.insert(key, item);
             return;
         };
-        if const { pattern("params.*.value") }.fits(&self.path) || const { pattern("strategies.*.params.*.value") }.fits(&self.path) {
+        if const { pattern("params.*.value") }.fits(&self.path)
+            || const { pattern("strategies.*.params.*.value") }.fits(&self.path)
+        {
             base.entry(At { value: ORIGINAL_KEY.to_owned(), span: key.span }).or_insert_with(|| old.clone());
         }
         base.shift_insert(index, key, item);

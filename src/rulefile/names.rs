@@ -165,7 +165,12 @@ fn declarations(file: &Table) -> Vec<Declaration> {
                 (Some((_, kind)), _) => {
                     let is_an_edit =
                         inner.is_some_and(|inner| inner.contains_key("override") || inner.contains_key("remove"));
-                    found.push(Declaration { path: path.iter().map(|key| (*key).to_owned()).collect(), key: key.clone(), kind: *kind, is_an_edit });
+                    found.push(Declaration {
+                        path: path.iter().map(|key| (*key).to_owned()).collect(),
+                        key: key.clone(),
+                        kind: *kind,
+                        is_an_edit,
+                    });
                 }
                 (None, Some(inner)) if path.len() < 4 && path[0] != "tests" => visit(inner, path, found),
                 _ => {}

@@ -71,7 +71,8 @@ impl Executable {
         let mut fuel = tank.max(0);
         let snapshot = self.aside(m, &mut fuel, |m| self.snapshot(m, reel.layout.as_ref()));
         film.steps += tank - fuel;
-        let Ok(snapshot) = snapshot else { return film.is_cut = true };
+        let Ok(mut snapshot) = snapshot else { return film.is_cut = true };
+        snapshot.follow(&reel.latest);
         let difference = Difference::between(&reel.latest, &snapshot);
         film.bytes += difference.bytes();
         reel.latest = snapshot;

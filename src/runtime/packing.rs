@@ -211,7 +211,8 @@ impl Machine {
 
     /// As a number's text, a square's name that no other text equals has no place in the table.
     pub(super) fn grid_name_as_text(&self, square: Value) -> Value {
-        self.grid_name(square).map_or(0, |name| self.texts.get_index_of(&name).map_or(-1 - square, |index| index as Value))
+        self.grid_name(square)
+            .map_or(0, |name| self.texts.get_index_of(&name).map_or(-1 - square, |index| index as Value))
     }
 
     /// Also that of a number, or of a square of a grid.

@@ -19,9 +19,12 @@ impl Machine {
             BoardShape::Track => Shape::Track,
             BoardShape::Ring => Shape::Ring,
             BoardShape::Graph => Shape::Graph,
+            BoardShape::Grid => {
+                let (rows, columns) = self.grid_size()?;
+                return Some(self.tiled(Layout::grid(*self.squares().start(), rows as usize, columns as usize)));
+            }
         };
-        let mut layout = Layout::numbered(shape, self.squares()).with_tiles(self.game.members(EnumId::TILE));
-        layout.background = self.background_tile(&layout);
+        let mut layout = self.tiled(Layout::numbered(shape, self.squares()));
         for cell in layout.cells.iter_mut().filter(|_| layout.squares_in_a_cell == 1) {
             let Some((name, title)) = self.square_names(cell.square) else { continue };
             if shape == Shape::Graph {
@@ -37,6 +40,11 @@ impl Machine {
             }
         }
         Some(layout)
+    }
+
+    fn tiled(&self, layout: Layout) -> Layout {
+        let layout = layout.with_tiles(self.game.members(EnumId::TILE));
+        Layout { background: self.background_tile(&layout), ..layout }
     }
 
     /// The board's default or else a tile without rules that most squares have.
@@ -55,12 +63,22 @@ impl Machine {
     }
 
     fn tokens(&self) -> Vec<Token> {
-        let token = |seat| {
-            let own = |column| self.state.field(Table::Players, seat, column);
-            let square = Some(own(Column::SQUARE)).filter(|square| *square != NONE);
-            Token { owner: Some(seat), kind: None, square, is_out: own(Column::ALIVE) == 0 }
+        let token = |seat, kind, square| Token {
+            owner: Some(seat),
+            kind,
+            square: Some(square).filter(|square| *square != NONE),
+            is_out: self.state.field(Table::Players, seat, Column::ALIVE) == 0,
         };
-        self.drawn_seats().map(token).collect()
+        let player = |seat| token(seat, None, self.state.field(Table::Players, seat, Column::SQUARE));
+        let kinds = self.game.piece_kind.map_or(&[][..], |kinds| self.game.members(kinds));
+        let piece = |piece| {
+            let [owner, kind, square] = [Column::OWNER, Column::KIND, Column::SQUARE]
+                .map(|column| self.state.field(Table::Pieces, piece, column));
+            let kind = kinds.get(kind as usize).filter(|_| kinds.len() > 1);
+            token(owner, kind.map(|kind| kind.shown().to_owned()), square)
+        };
+        let players = self.drawn_seats().filter(|_| self.game.players_stand_on_squares()).map(player);
+        players.chain(self.rows(Table::Pieces).map(piece)).collect()
     }
 }
 
@@ -74,6 +92,7 @@ impl Executable {
         snapshot.players_left_out = m.state.player_count() as usize - snapshot.players.len();
         let Some(layout) = layout else { return Ok(snapshot) };
         snapshot.tokens = m.tokens();
+        m.spend(snapshot.tokens.len() as Value)?;
         for cell in &layout.cells {
             let is_one_square = layout.squares_in_a_cell == 1;
             snapshot.marks.push(if is_one_square { self.mark(m, layout, cell.square)? } else { Mark::default() });
@@ -89,7 +108,9 @@ impl Executable {
             .map(|(column, _)| m.state.field(Table::Squares, square, column.into()))
             .find(|player| *player != NONE);
         let tile = layout.drawn_tile(m.state.field(Table::Squares, square, Column::TILE));
-        Ok(Mark { tile, text: String::new(), owner, fields: self.fields(m, Some(Table::Squares), square)? })
+        let text = self.program.square_text.map(|text| self.render_function(m, text, &[square]));
+        let text = text.map(short).transpose()?.map(|text| text.unwrap_or_else(|| "?".to_owned())).unwrap_or_default();
+        Ok(Mark { tile, text, owner, fields: self.fields(m, Some(Table::Squares), square)? })
     }
 
     fn standing(&self, m: &mut Machine, seat: Value) -> Fallible<Standing> {
@@ -123,10 +144,11 @@ impl Executable {
                 place,
                 Place::Column(Table::Players, Column::ALIVE) | Place::Column(Table::Squares, Column::TILE)
             );
-            let is_unused = place == Place::Column(Table::Players, Column::SQUARE) && game.board.is_none();
+            let is_unused = place == Place::Column(Table::Players, Column::SQUARE) && !game.players_stand_on_squares();
             let is_holder = table == Some(Table::Players) && *of == Type::Player && value == row;
             if is_drawn
                 || is_unused
+                || variable.is_bookkeeping()
                 || (is_holder && !keeps_blanks)
                 || (is_blank && !(keeps_blanks && is_declared(variable)))
             {
@@ -145,11 +167,16 @@ impl Executable {
 
     /// `None` if a player's name has a fault.
     fn shown(&self, m: &mut Machine, value: Value, of: &Type) -> Fallible<Option<String>> {
-        match self.show(m, value, of) {
-            Ok(text) if text.chars().count() <= MOST_CHARACTERS => Ok(Some(text)),
-            Ok(text) => Ok(Some(text.chars().take(MOST_CHARACTERS).chain(['…']).collect())),
-            Err(fault) if fault.cause == Cause::Steps => Err(fault),
-            Err(_) => Ok(None),
-        }
+        short(self.show(m, value, of))
+    }
+}
+
+/// `None` for a text that has a fault.
+fn short(text: Fallible<String>) -> Fallible<Option<String>> {
+    match text {
+        Ok(text) if text.chars().count() <= MOST_CHARACTERS => Ok(Some(text)),
+        Ok(text) => Ok(Some(text.chars().take(MOST_CHARACTERS).chain(['…']).collect())),
+        Err(fault) if fault.cause == Cause::Steps => Err(fault),
+        Err(_) => Ok(None),
     }
 }

@@ -61,7 +61,12 @@ impl Executable {
         }
     }
 
-    fn word_walk(&self, m: &mut Machine, table: Table, [mover, steps, walked, to, room]: [Value; 5]) -> Fallible<String> {
+    fn word_walk(
+        &self,
+        m: &mut Machine,
+        table: Table,
+        [mover, steps, walked, to, room]: [Value; 5],
+    ) -> Fallible<String> {
         let name = self.show(m, mover, if table == Table::Pieces { &Type::Piece } else { &Type::Player })?;
         let from = m.state.field(table, mover, Column::SQUARE);
         let (way, squares) = (if steps < 0 { "back " } else { "" }, plural(steps.unsigned_abs(), "square"));

@@ -18,6 +18,8 @@ pub struct Flow {
     pub obstacle: Option<Problem>,
     /// Who knows all that a line of the story rests on, by its rule and its place.
     pub listeners: HashMap<(RuleId, Span), Known>,
+    /// The lines that show nothing secret, and are kept from somebody only because of why they are told.
+    pub withheld: Vec<Span>,
     pub asks_anything: bool,
 }
 
@@ -45,6 +47,8 @@ struct Walker<'g> {
     rule: RuleId,
     /// The variables of the present rule that it puts into secret state, and who can see that.
     made_secret: HashMap<Slot, Known>,
+    /// The present rule's `pick`, and who knew that the rule had got so far.
+    picked: Option<(Slot, Known)>,
     here: Arrival,
     /// Who knows that no earlier `stop` was reached.
     unstopped: Known,
@@ -57,6 +61,7 @@ impl Flow {
             mistakes: Vec::new(),
             obstacle: None,
             listeners: HashMap::new(),
+            withheld: Vec::new(),
             asks_anything: false,
         };
         let mut walker = Walker {
@@ -68,6 +73,7 @@ impl Flow {
             callers: vec![0; game.choices.len()],
             rule: RuleId(0),
             made_secret: HashMap::new(),
+            picked: None,
             here: Arrival::default(),
             unstopped: Known::ToAll,
         };
@@ -221,6 +227,7 @@ impl<'g> Walker<'g> {
         }
         let when = self.work_out(&rule.when, &live);
         self.here.control = self.here.control.and(when.secret);
+        self.picked = rule.pick.as_ref().map(|(slot, _)| (*slot, self.here.control));
         if let Some((slot, list)) = &rule.pick {
             let decision = rule.decision.or(self.game.events[rule.event].decision);
             let drawn = decision.map_or(Known::ToNobody, |decision| Known::To(self.game.choices[decision].player));
@@ -228,7 +235,18 @@ impl<'g> Walker<'g> {
             self.here.control = self.here.control.and(items.secret);
             self.bind(*slot, Knowledge { drawn, ..items });
         }
+        let control = self.here.control;
         self.statements(&rule.body, later);
+        self.here.control = control;
+    }
+
+    /// A card that is put on an open pile is no secret. If the rule picked it, neither is it one that there was a card to pick.
+    fn lay_face_up(&mut self, card: Slot, statement: &Stmt) {
+        self.here.values.entry(card).and_modify(|card| card.secret = Known::ToAll);
+        let is_certain = self.game.rules[self.rule].body.iter().any(|own| std::ptr::eq(own, statement));
+        if let Some((_, before)) = self.picked.filter(|(picked, _)| *picked == card && is_certain) {
+            self.here.control = before;
+        }
     }
 
     fn bind(&mut self, slot: Slot, mut value: Knowledge) {
@@ -288,6 +306,12 @@ impl<'g> Walker<'g> {
             Stmt::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => {
                 let known = self.known(&operands[0]).secret;
                 operands[1..].iter().for_each(|shown| self.show(shown, known));
+                if let (Op::Prepend, [Expr::Get(pile), Expr::Get(Place::Slot(card))]) = (op, &operands[..])
+                    && is_pile(self.game, pile)
+                    && known == Known::ToAll
+                {
+                    self.lay_face_up(*card, statement);
+                }
                 if let Expr::Get(Place::Slot(slot)) = operands[0] {
                     let drawn = if *op == Op::Shuffle { Known::ToNobody } else { Known::ToAll };
                     self.here
@@ -322,6 +346,11 @@ impl<'g> Walker<'g> {
                     None => known,
                 };
                 if *channel == Channel::Say {
+                    let is_by_default = self.game.rules[self.rule].seen_by.is_none();
+                    self.flow.withheld.retain(|line| *line != at.0);
+                    if is_by_default && known != Known::ToAll && value.secret == Known::ToAll {
+                        self.flow.withheld.push(at.0);
+                    }
                     self.flow
                         .listeners
                         .entry((self.rule, at.0))
@@ -417,7 +446,10 @@ impl<'g> Walker<'g> {
                 Knowledge::default()
             });
             let values: Vec<_> = given.iter().map(|(slot, value)| (*slot, moved(self.known(value)))).collect();
-            let arrival = &mut self.arrivals[event];
+            // Everyone sees that a player is out, whatever the reason.
+            let is_seen = event == EventId::ELIMINATED
+                && !(self.game.is_hidden || self.game.columns(Table::Players)[Column::ALIVE].is_secret);
+            let (control, arrival) = (if is_seen { Knowledge::default() } else { control }, &mut self.arrivals[event]);
             (arrival.control, arrival.held) =
                 (arrival.control.and(moved(control).secret), arrival.held.and(moved(held)));
             for (slot, value) in values {
@@ -520,8 +552,13 @@ impl<'g> Walker<'g> {
                 "a variable holds what was drawn or answered, and not shown",
                 "`say` it, give it to the choice as a value, or draw it after the answer",
             )
-        } else if self.callers[id] > 1 && !self.here.control.and(self.unstopped).includes(player) {
+        } else if self.callers[id] > 1 && !self.here.control.includes(player) {
             ("the place of the call gives a secret away", "ask first, in one place, and then test the secret")
+        } else if self.callers[id] > 1 && !self.here.control.and(self.unstopped).includes(player) {
+            (
+                "the place of the call shows that an earlier `stop` or `break`, which depends on a secret, was not reached",
+                "`stop` ends all the rules of its event; write `if … else …` in its place",
+            )
         } else {
             return;
         };
@@ -562,7 +599,10 @@ impl<'g> Walker<'g> {
             Expr::Query(query) => {
                 all(&mut [&query.source, &query.filter, &query.value].into_iter()).without(query.slot)
             }
-            Expr::Op(Op::Length, list, _) if let [Expr::Get(place)] = &list[..] && is_pile(self.game, place) => {
+            Expr::Op(Op::Length, list, _)
+                if let [Expr::Get(place)] = &list[..]
+                    && is_pile(self.game, place) =>
+            {
                 let whose = if let Place::Field(_, _, row, _) = place { self.known(row) } else { Knowledge::default() };
                 Knowledge { secret: Known::ToAll, ..self.place_known(place) }.and(whose)
             }

@@ -92,7 +92,9 @@ impl Search<'_> {
             self.mark(Place::of(place), holder(place).is_some_and(|holder| Some(holder) == player));
         }
         match statement {
-            Stmt::Walk(Expr::Op(ir::Op::ByPiece, ..), ..) => self.mark(Place::Column(Table::Pieces, Column::SQUARE), false),
+            Stmt::Walk(Expr::Op(ir::Op::ByPiece, ..), ..) => {
+                self.mark(Place::Column(Table::Pieces, Column::SQUARE), false)
+            }
             Stmt::Walk(mover, ..) => self.mark(Place::Column(Table::Players, Column::SQUARE), Some(mover) == player),
             Stmt::Eliminate(..) => self.mark(Place::Column(Table::Players, Column::ALIVE), false),
             _ => {}

@@ -10,7 +10,7 @@ use crate::flat::{
     Operand, Pure, Register, Routine, Test,
 };
 use crate::ir::{Arithmetic, ChoiceId, Column, Slot, Table, Value};
-use crate::runtime::Shape;
+use crate::runtime::Shapes;
 
 /// An index into the registers.
 pub type Reg = u32;
@@ -91,7 +91,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn new(functions: &[Function], entries: &[FunctionId], shapes: [Shape; 3]) -> Self {
+    pub fn new(functions: &[Function], entries: &[FunctionId], shapes: Shapes) -> Self {
         let reached = reached(functions, entries.iter().copied());
         let is_swap = |instruction: &Instruction| {
             matches!(instruction.op, Op::Draw(DrawKind::Swap) | Op::AgentDraw(DrawKind::Swap))
@@ -123,7 +123,7 @@ struct Writer<'w> {
     function: &'w Function,
     id: FunctionId,
     first_register: Reg,
-    shapes: [Shape; 3],
+    shapes: Shapes,
     /// Until the end, a jump names an index into this: first the blocks, then the edges that copy their arguments.
     labels: Vec<Position>,
 }

@@ -212,6 +212,7 @@ impl Model {
             (Place::Column(ir::Table::Players | ir::Table::Pairs, _), false) => format!("player.{name}"),
             (_, true) => format!("{name}[{row}]"),
             (Place::Column(ir::Table::Squares, _), false) => format!("square.{name}"),
+            (Place::Column(ir::Table::Pieces, _), false) => format!("piece.{name}"),
         })
     }
 }

@@ -53,7 +53,14 @@ impl Node {
             Kind::Binary(Operator::In, left, source) => {
                 let Kind::Name(text) = &left.kind else { return None };
                 let name = Name { text: text.clone(), span: left.span };
-                Some(Query { name, source: (**source).clone(), filter: None, value: None, goes_on: false, stops: false })
+                Some(Query {
+                    name,
+                    source: (**source).clone(),
+                    filter: None,
+                    value: None,
+                    goes_on: false,
+                    stops: false,
+                })
             }
             _ => None,
         }

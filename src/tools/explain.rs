@@ -220,8 +220,7 @@ fn board(engine: &Engine, written: &Written<'_>) -> Option<Board> {
     };
     let opening = engine.opening().and_then(Result::ok);
     let squares_with = |m: &Machine, tile: usize| {
-        let name =
-            |square| m.square_name(square).unwrap_or_else(|| square.to_string());
+        let name = |square| m.square_name(square).unwrap_or_else(|| square.to_string());
         m.squares()
             .filter(|square| m.state.field(Table::Squares, *square, Column::TILE) == tile as Value)
             .map(name)

@@ -17,9 +17,10 @@ impl Checker<'_> {
         let is_callable =
             |event: &EventId| event.index() >= EventId::RESERVED || (self.is_in_scenario && action != "land");
         let callee = self.callee(name, true);
-        if let Some(event) = event
-            .filter(|event| is_callable(event) && callee.is_none_or(|kind| kind == NameKind::Event))
-            .filter(|event| callee.is_some() || event.index() < EventId::RESERVED || self.forms(ACTIONS, action).is_none())
+        if let Some(event) =
+            event.filter(|event| is_callable(event) && callee.is_none_or(|kind| kind == NameKind::Event)).filter(
+                |event| callee.is_some() || event.index() < EventId::RESERVED || self.forms(ACTIONS, action).is_none(),
+            )
         {
             return self
                 .event_arguments(event, name, arguments, span)
@@ -132,8 +133,12 @@ impl Checker<'_> {
             return Err(Reported);
         }
         let events = self.candidates(&self.game.events[EventId::RESERVED..]).map(|event| event.name.as_str());
-        let problem =
-            Problem::unknown(name.span, "action or event", text, events.chain(self.usable(ACTIONS.iter().map(|(name, _)| *name))));
+        let problem = Problem::unknown(
+            name.span,
+            "action or event",
+            text,
+            events.chain(self.usable(ACTIONS.iter().map(|(name, _)| *name))),
+        );
         let problem = self.or_what_it_needs(problem, text);
         self.fail(match text {
             "say" | "warn" | "print" | "fail" => problem.help(format!("write it without brackets: `{text} 'text'`")),

@@ -177,7 +177,11 @@ impl Checker<'_> {
         let misplaced = [
             (board.rows.as_ref().map(|key| key.span), !is_grid, "only a grid has rows; add `shape = \"grid\"`"),
             (board.columns.as_ref().map(|key| key.span), !is_grid, "only a grid has columns; add `shape = \"grid\"`"),
-            (board.squares.as_ref().map(|key| key.span), is_grid, "a grid has `rows` and `columns` in place of `squares`"),
+            (
+                board.squares.as_ref().map(|key| key.span),
+                is_grid,
+                "a grid has `rows` and `columns` in place of `squares`",
+            ),
             (board.names.as_ref().map(|key| key.span), is_grid, "the squares of a grid are called as in `c4`"),
             (board.routes.as_ref().map(|key| key.span), is_graph, "a graph has paths, and no routes"),
             (

@@ -39,7 +39,9 @@ pub enum Component {
 /// A name that belongs to a component is built in only where the game has that.
 pub fn component_of(name: &str) -> Option<Component> {
     match name {
-        "directions" | "orthogonals" | "diagonals" | "axes" | "at" | "row" | "column" | "ray" | "line" => Some(Component::Grid),
+        "directions" | "orthogonals" | "diagonals" | "axes" | "at" | "row" | "column" | "ray" | "line" => {
+            Some(Component::Grid)
+        }
         "pieces" | "kinds" => Some(Component::Pieces),
         "deal" | "put" => Some(Component::Cards),
         _ => None,

@@ -111,7 +111,12 @@ impl Checker<'_> {
             return self.report(problem.help(format!("write it as `{{{text}({form})}}`")));
         }
         let own = self.candidates(self.file.functions.keys().chain(self.file.choices.keys())).map(|name| name.as_str());
-        let problem = Problem::unknown(name.span, "function", text, own.chain(self.usable(FUNCTIONS.iter().map(|(name, _)| *name))));
+        let problem = Problem::unknown(
+            name.span,
+            "function",
+            text,
+            own.chain(self.usable(FUNCTIONS.iter().map(|(name, _)| *name))),
+        );
         let problem = self.or_what_it_needs(problem, text);
         self.report(if matches!(text, "len" | "length" | "size") {
             problem.help("the length of a list is `count(list)`")
@@ -199,13 +204,18 @@ impl Checker<'_> {
     /// Refuses a function that makes no sense on this shape of board.
     pub fn require_shape(&mut self, name: &Name, graph: bool) -> Checked<()> {
         self.require_board(name.span)?;
-        let fits = |shape| if graph { shape == BoardShape::Graph } else { matches!(shape, BoardShape::Track | BoardShape::Ring) };
+        let fits = |shape| {
+            if graph { shape == BoardShape::Graph } else { matches!(shape, BoardShape::Track | BoardShape::Ring) }
+        };
         if self.game.board.as_ref().is_none_or(|board| fits(board.shape)) {
             return Ok(());
         }
         let (shape, help) = match graph {
             true if self.is_grid() => ("a graph", "on a grid, compare the squares' `row` and `column`"),
-            false if self.is_grid() => ("a track or a ring", "on a grid, give the board `routes`, or assign a square such as `ahead(square, 'north')`"),
+            false if self.is_grid() => (
+                "a track or a ring",
+                "on a grid, give the board `routes`, or assign a square such as `ahead(square, 'north')`",
+            ),
             true => ("a graph", "on a track or a ring, use `ahead(square, steps)` or the squares' numbers"),
             false => ("a track or a ring", "on a graph, move with `player.square = toward(player.square, goal)`"),
         };
@@ -236,7 +246,22 @@ impl Checker<'_> {
         if self.has_routes() { Ok(()) } else { self.require_shape(name, false) }
     }
 
+    /// The steps forward from one square to another.
+    fn steps_between(&mut self, arguments: &[Node]) -> Checked<Typed> {
+        let [from, to] = [0, 1].map(|index| Ok(present(self.expect(&arguments[index], &Type::Square)?, Type::Square)));
+        let back = Expr::op(Op::Arithmetic(Arithmetic::Subtract), [from?, to?]);
+        let steps = Expr::op(Op::Arithmetic(Arithmetic::Subtract), [Expr::Const(0), back]);
+        let round = || Expr::op(Op::Length, [Expr::list(ListId::SQUARES)]);
+        let is_ring = self.game.board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring);
+        Ok(if is_ring { Expr::op(Op::Arithmetic(Arithmetic::Remainder), [steps, round()]) } else { steps }
+            .typed(Type::Int))
+    }
+
     fn on_the_map(&mut self, name: &Name, arguments: &[Node]) -> Checked<Typed> {
+        let is_a_course = |board: &crate::ir::Board| matches!(board.shape, BoardShape::Track | BoardShape::Ring);
+        if name.text == "distance" && arguments.len() == 2 && self.game.board.as_ref().is_some_and(is_a_course) {
+            return self.steps_between(arguments);
+        }
         self.require_shape(name, true)?;
         let (op, squares, of) = match name.text.as_str() {
             "neighbours" => (Op::Neighbours, 1, Type::Square.list()),

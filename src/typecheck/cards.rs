@@ -49,7 +49,7 @@ impl Checker<'_> {
         self.game.cards = Some(Cards { of, packs, copies: Vec::new(), out_of_cards: Default::default() });
     }
 
-    /// A card's name is the codes of its members in a row, and its title their titles.
+    /// A card's name is the codes of its members in a row, and its title has their titles, where they have any.
     fn combinations(&mut self, of: &[At<String>]) -> Checked<Listed> {
         let Some(span) = of.first().map(|first| first.span) else { return Ok(Vec::new()) };
         let text = |text: &str| At { value: Data::Text(text.to_owned()), span };
@@ -65,7 +65,11 @@ impl Checker<'_> {
             for (code, title, fields) in &cards {
                 longer.extend(kind.members.iter().map(|member| {
                     let fields = [fields.clone(), vec![(name.clone(), text(&member.name))]].concat();
-                    (format!("{code}{}", member.code()), format!("{title}{}", member.shown()), fields)
+                    (
+                        format!("{code}{}", member.code()),
+                        format!("{title}{}", member.title.as_deref().unwrap_or(member.code())),
+                        fields,
+                    )
                 }));
             }
             // One more than the limit is enough to report it.
@@ -85,7 +89,9 @@ impl Checker<'_> {
             return self.names_in(cards).into_iter().map(|name| (name.clone(), table([], name.span))).collect();
         };
         let card = |(name, fields): (&At<String>, &At<Data>)| match fields.value {
-            Data::Number(_) => (name.clone(), table([(At { value: "copies".to_owned(), span: name.span }, fields.clone())], name.span)),
+            Data::Number(_) => {
+                (name.clone(), table([(At { value: "copies".to_owned(), span: name.span }, fields.clone())], name.span))
+            }
             _ => (name.clone(), fields.clone()),
         };
         cards.iter().map(card).collect()
@@ -95,10 +101,14 @@ impl Checker<'_> {
         let Some(packs) = self.game.cards.as_ref().map(|cards| cards.packs.clone()) else { return };
         let of_packs = Vec::from_iter(self.file.packs.values().map(|pack| self.copies(pack.copies.as_ref(), 1)));
         let given = std::mem::take(&mut self.copies_given);
-        let copies = given.iter().zip(packs).map(|(own, pack)| self.copies(own.as_ref(), of_packs[pack as usize])).collect();
+        let copies =
+            given.iter().zip(packs).map(|(own, pack)| self.copies(own.as_ref(), of_packs[pack as usize])).collect();
         self.game.cards.iter_mut().for_each(|cards| cards.copies.clone_from(&copies));
         for name in self.file.packs.keys().filter(|name| self.is_declared_otherwise(name)).collect::<Vec<_>>() {
-            self.report(Problem::error(name.span, format!("there is already something called `{name}`")).help("choose another name"));
+            self.report(
+                Problem::error(name.span, format!("there is already something called `{name}`"))
+                    .help("choose another name"),
+            );
         }
     }
 
@@ -112,7 +122,10 @@ impl Checker<'_> {
         match number.and_then(|number| self.within(number, 0, limits::COPIES, "the number of copies", given.span)) {
             Ok(Expr::Const(copies)) => copies,
             Ok(_) => {
-                self.report(Problem::error(given.span, "the number of copies may go by parameters, but not by the input"));
+                self.report(Problem::error(
+                    given.span,
+                    "the number of copies may go by parameters, but not by the input",
+                ));
                 default
             }
             Err(_) => default,
@@ -131,7 +144,8 @@ impl Checker<'_> {
     fn pile(&mut self, node: &Node, card: &Type, steps: &mut Vec<Stmt>) -> Checked<Expr> {
         let (mut place, of) = self.place(node)?;
         if of.item() != Some(card) {
-            let problem = Problem::error(node.span, format!("expected a list of cards, but this is {}", self.describe(&of)));
+            let problem =
+                Problem::error(node.span, format!("expected a list of cards, but this is {}", self.describe(&of)));
             return self.fail(problem.help("a pile is declared as in `{ type = \"list of card\" }`"));
         }
         if let Place::Field(_, _, row, _) = &mut place {
@@ -158,8 +172,12 @@ impl Checker<'_> {
             let (count, from, to) = (self.expect(arguments.get(2).unwrap_or(&once), &Type::Int)?, from?, to?);
             let is_empty = Expr::op(Op::Length, [from.clone()]).equals(Expr::Const(0)).written_at(span);
             let failure = Stmt::Tell(Channel::Fail, vec![Piece::Text("there is no card left to deal".into())], at);
-            let refill = vec![Stmt::Raise(cards.out_of_cards, Vec::new(), at), Stmt::If(is_empty.clone(), vec![failure], Vec::new())];
-            let one = vec![Stmt::If(is_empty, refill, Vec::new()), change(Op::Prepend, &to, Expr::op(Op::TakeOne, [from]))];
+            let refill = vec![
+                Stmt::Raise(cards.out_of_cards, Vec::new(), at),
+                Stmt::If(is_empty.clone(), vec![failure], Vec::new()),
+            ];
+            let one =
+                vec![Stmt::If(is_empty, refill, Vec::new()), change(Op::Prepend, &to, Expr::op(Op::TakeOne, [from]))];
             steps.push(Stmt::Repeat(count, one, at));
             return Ok(steps);
         }
@@ -171,7 +189,8 @@ impl Checker<'_> {
         let piles = self.each(&arguments[1..], |checker, node| checker.pile(node, &card, &mut steps))?;
         steps.push(Stmt::Discard(super::state::present(moved.clone(), card.clone()).written_at(arguments[0].span)));
         if let [from, _] = &piles[..] {
-            let words = vec![Piece::Value(moved.clone(), card, Style::default()), Piece::Text(" is not in that pile".into())];
+            let words =
+                vec![Piece::Value(moved.clone(), card, Style::default()), Piece::Text(" is not in that pile".into())];
             let is_there = Expr::op(Op::Contains, [moved.clone(), from.clone()]).written_at(span);
             steps.push(Stmt::If(is_there, Vec::new(), vec![Stmt::Tell(Channel::Fail, words, at)]));
             steps.push(change(Op::Remove, from, moved.clone()));

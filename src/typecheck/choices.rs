@@ -75,7 +75,9 @@ impl Checker<'_> {
             (Some(_), Some(prefer)) => {
                 checker.fail(Problem::error(prefer.span, "give `usual` or `prefer`, but not both"))
             }
-            (Some(usual), None) => checker.setting(usual, of).map(|answer| Some(checker.as_option(answer, of, usual.span))),
+            (Some(usual), None) => {
+                checker.setting(usual, of).map(|answer| Some(checker.as_option(answer, of, usual.span)))
+            }
             (None, Some(prefer)) => checker.with_option(option, of, |checker| checker.worth(prefer)).map(Some),
             (None, None) => Ok(None),
         })?;

@@ -64,14 +64,21 @@ impl Checker<'_> {
         }
     }
 
-    fn member_field_of(&mut self, kind: EnumId, name: &At<String>, members: &Named<At<Data>>, may_lack_it: bool) -> Checked<MemberField> {
+    fn member_field_of(
+        &mut self,
+        kind: EnumId,
+        name: &At<String>,
+        members: &Named<At<Data>>,
+        may_lack_it: bool,
+    ) -> Checked<MemberField> {
         if builtins::MEMBER_FIELDS.contains(&name.as_str()) {
             let problem = Problem::error(name.span, format!("every member has a `{name}` already"));
             return self.fail(problem.help("choose another name, such as `value` or `points`"));
         }
         if let Some((member, _)) = members.iter().find(|(_, fields)| !may_lack_it && fields.get(name).is_none()) {
             let problem = Problem::error(member.span, format!("`{member}` needs `{name}` too"));
-            return self.fail(problem.related(name.span, "another member has it").help("all members have the same fields"));
+            return self
+                .fail(problem.related(name.span, "another member has it").help("all members have the same fields"));
         }
         let given = Vec::from_iter(members.values().filter_map(|fields| fields.get(name)));
         let of = match self.kind_named_by(kind, name, &given) {
@@ -82,7 +89,9 @@ impl Checker<'_> {
             }
         };
         let values = self.each(members.values(), |checker, fields| {
-            fields.get(name).map_or(Ok(crate::ir::Expr::Const(of.blank())), |value| checker.expect(&literal(value), &of))
+            fields
+                .get(name)
+                .map_or(Ok(crate::ir::Expr::Const(of.blank())), |value| checker.expect(&literal(value), &of))
         })?;
         let values: Vec<Value> = values.iter().map(|value| value.constant().unwrap_or(of.blank())).collect();
         Ok(MemberField { name: name.value.clone(), of, values: values.into() })

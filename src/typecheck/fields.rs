@@ -26,7 +26,7 @@ impl Checker<'_> {
         self.field_of(object, name)
     }
 
-    /// A quoted name before a dot is the member that has such a field.
+    /// A quoted name before a dot is the member that has such a field, or else a square.
     pub fn object_of(&mut self, object: &Node, field: &Name) -> Checked<Typed> {
         let is_of_camps = field.text == "living" || self.file.state.camp.contains_key(field.text.as_str());
         let is_meant = |(id, kind): (usize, &crate::ir::Enum)| {
@@ -35,7 +35,9 @@ impl Checker<'_> {
         };
         let is_quoted = matches!(object.kind, Kind::Quoted(_));
         let kind = is_quoted.then(|| self.game.types.enums.iter().enumerate().position(is_meant)).flatten();
-        self.expr(object, kind.map(|kind| Type::Enum(kind.into())).as_ref())
+        let has_names = self.game.board.as_ref().is_some_and(|board| board.grid.is_some() || !board.names.is_empty());
+        let of = kind.map(|kind| Type::Enum(kind.into())).or((is_quoted && has_names).then_some(Type::Square));
+        self.expr(object, of.as_ref())
     }
 
     pub fn is_the_move(&self, object: &Node) -> bool {

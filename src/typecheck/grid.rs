@@ -5,8 +5,8 @@ use super::kinds::member;
 use super::state::present;
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{
-    Arithmetic, BoardShape, Comparison, DIRECTIONS, EnumId, Expr, Fold, Grid, MemberField, NONE, Op, SiteId, Stretch, Type, Value,
-    grid_name, grid_place,
+    Arithmetic, BoardShape, Comparison, DIRECTIONS, EnumId, Expr, Fold, Grid, MemberField, NONE, Op, SiteId, Stretch,
+    Type, Value, grid_name, grid_place,
 };
 use crate::limits;
 use crate::rulefile::{At, model};
@@ -19,7 +19,8 @@ impl Checker<'_> {
 
     pub fn declare_directions(&mut self) {
         let called = |name: &str| At { value: name.to_owned(), span: Span::default() };
-        let members = DIRECTIONS.iter().map(|(name, ..)| member(&called(name), None, &Some(called(&name.replace('_', "-")))));
+        let members =
+            DIRECTIONS.iter().map(|(name, ..)| member(&called(name), None, &Some(called(&name.replace('_', "-")))));
         let kind = self.declare_own_enum(&called("direction"), members.collect());
         let turned = |eighths: Value| (0..8).map(|direction| (direction + eighths) % 8).collect();
         let fields = [
@@ -27,7 +28,8 @@ impl Checker<'_> {
             ("left", Type::Enum(kind), turned(6)),
             ("right", Type::Enum(kind), turned(2)),
         ];
-        self.game.types.enums[kind].fields = fields.map(|(name, of, values)| MemberField { name: name.into(), of, values }).into();
+        self.game.types.enums[kind].fields =
+            fields.map(|(name, of, values)| MemberField { name: name.into(), of, values }).into();
         self.direction = Some(kind);
     }
 
@@ -44,7 +46,8 @@ impl Checker<'_> {
                     }
                 };
                 if let Some((known, drawn)) = size.constant().zip(drawn).filter(|(known, drawn)| known != drawn) {
-                    let problem = Problem::error(span, format!("the grid has {known} {key}, but its layout has {drawn}"));
+                    let problem =
+                        Problem::error(span, format!("the grid has {known} {key}, but its layout has {drawn}"));
                     return checker.fail(problem.help(format!("leave `{key}` out, and the layout gives it")));
                 }
                 checker.within(size, 1, limits::GRID_SIDE, &format!("the number of {key}"), span)
@@ -74,7 +77,8 @@ impl Checker<'_> {
     /// Its rows and columns, if no input can change them.
     pub fn known_grid(&self) -> Option<(Value, Value)> {
         let grid = self.game.board.as_ref()?.grid?;
-        let [rows, columns] = [grid.rows, grid.columns].map(|side| self.game.formulas[side].expr.constant().filter(|size| *size > 0));
+        let [rows, columns] =
+            [grid.rows, grid.columns].map(|side| self.game.formulas[side].expr.constant().filter(|size| *size > 0));
         rows.zip(columns)
     }
 
@@ -82,7 +86,8 @@ impl Checker<'_> {
         self.note_use_of(&Type::Square);
         let Some((column, row, _)) = grid_place(name).filter(|(.., length)| *length == name.len()) else {
             let problem = Problem::error(span, format!("`{name}` is not the name of a square"));
-            return self.fail(problem.help("a square of a grid is its column's letter and its row's number, as in `c4`"));
+            return self
+                .fail(problem.help("a square of a grid is its column's letter and its row's number, as in `c4`"));
         };
         match self.known_grid().zip(self.known_squares) {
             Some(((rows, columns), _)) if row > rows || column > columns => {

@@ -198,7 +198,13 @@ impl Checker<'_> {
         let declared =
             self.globals.keys().map(String::as_str).chain(self.file.functions.keys().map(|name| name.as_str()));
         let known: Vec<&str> = self
-            .candidates(locals.chain(declared).chain(self.file.packs.keys().map(|name| name.as_str())).chain(self.usable(builtins::NAMES.iter().copied())).chain(["true", "false"]))
+            .candidates(
+                locals
+                    .chain(declared)
+                    .chain(self.file.packs.keys().map(|name| name.as_str()))
+                    .chain(self.usable(builtins::NAMES.iter().copied()))
+                    .chain(["true", "false"]),
+            )
             .collect();
         let meant = closest(name, &known).map(str::to_owned);
         let is_member = |kind: &crate::ir::Enum| kind.find(name).is_some();

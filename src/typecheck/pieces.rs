@@ -26,12 +26,15 @@ impl Checker<'_> {
             return;
         };
         if self.file.board.is_none() {
-            self.report(Problem::error(first.span, "the game has pieces, but no board").help("add a `[board]` with `squares`"));
+            self.report(
+                Problem::error(first.span, "the game has pieces, but no board").help("add a `[board]` with `squares`"),
+            );
         }
         let kinds = self.file.pieces.iter().map(|(name, piece)| member(name, None, &piece.title)).collect();
         let kind = self.declare_own_enum(&At { value: "kind".to_owned(), span: first.span }, kinds);
         let columns = [("owner", Type::Player), ("square", Type::Square), ("kind", Type::Enum(kind))];
-        self.game.columns[Table::Pieces as usize] = columns.map(|(name, of)| variable(name, Span::default(), of)).into();
+        self.game.columns[Table::Pieces as usize] =
+            columns.map(|(name, of)| variable(name, Span::default(), of)).into();
         self.game.piece_kind = Some(kind);
         self.game.pieces = vec![PieceKind { site: Default::default(), each: None, start: Default::default() }];
     }
@@ -70,7 +73,9 @@ impl Checker<'_> {
             return Ok(value);
         }
         let problem = Problem::error(span, "pieces are laid before any state has its value, so they cannot go by it");
-        self.fail(problem.help("use parameters, the input, tiles and `player.seat`; or move the pieces in a rule on `setup`"))
+        self.fail(
+            problem.help("use parameters, the input, tiles and `player.seat`; or move the pieces in a rule on `setup`"),
+        )
     }
 
     pub fn all_pieces(&mut self) -> Expr {
@@ -91,7 +96,8 @@ impl Checker<'_> {
         self.with_value(piece, span, |checker, piece| {
             let other = checker.slot(span);
             let is_same = |column: usize| {
-                let [own, others] = [piece.clone(), Expr::slot(other)].map(|row| row.field(Table::Pieces, column.into()));
+                let [own, others] =
+                    [piece.clone(), Expr::slot(other)].map(|row| row.field(Table::Pieces, column.into()));
                 others.equals(own)
             };
             let is_alike = (0..checker.game.columns(Table::Pieces).len()).map(is_same).fold(Expr::TRUE, Expr::and);
@@ -134,7 +140,8 @@ impl Checker<'_> {
         let types = &self.game.types;
         let is_so = match of {
             Type::Record(id) => {
-                let holding = types.records[*id].0.iter().map(|(_, part)| part).filter(|part| types.holds_a_piece(part));
+                let holding =
+                    types.records[*id].0.iter().map(|(_, part)| part).filter(|part| types.holds_a_piece(part));
                 holding.eq([&Type::Piece])
             }
             _ => *of == Type::Piece,

@@ -151,6 +151,15 @@ impl Checker<'_> {
                     Parts { value: Some(parts.take_value(node.span)), ..parts }
                 }
             };
+            if let Some((value, span)) =
+                parts.value.as_ref().filter(|(value, _)| function == "count" && value.of != Type::Bool)
+            {
+                let message =
+                    format!("expected a condition (true or false), but this is {}", checker.describe(&value.of));
+                let help =
+                    "in `count`, a `:` is followed by the test for what is counted; write `: true` to count them all";
+                return checker.fail(Problem::error(*span, message).help(help));
+            }
             let test = parts.value.take().map(|(test, span)| checker.coerce(test, &Type::Bool, span)).transpose()?;
             let test =
                 match (function, test) {

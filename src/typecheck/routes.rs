@@ -25,6 +25,11 @@ impl Checker<'_> {
 
     fn route(&mut self, text: &At<String>) -> Checked<Vec<Value>> {
         let origin = Origin::of_toml_string(&self.set.sources.text(text.span), text.span.start);
+        if text.contains(['{', '(']) {
+            let problem =
+                Problem::error(text.span, "a route is written out square by square, and is not an expression");
+            return self.fail(problem.help("for other routes, write a variant that gives `routes` anew"));
+        }
         let (mut route, mut seen, mut at) = (Vec::new(), HashSet::new(), 0);
         for word in text.split_whitespace() {
             at += text[at..].find(word).unwrap_or_default();
@@ -35,7 +40,8 @@ impl Checker<'_> {
             for square in self.straight_run(ends, span)? {
                 if !seen.insert(square) {
                     let problem = Problem::error(span, "this route has been on one of these squares before");
-                    return self.fail(problem.help("a route has each square once, so that a square says how far along it is"));
+                    return self
+                        .fail(problem.help("a route has each square once, so that a square says how far along it is"));
                 }
                 route.push(square);
             }
@@ -47,11 +53,14 @@ impl Checker<'_> {
         let (first, last) = self.known_squares.unwrap_or_default();
         match word.parse::<Value>() {
             _ if word.is_empty() => self.fail(
-                Problem::error(span, "a run of squares needs both its ends").help("write it without spaces, as in `1-12`"),
+                Problem::error(span, "a run of squares needs both its ends")
+                    .help("write it without spaces, as in `1-12`"),
             ),
             Ok(number) if self.is_grid() => self.square_of_grid(&number.to_string(), span).map(|_| number),
             Ok(number) if (first..=last).contains(&number) => Ok(number),
-            Ok(number) => self.fail(Problem::error(span, format!("there is no square {number}; the board has {first} to {last}"))),
+            Ok(number) => {
+                self.fail(Problem::error(span, format!("there is no square {number}; the board has {first} to {last}")))
+            }
             Err(_) => self.square_called(word, span).map(|square| square.constant().unwrap_or(first)),
         }
     }

@@ -248,7 +248,9 @@ impl<'a> Checker<'a> {
         let mut known: Vec<String> = own.map(|variable| variable.name.clone()).collect();
         known.extend(extra.iter().map(|name| (*name).to_owned()));
         let of_components = [("row", self.is_grid()), ("column", self.is_grid()), ("pieces", self.has_pieces())];
-        let fits = |(name, is_there): &(&str, bool)| *is_there && (table == Some(Table::Squares) || (*name == "pieces" && table == Some(Table::Players)));
+        let fits = |(name, is_there): &(&str, bool)| {
+            *is_there && (table == Some(Table::Squares) || (*name == "pieces" && table == Some(Table::Players)))
+        };
         known.extend(of_components.into_iter().filter(fits).map(|(name, _)| name.to_owned()));
         if table == Some(Table::Players) {
             known.extend(self.candidates(self.game.columns(Table::Pairs)).map(|variable| variable.name.clone()));

@@ -85,7 +85,8 @@ impl Checker<'_> {
             symbol(SymbolKind::InputField, key.span)
         } else if self.file.functions.contains_key(name) {
             Some(self.with_type(self.call_symbol(name)?, of))
-        } else if let Some(key) = self.file.enums.keys().chain(self.file.packs.keys()).find(|key| key.as_str() == name) {
+        } else if let Some(key) = self.file.enums.keys().chain(self.file.packs.keys()).find(|key| key.as_str() == name)
+        {
             symbol(SymbolKind::Global, key.span)
         } else if self.is_built_in_name(name) {
             symbol(SymbolKind::Global, Span::default())
@@ -196,7 +197,11 @@ impl Checker<'_> {
     /// The names that can be read here, the functions, and the members of the type that is wanted.
     pub fn values_in_scope(&mut self, hint: Option<&Type>) -> Vec<Symbol> {
         let locals = self.locals.iter().rev().map(|local| local.name.as_str());
-        let declared = self.globals.keys().map(String::as_str).chain(self.file.enums.keys().chain(self.file.packs.keys()).map(|name| name.as_str()));
+        let declared = self
+            .globals
+            .keys()
+            .map(String::as_str)
+            .chain(self.file.enums.keys().chain(self.file.packs.keys()).map(|name| name.as_str()));
         let names: IndexSet<String> =
             locals.chain(declared).chain(builtins::NAMES.iter().copied()).map(str::to_owned).collect();
         let mut values = Vec::new();
@@ -210,7 +215,8 @@ impl Checker<'_> {
         values.extend(has_move.then(|| Symbol::new("move", SymbolKind::Global, Span::default())));
         let choices = self.file.choices.keys().filter(|_| self.may_choose);
         let own = self.file.functions.keys().chain(choices).map(|name| name.as_str());
-        let functions: IndexSet<&str> = own.chain(self.usable(builtins::FUNCTIONS.iter().map(|(name, _)| *name))).collect();
+        let functions: IndexSet<&str> =
+            own.chain(self.usable(builtins::FUNCTIONS.iter().map(|(name, _)| *name))).collect();
         values.extend(functions.into_iter().filter_map(|name| self.call_symbol(name)));
         if let Some(Type::Enum(of)) = hint.map(|hint| hint.item().unwrap_or(hint)) {
             values.extend(self.game.members(*of).iter().filter_map(|member| self.member_symbol(*of, &member.name)));
@@ -222,7 +228,8 @@ impl Checker<'_> {
     pub fn steps_in_scope(&mut self) -> Vec<Symbol> {
         let events = &self.game.events[if self.is_in_scenario { 0 } else { EventId::RESERVED }..];
         let events = events.iter().map(|event| event.name.as_str()).filter(|name| crate::syntax::is_name(name));
-        let names: IndexSet<&str> = events.chain(self.usable(builtins::ACTIONS.iter().map(|(name, _)| *name))).collect();
+        let names: IndexSet<&str> =
+            events.chain(self.usable(builtins::ACTIONS.iter().map(|(name, _)| *name))).collect();
         let mut steps: Vec<Symbol> = names.into_iter().filter_map(|name| self.step_symbol(name)).collect();
         steps.extend(self.values_in_scope(None));
         steps

@@ -203,3 +203,15 @@ mod programs {
         );
     }
 }
+
+#[test]
+fn search_beats_random_play_on_a_grid() {
+    let seat_1 = |game: &str, games: u32| {
+        let report = crate::harness::folder()
+            .run(&format!("simulate {game} --agent search:200 --agent random --games {games} --json"))
+            .json();
+        [0, 1].map(|seat| report["seats"][seat]["win_rate"].as_f64().unwrap())
+    };
+    assert_eq!(seat_1("tic-tac-toe", 40)[1], 0.0);
+    assert!(seat_1("connect-four", 20)[0] >= 0.95);
+}

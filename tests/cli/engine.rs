@@ -172,3 +172,13 @@ fn large_files_load() {
     let scratch = folder().file("many.toml", start.to_owned() + &tested.collect::<String>());
     assert_has(&scratch.run("test many.toml").ok(), "1000 passed");
 }
+
+#[test]
+fn every_seat_meets_the_rules_of_tiles_that_are_declared_in_a_row() {
+    let rules = game("neighbouring-tiles");
+    for game in 1..=3 {
+        let [interpreted, native] = ["interpreter", "native"]
+            .map(|engine| rules.run(&format!("run game.toml --random --seed 7 --game {game} --engine {engine}")).ok());
+        assert_eq!((interpreted.lines().count(), &native), (13, &interpreted));
+    }
+}

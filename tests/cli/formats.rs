@@ -401,3 +401,33 @@ fn a_broken_promise_is_refused_only_by_strict_where_the_answer_is_clear() {
         assert_has(&folder().stdin(unclear).run("run snakes-uva").refused(), "a second time");
     }
 }
+
+#[test]
+fn squares_of_a_grid_are_read_by_name() {
+    Form {
+        input: "board = { shape = 'grid', rows = 2, columns = 3 }\ninput.fields.moves = { type = 'square', count = 2 }",
+        shown: "{s in moves: s.column} {last(moves)}",
+        exact: "c1 a2\n",
+        output: "3 1 a2",
+        loose: &["C1  A2\r\n"],
+        bad: &[("c1 d2\n", "1:4", "from a1 to c2"), ("c1 3\n", "1:4", "from a1 to c2")],
+    }
+    .holds();
+}
+
+#[test]
+fn distinct_cards_come_as_often_as_the_pack_has_them() {
+    Form {
+        input: "packs.pack.cards = { guard = 3, priest = 2, king = 1 }\n\
+            input.fields.deck = { type = 'card', count = 'count(pack)', distinct = 'value' }",
+        shown: "{first(deck)} {count(c in deck: c == 'guard')}",
+        exact: "priest guard king guard priest guard\n",
+        output: "priest 3",
+        loose: &["Priest GUARD king\nguard priest guard"],
+        bad: &[
+            ("king guard king guard priest guard\n", "1:12", "has `king` a second time"),
+            ("priest guard priest guard priest guard\n", "1:27", "has `priest` more often than its pack does"),
+        ],
+    }
+    .holds();
+}

@@ -230,7 +230,9 @@ fn sets_that_subsets_tries() {
 
 #[test]
 fn grids_routes_pieces_and_cards() {
-    assert_limit(1000, "from 1 to 1000", |rows| game(format!("board = {{ shape = 'grid', rows = {rows}, columns = 2 }}")));
+    assert_limit(1000, "from 1 to 1000", |rows| {
+        game(format!("board = {{ shape = 'grid', rows = {rows}, columns = 2 }}"))
+    });
     assert_limit(1000, "from 1 to 1000", |columns| {
         game("input.fields.n = {}\nboard = { shape = 'grid', rows = 2, columns = 'n' }").stdin(columns.to_string())
     });

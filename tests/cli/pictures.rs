@@ -192,3 +192,40 @@ fn past_a_limit_the_pictures_skip_to_the_end() {
     assert_eq!(replay(&wordy, 20), "");
     assert_has(&replay(&wordy, 1900), "limit of 64 MiB");
 }
+
+/// Each player has two men, and moves the one that is further back up by a row.
+const MEN: &str = "params.players = 2\nboard = { shape = 'grid', rows = 3, columns = 2 }\n\
+    pieces.man = { each = 2, start = 'at(player.seat, 1)' }\n\
+    endings.again = { on = 'round_end', repeated = 'round', times = 2 }\nendings.over.when = 'round == 3'\n\
+    rules.step = { on = 'turn', do = \"let p = first(least(p in player.pieces: p.square.row)); p.square = ahead(p.square, 'north')\" }\n";
+
+#[test]
+fn a_grid_is_drawn_with_its_pieces_and_without_its_players() {
+    let story = shown(&with_rules(MEN), "");
+    assert_has(&story, "    3 .    .\n    2 .    .\n    1 @1x2 @2x2\n      a    b\n");
+    assert_has(&story, "    3 .  .\n    2 @1 .\n    1 @1 @2x2\n");
+    assert!(!story.contains("Off the board"), "{story}");
+}
+
+#[test]
+fn in_a_replay_only_the_piece_that_moves_changes_its_square() {
+    let page = page_of(&with_rules(MEN), "run game.toml");
+    assert!(!page.contains("endings.again"));
+    let rows = |step: &Json| {
+        Some(Vec::from_iter(
+            step["tokens"].as_array()?.iter().map(|token| token["at"][1].as_f64().unwrap() as u32 / 64),
+        ))
+    };
+    let rows = Vec::from_iter(steps(&page).iter().filter_map(rows));
+    assert_eq!(rows.len(), 5);
+    for pair in rows.windows(2) {
+        assert_eq!(pair[0].iter().zip(&pair[1]).filter(|(old, new)| old != new).count(), 1, "{rows:?}");
+    }
+}
+
+#[test]
+fn squares_show_their_own_text() {
+    let screen =
+        folder().stdin("d\nquit\n").run("play connect-four --seat 1 --seat 2 --set rows=2 --set columns=4").ok();
+    assert_has(&screen, "2 . . . .\n1 . . . X\n  a b c d\n");
+}

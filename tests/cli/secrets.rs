@@ -223,3 +223,89 @@ fn a_sealed_answer_cannot_be_passed_on_as_a_value_or_in_a_list() {
         "reads the list `all`, which an answer may change",
     );
 }
+
+const CARDS: &str = "packs.pack.cards = ['a', 'b', 'c', 'd']\nstate.game.stock = { value = 'shuffled(pack)', secret = true }\n\
+    state.player.hand = { type = 'list of card', secret = true }\nchoices.name.options = 'pack'\n\
+    rules.deal = { on = 'setup', for = 'p in players', do = 'deal(game.stock, p.hand)' }\n";
+
+#[test]
+fn search_counts_the_cards_that_it_sees_and_no_others() {
+    let naming = "game.won = name(player) == first(next(player).hand)";
+    assert_by_chance(&guessing(CARDS, naming), 1.0 / 3.0);
+    let face_up = format!("{CARDS}state.game.table.type = 'list of card'\n");
+    assert_by_chance(&guessing(&face_up, &format!("deal(game.stock, game.table); {naming}")), 0.5);
+}
+
+#[test]
+fn redeal_puts_back_the_cards_that_a_player_has_seen() {
+    let noted = format!(
+        "{CARDS}state.pair.seen = {{ type = 'card', secret = true }}\n\
+        game.redeal = 'for p in players if player.seen[p] != none {{ p.hand[1] = player.seen[p] }}'\n"
+    );
+    let look = "player.seen[next(player)] = first(next(player).hand)";
+    assert_eq!(
+        win_rate(&guessing(&noted, &format!("{look}; game.won = name(player) == first(next(player).hand)"))),
+        1.0
+    );
+    // Two of the four are known, so the stock holds one of the other two.
+    assert_by_chance(&guessing(&noted, &format!("{look}; game.won = name(player) == first(game.stock)")), 0.5);
+}
+
+/// What seat 1 is first seen to do in a variant that gives everyone else other cards, for some seeds.
+fn first_moves(game: &str, stacking: &str, line: &str) -> Vec<String> {
+    let rules = format!(
+        "extends = '{game}'\n[rules.stack]\non = 'setup'\ndo = \"{stacking}\"\n[endings.seen]\non = 'turn'\nwhen = 'turns == 12'"
+    );
+    let scratch = with_rules(&rules);
+    let first = |seed| {
+        let story =
+            scratch.run(&format!("run game.toml --random --seed {seed} --agent search:8 --agent random --trace")).ok();
+        story.lines().find(|told| told.contains(line)).unwrap().to_owned()
+    };
+    (0..10).map(first).collect()
+}
+
+#[test]
+fn in_the_card_games_search_moves_alike_whatever_the_others_hold() {
+    let poker = |other, left| {
+        let stacking = format!("players[1].hand = ['Q']; players[2].hand = ['{other}']; game.stock = ['{left}']");
+        first_moves("kuhn-poker", &stacking, "Player 1 chooses")
+    };
+    let eights = |order| {
+        let stacking = format!(
+            "game.discards = ['9H']; game.suit_to_follow = 'hearts'; players[1].hand = ['9C', '2H', '8S', 'KH', '3D']; \
+            game.stock = {order}(c in pack if c not in players[1].hand and c != '9H'{}); \
+            for p in players if p.seat > 1 {{ clear(p.hand); deal(game.stock, p.hand, 5) }}",
+            if order == "sorted" { ": c.rank.number" } else { "" }
+        );
+        first_moves("crazy-eights", &stacking, "Player 1 chooses")
+    };
+    for [one, other] in [[poker("J", "K"), poker("K", "J")], [eights("sorted"), eights("reversed")]] {
+        assert_eq!(one, other);
+        assert!(one.iter().any(|choice| *choice != one[0]), "a search that always does the same would pass");
+    }
+}
+
+#[test]
+fn a_secret_stop_is_named_as_the_obstacle() {
+    let declared = "state.game.n = { value = 'random(1..3)', secret = true }\n";
+    let error = refusal(&guessing(declared, "guess(player); if game.n == 1 { stop }; game.won = guess(player) == 1"));
+    assert_has(&error, "an earlier `stop` or `break`, which depends on a secret");
+}
+
+#[test]
+fn a_card_that_is_played_and_a_player_who_is_out_are_told_to_all() {
+    let rules = "params.players = 2\npacks.pack.cards = ['a', 'b', 'c']\nstate.game.table.type = 'list of card'\n\
+        state.player.hand = { value = 'pack', secret = true }\nphases.turn = { choose = true, ask = 'Which?' }\n\
+        endings.over.when = 'round == 3'\nrules.out = { on = 'eliminated', say = '{player} is out' }\n\
+        [rules.play]\non = 'turn'\npick = 'c in player.hand'\ndo = '''\nput(c, player.hand, game.table)\nsay '{player} plays the {c}'\n\
+        if player.seat == 1 and c not in player.hand { say 'No pair'; eliminate(player) }\n'''";
+    let screen = with_rules(rules).stdin("quit\n").run("play game.toml --seat 2 --agent usual --seed 1").ok();
+    assert_has(&screen, "  Player 1 plays the c\n  Player 1 is out\n");
+    assert_has(&screen, "Player 1: out, hand of 2 cards\n");
+    let warnings = with_rules(rules).run("lint game.toml");
+    let warnings = warnings.stdout + &warnings.stderr;
+    assert_has(&warnings, "not everyone is told this line");
+    assert_has(&warnings, "game.toml:14:");
+    assert_has(&warnings, "Found 1 warning");
+}

@@ -1,7 +1,8 @@
 //! Games as someone would write them who needed only that game, and needed it fast.
 //!
-//! They draw the same chance as the engine, so the two must count the same wins and turns.
+//! Those in [`GAMES`] draw the same chance as the engine, so the two must count the same wins and turns.
 
+pub mod connect_four;
 mod dice_games;
 mod estates;
 mod monopoly;

@@ -58,8 +58,9 @@ fn rewrite(function: &mut Function, assumptions: &mut Assumptions<'_>, makes_tab
         let goes_on = std::mem::take(&mut block.instructions)
             .into_iter()
             .try_for_each(|instruction| simplifier.instruction(instruction));
-        block.instructions = std::mem::take(&mut simplifier.kept);
+        // An exit may need instructions of its own.
         block.exit = goes_on.map_or(Exit::GameOver, |()| simplifier.exit(std::mem::take(&mut block.exit)));
+        block.instructions = std::mem::take(&mut simplifier.kept);
     }
     function.registers = simplifier.known.len() as u32;
     tidy(function);
@@ -239,7 +240,12 @@ impl Simplifier<'_, '_> {
         if is_one_more && self.range(condition).is_within(Range::new(0, 1)) {
             return self.pure(Pure::Add, otherwise, condition);
         }
-        self.keep_arithmetic(None, Op::Select, &[condition, then, otherwise], self.range(then).union(self.range(otherwise)))
+        self.keep_arithmetic(
+            None,
+            Op::Select,
+            &[condition, then, otherwise],
+            self.range(then).union(self.range(otherwise)),
+        )
     }
 
     fn negated(&mut self, truth: Operand) -> Option<Operand> {

@@ -2,7 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::picture::{Layout, Shape, column_name, spread, winding};
+use crate::ir::{Value, column_name};
+use crate::picture::{Layout, Shape, spread, winding};
 
 pub type Point = [f64; 2];
 
@@ -116,7 +117,7 @@ impl Geometry {
 
     fn grid(rows: usize, columns: usize) -> Self {
         const EDGE: f64 = 28.0;
-        let (x, y) = (|column| EDGE + SIDE * (column as f64 + 0.5), |row| MARGIN + SIDE * ((rows - row) as f64 - 0.5));
+        let (x, y) = (|column| EDGE + SIDE * (column as f64 + 0.5), |row| MARGIN + SIDE * (row as f64 + 0.5));
         let plot = |index: usize| {
             let centre = [x(index % columns), y(index / columns)];
             Plot {
@@ -131,8 +132,8 @@ impl Geometry {
             }
         };
         let size = [EDGE + MARGIN + SIDE * columns as f64, EDGE + MARGIN + SIDE * rows as f64];
-        let numbers = (0..rows).map(|row| ((row + 1).to_string(), [EDGE / 2.0, y(row)]));
-        let letters = (0..columns).map(|column| (column_name(column), [x(column), size[1] - EDGE / 2.0]));
+        let numbers = (0..rows).map(|row| ((rows - row).to_string(), [EDGE / 2.0, y(row)]));
+        let letters = (0..columns).map(|column| (column_name(column as Value + 1), [x(column), size[1] - EDGE / 2.0]));
         let headings = numbers.chain(letters).map(|(text, at)| (text, line(at, [0.0; 2], EDGE, 15.0))).collect();
         Self { size, plots: (0..rows * columns).map(plot).collect(), headings, ..Self::default() }
     }

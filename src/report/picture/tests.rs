@@ -11,11 +11,11 @@ fn token(owner: i64, kind: Option<&str>, square: Option<i64>) -> Token {
 /// Two rows of three, with X on a1, O on c2 and seeds on b1.
 fn game() -> (Layout, Snapshot) {
     let mut marks = vec![Mark::default(); 6];
-    for (cell, text, owner) in [(0, "X", Some(1)), (5, "O", Some(2)), (1, "12", None)] {
+    for (cell, text, owner) in [(3, "X", Some(1)), (2, "O", Some(2)), (4, "12", None)] {
         marks[cell] = Mark { text: text.to_owned(), owner, ..Mark::default() };
     }
     let tokens =
-        vec![token(1, Some("king"), Some(4)), token(2, None, Some(3)), token(2, None, Some(3)), token(1, None, None)];
+        vec![token(1, Some("king"), Some(1)), token(2, None, Some(6)), token(2, None, Some(6)), token(1, None, None)];
     (Layout::grid(1, 2, 3), Snapshot { marks, tokens, ..Snapshot::default() })
 }
 
@@ -33,8 +33,8 @@ fn a_grid_is_drawn_as_text_with_a1_at_the_bottom_left() {
 #[test]
 fn a_track_shows_the_texts_and_the_pieces_too() {
     let mut layout = Layout::numbered(Shape::Track, 1..=6);
-    layout.cells[3].title = Some("Old Kent Road".to_owned());
-    let lines = "1:X   2:12  3@2x2 4@K1  5     6:O\n4 is Old Kent Road\nOff the board: @1\n";
+    layout.cells[0].title = Some("Old Kent Road".to_owned());
+    let lines = "1@K1  2     3:O   4:X   5:12  6@2x2\n1 is Old Kent Road\nOff the board: @1\n";
     assert_eq!(board_as_text(&layout, &game().1), lines);
 }
 
@@ -59,8 +59,8 @@ fn a_mark_has_its_players_colour_and_each_piece_its_own_place() {
 fn a_replay_holds_what_changes_on_a_grid() {
     let (layout, start) = game();
     let mut end = start.clone();
-    end.marks[4] = Mark { text: "</script>".to_owned(), owner: Some(2), ..Mark::default() };
-    end.tokens[3].square = Some(6);
+    end.marks[1] = Mark { text: "</script>".to_owned(), owner: Some(2), ..Mark::default() };
+    end.tokens[3].square = Some(3);
     let frame = |beat, difference| Frame { beat, round: 1, player: None, told: 0, difference };
     let frames = vec![
         frame(Beat::SetUp, Difference::between(&Snapshot::default(), &start)),
@@ -72,7 +72,7 @@ fn a_replay_holds_what_changes_on_a_grid() {
     let last = &serde_json::from_str::<serde_json::Value>(json).unwrap()[1];
     assert_eq!(last["faces"].as_array().unwrap().len(), 1);
     let (cell, face) = (&last["faces"][0][0], &last["faces"][0][1]);
-    assert_eq!((cell, &face["class"], &face["texts"][0]["text"]), (&4.into(), &"seat-1".into(), &"</script>".into()));
+    assert_eq!((cell, &face["class"], &face["texts"][0]["text"]), (&1.into(), &"seat-1".into(), &"</script>".into()));
     assert_eq!(last["tokens"][3]["at"], serde_json::json!([188.0, 38.0]));
     assert!(page.contains(">off the board<"));
 }

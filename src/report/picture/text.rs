@@ -4,7 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::diagnostics::{plural, printable};
-use crate::picture::{Fields, Layout, Shape, Snapshot, Token, column_name, round_the_edge, winding};
+use crate::ir::{Value, column_name};
+use crate::picture::{Fields, Layout, Shape, Snapshot, Token, round_the_edge, winding};
 
 const TRACK_COLUMNS: usize = 10;
 const RING_COLUMNS: usize = 12;
@@ -111,16 +112,18 @@ impl Board<'_> {
 
     fn grid(&self, rows: usize, columns: usize) -> Vec<String> {
         let content = |cell: usize| self.mark(cell) + &self.tokens[cell];
+        let background = self.layout.background.map(|tile| self.layout.tiles[tile].letter);
+        let plain = background.filter(char::is_ascii_punctuation).unwrap_or('.');
         let text = |cell: usize| {
-            [content(cell), self.letter(cell)].into_iter().find(|text| !text.is_empty()).unwrap_or(".".to_owned())
+            [content(cell), self.letter(cell)].into_iter().find(|text| !text.is_empty()).unwrap_or(plain.to_string())
         };
         let digits = rows.to_string().len();
         let row = |row: usize| {
             let cells = (0..columns).map(|column| text(row * columns + column));
-            [format!("{:>digits$}", row + 1)].into_iter().chain(cells).collect::<Vec<_>>()
+            [format!("{:>digits$}", rows - row)].into_iter().chain(cells).collect::<Vec<_>>()
         };
-        let foot = [String::new()].into_iter().chain((0..columns).map(column_name)).collect();
-        let table: Vec<Vec<String>> = (0..rows).rev().map(row).chain([foot]).collect();
+        let foot = [String::new()].into_iter().chain((1..=columns as Value).map(column_name)).collect();
+        let table: Vec<Vec<String>> = (0..rows).map(row).chain([foot]).collect();
         let mut lines = aligned(&table, 1, " ");
         lines.extend(self.key((0..rows * columns).filter(|cell| content(*cell).is_empty())));
         lines

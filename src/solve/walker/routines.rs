@@ -84,6 +84,8 @@ fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bo
         | Routine::KeepDistinct(_)
         | Routine::Find(_) => (&arguments[..1], false),
         Routine::RemoveAt
+        | Routine::LastToFront
+        | Routine::GridName
         | Routine::AsText(_)
         | Routine::SaveLists(_)
         | Routine::RestoreLists(_)

@@ -4,11 +4,26 @@ use std::collections::HashSet;
 
 use crate::diagnostics::Problem;
 use crate::flat;
-use crate::ir::{Expr, Game, Op, Place, Stmt, visit_all};
+use crate::ir::{Expr, Game, Op, Place, Stmt, Table, visit_all};
 use crate::rulefile::{RuleSet, model};
 
 pub fn warnings(set: &RuleSet, game: &Game) -> Vec<Problem> {
-    [never_asked(game), open_piles(game), decisions(set, game)].concat()
+    [never_asked(game), open_piles(game), withheld_lines(game), decisions(set, game)].concat()
+}
+
+/// Where only cards are secret, the players sit at one table and mostly see what is done there.
+fn withheld_lines(game: &Game) -> Vec<Problem> {
+    let mut secrets = flat::Place::all(game)
+        .filter(|(place, variable)| variable.is_secret && !matches!(place, flat::Place::Column(Table::Pairs, _)));
+    if game.choices.is_empty() || game.cards.is_none() || game.is_hidden || !secrets.all(|(_, pile)| game.is_pile(pile))
+    {
+        return Vec::new();
+    }
+    let warn = |line| {
+        Problem::warning(line, "in `play`, not everyone is told this line, because a secret decides whether it is told")
+            .help("say who is told, as in `seen_by = \"players\"` or `seen_by = \"player\"`")
+    };
+    crate::secrecy::Flow::of(game).withheld.into_iter().map(warn).collect()
 }
 
 fn never_asked(game: &Game) -> Vec<Problem> {

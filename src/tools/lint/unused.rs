@@ -22,6 +22,8 @@ pub fn state(game: &Game) -> Vec<Problem> {
 
     let unread =
         game.globals.iter().chain(game.columns.iter().flatten()).filter(|variable| !read.contains(&variable.span));
+    // Cards have to lie somewhere.
+    let unread = unread.filter(|variable| !game.is_pile(variable));
     let warn = |variable: &crate::ir::Variable| {
         Problem::warning(variable.span, format!("nothing reads the state `{}`", variable.name))
             .help("use it in a condition or in the output, or take it out")

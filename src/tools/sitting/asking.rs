@@ -5,7 +5,7 @@ use std::cmp::Ordering::Equal;
 use super::reply::{Command, HELP, Reply, are_numbers, understand};
 use super::{Sitting, Stop};
 use crate::agents::{Search, View};
-use crate::diagnostics::{one_of, plural, shorten};
+use crate::diagnostics::{one_of, plural, printable, shorten};
 use crate::play::Moment;
 use crate::report::picture::board_as_text;
 use crate::runtime::Stream;
@@ -55,9 +55,10 @@ impl Sitting<'_> {
         let question = view.question(moment.question).map_err(|fault| Stop::Error(m.diagnostic(&fault)))?;
         let board = view.board().map_or(String::new(), |(layout, snapshot)| board_as_text(&layout, &snapshot) + "\n");
         let all = format!("\n{board}{position}{question}\n{}", listing(labels));
+        let prompt = format!("{}> ", printable(&view.own_name()));
         self.console.show(&all);
         loop {
-            let line = self.console.read(&format!("Player {player}> ")).ok_or(Stop::Quit)?;
+            let line = self.console.read(&prompt).ok_or(Stop::Quit)?;
             let said = match understand(&line, labels) {
                 Reply::Option(index) => return Ok(index),
                 Reply::Command(Command::Quit) => return Err(Stop::Quit),

@@ -93,3 +93,37 @@ fn kalah_on_a_small_board() {
     assert_wins(&random, &[0.4499645010, 0.4545772011], 5e-11);
     assert_near(&random["turns"]["mean"], 12.07403181, 5e-9);
 }
+
+#[test]
+fn tic_tac_toe_in_fractions() {
+    let random = json("tic-tac-toe --fractions");
+    let wins = [0, 1].map(|seat| random["seats"][seat]["win_fraction"].as_str().unwrap());
+    assert_eq!((wins, random["turns"]["mean_fraction"].as_str()), (["737/1260", "121/420"], Some("3203/420")));
+    assert_near(&json("tic-tac-toe --agent best")["draw_rate"], 1.0, 1e-12);
+    assert_wins(&json("tic-tac-toe --agent best --agent random"), &[191.0 / 192.0], 1e-15);
+}
+
+#[test]
+fn reversi_on_a_small_board() {
+    let random = json("reversi --set size=4");
+    assert_wins(&random, &[0.3520500400, 0.5513176599], 5e-11);
+    assert_near(&random["turns"]["mean"], 11.77997550, 5e-9);
+}
+
+#[test]
+fn ur_with_like_pieces() {
+    let random = json("ur --set pieces_each=2");
+    assert_wins(&random, &[0.5242568799], 5e-11);
+    assert_near(&random["turns"]["mean"], 37.20405441, 5e-9);
+    // Pieces that were told apart would make over twice as many.
+    assert!(number(&random["states"]) < 40_000.0);
+}
+
+#[test]
+fn kuhn_poker_at_random_but_not_at_its_best() {
+    assert_eq!(json("kuhn-poker --fractions")["seats"][0]["payoff_fraction"], "1/8");
+    crate::harness::assert_has(
+        &crate::harness::folder().run("solve kuhn-poker --agent best").refused(),
+        "without cheating",
+    );
+}
