@@ -12,13 +12,18 @@ const MOST_LINES: usize = 30;
 const MOST_ITEMS: usize = 60;
 
 impl View<'_> {
-    pub fn position(&mut self) -> Fallible<String> {
+    /// Beside a drawing in which the squares show their own text, their state is not listed again.
+    pub fn position(&mut self, is_beside_a_drawing: bool) -> Fallible<String> {
         let executable = self.executable;
         if let Some(lines) = &executable.game().position {
             write_lines(&mut self.machine, executable, lines)?;
             return Ok(std::mem::take(&mut self.machine.observer.output));
         }
-        self.describe_all(&self.shown_parts())
+        let mut parts = self.shown_parts();
+        if is_beside_a_drawing && executable.program.square_text.is_some() {
+            parts.retain(|part| !matches!(part.place, Place::Column(Table::Squares, _)));
+        }
+        self.describe_all(&parts)
     }
 
     /// What was secret, for when the game is over.

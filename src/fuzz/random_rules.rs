@@ -433,7 +433,8 @@ impl Writer<'_> {
     fn declarations(&mut self) -> String {
         let asks = if self.has_choices { ", ask = 'What?', pass = 'nothing'" } else { "" };
         self.is_graph = self.below(6) == 5;
-        let later = |text| if self.has_later_forms { text } else { "" };
+        let has_later_forms = self.has_later_forms;
+        let later = move |text| if has_later_forms { text } else { "" };
         let state = later(
             ", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }], stock = 'shuffled(deck)'",
         );

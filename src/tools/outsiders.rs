@@ -73,7 +73,7 @@ impl Outsiders {
         let labels = view.labels(question).map_err(unworded)?;
         let options = view.options(question, &labels);
         let mut sees = view.state();
-        sees.insert("position".into(), view.position().map_err(unworded)?.into());
+        sees.insert("position".into(), view.position(false).map_err(unworded)?.into());
         let message = json!({
             "format": JSON_FORMAT,
             "game": game,

@@ -48,7 +48,7 @@ impl Sitting<'_> {
             return Err(Stop::Quit);
         }
         self.tell_news(m, player, m.state.is_sealed());
-        let position = view.position().unwrap_or_else(|fault| {
+        let position = view.position(true).unwrap_or_else(|fault| {
             self.console.warn(m.diagnostic(&fault).into_warning("the position cannot be shown"));
             String::new()
         });
