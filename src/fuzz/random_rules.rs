@@ -57,7 +57,7 @@ const CONDITIONS: &[&str] = &[
     "%n < %n", "%n <= %n", "%n > %n", "%n >= %n", "%n == %n", "%n != %n", "(%b and %b)", "(%b or %b)", "(not %b)", "%p == %p",
     "%p != %p", "%p.alive", "%p.flag", "%s == %s", "%t == 'a'", "%s.owner == nobody", "(%n in %l)", "(%p in %P)", "(%n in 1..%n)",
     "any(%q)", "any(%r: %b%.)", "all(%r: %b%.)", "any(%l)", "%l == %l", "%p.role == 'seer'", "%p.camp == 'good'", "is_on",
-    "peek(card) == 'go'",
+    "peek(chit) == 'go'",
 ];
 const PLAYERS: &[&str] = &[
     "next(%p)",
@@ -81,7 +81,7 @@ const STATEMENTS: &[&str] = &[
     "%p.trust[%p] += %n", "%p.flag = %b", "%p.square = %s", "%p.fuse = 2", "game.clock = 3", "pay(%p, %n)", "pay(%p, %n)", "ask(%p)",
     "land(%p)", "%w", "%w", "if %b { %d }", "if %b { %d } else { %d }", "if %b { stop }", "if %b { eliminate(%p) }",
     "%p.turns_to_miss += 1", "if chance(1, 3) { %p.extra_turns += 1 }", "repeat %n %% 4 { %D }", "for %q { %D%. }", "for %R { %D%. }",
-    "for %Q { %D%. }", "while game.pot < %n { game.pot += 1; %D }", "match roll(card) { 'go' { %d } 'jail' { %d } else { } }",
+    "for %Q { %D%. }", "while game.pot < %n { game.pot += 1; %D }", "match roll(chit) { 'go' { %d } 'jail' { %d } else { } }",
     "add(game.pile, %n)", "add(%p.hand, %l)", "remove(%p.hand, %n)", "shuffle(game.pile)", "%p.hand = %l", "clear(%p.hand)",
     "game.pile[%n] = %n", "%p.hand = take(game.pile, %n %% 3)", "%v", "%v", "%a", "%a", "print '%T'", "say '%T'", "warn '%T'",
     "%s.tile = 'b'", "if %b { %p.role = 'seer' }", "if %b and %b { fail '%T' }",
@@ -119,7 +119,7 @@ const BOX_NUMBERS: &[&str] = &[
 #[rustfmt::skip]
 const BOX_STATEMENTS: &[&str] = &[
     "%m.square = %s", "%m.square = nowhere", "%m.age += 1", "%m.kind = 'king'", "%m.owner = %p", "land(%m)", "deal(game.stock, %p.cards, %n %% 3)",
-    "put(first(%p.cards), %p.cards, game.stock)", "put('joker', %p.cards)", "print '{%m} {game.stock} {%s.name}'",
+    "put(first(%p.cards), %p.cards, game.stock)", "put('joker', %p.cards)", "print '{last(pieces)} {game.stock} {last(squares).name}'",
 ];
 const MEN: &[&str] = &["pieces[1]", "last(%p.pieces)", "first(%p.pieces)"];
 #[rustfmt::skip]
@@ -461,7 +461,7 @@ impl Writer<'_> {
             board = {{ {board}, tile = 'c'{start} }}\n{others}\
             dice.die = {{ {} }}\n\
             dice.pack = {{ sides = 5, deck = true, count = {} }}\n\
-            dice.card = {{ faces = {{ go = 1, jail = 1, blank = 2 }}, deck = {} }}\n\
+            dice.chit = {{ faces = {{ go = 1, jail = 1, blank = 2 }}, deck = {} }}\n\
             state.game = {{ pot = 0, pile = '{}'{state} }}\n\
             state.player = {{ cash = '{}', flag = false, hand = [4, 2]{of_players} }}\n\
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\

@@ -195,7 +195,7 @@ fn past_a_limit_the_pictures_skip_to_the_end() {
 
 /// Each player has two men, and moves the one that is further back up by a row.
 const MEN: &str = "params.players = 2\nboard = { shape = 'grid', rows = 3, columns = 2 }\n\
-    pieces.man = { each = 2, start = 'at(player.seat, 1)' }\n\
+    pieces.man.start = '[at(player.seat, 1), at(player.seat, 1)]'\n\
     endings.again = { on = 'round_end', repeated = 'round', times = 2 }\nendings.over.when = 'round == 3'\n\
     rules.step = { on = 'turn', do = \"let p = first(least(p in player.pieces: p.square.row)); p.square = ahead(p.square, 'north')\" }\n";
 

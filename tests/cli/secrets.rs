@@ -258,8 +258,10 @@ fn first_moves(game: &str, stacking: &str, line: &str) -> Vec<String> {
     );
     let scratch = with_rules(&rules);
     let first = |seed| {
-        let story =
-            scratch.run(&format!("run game.toml --random --seed {seed} --agent search:8 --agent random --trace")).ok();
+        let story = scratch
+            .run(&format!("run game.toml --random --seed {seed} --agent search:8 --agent random --trace"))
+            .status(0)
+            .stderr;
         story.lines().find(|told| told.contains(line)).unwrap().to_owned()
     };
     (0..10).map(first).collect()

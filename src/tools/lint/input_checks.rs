@@ -166,7 +166,7 @@ impl Trial<'_> {
             None => false,
         };
         if has_known_keys && let Some(again) = seen.repeated(&mut self.m, self.executable, field)? {
-            return Err(Stop::Broken(written.span, format!("it has `{}` a second time", shorten(&again))));
+            return Err(Stop::Broken(written.span, format!("it has {again}")));
         }
         Ok(())
     }
