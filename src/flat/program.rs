@@ -81,6 +81,8 @@ pub struct SealedPlace {
 #[derive(Clone, Copy, Debug)]
 pub enum Formula {
     Constant(Value),
+    /// Just the value in this slot.
+    Slot(crate::ir::Slot),
     Function(FunctionId),
 }
 

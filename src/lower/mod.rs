@@ -254,9 +254,11 @@ impl<'g> Lowering<'g> {
     }
 
     fn formula(&mut self, id: ir::FormulaId) -> Formula {
-        match self.game.formulas[id].expr.constant() {
-            Some(value) => Formula::Constant(value),
-            None => Formula::Function(self.function(|b| {
+        let expr = &self.game.formulas[id].expr;
+        match (expr.constant(), expr) {
+            (Some(value), _) => Formula::Constant(value),
+            (_, ir::Expr::Get(ir::Place::Slot(slot))) => Formula::Slot(*slot),
+            _ => Formula::Function(self.function(|b| {
                 let value = b.formula(id);
                 b.give_back(value);
             })),

@@ -53,6 +53,7 @@ impl Executable {
     pub fn work_out(&self, m: &mut Machine, formula: FormulaId) -> Fallible<Value> {
         match self.program.formulas[formula] {
             Formula::Constant(value) => Ok(value),
+            Formula::Slot(slot) => Ok(m.state.get(slot)),
             // No expression can end the game.
             Formula::Function(function) => self.call(m, function, &[]).map(|flow| match flow {
                 Flow::Returned(value) => value,

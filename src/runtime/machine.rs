@@ -1,10 +1,10 @@
 //! One thread's game: its state, its chance, its fuel and its observer. The program is shared, and is not here.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use super::list::List;
 use super::observer::Observer;
@@ -28,7 +28,7 @@ pub struct Machine {
     /// The game's texts, and those of the input.
     pub texts: IndexSet<String>,
     /// The addresses of the values that the input has set, and that starting values must leave alone.
-    pub given: HashSet<usize>,
+    pub given: FxHashSet<usize>,
 }
 
 /// How the program answers for one seat.
@@ -46,7 +46,7 @@ pub struct Bookmark {
     shapes: Shapes,
     living: List,
     lists: usize,
-    given: HashSet<usize>,
+    given: FxHashSet<usize>,
     fuel: Value,
 }
 
@@ -62,7 +62,7 @@ impl Machine {
             step_limit,
             observer: Observer::new(&game),
             texts: game.texts.clone(),
-            given: HashSet::new(),
+            given: FxHashSet::default(),
             game,
         };
         machine.refuel(step_limit);

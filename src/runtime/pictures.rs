@@ -110,6 +110,8 @@ impl Executable {
         let tile = layout.drawn_tile(m.state.field(Table::Squares, square, Column::TILE));
         let text = self.program.square_text.map(|text| self.render_function(m, text, &[square]));
         let text = text.map(short).transpose()?.map(|text| text.unwrap_or_else(|| "?".to_owned())).unwrap_or_default();
+        // A dot is how text shows an empty square.
+        let text = if text == "." && matches!(layout.shape, Shape::Grid { .. }) { String::new() } else { text };
         Ok(Mark { tile, text, owner, fields: self.fields(m, Some(Table::Squares), square)? })
     }
 

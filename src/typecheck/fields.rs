@@ -36,7 +36,9 @@ impl Checker<'_> {
         let is_quoted = matches!(object.kind, Kind::Quoted(_));
         let kind = is_quoted.then(|| self.game.types.enums.iter().enumerate().position(is_meant)).flatten();
         let has_names = self.game.board.as_ref().is_some_and(|board| board.grid.is_some() || !board.names.is_empty());
-        let of = kind.map(|kind| Type::Enum(kind.into())).or((is_quoted && has_names).then_some(Type::Square));
+        let is_member = |name: &str| self.game.types.enums.iter().any(|kind| kind.find(name).is_some());
+        let is_square = has_names && matches!(&object.kind, Kind::Quoted(name) if !is_member(name));
+        let of = kind.map(|kind| Type::Enum(kind.into())).or(is_square.then_some(Type::Square));
         self.expr(object, of.as_ref())
     }
 

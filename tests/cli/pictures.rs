@@ -229,3 +229,10 @@ fn squares_show_their_own_text() {
         folder().stdin("d\nquit\n").run("play connect-four --seat 1 --seat 2 --set rows=2 --set columns=4").ok();
     assert_has(&screen, "2 . . . .\n1 . . . X\n  a b c d\n");
 }
+
+#[test]
+fn a_report_calls_the_squares_of_a_grid_by_name() {
+    let report = folder().run("simulate ur --games 5 --json").json();
+    assert_eq!([0, 23].map(|index| report["squares"][index]["name"].as_str()), [Some("a3"), Some("h1")]);
+    assert_has(&folder().run("simulate ur --games 5").ok(), "d2 (rosette)");
+}

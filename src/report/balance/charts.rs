@@ -239,9 +239,9 @@ fn lengths(balance: &Balance<'_>, room: Room) -> Chart {
         .note(summary)
 }
 
-/// Its title on a map, and else its number.
+/// Its title, and else its number.
 pub fn square_name(square: &Square<'_>) -> String {
-    square.names.map_or_else(|| square.number.to_string(), |(_, title)| title.to_owned())
+    square.names.as_ref().map_or_else(|| square.number.to_string(), |(_, title)| title.clone())
 }
 
 fn squares(balance: &Balance<'_>, room: Room) -> Chart {

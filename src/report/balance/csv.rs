@@ -115,7 +115,7 @@ fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
     }
     let all = balance.landings();
     records.into_iter().chain(balance.squares.iter().map(move |square| {
-        let name = square.names.map_or_else(|| square.number.to_string(), |(name, _)| name.to_owned());
+        let name = square.name().map_or_else(|| square.number.to_string(), str::to_owned);
         share("squares", name, square.landings, all)
     }))
 }

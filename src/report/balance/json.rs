@@ -159,7 +159,7 @@ fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
     let squares = balance.squares.iter().map(|square| Square {
         square: square.number,
         landings: square.landings,
-        name: square.names.map(|(name, _)| name),
+        name: square.name(),
         tile: square.tile.map(|tile| tile.name.as_str()),
     });
     Figures {

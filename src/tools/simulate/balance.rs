@@ -1,7 +1,7 @@
 //! A tally, with the game's names put to its counts.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::pairing::Key;
 use super::scores::Sums;
@@ -9,7 +9,7 @@ use super::statistics::{Mean, Rate, noise_limit};
 use super::sums::Joint;
 use super::{Lengths, Measured, Square, Tally, Variant};
 use crate::diagnostics::Diagnostic;
-use crate::ir::{Column, EnumId, EventId, Expr, Game, Stmt, Table, visit_all};
+use crate::ir::{Column, EnumId, EventId, Expr, Game, Owner, Stmt, Table, visit_all};
 
 pub struct Balance<'a> {
     pub game: &'a Game,
@@ -190,9 +190,18 @@ impl<'a> Balance<'a> {
         moves && self.squares.iter().filter(|square| square.landings > 0).nth(1).is_some()
     }
 
-    /// How often each rule fired, but for those that are switched off or that only other agents can choose.
+    /// How often each rule fired, but for those that are switched off, that belong to a tile that is not on
+    /// the board, or that only other agents can choose.
     pub fn live_rules(&self) -> impl Iterator<Item = &(&'a str, u64)> {
-        let rules = self.rules.iter().zip(&self.game.rules).filter(|(_, rule)| {
+        let placed: HashSet<&str> = self.squares.iter().filter_map(|square| Some(square.tile?.name.as_str())).collect();
+        let rules = self.rules.iter().zip(&self.game.rules).filter(move |((_, fired), rule)| {
+            // Squares have no tiles here if chance or play can change them.
+            if let Owner::Tile(tile) = rule.owner
+                && (*fired == 0 && !placed.is_empty())
+                && !placed.contains(self.game.members(EnumId::TILE)[tile as usize].name.as_str())
+            {
+                return false;
+            }
             let is_offered = self.has_agents() && rule.offer.as_ref().is_some_and(|offer| offer.when != Expr::FALSE);
             rule.when != Expr::FALSE || is_offered
         });

@@ -35,13 +35,19 @@ pub struct Variant {
     pub warnings: Vec<Diagnostic>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Square<'a> {
     pub number: Value,
-    /// Its name and its title, on a map.
-    pub names: Option<(&'a str, &'a str)>,
+    /// Its name and its title, if it has more than a number.
+    pub names: Option<(String, String)>,
     pub tile: Option<&'a Member>,
     pub landings: u64,
+}
+
+impl Square<'_> {
+    pub fn name(&self) -> Option<&str> {
+        self.names.as_ref().map(|(name, _)| name.as_str())
+    }
 }
 
 impl Variant {
@@ -136,7 +142,7 @@ impl Variant {
         let (m, tiles) = (self.series.start(), &self.game().types.enums[EnumId::TILE]);
         let square = |number: Value| Square {
             number,
-            names: m.square_names(number).map(|(name, title)| (m.text(name), m.text(title))),
+            names: m.square_name(number).zip(m.square_title(number)),
             tile: self.tiles.get(number as usize).and_then(|tile| tiles.member(*tile)),
             landings: landings[number as usize],
         };

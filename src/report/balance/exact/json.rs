@@ -102,8 +102,7 @@ fn figures(solved: &Solved<'_>) -> Json {
         figures["choices"] =
             named(game.choices.iter().zip(asked).map(|(choice, times)| (choice.name.as_str(), json!(times))));
         let squares = squares.iter().map(|(square, landings)| {
-            let texts =
-                [("name", square.names.map(|(name, _)| name)), ("tile", square.tile.map(|tile| tile.name.as_str()))];
+            let texts = [("name", square.name()), ("tile", square.tile.map(|tile| tile.name.as_str()))];
             let texts = texts.into_iter().filter_map(|(key, text)| Some((key, json!(text?))));
             named([("square", json!(square.number)), ("landings", json!(landings))].into_iter().chain(texts))
         });

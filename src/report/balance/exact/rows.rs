@@ -115,8 +115,10 @@ impl Solved<'_> {
         let (counts, game) = (self.solution.details.as_ref()?.counts.as_ref()?, self.problem.game());
         let blank = self.problem.seated.observer.landings();
         let landings = &counts[counts.len() - blank.len()..];
-        let squares =
-            self.problem.variant.squares(blank).into_iter().map(|square| (square, landings[square.number as usize]));
+        let squares = self.problem.variant.squares(blank).into_iter().map(|square| {
+            let landings = landings[square.number as usize];
+            (square, landings)
+        });
         Some((&counts[..game.rules.len()], &counts[game.rules.len()..game.counted()], squares.collect()))
     }
 
@@ -197,7 +199,7 @@ impl Solved<'_> {
         }
         let all: f64 = squares.iter().map(|(_, landings)| landings).sum();
         for (square, landings) in squares.iter().filter(|_| all > 0.0) {
-            let key = square.names.map_or_else(|| square.number.to_string(), |(name, _)| name.to_owned());
+            let key = square.name().map_or_else(|| square.number.to_string(), str::to_owned);
             let tile = square.tile.map_or(String::new(), |tile| format!(" ({})", tile.shown()));
             rows.add(Section::Squares, [&key, &(square_name(square) + &tile)], landings / all, |_| None);
         }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use super::layout::{Form, Layout};
 use super::names::{Kind, Name, Side};
@@ -101,6 +101,13 @@ impl Customs {
 }
 
 pub fn natural_order(a: &Path, b: &Path) -> Ordering {
+    // Taking paths apart is slow, and most are in one folder.
+    if let (Some(a), Some(b)) = (a.to_str(), b.to_str())
+        && let (Some((folder, a)), Some((other, b))) = (a.rsplit_once(MAIN_SEPARATOR), b.rsplit_once(MAIN_SEPARATOR))
+        && folder == other
+    {
+        return natord::compare_ignore_case(a, b).then_with(|| a.cmp(b));
+    }
     let mut by_part =
         a.iter().zip(b).filter(|(a, b)| a != b).map(|(a, b)| {
             natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()).then_with(|| a.cmp(b))
