@@ -36,6 +36,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(run::Run),
     Play(play::Play),
@@ -92,7 +93,8 @@ impl Command {
 
 /// Runs the command line of this process, and returns its exit status.
 pub fn main() -> ExitCode {
-    let matches = help::grouped(Cli::command()).get_matches();
+    // Help and complaints need every command's description, and a good command line only its own.
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|_| help::grouped(Cli::command()).get_matches());
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| command.execute());
     let outcome = worker

@@ -23,7 +23,7 @@ impl Source {
     }
 
     fn with_unix_lines(name: String, text: &str, bytes: &[u8]) -> Self {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
         let was_plain = text.as_bytes() == bytes;
         Self { name, text, was_plain }
     }

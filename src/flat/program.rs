@@ -53,6 +53,8 @@ pub struct Purpose {
     /// Without this, every choice is made as usual, and nothing else is lowered.
     pub has_agents: bool,
     pub takes_measures: bool,
+    /// Lists whose order no rule can tell are kept sorted. The odds stay the same, but text and seeded games may not.
+    pub sorts_bags: bool,
     pub drawing: Drawing,
 }
 

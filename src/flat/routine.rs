@@ -14,6 +14,8 @@ pub enum Routine {
     RemoveSorted,
     /// `list`: holds triples of key, position and item, and is left with the items in the order of their keys.
     SortByKey,
+    /// `list`: puts it in rising order. Nothing may rely on that order, because the solver sorts unseen items unseen.
+    SortBag,
     /// `list`: puts it in rising order, with no item twice.
     SortDistinct,
     /// `list`: takes out each item that is equal to an earlier one. They have this type, and the list is packed.
@@ -122,6 +124,7 @@ impl Routine {
                     | Self::LastToFront
                     | Self::RemoveSorted
                     | Self::SortByKey
+                    | Self::SortBag
                     | Self::SortDistinct
                     | Self::KeepDistinct(_)
                     | Self::Measure(..)

@@ -265,16 +265,19 @@ impl Expr {
     }
 
     fn give_span(&mut self, span: Span) {
-        let (written, parts): (_, Vec<&mut Self>) = match self {
-            Self::Const(_) | Self::Get(Place::Slot(_)) => return,
-            Self::Get(Place::Field(_, _, row, written)) => (written, vec![row]),
-            Self::Op(_, _, written) if written.0 != Span::default() => return,
-            Self::Op(_, operands, written) => (written, operands.iter_mut().collect()),
-            Self::Query(query) => (&mut query.written, vec![&mut query.source, &mut query.filter, &mut query.value]),
+        let give = |written: &mut Written, parts: &mut dyn Iterator<Item = &mut Self>| {
+            if written.0 == Span::default() {
+                written.0 = span;
+                parts.for_each(|part| part.give_span(span));
+            }
         };
-        if written.0 == Span::default() {
-            written.0 = span;
-            parts.into_iter().for_each(|part| part.give_span(span));
+        match self {
+            Self::Const(_) | Self::Get(Place::Slot(_)) => {}
+            Self::Get(Place::Field(_, _, row, written)) => give(written, &mut std::iter::once(&mut **row)),
+            Self::Op(_, operands, written) => give(written, &mut operands.iter_mut()),
+            Self::Query(query) => {
+                give(&mut query.written, &mut [&mut query.source, &mut query.filter, &mut query.value].into_iter())
+            }
         }
     }
 

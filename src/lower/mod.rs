@@ -2,6 +2,7 @@
 //!
 //! So is what everything costs: each `Spend` is placed here, and no pass may change where fuel runs out.
 
+mod bags;
 mod board;
 mod builder;
 mod choices;
@@ -34,6 +35,7 @@ mod walk;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bags::Bags;
 use builder::Builder;
 use effects::EffectTable;
 use events::Occasion;
@@ -138,6 +140,8 @@ struct Lowering<'g> {
     game: &'g Game,
     effects: &'g EffectTable,
     purpose: Purpose,
+    /// The lists that are kept sorted, if any are.
+    bags: Option<Bags>,
     has_called_choices: bool,
     needs_agents: bool,
     /// Who may be told the lines of a rule without `seen_by`; `None` where nobody is kept from any.
@@ -173,6 +177,7 @@ impl<'g> Lowering<'g> {
             game,
             effects,
             purpose,
+            bags: purpose.sorts_bags.then(|| Bags::of(game)),
             has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
             needs_agents: false,
             listeners: (purpose.has_agents && purpose.tracing > Tracing::Off).then(|| Flow::of(game).listeners),

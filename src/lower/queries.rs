@@ -308,13 +308,18 @@ impl Builder<'_, '_> {
             Fold::Sum => self.reduce(query, Arithmetic::Add, 0),
             Fold::Min => self.reduce(query, Arithmetic::Min, Value::MAX),
             Fold::Max => self.reduce(query, Arithmetic::Max, Value::MIN),
-            Fold::Collect(list) => self.fill(query, list, |b, list, _, value| match &query.value {
+            Fold::Collect(own) => self.fill(query, own, |b, list, _, value| match &query.value {
                 Expr::Op(Op::Entry(of), ..) => b.push_entry(list, value, of),
                 Expr::Op(Op::Spread, ..) => {
                     let items = b.items_of(value);
                     b.append_all(list, items);
                 }
-                _ => b.push(list, value),
+                _ => {
+                    b.push(list, value);
+                    if b.is_bag(own) && query.value.draws() {
+                        b.routine(Routine::SortBag, &[list]);
+                    }
+                }
             }),
             Fold::Most(list) => self.extremes(query, list, true),
             Fold::Least(list) => self.extremes(query, list, false),

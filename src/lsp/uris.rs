@@ -42,6 +42,6 @@ impl Copies {
     pub fn path_of(&self, file: &Bundled) -> Option<PathBuf> {
         let folder = self.folder.get_or_init(|| TempDir::with_prefix("houserules-").ok()).as_ref()?;
         let path = folder.path().join("rules").join(&file.path);
-        (path.is_file() || (self.write)(&path, file.text).is_ok()).then_some(path)
+        (path.is_file() || (self.write)(&path, file.text()).is_ok()).then_some(path)
     }
 }

@@ -139,7 +139,7 @@ impl Workspace {
         let names_it =
             |path: &PathBuf| Source::open(path, limits::RULE_FILE_BYTES).is_ok_and(|file| file.text.contains(stem));
         let beside = rule_files_in(folder).into_iter().filter(names_it).map(Location::File);
-        let bundled = bundled::games().into_iter().filter(|game| game.text.contains(stem)).map(Location::Bundled);
+        let bundled = bundled::games().into_iter().filter(|game| game.text().contains(stem)).map(Location::Bundled);
         open.chain(beside).chain(bundled).filter(|game| !game.is_part()).find(|game| {
             let set = self.load_game(game.clone(), part, Source::new(part.name(), ""), Texts::Mended);
             set.is_ok_and(|set| part.base_in(&set).is_some())

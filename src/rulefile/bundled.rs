@@ -12,7 +12,7 @@ pub struct Bundled {
     pub name: String,
     /// The path below rules/.
     pub path: String,
-    pub text: &'static str,
+    bytes: &'static [u8],
 }
 
 impl Bundled {
@@ -20,12 +20,18 @@ impl Bundled {
         let path = file.path().to_str()?.replace('\\', "/");
         let stem = path.strip_suffix(".toml")?;
         let name = if stem.starts_with("parts/") { stem } else { stem.rsplit('/').next()? };
-        Some(Self { name: name.to_owned(), text: file.contents_utf8()?, path })
+        Some(Self { name: name.to_owned(), bytes: file.contents(), path })
+    }
+
+    /// Decoded only when it is wanted, so that a command reads no game but its own.
+    pub fn text(&self) -> &'static str {
+        str::from_utf8(self.bytes).expect("every bundled file is UTF-8")
     }
 
     /// Scenarios stand last in a bundled file and are half of its text, so play needn't parse them.
     pub fn without_scenarios(&self) -> &'static str {
-        self.text.find("\n[tests.").map_or(self.text, |at| &self.text[..at])
+        let text = self.text();
+        text.find("\n[tests.").map_or(text, |at| &text[..at])
     }
 
     pub fn is_part(&self) -> bool {
@@ -59,7 +65,7 @@ mod tests {
     #[test]
     fn nothing_but_scenarios_follows_the_first_scenario() {
         for file in super::all() {
-            let mut whole: toml::Table = file.text.parse().unwrap();
+            let mut whole: toml::Table = file.text().parse().unwrap();
             whole.remove("tests");
             assert_eq!(whole, file.without_scenarios().parse().unwrap(), "{}", file.name);
         }

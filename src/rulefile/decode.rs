@@ -3,6 +3,7 @@
 //! This is a serde deserializer that never gives up: it notes a misspelt key or a value of the
 //! wrong kind, stands something in for it, and goes on, so that one run reports them all.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use serde::Deserialize;
@@ -10,15 +11,13 @@ use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::model::RuleFile;
-use super::tree::Table;
-use super::{At, Data, Named};
+use super::{At, Data};
 use crate::diagnostics::{Problem, Span, closest};
 use crate::limits;
 
-pub fn decode(table: Table, problems: &mut Vec<Problem>) -> RuleFile {
+pub fn decode(tree: &Data, problems: &mut Vec<Problem>) -> RuleFile {
     let found = RefCell::new(Vec::new());
-    let root =
-        Decoder { data: Data::Table(Named(table)), span: Span::default(), path: String::new(), problems: &found };
+    let root = Decoder { data: Cow::Borrowed(tree), span: Span::default(), path: String::new(), problems: &found };
     let file = RuleFile::deserialize(root).unwrap_or_else(|error| {
         problems.push(Problem::error(Span::default(), error.to_string()));
         RuleFile::default()
@@ -27,29 +26,39 @@ pub fn decode(table: Table, problems: &mut Vec<Problem>) -> RuleFile {
     file
 }
 
+type Entry<'a> = (At<&'a str>, &'a At<Data>);
+
 struct Decoder<'a> {
-    data: Data,
+    /// Only keys and the ends of spans are its own.
+    data: Cow<'a, Data>,
     span: Span,
     path: String,
     problems: &'a RefCell<Vec<Problem>>,
 }
 
-impl Decoder<'_> {
-    fn child(&self, item: At<Data>, key: &str) -> Self {
-        let path = if self.path.is_empty() || key.is_empty() {
-            format!("{}{key}", self.path)
-        } else {
-            format!("{}.{key}", self.path)
-        };
-        Self { data: item.value, span: item.span, path, problems: self.problems }
+impl<'a> Decoder<'a> {
+    fn child(&self, item: &'a At<Data>, key: &str) -> Self {
+        let dot = if self.path.is_empty() || key.is_empty() { "" } else { "." };
+        Self {
+            data: Cow::Borrowed(&item.value),
+            span: item.span,
+            path: [&self.path, dot, key].concat(),
+            problems: self.problems,
+        }
     }
 
-    fn key(&self, key: At<String>) -> Self {
-        self.child(At { value: Data::Text(key.value), span: key.span }, "")
+    /// A key is always text, so no message needs its path.
+    fn key(&self, key: &At<&str>) -> Self {
+        Self {
+            data: Cow::Owned(Data::Text(key.value.to_owned())),
+            span: key.span,
+            path: String::new(),
+            problems: self.problems,
+        }
     }
 
     fn mismatch(&self, wanted: &str, help: Option<String>) {
-        let found = match self.data {
+        let found = match *self.data {
             Data::Number(_) => "a number",
             Data::Bool(_) => "`true` or `false`",
             Data::Text(_) => "text in quotes",
@@ -60,31 +69,28 @@ impl Decoder<'_> {
         self.problems.borrow_mut().push(Problem { help, ..problem });
     }
 
-    fn take_table(&mut self) -> Table {
-        if let Data::Table(table) = &mut self.data {
-            return std::mem::take(&mut table.0);
+    fn entries(&self) -> Vec<Entry<'a>> {
+        if let Cow::Borrowed(Data::Table(table)) = self.data {
+            return table.iter().map(|(key, item)| (At { value: key.as_str(), span: key.span }, item)).collect();
         }
-        let help = match self.data {
+        let help = match *self.data {
             Data::List(_) => format!("give each one a name and single brackets: `[{}.NAME]`", self.path),
             _ => format!("put its keys under a heading such as `[{}]`", self.path),
         };
         self.mismatch("a table", Some(help));
-        Table::new()
+        Vec::new()
     }
 
-    fn visit_table<'de, V: Visitor<'de>>(&self, table: Table, visitor: V) -> Result<V::Value, Error> {
-        let entries = table.into_iter().map(|(key, item)| {
-            let item = self.child(item, &key);
-            (self.key(key), item)
-        });
+    fn visit_table<'de, V: Visitor<'de>>(&self, entries: &[Entry<'a>], visitor: V) -> Result<V::Value, Error> {
+        let entries = entries.iter().map(|(key, item)| (self.key(key), self.child(item, key)));
         visitor.visit_map(MapDeserializer::new(entries))
     }
 
-    fn unknown_key(&self, key: &At<String>, known: &[&str]) -> Problem {
+    fn unknown_key(&self, key: &At<&str>, known: &[&str]) -> Problem {
         let place =
             if self.path.is_empty() { "at the top of a rule file".to_owned() } else { format!("in `[{}]`", self.path) };
         let problem = Problem::error(key.span, format!("`{key}` is not a key {place}"));
-        match key.as_str() {
+        match key.value {
             "extends" | "format" => problem.help(format!("move `{key}` to the top of the file, above every heading")),
             "players" if known.contains(&"params") => problem.help("`players` is a parameter: it goes under `params`"),
             "if" | "condition" if known.contains(&"when") => problem.help("a condition is called `when`"),
@@ -114,7 +120,7 @@ impl IntoDeserializer<'_, Error> for Decoder<'_> {
 macro_rules! whole_numbers {
     ($($method:ident $visit:ident $type:ty;)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            match self.data {
+            match *self.data {
                 Data::Number(number) => match <$type>::try_from(number) {
                     Ok(number) => return visitor.$visit(number),
                     Err(_) => self.problems.borrow_mut().push(Problem::error(self.span, format!("`{}` cannot be {number}", self.path))),
@@ -130,10 +136,10 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.data {
+        match *self.data {
             Data::Number(number) => visitor.visit_i64(number),
             Data::Bool(truth) => visitor.visit_bool(truth),
-            Data::Text(text) => visitor.visit_string(text),
+            Data::Text(ref text) => visitor.visit_str(text),
             Data::List(_) => self.deserialize_seq(visitor),
             Data::Table(_) => self.deserialize_map(visitor),
         }
@@ -146,7 +152,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
     /// Only `At` asks for a tuple.
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
         let [start, end] = [self.span.start, self.span.end].map(|offset| Decoder {
-            data: Data::Number(offset as i64),
+            data: Cow::Owned(Data::Number(offset as i64)),
             path: String::new(),
             ..self
         });
@@ -154,10 +160,10 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if !matches!(self.data, Data::Bool(_)) {
+        if !matches!(*self.data, Data::Bool(_)) {
             self.mismatch("`true` or `false`, without quotes", None);
         }
-        visitor.visit_bool(self.data == Data::Bool(true))
+        visitor.visit_bool(*self.data == Data::Bool(true))
     }
 
     whole_numbers! {
@@ -167,10 +173,12 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if let Data::Text(text) = self.data {
-            return visitor.visit_string(text);
+        match self.data {
+            Cow::Owned(Data::Text(text)) => return visitor.visit_string(text),
+            Cow::Borrowed(Data::Text(text)) => return visitor.visit_str(text),
+            _ => {}
         }
-        let quoted = matches!(self.data, Data::Number(_) | Data::Bool(_)).then(|| format!("write \"{}\"", self.data));
+        let quoted = matches!(*self.data, Data::Number(_) | Data::Bool(_)).then(|| format!("write \"{}\"", self.data));
         let steps = self
             .path
             .ends_with(".do")
@@ -179,45 +187,46 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
         visitor.visit_str("")
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
-        // One item may stand for a list of one.
-        let items = match std::mem::replace(&mut self.data, Data::Bool(false)) {
-            Data::List(items) => items,
-            value => vec![At { value, span: self.span }],
-        };
-        visitor.visit_seq(SeqDeserializer::new(items.into_iter().map(|item| self.child(item, ""))))
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.data {
+            Cow::Borrowed(Data::List(items)) => {
+                visitor.visit_seq(SeqDeserializer::new(items.iter().map(|item| self.child(item, ""))))
+            }
+            // One item may stand for a list of one.
+            _ => visitor.visit_seq(SeqDeserializer::new(std::iter::once(self))),
+        }
     }
 
-    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
-        let mut table = self.take_table();
-        if let Some((extra, _)) = table.get_index(limits::TABLE_ENTRIES) {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut table = self.entries();
+        if let Some((extra, _)) = table.get(limits::TABLE_ENTRIES) {
             let message =
                 format!("`[{}]` has more than {} entries, which is the limit", self.path, limits::TABLE_ENTRIES);
             self.problems.borrow_mut().push(Problem::error(extra.span, message));
             table.truncate(limits::TABLE_ENTRIES);
         }
-        self.visit_table(table, visitor)
+        self.visit_table(&table, visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
-        mut self,
+        self,
         _: &str,
         keys: &'static [&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (mut table, strays): (Table, Table) =
-            self.take_table().into_iter().partition(|(key, _)| keys.contains(&key.as_str()));
-        let known: Vec<&str> = keys.iter().copied().filter(|key| !key.starts_with('\0')).collect();
+        let mut table = self.entries();
+        let strays: Vec<_> = table.extract_if(.., |(key, _)| !keys.contains(key)).collect();
         for (key, item) in strays {
+            let known: Vec<&str> = keys.iter().copied().filter(|key| !key.starts_with('\0')).collect();
             self.problems.borrow_mut().push(self.unknown_key(&key, &known));
             // Reading a slip as what was meant spares the errors that would follow from it.
-            let synonym =
-                ["if", "condition"].contains(&key.as_str()).then_some("when").filter(|when| known.contains(when));
-            if let Some(meant) = synonym.or(closest(&key, &known)).filter(|_| key.as_str() != "players") {
-                table.entry(At { value: meant.to_owned(), span: key.span }).or_insert(item);
-            }
+            let synonym = ["if", "condition"].contains(&key).then_some("when").filter(|when| known.contains(when));
+            let meant = synonym.or(closest(&key, &known)).filter(|_| key.value != "players");
+            let unused =
+                keys.iter().find(|own| Some(**own) == meant && table.iter().all(|(key, _)| key.value != **own));
+            table.extend(unused.map(|meant| (At { value: *meant, span: key.span }, item)));
         }
-        self.visit_table(table, visitor)
+        self.visit_table(&table, visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, names: &'static [&str], visitor: V) -> Result<V::Value, Error> {

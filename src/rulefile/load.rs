@@ -80,7 +80,7 @@ impl Location {
     fn read(&self, with_scenarios: bool) -> Result<Arc<Source>, Diagnostic> {
         match self {
             Self::Bundled(file) => {
-                Ok(Source::new(self.name(), if with_scenarios { file.text } else { file.without_scenarios() }))
+                Ok(Source::new(self.name(), if with_scenarios { file.text() } else { file.without_scenarios() }))
             }
             Self::File(path) => Source::open(path, limits::RULE_FILE_BYTES),
             #[cfg(any(test, fuzzing))]
@@ -189,11 +189,12 @@ impl RuleSet {
         let Merger { merged, mut problems, replaced_words, registry, removals, .. } = merger;
         let settings = settings.iter().map(|text| setting("--set", text, &mut sources, &mut problems));
         let settings = settings.collect::<Result<_, _>>()?;
-        let file = decode::decode(merged.clone(), &mut problems);
+        let tree = Data::Table(super::Named(merged));
+        let file = decode::decode(&tree, &mut problems);
         let settings = inside::of_whole_parameters(settings, &file, &mut problems);
         Ok(Self {
             file,
-            tree: Data::Table(super::Named(merged)),
+            tree,
             strategies_in_use: Vec::new(),
             questions: Questions::default(),
             names: registry.names,

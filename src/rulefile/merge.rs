@@ -6,7 +6,7 @@ use super::model::ORIGINAL_KEY;
 use super::names::Registry;
 use super::pattern::{Pattern, pattern};
 use super::removal::Removal;
-use super::tree::{Table, table_in};
+use super::tree::{Table, table_in, table_with_room};
 use super::{At, Data, Named};
 use crate::diagnostics::{Problem, candidates};
 use crate::syntax::words;
@@ -132,7 +132,7 @@ impl Merger {
                 .push(Problem::warning(key.span, message).related(inherited.span, "the inherited one").help(help));
         }
         self.full_names.extend(whole.then(|| self.path.join(".")));
-        let mut fresh = Table::new();
+        let mut fresh = table_with_room(over.len());
         self.table(&mut fresh, over);
         self.set(base, key, At { value: Data::Table(Named(fresh)), span: item.span });
     }

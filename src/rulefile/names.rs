@@ -1,6 +1,6 @@
 //! A name means what it meant to the file that wrote it, whatever later files declare.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::pattern::{Pattern, pattern};
 use super::tree::{Table, table_in};

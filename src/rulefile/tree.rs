@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -11,7 +12,11 @@ use super::pattern::{Pattern, pattern};
 use super::{At, Data, Named};
 use crate::diagnostics::{Problem, Span};
 
-pub type Table = IndexMap<At<String>, At<Data>>;
+pub type Table = IndexMap<At<String>, At<Data>, RandomState>;
+
+pub fn table_with_room(entries: usize) -> Table {
+    Table::with_capacity_and_hasher(entries, RandomState::default())
+}
 
 /// Tables that may be written as just the value of one key.
 const SHORT_FORMS: &[(Pattern, &str)] = &[
@@ -118,7 +123,7 @@ impl Builder<'_> {
         // The TOML crate moves a table to where its own heading is, which may come after that of a table inside it.
         let mut entries: Vec<_> = table.into_iter().collect();
         entries.sort_by_cached_key(|(name, item)| name.span().start.min(first_mention(item)));
-        let mut built = Table::new();
+        let mut built = table_with_room(entries.len());
         for (name, item) in entries {
             let span = self.shift(name.span());
             let name = self.text(name.into_inner(), span);
@@ -127,7 +132,7 @@ impl Builder<'_> {
             let short_form = SHORT_FORMS.iter().find(|(pattern, _)| pattern.fits(&self.path));
             if let Some((_, main)) = short_form.filter(|_| !matches!(item.value, Data::Table(_))) {
                 let main = At { value: (*main).to_owned(), span };
-                item = At { span: item.span, value: Data::Table(Named(Table::from([(main, item)]))) };
+                item = At { span: item.span, value: Data::Table(Named(Table::from_iter([(main, item)]))) };
             }
             self.path.pop();
             built.insert(At { value: name, span }, item);

@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -84,11 +85,11 @@ impl<T: JsonSchema> JsonSchema for At<T> {
 /// A table whose keys the author chooses, in file order.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(transparent)]
-pub struct Named<T>(pub IndexMap<At<String>, T>);
+pub struct Named<T>(pub IndexMap<At<String>, T, RandomState>);
 
 impl<T> Default for Named<T> {
     fn default() -> Self {
-        Self(IndexMap::new())
+        Self(IndexMap::default())
     }
 }
 
@@ -99,7 +100,7 @@ impl<T> Named<T> {
 }
 
 impl<T> Deref for Named<T> {
-    type Target = IndexMap<At<String>, T>;
+    type Target = IndexMap<At<String>, T, RandomState>;
 
     fn deref(&self) -> &Self::Target {
         &self.0

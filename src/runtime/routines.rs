@@ -48,6 +48,7 @@ impl Executable {
                 (0..count).for_each(|index| items[index] = items[3 * index + 2]);
                 list.truncate(count);
             }
+            Routine::SortBag => state.lists[arguments[0] as usize].items_mut().sort_unstable(),
             Routine::SortDistinct => {
                 let list = &mut state.lists[arguments[0] as usize];
                 let (items, mut kept) = (list.items_mut(), 0);

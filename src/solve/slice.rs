@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use crate::flat::{
     Block, BlockId, Bounds, Cause, Cell, Constants, Exit, Function, FunctionId, Instruction, Op, Operand, Place,
-    Program, Routine,
+    Program, Register, Routine,
 };
 use crate::ir::{self, Arithmetic, Column, EnumId, Policy, Slot, Table, Value};
 use crate::runtime::{Audience, State};
@@ -221,6 +221,7 @@ impl Needs<'_> {
     fn is_needed(&self, id: FunctionId, instruction: &Instruction) -> bool {
         let is_used = instruction.result.is_some_and(|result| self.registers[id][result]);
         let is_huge = |operand: &Operand| operand.constant().is_some_and(|value| value.unsigned_abs() >= HUGE);
+        let is_read = |list: &Register| self.holders[id][*list].is_none_or(|holder| self.places.contains(&holder));
         match (&instruction.op, instruction.arguments.as_slice()) {
             (Op::Checked(Arithmetic::Add | Arithmetic::Subtract), [a, b]) => {
                 is_used || a == b || is_huge(a) || is_huge(b)
@@ -228,9 +229,8 @@ impl Needs<'_> {
             (Op::Checked(Arithmetic::Divide | Arithmetic::Remainder), [_, Operand::Constant(1..)]) => is_used,
             (Op::Load(..) | Op::Draw(_) | Op::AgentDraw(_), _) => is_used,
             (Op::Set(_) | Op::Store(..), _) => place_written(instruction).is_some_and(|to| self.places.contains(&to)),
-            (Op::Push | Op::Truncate, [Operand::Register(list), _]) => {
-                self.holders[id][*list].is_none_or(|holder| self.places.contains(&holder))
-            }
+            (Op::Push | Op::Truncate, [Operand::Register(list), _]) => is_read(list),
+            (Op::Routine(routine), [Operand::Register(list)]) if **routine == Routine::SortBag => is_read(list),
             (op, _) => is_used || !op.is_removable(),
         }
     }

@@ -1,5 +1,7 @@
 //! What was written, before any name or type is known.
 
+use std::borrow::Cow;
+
 use crate::diagnostics::Span;
 
 #[derive(Clone, Debug)]
@@ -47,20 +49,20 @@ pub struct Query {
 
 impl Node {
     /// A bare `p in living` is a test or a query, as its place decides. This reads it as a query.
-    pub fn as_query(&self) -> Option<Query> {
+    pub fn as_query(&self) -> Option<Cow<'_, Query>> {
         match &self.kind {
-            Kind::Query(query) => Some((**query).clone()),
+            Kind::Query(query) => Some(Cow::Borrowed(query)),
             Kind::Binary(Operator::In, left, source) => {
                 let Kind::Name(text) = &left.kind else { return None };
                 let name = Name { text: text.clone(), span: left.span };
-                Some(Query {
+                Some(Cow::Owned(Query {
                     name,
                     source: (**source).clone(),
                     filter: None,
                     value: None,
                     goes_on: false,
                     stops: false,
-                })
+                }))
             }
             _ => None,
         }

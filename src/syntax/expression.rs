@@ -1,5 +1,7 @@
 //! Parses expressions.
 
+use std::borrow::Cow;
+
 use super::ast::{Arithmetic, Comparison, Kind, Name, Node, Operator, Query};
 use super::lexer::{Class, token_at};
 use super::parser::{Parsed, Parser};
@@ -43,7 +45,7 @@ impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Node> {
         let node = self.tighter_than(Binding::Loosest)?;
         let has_clause = self.continues() && ["while", "if", "for", ":"].iter().any(|word| self.sees(word));
-        let Some(mut query) = has_clause.then(|| node.as_query()).flatten() else {
+        let Some(mut query) = has_clause.then(|| node.as_query()).flatten().map(Cow::into_owned) else {
             return Ok(node);
         };
         if self.take("while") {

@@ -4,10 +4,15 @@ pub const KEYWORDS: &[&str] = &[
     "and", "or", "not", "in", "if", "else", "true", "false", "let", "for", "while", "repeat", "match", "stop", "break",
 ];
 
-const SYMBOLS: &[&str] = &[
-    "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "..", "&&", "||", "+", "-", "*", "/", "%", "<", ">", "=",
-    "(", ")", "[", "]", "{", "}", ",", ".", ":", ";",
-];
+fn symbol_length(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%', b'=', ..] => Some(2),
+        [b'.', b'.', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] => Some(2),
+        [b'=' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%', ..] => Some(1),
+        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b'.' | b':' | b';', ..] => Some(1),
+        _ => None,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -64,10 +69,7 @@ pub fn token_at(text: &str, from: usize) -> Token<'_> {
             Some(inside) if rest[1 + inside..].starts_with(quote) => (Class::Quoted, inside + 2),
             _ => (Class::UnclosedQuote, 1),
         },
-        Some(c) => match SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
-            Some(symbol) => (Class::Symbol, symbol.len()),
-            None => (Class::Stray, c.len_utf8()),
-        },
+        Some(c) => symbol_length(rest).map_or((Class::Stray, c.len_utf8()), |length| (Class::Symbol, length)),
     };
     Token { class, text: &rest[..length], start, starts_line: text[from..start].contains('\n') }
 }

@@ -44,9 +44,19 @@ impl Problem {
             let message = format!("the measure `{}` is left out, because it is not taken at the end", measure.name);
             warnings.push(Diagnostic::warning(message).help("`simulate` takes it"));
         }
-        let purpose = Purpose { has_agents: !lineup.is_usual(), takes_measures: true, ..Purpose::default() };
+        let purpose =
+            Purpose { has_agents: !lineup.is_usual(), takes_measures: true, sorts_bags: true, ..Purpose::default() };
         let mut engine = Engine::of(game, purpose);
         engine.line_up(lineup)?;
+        Self::with_engine(engine, input, settings, warnings)
+    }
+
+    pub fn with_engine(
+        engine: Engine,
+        input: Option<&Arc<Source>>,
+        settings: &Settings<'_>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Diagnostics> {
         let (seated, warning) = engine.seat(input, settings)?;
         warnings.extend(warning);
         Ok(Self {

@@ -21,7 +21,7 @@ impl Checker<'_> {
     /// The type `card`. How often a pack has each may go by parameters, so that comes later.
     pub fn declare_cards(&mut self) {
         let Some(first) = self.file.packs.keys().next() else { return };
-        let (mut all, mut packs) = (IndexMap::<At<String>, At<Data>>::new(), Vec::new());
+        let (mut all, mut packs) = (IndexMap::<At<String>, At<Data>, _>::default(), Vec::new());
         for (number, (name, pack)) in (0..).zip(self.file.packs.iter()) {
             self.require_name(name);
             let cards = [self.combinations(&pack.of).unwrap_or_default(), self.listed_cards(pack)].concat();

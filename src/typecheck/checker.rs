@@ -1,8 +1,9 @@
 //! What the type checker keeps while it works: names in scope, and room for variables.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 
 use super::{Mode, NamedScenario, Survey};
@@ -11,13 +12,15 @@ use crate::ir::{self, Expr, Formula, FormulaId, Game, ListId, ParamId, Site, Sit
 use crate::limits;
 use crate::rulefile::RuleSet;
 use crate::rulefile::model::RuleFile;
-use crate::syntax::ast::Node;
+use crate::syntax::ast::{Name, Node, TypeName};
 
 /// A mistake was found, and is among the checker's problems.
 #[derive(Clone, Copy, Debug)]
 pub struct Reported;
 
 pub type Checked<T> = Result<T, Reported>;
+
+type Signature = Rc<[(Name, TypeName)]>;
 
 #[derive(Clone, Debug)]
 pub struct Typed {
@@ -115,6 +118,7 @@ pub struct Checker<'a> {
     pub calls: Vec<String>,
     /// A function is written out at each call, but parsed only once.
     pub parsed_functions: HashMap<&'a str, Rc<Node>>,
+    pub parsed_signatures: HashMap<(Span, String), Signature>,
     pub loops: usize,
     pub is_in_scenario: bool,
     pub is_in_input: bool,
@@ -180,6 +184,7 @@ impl<'a> Checker<'a> {
             may_choose: false,
             calls: Vec::new(),
             parsed_functions: HashMap::new(),
+            parsed_signatures: HashMap::new(),
             loops: 0,
             is_in_scenario: false,
             is_in_input: false,
@@ -216,9 +221,10 @@ impl<'a> Checker<'a> {
 
     /// A key that must be there.
     pub fn needed<'k, T>(&mut self, value: &'k Option<T>, site: SiteId, key: &str, help: &str) -> Checked<&'k T> {
-        let Site { name, span } = &self.game.sites[site];
-        let problem = Problem::error(*span, format!("`{name}` needs `{key}`")).help(help);
-        value.as_ref().ok_or_else(|| self.report(problem))
+        value.as_ref().ok_or_else(|| {
+            let Site { name, span } = &self.game.sites[site];
+            self.report(Problem::error(*span, format!("`{name}` needs `{key}`")).help(help))
+        })
     }
 
     pub fn describe(&self, of: &Type) -> String {

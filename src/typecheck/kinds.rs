@@ -144,7 +144,12 @@ impl Checker<'_> {
 
     pub fn signature(&mut self, text: &Text) -> Checked<Vec<(String, Type)>> {
         let Some(text) = text else { return Ok(Vec::new()) };
-        let names = self.parse(text, text.span, syntax::parse_signature)?;
+        let key = (text.span, text.value.clone());
+        let names = match self.parsed_signatures.get(&key) {
+            Some(names) => names.clone(),
+            None => self.parse(text, text.span, syntax::parse_signature)?.into(),
+        };
+        self.parsed_signatures.insert(key, names.clone());
         self.each(names.iter().enumerate(), |checker, (index, (name, of))| {
             if names[..index].iter().any(|(other, _)| other.text == name.text) {
                 let help = format!("give the second a name of its own, as in `other: {}`", name.text);

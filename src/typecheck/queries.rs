@@ -28,7 +28,7 @@ fn last_value(query: &mut Query) -> Option<&mut Option<Node>> {
         return Some(&mut query.value);
     }
     let inner = query.value.as_mut()?;
-    inner.kind = Kind::Query(Box::new(inner.as_query()?));
+    inner.kind = Kind::Query(Box::new(inner.as_query()?.into_owned()));
     if let Kind::Query(inner) = &mut inner.kind { last_value(inner) } else { None }
 }
 
@@ -36,7 +36,7 @@ impl Checker<'_> {
     /// A plain list counts as a query with neither filter nor value. So does one that goes through several lists.
     fn parts(&mut self, node: &Node, value_hint: Option<&Type>, is_key: bool) -> Checked<Parts> {
         match node.as_query().filter(|query| !query.goes_on) {
-            Some(query) => self.parts_of(query, node.span, value_hint, is_key),
+            Some(query) => self.parts_of(&query, node.span, value_hint, is_key),
             None => {
                 let (source, item) = self.list(node, None)?;
                 Ok(Parts { slot: self.slot(node.span), source, item, filter: Expr::TRUE, value: None })
@@ -44,22 +44,22 @@ impl Checker<'_> {
         }
     }
 
-    fn parts_of(&mut self, query: Query, span: Span, value_hint: Option<&Type>, is_key: bool) -> Checked<Parts> {
+    fn parts_of(&mut self, query: &Query, span: Span, value_hint: Option<&Type>, is_key: bool) -> Checked<Parts> {
         let source_hint =
             value_hint.filter(|hint| query.value.is_none() && matches!(hint, Type::Enum(_) | Type::Square));
         let (source, item) = self.list(&query.source, source_hint)?;
         let slot = self.slot(span);
         self.bind(&query.name.text, Expr::slot(slot).typed(item.clone()));
-        let filter = query.filter.map_or(Ok(Expr::TRUE), |filter| self.expect(&filter, &Type::Bool));
-        let check = |value: Node| {
+        let filter = query.filter.as_ref().map_or(Ok(Expr::TRUE), |filter| self.expect(filter, &Type::Bool));
+        let check = |value: &Node| {
             let typed = match &value.kind {
                 Kind::List(keys) if is_key => self.keys(keys)?,
-                _ if query.goes_on => self.list(&value, value_hint).map(|(list, item)| list.typed(item.list()))?,
-                _ => self.expr(&value, value_hint)?,
+                _ if query.goes_on => self.list(value, value_hint).map(|(list, item)| list.typed(item.list()))?,
+                _ => self.expr(value, value_hint)?,
             };
             Ok((typed, value.span))
         };
-        let value = query.value.map(check).transpose()?;
+        let value = query.value.as_ref().map(check).transpose()?;
         Ok(Parts { slot, source, item, filter: filter?, value })
     }
 
@@ -116,19 +116,19 @@ impl Checker<'_> {
         self.scoped(|checker| {
             let item_hint = hint.and_then(Type::item);
             if let Some(query) = node.as_query().filter(|query| query.stops) {
-                let parts = checker.parts_of(query, node.span, item_hint, false)?;
+                let parts = checker.parts_of(&query, node.span, item_hint, false)?;
                 return Ok(checker.leading(parts, node.span));
             }
             let Some(mut query) = node.as_query().filter(|query| query.goes_on) else {
                 let parts = checker.parts(node, item_hint, false)?;
                 return Ok(checker.list_of_parts(parts, node.span));
             };
-            if last_value(&mut query).is_none_or(|value| value.is_none()) {
+            if last_value(query.to_mut()).is_none_or(|value| value.is_none()) {
                 let problem =
                     Problem::error(node.span, "a query with `for` needs a further list, and a value after `:`");
                 return checker.fail(problem.help("write it as in `a in 1..3 for b in 1..a: [a, b]`"));
             }
-            let mut parts = checker.parts_of(query, node.span, item_hint, false)?;
+            let mut parts = checker.parts_of(&query, node.span, item_hint, false)?;
             let (Typed { expr, of }, _) = parts.take_value(node.span);
             let fold = Fold::Collect(checker.result_list());
             Ok(checker.fold(parts, fold, Expr::op(Op::Spread, [expr])).typed(of))
@@ -145,8 +145,8 @@ impl Checker<'_> {
                 None => checker.parts(node, Some(&Type::Bool), false)?,
                 Some(mut query) => {
                     let passes = Node { kind: Kind::Bool(true), span: node.span };
-                    last_value(&mut query).filter(|_| function != "all").map(|test| test.get_or_insert(passes));
-                    let tests = Node { kind: Kind::Query(Box::new(query)), span: node.span };
+                    last_value(query.to_mut()).filter(|_| function != "all").map(|test| test.get_or_insert(passes));
+                    let tests = Node { kind: Kind::Query(Box::new(query.into_owned())), span: node.span };
                     let mut parts = checker.parts(&tests, None, false)?;
                     Parts { value: Some(parts.take_value(node.span)), ..parts }
                 }

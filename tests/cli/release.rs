@@ -23,11 +23,17 @@ fn by_both(scratch: &Folder, arguments: &str) -> [Outcome; 2] {
     [earlier, scratch.run(arguments)]
 }
 
-/// Every key of the earlier report has the same value now. Only the place of a fault may have moved.
+/// These are worked out from the games in another way than in the first release, where they were wrong.
+fn is_corrected(path: &str, key: &str) -> bool {
+    let is_length = path.ends_with(".turns") || path.ends_with(".rounds");
+    (is_length && ["ci", "median"].contains(&key)) || (path.contains(".roles.") && key == "ci")
+}
+
+/// Every other key of the earlier report has the same value now. Only the place of a fault may have moved.
 fn assert_kept(earlier: &Value, now: &Value, path: &str) {
     match (earlier, now) {
         (Value::Object(fields), _) => {
-            for (key, value) in fields.iter().filter(|(key, _)| *key != "cause") {
+            for (key, value) in fields.iter().filter(|(key, _)| *key != "cause" && !is_corrected(path, key)) {
                 assert_kept(value, &now[key], &format!("{path}.{key}"));
             }
         }

@@ -1,5 +1,6 @@
 //! `solve` against brute force and against simulation, on random rule files.
 
+mod bags;
 mod brute_force;
 mod duels;
 mod small_rules;
@@ -11,13 +12,14 @@ use rayon::prelude::*;
 
 use crate::agents::Lineup;
 use crate::diagnostics::Source;
+use crate::flat::Purpose;
 use crate::fuzz::random_rules::random_rules;
 use crate::ir::Slot;
 use crate::play::Series;
 use crate::rulefile::{Location, RuleSet};
 use crate::runtime::Chance;
 use crate::solve::{Budget, Refusal, Request, Solution};
-use crate::tools::engine::Settings;
+use crate::tools::engine::{Engine, Settings};
 use crate::tools::solve::Problem;
 
 const GAMES: u64 = 2_000;
@@ -26,12 +28,24 @@ fn files(usually: u64) -> u64 {
     std::env::var("RANDOM_GAMES").map_or(usually, |count| count.parse().unwrap())
 }
 
+fn settings() -> Settings<'static> {
+    Settings { max_steps: Some(20_000), ..Settings::default() }
+}
+
 fn problem(rules: &str, agents: &[&str]) -> Result<Problem, String> {
     let set =
         RuleSet::load(&Location::Text(Source::new("random.toml", rules)), &[]).map_err(|errors| errors.to_string())?;
     let lineup = Lineup::new(&Vec::from_iter(agents.iter().map(|agent| agent.parse().unwrap())), Duration::MAX);
-    let settings = Settings { max_steps: Some(20_000), ..Settings::default() };
-    Problem::new(set, None, lineup, &settings, &mut Vec::new()).map_err(|errors| errors.to_string())
+    Problem::new(set, None, lineup, &settings(), &mut Vec::new()).map_err(|errors| errors.to_string())
+}
+
+/// With every list in the order in which play leaves it.
+fn unsorted(problem: &Problem) -> Problem {
+    let lineup = problem.engine.lineup.clone();
+    let purpose = Purpose { has_agents: !lineup.is_usual(), takes_measures: true, ..Purpose::default() };
+    let mut engine = Engine::of(problem.game().clone(), purpose);
+    engine.line_up(lineup).unwrap();
+    Problem::with_engine(engine, None, &settings(), &mut Vec::new()).unwrap()
 }
 
 /// `None` if it is too large for a quick test.
@@ -69,7 +83,7 @@ fn short_games_come_out_as_by_following_every_path() {
     let compare = |number: u64| {
         let rules = small_rules::write(Chance::new(2, number), small_rules::Kind::Short);
         let problem = problem(&rules, [&["usual"][..], &["random"]][number as usize % 2]).expect(&rules);
-        let all = brute_force::follow(&problem)?;
+        let all = brute_force::follow(&unsorted(&problem))?;
         let solution = solved(&problem, Request { fractions: true, ..with_details() })?;
         assert!(solution.error < 1e-12, "{rules}");
         // Brute force rounds too, so the bound itself is held against the fractions.
@@ -92,6 +106,7 @@ fn short_games_come_out_as_by_following_every_path() {
 
 /// Within five standard errors.
 fn assert_simulation_agrees(problem: &Problem, solution: &Solution, rules: &str) {
+    let problem = unsorted(problem);
     let mut series = Series::from_seats(&problem.engine.executable, &problem.seated);
     series.expect(&problem.engine.policies);
     let (mut runner, chances, mut lengths) = (series.runner(&[]), chances(solution), Vec::new());

@@ -85,6 +85,7 @@ fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bo
         | Routine::Find(_) => (&arguments[..1], false),
         Routine::RemoveAt
         | Routine::LastToFront
+        | Routine::SortBag
         | Routine::GridName
         | Routine::AsText(_)
         | Routine::SaveLists(_)

@@ -27,6 +27,22 @@ fn thirty_dice_in_a_turn_merge_by_their_sum() {
 }
 
 #[test]
+fn twelve_dice_in_a_list_merge_unless_their_order_matters() {
+    let fills = [
+        "let dice = (n in 1..12: roll(die)); game.low = max(dice) < 6",
+        "let dice = (n in 1..12: roll(die)); game.low = sorted(dice)[12] < 6",
+        "repeat 12 { add(game.dice, roll(die)) }; say '{game.dice}'; game.low = 6 not in game.dice",
+    ];
+    for steps in fills {
+        let rules = solo(&format!(
+            "state.game = {{ low = false, dice.type = 'list of int' }}\nrules.r = {{ on = 'turn', do = \"{steps}\" }}\n\
+            endings.won = {{ on = 'turn', when = 'game.low', winners = 'player' }}\nendings.lost.on = 'turn'"
+        ));
+        assert_wins(&json_of(&rules, "--max-states 100000"), &[(5.0_f64 / 6.0).powi(12)], 1e-15);
+    }
+}
+
+#[test]
 fn a_shuffled_pile_is_a_multiset_even_when_it_is_shuffled_again() {
     let rules = solo(
         "state.game = { pile = 'shuffled(n in 1..52: n % 13)', hand.type = 'list of int' }\n\

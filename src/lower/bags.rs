@@ -1,0 +1,239 @@
+//! Finds the lists whose order no rule can tell. For the solver these are kept sorted, so that ten dice in a list
+//! make 3,003 states and not sixty million.
+
+use std::collections::HashSet;
+
+use crate::ir::{
+    Arithmetic, Channel, Column, Expr, Fold, Game, ListId, Op, Piece, Place, Query, Slot, Stmt, Table, Template,
+    visit_all,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Slot(Slot),
+    Column(Table, Column),
+    /// A rule's variable or a function's value, by the expression that it starts with.
+    Local(*const Expr),
+}
+
+impl Holder {
+    fn of(place: &Place) -> Self {
+        match place {
+            Place::Slot(slot) => Self::Slot(*slot),
+            Place::Field(table, column, ..) => Self::Column(*table, *column),
+        }
+    }
+}
+
+pub struct Bags {
+    /// All that hold a list whose order matters.
+    ordered: HashSet<Holder>,
+    /// The results of expressions whose order doesn't.
+    results: HashSet<ListId>,
+}
+
+impl Bags {
+    /// Takes every list to be a bag, until a use says otherwise.
+    pub fn of(game: &Game) -> Self {
+        let mut has_peeks = false;
+        game.visit_expressions(&mut |expr| {
+            has_peeks |= expr.contains(|part| matches!(part, Expr::Op(Op::Peek(_), ..)))
+        });
+        let bags = Self { ordered: HashSet::new(), results: HashSet::new() };
+        let mut search = Search { game, has_peeks, bags, locals: Vec::new(), settled: HashSet::new() };
+        loop {
+            let known = search.bags.ordered.len();
+            search.bags.results.clear();
+            search.settled.clear();
+            search.whole_game();
+            if search.bags.ordered.len() == known {
+                return search.bags;
+            }
+        }
+    }
+
+    /// In a secret pile, the order also decides which cards a rule has to look at.
+    pub fn has_state(&self, game: &Game, place: &Place) -> bool {
+        game.variable(place).is_some_and(|variable| !variable.is_secret) && !self.ordered.contains(&Holder::of(place))
+    }
+
+    pub fn has_result(&self, list: ListId) -> bool {
+        self.results.contains(&list)
+    }
+}
+
+struct Search<'g> {
+    game: &'g Game,
+    has_peeks: bool,
+    bags: Bags,
+    /// Those in scope, innermost last.
+    locals: Vec<(Slot, Holder)>,
+    /// The expressions whose use is known. Any other is taken to need its lists in order.
+    settled: HashSet<*const Expr>,
+}
+
+impl Search<'_> {
+    fn whole_game(&mut self) {
+        let game = self.game;
+        game.rules.iter().for_each(|rule| self.statements(&rule.body));
+        let of_choices = game
+            .choices
+            .iter()
+            .flat_map(|choice| choice.ask.iter().chain(choice.called().into_iter().flat_map(|called| &called.label)));
+        let of_offers = game.rules.iter().flat_map(|rule| &rule.offer).map(|offer| &offer.label);
+        let of_endings = game.endings.iter().flat_map(|ending| &ending.say);
+        let of_output = game.templates.iter().map(|(_, template)| template);
+        of_choices.chain(of_offers).chain(of_endings).chain(of_output).for_each(|text| self.only_shown(text));
+        game.visit_expressions(&mut |expr| {
+            if !self.settled.contains(&std::ptr::from_ref(expr)) {
+                self.expr(expr, false);
+            }
+        });
+    }
+
+    /// Text decides nothing.
+    fn only_shown(&mut self, template: &Template) {
+        self.settled.extend(template.iter().filter_map(Piece::expression).map(std::ptr::from_ref));
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) {
+        let outer = self.locals.len();
+        statements.iter().for_each(|statement| self.statement(statement));
+        self.locals.truncate(outer);
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Tell(Channel::Say | Channel::Warn | Channel::Print, template, _) => self.only_shown(template),
+            Stmt::Set(place @ Place::Slot(slot), value) if self.game.variable(place).is_none() => {
+                let holder = self.holder(place).unwrap_or(Holder::Local(value));
+                self.expr(value, !self.bags.ordered.contains(&holder));
+                self.locals.push((*slot, holder));
+            }
+            Stmt::Discard(Expr::Op(op @ (Op::Append | Op::Remove | Op::Extend | Op::Replace), operands, _))
+                if let [list @ Expr::Get(place), other] = operands.as_slice() =>
+            {
+                let is_bag = self.holder(place).is_some_and(|holder| !self.bags.ordered.contains(&holder));
+                self.expr(list, true);
+                self.expr(other, is_bag && matches!(op, Op::Extend | Op::Replace));
+            }
+            Stmt::For(_, list, body, _) => self.expr(list, self.only_adds_up(body)),
+            _ => statement.expressions().into_iter().for_each(|expr| self.expr(expr, false)),
+        }
+        match statement {
+            Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|body| self.statements(body)),
+            Stmt::For(_, _, body, _) | Stmt::Repeat(_, body, _) | Stmt::While(_, body, _) => self.statements(body),
+            _ => {}
+        }
+    }
+
+    /// `None` for a value that comes from elsewhere, such as an event's.
+    fn holder(&self, place: &Place) -> Option<Holder> {
+        match self.game.variable(place) {
+            Some(_) => Some(Holder::of(place)),
+            None => self.locals.iter().rfind(|(slot, _)| *place == Place::Slot(*slot)).map(|(_, holder)| *holder),
+        }
+    }
+
+    /// `is_bag` says that the order of the result doesn't matter.
+    fn expr(&mut self, expr: &Expr, is_bag: bool) {
+        self.settled.insert(expr);
+        self.bags.results.extend(expr.own_list().filter(|_| is_bag));
+        match expr {
+            Expr::Const(_) => {}
+            Expr::Get(place) => {
+                self.bags.ordered.extend(self.holder(place).filter(|_| !is_bag));
+                if let Place::Field(_, _, row, _) = place {
+                    self.expr(row, false);
+                }
+            }
+            Expr::Op(Op::Let(slot), parts, _) => {
+                let holder = Holder::Local(&parts[0]);
+                self.expr(&parts[0], !self.bags.ordered.contains(&holder));
+                self.locals.push((*slot, holder));
+                self.expr(&parts[1], is_bag);
+                self.locals.pop();
+            }
+            Expr::Op(op, operands, _) => {
+                for (index, operand) in operands.iter().enumerate() {
+                    let may_be_bag = match (op, index, operands.len()) {
+                        (Op::Length | Op::RandomItem | Op::Shuffled(_), 0, 1) | (Op::Contains, 1, 2) => true,
+                        (Op::Copy(_), 0, 1) | (Op::If, 1 | 2, 3) => is_bag,
+                        _ => false,
+                    };
+                    self.expr(operand, may_be_bag);
+                }
+            }
+            Expr::Query(query) => {
+                self.expr(&query.source, self.ignores_order(query, is_bag));
+                self.expr(&query.filter, false);
+                self.expr(&query.value, false);
+            }
+        }
+    }
+
+    fn ignores_order(&self, query: &Query, is_bag: bool) -> bool {
+        let is_alike_in_any_order = match query.fold {
+            Fold::Count | Fold::Sum | Fold::Min | Fold::Max => true,
+            // It stops at the first that passes, which may come before or after one that has a fault.
+            Fold::Any => !may_fail(&query.filter, &query.source),
+            Fold::Sorted(_) => is_bag || tells_items_apart(&query.value, query.slot),
+            Fold::Collect(_) | Fold::Most(_) | Fold::Least(_) => is_bag,
+            Fold::LongestRun | Fold::Leading(_) => false,
+        };
+        is_alike_in_any_order && self.leaves_no_trace(&query.filter) && self.leaves_no_trace(&query.value)
+    }
+
+    /// Whether working it out changes nothing that comes later. A plain die has no memory.
+    fn leaves_no_trace(&self, expr: &Expr) -> bool {
+        !expr.contains(|part| match part {
+            Expr::Op(Op::Roll(die), ..) => {
+                self.has_peeks || self.game.dice[*die].deck || self.game.dice[*die].script.is_some()
+            }
+            Expr::Op(op, ..) => op.changes_a_list() || matches!(op, Op::Peek(_) | Op::Choose(_) | Op::Recall(_)),
+            _ => false,
+        })
+    }
+
+    /// Whether the body of a loop only adds to numbers that it doesn't read.
+    fn only_adds_up(&self, body: &[Stmt]) -> bool {
+        let (mut is_plain, mut sums, mut read) = (true, Vec::new(), Vec::new());
+        visit_all(body, &mut |statement| {
+            match statement {
+                Stmt::Tell(Channel::Say | Channel::Warn | Channel::Print, ..) => return,
+                Stmt::Update(place, Arithmetic::Add | Arithmetic::Subtract, ..) => sums.push(Holder::of(place)),
+                Stmt::If(..) => {}
+                _ => is_plain = false,
+            }
+            read.extend(statement.expressions());
+        });
+        let is_a_sum = |part: &Expr| matches!(part, Expr::Get(place) if sums.contains(&Holder::of(place)));
+        is_plain && read.into_iter().all(|expr| self.leaves_no_trace(expr) && !expr.contains(is_a_sum))
+    }
+}
+
+/// Whether only equal items have equal keys.
+fn tells_items_apart(key: &Expr, item: Slot) -> bool {
+    match key {
+        Expr::Op(Op::Present(_) | Op::Arithmetic(Arithmetic::Subtract), operands, _) => {
+            matches!(operands.as_slice(), [inner] | [Expr::Const(_), inner] if tells_items_apart(inner, item))
+        }
+        _ => *key == Expr::slot(item),
+    }
+}
+
+/// `sound` has been worked out without a fault.
+fn may_fail(expr: &Expr, sound: &Expr) -> bool {
+    expr.contains(|part| match part {
+        Expr::Const(_) | Expr::Get(Place::Slot(_)) => false,
+        Expr::Get(_) => part != sound,
+        Expr::Op(Op::Not | Op::And | Op::Or | Op::If | Op::Let(_) | Op::Compare(_) | Op::Length | Op::Contains, ..) => {
+            false
+        }
+        Expr::Op(Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder), operands, _) => {
+            !matches!(operands[1], Expr::Const(1..))
+        }
+        Expr::Op(..) => true,
+        Expr::Query(query) => !matches!(query.fold, Fold::Count | Fold::Any),
+    })
+}
