@@ -23,10 +23,10 @@ fn by_both(scratch: &Folder, arguments: &str) -> [Outcome; 2] {
     [earlier, scratch.run(arguments)]
 }
 
-/// These are worked out from the games in another way than in the first release, where they were wrong.
+/// The first release worked these out wrongly from the games, or called noise a lead.
 fn is_corrected(path: &str, key: &str) -> bool {
     let is_length = path.ends_with(".turns") || path.ends_with(".rounds");
-    (is_length && ["ci", "median"].contains(&key)) || (path.contains(".roles.") && key == "ci")
+    (is_length && ["ci", "median"].contains(&key)) || (path.contains(".roles.") && key == "ci") || key == "summary"
 }
 
 /// Every other key of the earlier report has the same value now. Only the place of a fault may have moved.
@@ -74,6 +74,9 @@ fn plays_alike(scratch: &Folder, rules: &str, games: u32, traces: &[&str]) -> bo
     assert_kept(&earlier.json(), &now.json(), rules);
     for flags in [""].iter().chain(traces) {
         let [earlier, now] = by_both(scratch, &format!("run {rules} --random --seed 3 --game 2{flags}"));
+        if is_out_of_steps(&earlier) {
+            return false;
+        }
         // A `say` that has a fault no longer ends the game.
         if !now.stderr.contains("is left out") && !now.stdout.contains("is left out") {
             let is_json = flags.contains("--json");
