@@ -1,10 +1,11 @@
 //! One thread's game: its state, its chance, its fuel and its observer. The program is shared, and is not here.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxBuildHasher;
 
 use super::list::List;
 use super::observer::Observer;
@@ -28,7 +29,7 @@ pub struct Machine {
     /// The game's texts, and those of the input.
     pub texts: IndexSet<String>,
     /// The addresses of the values that the input has set, and that starting values must leave alone.
-    pub given: FxHashSet<usize>,
+    pub given: HashSet<usize, FxBuildHasher>,
 }
 
 /// How the program answers for one seat.
@@ -46,7 +47,7 @@ pub struct Bookmark {
     shapes: Shapes,
     living: List,
     lists: usize,
-    given: FxHashSet<usize>,
+    given: HashSet<usize, FxBuildHasher>,
     fuel: Value,
 }
 
@@ -62,7 +63,7 @@ impl Machine {
             step_limit,
             observer: Observer::new(&game),
             texts: game.texts.clone(),
-            given: FxHashSet::default(),
+            given: HashSet::default(),
             game,
         };
         machine.refuel(step_limit);
