@@ -10,6 +10,12 @@ use crate::rulefile::{At, Data, RuleSet};
 use crate::syntax::{Lexeme, lexemes};
 use crate::typecheck::{Survey, Symbol, survey};
 
+/// Where a name is looked up that a mistake has kept the checker from.
+const NAME_HOMES: &[&str] =
+    &["params", "functions", "choices", "events", "phases", "dice", "enums", "packs", "input.fields"];
+const FIELD_HOMES: &[&str] =
+    &["state.player", "state.square", "state.piece", "state.pair", "state.camp", "timers.player"];
+
 pub struct Analysis {
     pub set: RuleSet,
     pub survey: Survey,
@@ -53,14 +59,18 @@ impl Analysis {
             return Some((range, Subject::Entry(find(&self.set.tree, &mut Vec::new(), &is_named)?)));
         };
         let words = lexemes(&code.text, code.is_template).into_iter().filter(|(_, lexeme)| *lexeme != Lexeme::Symbol);
-        let (span, word) = words
-            .map(|(word, _)| (code.origin.span(word.start, word.end), code.text[word].to_owned()))
-            .find(|(span, _)| span.touches(at))?;
-        let is_type = self.set.file.enums.contains_key(word.as_str());
-        Some((
-            self.in_document(span),
-            if is_type { Subject::Entry(vec!["enums".into(), word]) } else { Subject::Word(word) },
-        ))
+        let (span, place) =
+            words.map(|(word, _)| (code.origin.span(word.start, word.end), word)).find(|(span, _)| span.touches(at))?;
+        let (before, word) = (&code.text[..place.start], &code.text[place]);
+        let homes: &[&str] = match self.survey.has_mistake_beside(span) {
+            false => &["enums"],
+            true if before.ends_with("game.") => &["state.game", "timers.game"],
+            true if before.ends_with('.') && !before.ends_with("..") => FIELD_HOMES,
+            true => NAME_HOMES,
+        };
+        let mut paths = homes.iter().map(|home| Vec::from_iter(home.split('.').chain([word]).map(str::to_owned)));
+        let declared = paths.find(|path| entry(&self.set.tree, path).is_some());
+        Some((self.in_document(span), declared.map_or_else(|| Subject::Word(word.to_owned()), Subject::Entry)))
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Survey {
     /// The types of parameters, state and functions, by the place of their declaration.
     pub types: HashMap<Span, String>,
     pub offer: Option<Offer>,
+    /// The places of the errors. What follows one in its string may not have been looked at.
+    mistakes: Vec<Span>,
 
     cursor: Option<usize>,
     /// The expressions that were checked a second time, on the way to the cursor.
@@ -70,7 +72,9 @@ pub fn survey(set: &RuleSet, cursor: Option<usize>) -> Survey {
     let state = game.globals.iter().chain(game.columns.iter().flatten()).map(|variable| (variable.span, &variable.of));
     survey.types.extend(params.chain(state).map(|(span, of)| (span, game.types.name(of))));
     survey.mention_variables_where_they_are_made(set);
-    survey.offer_known_names(checker.problems.into_iter().chain(of_scenarios.into_iter().flatten()));
+    let problems = Vec::from_iter(checker.problems.into_iter().chain(of_scenarios.into_iter().flatten()));
+    survey.mistakes.extend(problems.iter().filter(|problem| problem.is_error()).map(|problem| problem.span));
+    survey.offer_known_names(problems.into_iter());
     survey
 }
 
@@ -101,6 +105,12 @@ impl Survey {
 
     pub fn code_at(&self, offset: usize) -> Option<&Code> {
         at(&self.strings, offset).map(|(_, code)| code)
+    }
+
+    /// Whether this word's string has a mistake, other than the word itself.
+    pub fn has_mistake_beside(&self, word: Span) -> bool {
+        let is_in = |string: Span| self.mistakes.iter().any(|mistake| string.touches(mistake.start));
+        !self.mistakes.contains(&word) && at(&self.strings, word.start).is_some_and(|(string, _)| is_in(string))
     }
 
     pub(super) fn declaration_of(&self, slot: Slot) -> Span {

@@ -123,3 +123,19 @@ fn code_inside_strings_is_coloured() {
     );
     assert_has(&coloured(&text), "if:keyword square:variable");
 }
+
+#[test]
+fn a_mistake_hides_no_other_name_in_its_string() {
+    let variant = |steps: &str| format!("extends = 'estates'\nrules.new = {{ on = 'turn', do = '{steps}' }}");
+    let mut editor = editor();
+    for steps in
+        ["player.cahs += NAME", "pya(player, bank, NAME)", "for p in livin { p.cash += NAME }", "let n = NAME +"]
+    {
+        let marked = variant(&steps.replace("NAME", "toll_per‸_round"));
+        assert_has(&editor.hover(&marked), "toll_per_round: int\n");
+        assert_has(&editor.definition(&marked), "estates.toml: toll_per_round = ");
+    }
+    assert_has(&editor.definition(&variant("player.cahs = player.ca‸sh")), "estates.toml: cash = ");
+    // In a sound string, a record's field is not the parameter of its name.
+    assert_eq!(editor.hover(&variant("let r = { fi‸ne = 1 }; player.cash = r.fine")), "");
+}
