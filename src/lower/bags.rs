@@ -25,46 +25,38 @@ impl Holder {
     }
 }
 
+/// Where lists are kept sorted.
+#[derive(Default)]
 pub struct Bags {
-    /// All that hold a list whose order matters.
-    ordered: HashSet<Holder>,
-    /// The results of expressions whose order doesn't.
-    results: HashSet<ListId>,
+    /// The `add`s, by their place in the game's memory.
+    pub additions: HashSet<*const Op>,
+    /// The results of expressions.
+    pub results: HashSet<ListId>,
 }
 
 impl Bags {
     /// Takes every list to be a bag, until a use says otherwise.
     pub fn of(game: &Game) -> Self {
-        let mut has_peeks = false;
-        game.visit_expressions(&mut |expr| {
-            has_peeks |= expr.contains(|part| matches!(part, Expr::Op(Op::Peek(_), ..)))
-        });
-        let bags = Self { ordered: HashSet::new(), results: HashSet::new() };
-        let mut search = Search { game, has_peeks, bags, locals: Vec::new(), settled: HashSet::new() };
+        let is_peek = |part: &Expr| matches!(part, Expr::Op(Op::Peek(_), ..));
+        let (mut has_peeks, mut ordered) = (false, HashSet::new());
+        game.visit_expressions(&mut |expr| has_peeks |= expr.contains(is_peek));
         loop {
-            let known = search.bags.ordered.len();
-            search.bags.results.clear();
-            search.settled.clear();
+            let (known, bags, locals, settled) = (ordered.len(), Self::default(), Vec::new(), HashSet::new());
+            let mut search = Search { game, has_peeks, ordered, bags, locals, settled };
             search.whole_game();
-            if search.bags.ordered.len() == known {
+            if search.ordered.len() == known {
                 return search.bags;
             }
+            ordered = search.ordered;
         }
-    }
-
-    /// In a secret pile, the order also decides which cards a rule has to look at.
-    pub fn has_state(&self, game: &Game, place: &Place) -> bool {
-        game.variable(place).is_some_and(|variable| !variable.is_secret) && !self.ordered.contains(&Holder::of(place))
-    }
-
-    pub fn has_result(&self, list: ListId) -> bool {
-        self.results.contains(&list)
     }
 }
 
 struct Search<'g> {
     game: &'g Game,
     has_peeks: bool,
+    /// All that hold a list whose order matters.
+    ordered: HashSet<Holder>,
     bags: Bags,
     /// Those in scope, innermost last.
     locals: Vec<(Slot, Holder)>,
@@ -98,7 +90,12 @@ impl Search<'_> {
 
     fn statements(&mut self, statements: &[Stmt]) {
         let outer = self.locals.len();
-        statements.iter().for_each(|statement| self.statement(statement));
+        for (index, statement) in statements.iter().enumerate() {
+            self.statement(statement);
+            if let Some(list) = sorted_in_place(statement) {
+                self.fill_before_sorting(list, &statements[..index]);
+            }
+        }
         self.locals.truncate(outer);
     }
 
@@ -107,13 +104,16 @@ impl Search<'_> {
             Stmt::Tell(Channel::Say | Channel::Warn | Channel::Print, template, _) => self.only_shown(template),
             Stmt::Set(place @ Place::Slot(slot), value) if self.game.variable(place).is_none() => {
                 let holder = self.holder(place).unwrap_or(Holder::Local(value));
-                self.expr(value, !self.bags.ordered.contains(&holder));
+                self.expr(value, !self.ordered.contains(&holder));
                 self.locals.push((*slot, holder));
             }
             Stmt::Discard(Expr::Op(op @ (Op::Append | Op::Remove | Op::Extend | Op::Replace), operands, _))
                 if let [list @ Expr::Get(place), other] = operands.as_slice() =>
             {
-                let is_bag = self.holder(place).is_some_and(|holder| !self.bags.ordered.contains(&holder));
+                let is_bag = self.holder(place).is_some_and(|holder| !self.ordered.contains(&holder));
+                if is_bag && *op == Op::Append && !self.is_secret(place) {
+                    self.bags.additions.insert(op);
+                }
                 self.expr(list, true);
                 self.expr(other, is_bag && matches!(op, Op::Extend | Op::Replace));
             }
@@ -125,6 +125,38 @@ impl Search<'_> {
             Stmt::For(_, _, body, _) | Stmt::Repeat(_, body, _) | Stmt::While(_, body, _) => self.statements(body),
             _ => {}
         }
+    }
+
+    /// Even where its order matters later, a list may be filled in any order just before it is sorted.
+    fn fill_before_sorting(&mut self, list: &Place, earlier: &[Stmt]) {
+        let is_the_list = |part: &Expr| matches!(part, Expr::Get(place) if Holder::of(place) == Holder::of(list));
+        for statement in earlier.iter().rev() {
+            let (mut only_fills, mut fills, mut read) = (!self.is_secret(list), Vec::new(), Vec::new());
+            visit_all(std::slice::from_ref(statement), &mut |inner| match inner {
+                Stmt::Discard(Expr::Op(op @ (Op::Append | Op::Replace), operands, _))
+                    if let [Expr::Get(place), value] = operands.as_slice()
+                        && place == list =>
+                {
+                    fills.push((op, value));
+                    read.push(value);
+                }
+                Stmt::Repeat(..) | Stmt::For(..) | Stmt::If(..) => read.extend(inner.expressions()),
+                Stmt::Tell(Channel::Say, ..) => {}
+                _ => only_fills = false,
+            });
+            if !only_fills || read.into_iter().any(|expr| !self.leaves_no_trace(expr) || expr.contains(is_the_list)) {
+                return;
+            }
+            for (op, value) in fills {
+                self.bags.additions.insert(op);
+                self.bags.results.extend(value.own_list());
+            }
+        }
+    }
+
+    /// In a secret pile, the order also decides which cards a rule has to look at.
+    fn is_secret(&self, place: &Place) -> bool {
+        self.game.variable(place).is_some_and(|variable| variable.is_secret)
     }
 
     /// `None` for a value that comes from elsewhere, such as an event's.
@@ -142,14 +174,14 @@ impl Search<'_> {
         match expr {
             Expr::Const(_) => {}
             Expr::Get(place) => {
-                self.bags.ordered.extend(self.holder(place).filter(|_| !is_bag));
+                self.ordered.extend(self.holder(place).filter(|_| !is_bag));
                 if let Place::Field(_, _, row, _) = place {
                     self.expr(row, false);
                 }
             }
             Expr::Op(Op::Let(slot), parts, _) => {
                 let holder = Holder::Local(&parts[0]);
-                self.expr(&parts[0], !self.bags.ordered.contains(&holder));
+                self.expr(&parts[0], !self.ordered.contains(&holder));
                 self.locals.push((*slot, holder));
                 self.expr(&parts[1], is_bag);
                 self.locals.pop();
@@ -210,6 +242,16 @@ impl Search<'_> {
         let is_a_sum = |part: &Expr| matches!(part, Expr::Get(place) if sums.contains(&Holder::of(place)));
         is_plain && read.into_iter().all(|expr| self.leaves_no_trace(expr) && !expr.contains(is_a_sum))
     }
+}
+
+/// The list of `dice = sorted(dice)`.
+fn sorted_in_place(statement: &Stmt) -> Option<&Place> {
+    let Stmt::Discard(Expr::Op(Op::Replace, operands, _)) = statement else { return None };
+    let [list @ Expr::Get(place), Expr::Query(query)] = operands.as_slice() else { return None };
+    let is_fixed = |row: &Expr| matches!(row, Expr::Const(_) | Expr::Get(Place::Slot(_)));
+    let is_one_list = !matches!(place, Place::Field(_, _, row, _) if !is_fixed(row));
+    let is_sorted = matches!(query.fold, Fold::Sorted(_)) && tells_items_apart(&query.value, query.slot);
+    (is_one_list && is_sorted && query.source == *list && query.filter == Expr::TRUE).then_some(place)
 }
 
 /// Whether only equal items have equal keys.

@@ -22,8 +22,6 @@ pub struct Builder<'l, 'g> {
     span: Span,
     /// The slots that are in registers, innermost last. Any other slot is a cell.
     pub bindings: Vec<(Slot, Operand)>,
-    /// The variables of rules that hold a list which is kept sorted.
-    pub bags: Vec<Operand>,
     pub is_in_template: bool,
     /// The rule whose statements are being lowered.
     pub rule: Option<ir::RuleId>,
@@ -48,7 +46,6 @@ impl<'l, 'g> Builder<'l, 'g> {
             site: None,
             span: Span::default(),
             bindings: Vec::new(),
-            bags: Vec::new(),
             is_in_template: false,
             rule: None,
             decision: None,

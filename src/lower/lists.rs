@@ -33,11 +33,6 @@ impl Builder<'_, '_> {
         self.compute(flat::Op::TakeFirst, &[list])
     }
 
-    /// Whether this result of an expression is kept sorted.
-    pub fn is_bag(&self, list: ListId) -> bool {
-        self.lowering.bags.as_ref().is_some_and(|bags| bags.has_result(list))
-    }
-
     /// An operation that reads lists, or builds its own.
     pub fn list_operation(&mut self, op: &Op, values: &[Operand]) -> Operand {
         let own = constant(op.own_list().unwrap_or(ListId::EMPTY).handle());
@@ -119,13 +114,7 @@ impl Builder<'_, '_> {
             (Op::Append, &[item]) => {
                 self.make_room(list, constant(1));
                 self.push(list, item);
-                let is_bag = self
-                    .lowering
-                    .bags
-                    .as_ref()
-                    .zip(state)
-                    .is_some_and(|(bags, state)| bags.has_state(self.game, state));
-                if is_bag || self.bags.contains(&list) {
+                if self.lowering.bags.additions.contains(&std::ptr::from_ref(op)) {
                     self.routine(Routine::SortBag, &[list]);
                 }
             }

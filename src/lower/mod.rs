@@ -140,8 +140,7 @@ struct Lowering<'g> {
     game: &'g Game,
     effects: &'g EffectTable,
     purpose: Purpose,
-    /// The lists that are kept sorted, if any are.
-    bags: Option<Bags>,
+    bags: Bags,
     has_called_choices: bool,
     needs_agents: bool,
     /// Who may be told the lines of a rule without `seen_by`; `None` where nobody is kept from any.
@@ -177,7 +176,7 @@ impl<'g> Lowering<'g> {
             game,
             effects,
             purpose,
-            bags: purpose.sorts_bags.then(|| Bags::of(game)),
+            bags: if purpose.sorts_bags { Bags::of(game) } else { Bags::default() },
             has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
             needs_agents: false,
             listeners: (purpose.has_agents && purpose.tracing > Tracing::Off).then(|| Flow::of(game).listeners),

@@ -316,7 +316,7 @@ impl Builder<'_, '_> {
                 }
                 _ => {
                     b.push(list, value);
-                    if b.is_bag(own) && query.value.draws() {
+                    if b.lowering.bags.results.contains(&own) && query.value.draws() {
                         b.routine(Routine::SortBag, &[list]);
                     }
                 }

@@ -97,7 +97,6 @@ impl Builder<'_, '_> {
 
     /// The value is worked out before the row.
     fn assignment(&mut self, place: &Place, operation: Option<Arithmetic>, value: &Expr) {
-        let is_bag = value.own_list().is_some_and(|list| self.is_bag(list));
         let mut value = self.expr(value);
         if let Place::Slot(slot) = place
             && slot.0 >= Slot::RESERVED
@@ -105,7 +104,6 @@ impl Builder<'_, '_> {
         {
             let Some(Operand::Register(variable)) = self.bound(*slot) else {
                 let variable = self.variable(value);
-                self.bags.extend(is_bag.then_some(Operand::from(variable)));
                 return self.bindings.push((*slot, variable.into()));
             };
             if let Some(operation) = operation {

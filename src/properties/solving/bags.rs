@@ -70,16 +70,35 @@ fn sorts(problem: &Problem) -> bool {
     instructions.any(|own| matches!(&own.op, Op::Routine(routine) if **routine == Routine::SortBag))
 }
 
+fn assert_sorted_only_if(is_blind: bool, steps: &str) {
+    let problem = game(steps);
+    assert_eq!(sorts(&problem), is_blind, "{steps}");
+    let [found, expected] =
+        [&problem, &unsorted(&problem)].map(|own| chances(&solved(own, Request::default()).unwrap()));
+    assert_close(&found, &expected, 1e-12, steps);
+}
+
+#[test]
+fn a_list_is_filled_in_any_order_just_before_it_is_sorted() {
+    for (fill, is_blind) in [
+        ("repeat 3 { add(player.dice, roll(die)) }; say '{player.dice}'", true),
+        ("player.dice = (n in 1..3: roll(die))", true),
+        ("repeat 3 { add(player.dice, roll(die)) }; game.n = player.dice[1]", false),
+        ("repeat 3 { add(player.dice, roll(die)); if player.dice[1] == 3 { add(player.dice, 1) } }", false),
+        ("repeat 3 { add(player.dice, roll(die)) }; passed(player.dice)", false),
+    ] {
+        assert_sorted_only_if(
+            is_blind,
+            &format!("{fill}; player.dice = sorted(player.dice); game.n += player.dice[2]"),
+        );
+    }
+}
+
 #[test]
 fn only_lists_whose_order_cannot_matter_are_sorted() {
     let uses = BLIND.iter().map(|steps| (steps, true)).chain(ORDERED.iter().map(|steps| (steps, false)));
     let all: Vec<_> = uses.flat_map(|used| FILLS.iter().map(move |fill| (fill, used))).collect();
     all.into_par_iter().for_each(|((fill, list), (steps, is_blind))| {
-        let steps = format!("{fill}; {}", steps.replace("LIST", list));
-        let problem = game(&steps);
-        assert_eq!(sorts(&problem), is_blind, "{steps}");
-        let [found, expected] =
-            [&problem, &unsorted(&problem)].map(|own| chances(&solved(own, Request::default()).unwrap()));
-        assert_close(&found, &expected, 1e-12, &steps);
+        assert_sorted_only_if(is_blind, &format!("{fill}; {}", steps.replace("LIST", list)));
     });
 }
