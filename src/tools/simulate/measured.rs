@@ -34,7 +34,7 @@ impl<'a> Measured<'a> {
         readings.groups.iter().for_each(|group| spread.merge(&group.spread));
         let groups = readings.groups.into_iter().filter_map(|group| {
             let name = group_name(m, group.key, &measure.by.as_ref()?.of);
-            Some((name, Summary::new(measure, &group.sums, group.spread)))
+            Some((name, Summary::new(measure, &group.sums(), group.spread)))
         });
         Self {
             measure,

@@ -32,9 +32,9 @@ pub struct Readings {
 #[derive(Clone, Debug, Default)]
 pub struct Group {
     pub key: Value,
-    pub sums: GameSums,
+    sums: GameSums,
     pub spread: Spread,
-    /// The latest game that had a value for it, and what that has given, which is not in the sums yet.
+    /// The latest game that had a value for it, and what that has given.
     open: (u64, Yield),
 }
 
@@ -99,7 +99,6 @@ impl Readings {
         }
     }
 
-    /// Only readings that others were merged into have whole sums.
     pub fn merge(&mut self, other: Self) {
         self.sums.merge(&other.sums);
         self.ungrouped.merge(&other.ungrouped);
@@ -107,7 +106,6 @@ impl Readings {
             match self.find_group(group.key, 0).map(|index| &mut self.groups[index]) {
                 Some(own) => {
                     own.sums.merge(&group.sums);
-                    own.sums.add(group.open.1);
                     own.spread.merge(&group.spread);
                 }
                 None => self.ungrouped.merge(&group.spread),
@@ -125,9 +123,15 @@ impl Group {
     fn add(&mut self, game: u64, value: Value) {
         self.spread.add(value);
         if self.open.0 == game {
+            self.sums.add_value(value, self.open.1);
             self.open.1.add(Yield::one(value));
         } else {
-            self.sums.add(std::mem::replace(&mut self.open, (game, Yield::one(value))).1);
+            self.sums.add_value(value, Yield::default());
+            self.open = (game, Yield::one(value));
         }
+    }
+
+    pub fn sums(&self) -> GameSums {
+        self.sums.completed(&self.spread.squares)
     }
 }

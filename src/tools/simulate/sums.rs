@@ -146,6 +146,28 @@ impl GameSums {
         self.counts += u128::from(game.count) * u128::from(game.count);
     }
 
+    /// Adds a value to a game that has given `so_far`. Most games give a group one value, so what that adds to the
+    /// products is left for `completed`.
+    #[inline]
+    pub fn add_value(&mut self, value: i64, so_far: Yield) {
+        self.all.add(Yield::one(value));
+        if so_far.count == 0 {
+            self.games += 1;
+        } else {
+            self.totals.add(2 * so_far.total, value.into());
+            self.total_by_count.add(so_far.total + i128::from(value) * i128::from(so_far.count), 1);
+            self.counts += 2 * u128::from(so_far.count);
+        }
+    }
+
+    /// After `add_value`, with the sum of the values' squares.
+    pub fn completed(mut self, squares: &Products) -> Self {
+        self.totals.merge(squares);
+        self.total_by_count.add(self.all.total, 1);
+        self.counts += u128::from(self.all.count);
+        self
+    }
+
     pub fn merge(&mut self, other: &Self) {
         self.games += other.games;
         self.all.add(other.all);
@@ -174,6 +196,23 @@ impl GameSums {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn values_that_come_one_by_one_make_the_same_sums_as_whole_games() {
+        let (mut whole, mut by_value, mut squares) = (GameSums::default(), GameSums::default(), Products::default());
+        for game in [&[3][..], &[-5, 8, 2], &[], &[7, 7], &[i64::MAX, i64::MAX, 1]] {
+            let mut so_far = Yield::default();
+            for value in game {
+                by_value.add_value(*value, so_far);
+                so_far.add(Yield::one(*value));
+                squares.add((*value).into(), (*value).into());
+            }
+            whole.add(so_far);
+        }
+        let [whole, by_value] = [whole, by_value.completed(&squares)]
+            .map(|sums| (sums.games, sums.all, sums.totals.exact(), sums.total_by_count.exact(), sums.counts));
+        assert_eq!(whole, by_value);
+    }
 
     #[test]
     fn the_largest_values_keep_their_spread() {

@@ -208,6 +208,11 @@ impl Answerer for Sitting<'_> {
         self.outsiders.begin(self.playouts.get_or_insert_with(|| playouts.clone()), game);
     }
 
+    /// A person may ask for a hint, whoever else plays.
+    fn may_search(&self) -> bool {
+        true
+    }
+
     fn policy(&mut self, m: &mut Machine, id: ChoiceId, player: Value) -> Option<Policy> {
         if !m.state.is_sealed() {
             self.telling.sealed_from = m.observer.trace.entries.len();
