@@ -42,6 +42,7 @@ impl Part<'_> {
     }
 
     /// Those that are no secret from this player.
+    #[inline]
     pub fn open(&self, state: &State, player: Value) -> Range<usize> {
         if self.variable.is_secret { self.own(state, player) } else { self.all(state) }
     }
@@ -56,6 +57,7 @@ impl Part<'_> {
     }
 
     /// Its size is no secret, unless a sealed answer may have changed it.
+    #[inline]
     pub fn is_a_pile_face_down(&self, game: &crate::ir::Game, state: &State) -> bool {
         self.variable.is_secret
             && game.is_pile(self.variable)

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use rustc_hash::FxBuildHasher;
+
 use crate::runtime::Stream;
 
 /// How much an option that has been tried less is favoured, with payoffs scaled to 0..1.
@@ -40,7 +42,7 @@ impl NodeId {
 pub struct Tree {
     nodes: Vec<Node>,
     arms: Vec<Arm>,
-    by_key: HashMap<u64, NodeId>,
+    by_key: HashMap<u64, NodeId, FxBuildHasher>,
     /// The lowest and the highest payoff so far.
     payoffs: Option<(f64, f64)>,
 }
