@@ -92,7 +92,7 @@ impl Search<'_> {
         let outer = self.locals.len();
         for (index, statement) in statements.iter().enumerate() {
             self.statement(statement);
-            if let Some(list) = sorted_in_place(statement) {
+            if let Some(list) = sorted_in_place(statement).filter(|list| !self.is_secret(list)) {
                 self.fill_before_sorting(list, &statements[..index]);
             }
         }
@@ -131,7 +131,7 @@ impl Search<'_> {
     fn fill_before_sorting(&mut self, list: &Place, earlier: &[Stmt]) {
         let is_the_list = |part: &Expr| matches!(part, Expr::Get(place) if Holder::of(place) == Holder::of(list));
         for statement in earlier.iter().rev() {
-            let (mut only_fills, mut fills, mut read) = (!self.is_secret(list), Vec::new(), Vec::new());
+            let (mut only_fills, mut fills, mut read) = (true, Vec::new(), Vec::new());
             visit_all(std::slice::from_ref(statement), &mut |inner| match inner {
                 Stmt::Discard(Expr::Op(op @ (Op::Append | Op::Replace), operands, _))
                     if let [Expr::Get(place), value] = operands.as_slice()
@@ -148,8 +148,10 @@ impl Search<'_> {
                 return;
             }
             for (op, value) in fills {
-                self.bags.additions.insert(op);
-                self.bags.results.extend(value.own_list());
+                match op {
+                    Op::Append => _ = self.bags.additions.insert(op),
+                    _ => self.bags.results.extend(value.own_list()),
+                }
             }
         }
     }

@@ -258,10 +258,9 @@ impl<'g> Lowering<'g> {
     }
 
     fn formula(&mut self, id: ir::FormulaId) -> Formula {
-        let expr = &self.game.formulas[id].expr;
-        match (expr.constant(), expr) {
-            (Some(value), _) => Formula::Constant(value),
-            (_, ir::Expr::Get(ir::Place::Slot(slot))) => Formula::Slot(*slot),
+        match self.game.formulas[id].expr {
+            ir::Expr::Const(value) => Formula::Constant(value),
+            ir::Expr::Get(ir::Place::Slot(slot)) => Formula::Slot(slot),
             _ => Formula::Function(self.function(|b| {
                 let value = b.formula(id);
                 b.give_back(value);

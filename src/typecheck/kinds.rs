@@ -147,9 +147,11 @@ impl Checker<'_> {
         let key = (text.span, text.value.clone());
         let names = match self.parsed_signatures.get(&key) {
             Some(names) => names.clone(),
-            None => self.parse(text, text.span, syntax::parse_signature)?.into(),
+            None => {
+                let names = self.parse(text, text.span, syntax::parse_signature)?;
+                self.parsed_signatures.entry(key).or_insert(names.into()).clone()
+            }
         };
-        self.parsed_signatures.insert(key, names.clone());
         self.each(names.iter().enumerate(), |checker, (index, (name, of))| {
             if names[..index].iter().any(|(other, _)| other.text == name.text) {
                 let help = format!("give the second a name of its own, as in `other: {}`", name.text);

@@ -114,10 +114,9 @@ fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
         records.extend(found.best.iter().map(|(game, best)| Record::new("replay", "found", Some(*game), value(*best))));
     }
     let all = balance.landings();
-    records.into_iter().chain(balance.squares.iter().map(move |square| {
-        let name = square.name().map_or_else(|| square.number.to_string(), str::to_owned);
-        share("squares", name, square.landings, all)
-    }))
+    records
+        .into_iter()
+        .chain(balance.squares.iter().map(move |square| share("squares", square.key(), square.landings, all)))
 }
 
 fn spread(measured: &Measured<'_>) -> Vec<Record> {

@@ -48,6 +48,11 @@ impl Square<'_> {
     pub fn name(&self) -> Option<&str> {
         self.names.as_ref().map(|(name, _)| name.as_str())
     }
+
+    /// As a CSV calls it: its name, and else its number.
+    pub fn key(&self) -> String {
+        self.name().map_or_else(|| self.number.to_string(), str::to_owned)
+    }
 }
 
 impl Variant {

@@ -27,7 +27,7 @@ fn thirty_dice_in_a_turn_merge_by_their_sum() {
 }
 
 #[test]
-fn twelve_dice_in_a_list_merge_unless_their_order_matters() {
+fn twelve_dice_in_a_list_merge_where_their_order_cannot_matter() {
     let fills = [
         "let dice = (n in 1..12: roll(die)); game.low = max(dice) < 6",
         "let dice = (n in 1..12: roll(die)); game.low = sorted(dice)[12] < 6",

@@ -199,7 +199,7 @@ impl Solved<'_> {
         }
         let all: f64 = squares.iter().map(|(_, landings)| landings).sum();
         for (square, landings) in squares.iter().filter(|_| all > 0.0) {
-            let key = square.name().map_or_else(|| square.number.to_string(), str::to_owned);
+            let key = square.key();
             let tile = square.tile.map_or(String::new(), |tile| format!(" ({})", tile.shown()));
             rows.add(Section::Squares, [&key, &(square_name(square) + &tile)], landings / all, |_| None);
         }
