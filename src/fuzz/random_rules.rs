@@ -3,20 +3,12 @@
 
 use std::fmt::Write;
 
-/// Without choices and `has_later_forms`, it keeps to the language of the first release.
-pub fn random_rules(decisions: &[u8], has_choices: bool, has_later_forms: bool) -> String {
-    let mut writer = Writer {
-        decisions,
-        is_graph: false,
-        is_grid: false,
-        has_choices,
-        has_later_forms,
-        scope: Scope::default(),
-        names: 0,
-    };
+pub fn random_rules(decisions: &[u8], has_choices: bool) -> String {
+    let mut writer =
+        Writer { decisions, is_graph: false, is_grid: false, has_choices, scope: Scope::default(), names: 0 };
     let choices = if has_choices { writer.choices() } else { String::new() };
-    let later = if has_later_forms { writer.later_declarations() } else { String::new() };
-    writer.game() + &choices + &later
+    let components = writer.components();
+    writer.game() + &choices + &components
 }
 
 /// What the code that is being written may use.
@@ -37,7 +29,6 @@ struct Writer<'d> {
     is_graph: bool,
     is_grid: bool,
     has_choices: bool,
-    has_later_forms: bool,
     scope: Scope,
     names: usize,
 }
@@ -87,14 +78,14 @@ const STATEMENTS: &[&str] = &[
     "%s.tile = 'b'", "if %b { %p.role = 'seer' }", "if %b and %b { fail '%T' }",
 ];
 #[rustfmt::skip]
-const LATER_NUMBERS: &[&str] = &[
+const COMPOUND_NUMBERS: &[&str] = &[
     "count(%L)", "%c.n", "sum(%c.l)", "%c.z", "count(%p.camp.living)", "%p.camp.fame", "peek(face).worth", "peek(fixed)",
     "count(x in %l for y in 1..3 if y < x)", "sum(x in %L: count(x))", "last(game.notes).n",
 ];
-const LATER_CONDITIONS: &[&str] =
+const COMPOUND_CONDITIONS: &[&str] =
     &["%L == %L", "(%l in %L)", "%c == %c", "(%c in game.notes)", "text(%n) == '2'", "next(%p, %P) == %p"];
 #[rustfmt::skip]
-const LATER_LISTS: &[&str] = &[
+const COMPOUND_LISTS: &[&str] = &[
     "reversed(%l)", "%l[1..1]", "first(%L)", "%L[1 + %n %% 2]", "%c.l", "(x in %L for y in x: y)", "sorted(x in %l: [x %% 2, text(x)])",
     "(x in most(x in game.notes: [x.n, x.l]): x.z)",
 ];
@@ -105,7 +96,7 @@ const NESTED_LISTS: &[&str] = &[
 ];
 const RECORDS: &[&str] = &["game.note", "first(game.notes)", "{ n = %n, l = %l, z = %n }"];
 #[rustfmt::skip]
-const LATER_STATEMENTS: &[&str] = &[
+const COMPOUND_STATEMENTS: &[&str] = &[
     "add(game.rows, %l)", "game.rows = %L", "add(game.rows[1], %n)", "game.rows[2] = %l", "remove(game.rows, %l)", "shuffle(game.rows)",
     "game.pile = take(game.rows)", "add(game.rows, take(game.rows, 2))", "game.note = %c", "game.note.z += %n", "add(game.note.l, %n)",
     "add(game.notes, %c)", "game.notes[1].l = random(%L)", "for x in %L { %D; game.pot += count(x) }", "hand_over(%p, %l)",
@@ -177,19 +168,17 @@ impl Writer<'_> {
 
     fn part(&mut self, kind: char, depth: u32) -> String {
         let is_leaf = depth == 0 || self.below(3) == 0;
-        let is_later = self.has_later_forms && !is_leaf && self.below(8) == 7;
+        let is_rare = !is_leaf && self.below(8) == 7;
         match kind {
-            'n' if is_later && self.scope.may_change && self.has_choices => self.fill("sum(some(%p))", depth),
-            'n' if is_later && self.below(3) == 0 => self.fill_one_of(BOX_NUMBERS, depth),
-            'n' if is_later => self.fill_one_of(LATER_NUMBERS, depth),
+            'n' if is_rare && self.scope.may_change && self.has_choices => self.fill("sum(some(%p))", depth),
+            'n' if is_rare && self.below(3) == 0 => self.fill_one_of(BOX_NUMBERS, depth),
+            'n' if is_rare => self.fill_one_of(COMPOUND_NUMBERS, depth),
             'm' if self.scope.may_change && self.has_choices && self.below(3) == 0 => self.fill("which(%p)", depth),
             'm' => self.fill_one_of(MEN, depth),
-            's' if is_later && !self.is_graph => self.fill("ahead(%m, %n %% 5)", depth),
-            'w' if self.has_later_forms && !self.is_graph && self.below(2) == 0 => {
-                self.fill("walk(%m, %n %% 9 - 1)", depth)
-            }
-            'b' if is_later => self.fill_one_of(LATER_CONDITIONS, depth),
-            'l' if is_later => self.fill_one_of(LATER_LISTS, depth),
+            's' if is_rare && !self.is_graph => self.fill("ahead(%m, %n %% 5)", depth),
+            'w' if !self.is_graph && self.below(2) == 0 => self.fill("walk(%m, %n %% 9 - 1)", depth),
+            'b' if is_rare => self.fill_one_of(COMPOUND_CONDITIONS, depth),
+            'l' if is_rare => self.fill_one_of(COMPOUND_LISTS, depth),
             'L' => self.fill_one_of(if is_leaf { &NESTED_LISTS[..2] } else { NESTED_LISTS }, depth),
             'c' => self.fill_one_of(if is_leaf { &RECORDS[..2] } else { RECORDS }, depth),
             'n' if is_leaf => {
@@ -285,9 +274,9 @@ impl Writer<'_> {
         self.scope.is_in_loop |= is_loop;
         let statement = |_| match depth {
             _ if self.scope.is_in_loop && self.below(8) == 7 => self.fill("if %b { break }", 2),
-            _ if self.has_later_forms && self.below(8) == 7 => self.fill_one_of(BOX_STATEMENTS, depth.max(2)),
-            _ if self.has_later_forms && self.below(4) == 3 => {
-                let simple = &LATER_STATEMENTS[..if depth == 0 { 13 } else { LATER_STATEMENTS.len() }];
+            _ if self.below(8) == 7 => self.fill_one_of(BOX_STATEMENTS, depth.max(2)),
+            _ if self.below(4) == 3 => {
+                let simple = &COMPOUND_STATEMENTS[..if depth == 0 { 13 } else { COMPOUND_STATEMENTS.len() }];
                 self.fill_one_of(simple, depth.max(2))
             }
             0 => self.fill_one_of(&STATEMENTS[..16], 2),
@@ -320,7 +309,7 @@ impl Writer<'_> {
             self.scope.numbers.push("amount".to_owned());
             self.scope.variables.push("amount".to_owned());
         }
-        if self.has_later_forms && matches!(event, "land" | "enter") {
+        if matches!(event, "land" | "enter") {
             self.scope.numbers.extend(["move.steps", "move.direction"].map(str::to_owned));
             self.scope.squares.push("move.from".to_owned());
         }
@@ -391,7 +380,7 @@ impl Writer<'_> {
             pot = '{game.pot} {game.pile} {result} {winners}'\n"
     }
 
-    fn later_declarations(&mut self) -> String {
+    fn components(&mut self) -> String {
         let some = "[choices.which]\noptions = 'pieces'\n[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
         format!(
             "[pieces]\nman = {{ each = 3, start = [2, 2] }}\nking.each = 0\n\
@@ -433,20 +422,8 @@ impl Writer<'_> {
     fn declarations(&mut self) -> String {
         let asks = if self.has_choices { ", ask = 'What?', pass = 'nothing'" } else { "" };
         self.is_graph = self.below(6) == 5;
-        let has_later_forms = self.has_later_forms;
-        let later = move |text| if has_later_forms { text } else { "" };
-        let state = later(
-            ", rows = [[1], [2, 3]], note = '{ n = 1, l = [2], z = 3 }', notes = [{ n = 1, l = [2], z = 3 }], stock = 'shuffled(deck)'",
-        );
-        let of_players = later(", cards = 'deck[1..2]'");
-        let event = later(", hand_over = 'player, items: list of int'");
-        let others = later(
-            "state.piece.age = 0\nstate.camp.fame = 2\ndice.face = { type = 'grade', faces = { low = 2, high = 1 } }\n\
-             dice.fixed = { sides = 4, script = [1, 4, 2], repeat = true }\n",
-        );
-        let start =
-            if self.has_later_forms && self.below(8) == 7 { ", start = 'nowhere'" } else { later(", start = 2") };
-        self.is_grid = self.has_later_forms && !self.is_graph && self.below(4) == 3;
+        let start = if self.below(8) == 7 { "'nowhere'" } else { "2" };
+        self.is_grid = !self.is_graph && self.below(4) == 3;
         let board = match self.is_graph {
             false if self.is_grid => format!(
                 "shape = 'grid', rows = 3, columns = 4, routes = ['a3-d3 d2-a2 a1-d1', 'a1-a3 b3-b1 c1-c3 d3-d1'], {}",
@@ -458,16 +435,20 @@ impl Writer<'_> {
         format!(
             "params = {{ players = {}, size = {}, is_on = {}, prices = [2, 7, 1], links = [{{ from = 1, to = 4 }}] }}\n\
             functions = {{ twice = {{ of = 'n: int', is = 'n * 2' }}, all_read = 'is_on and size > count(prices) + count(links)' }}\n\
-            board = {{ {board}, tile = 'c'{start} }}\n{others}\
+            board = {{ {board}, tile = 'c', start = {start} }}\n\
+            state.piece.age = 0\nstate.camp.fame = 2\n\
+            dice.face = {{ type = 'grade', faces = {{ low = 2, high = 1 }} }}\n\
+            dice.fixed = {{ sides = 4, script = [1, 4, 2], repeat = true }}\n\
             dice.die = {{ {} }}\n\
             dice.pack = {{ sides = 5, deck = true, count = {} }}\n\
             dice.chit = {{ faces = {{ go = 1, jail = 1, blank = 2 }}, deck = {} }}\n\
-            state.game = {{ pot = 0, pile = '{}'{state} }}\n\
-            state.player = {{ cash = '{}', flag = false, hand = [4, 2]{of_players} }}\n\
+            state.game = {{ pot = 0, pile = '{}', rows = [[1], [2, 3]], note = '{{ n = 1, l = [2], z = 3 }}', \
+            notes = [{{ n = 1, l = [2], z = 3 }}], stock = 'shuffled(deck)' }}\n\
+            state.player = {{ cash = '{}', flag = false, hand = [4, 2], cards = 'deck[1..2]' }}\n\
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\
             state.pair.trust = {}\n\
             timers = {{ game.clock = {}, player.fuse = {} }}\n\
-            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }}{event} }}\n\
+            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }}, hand_over = 'player, items: list of int' }}\n\
             phases = {{ first_words = {{ once = true, for = 'player in living' }}, dusk = {{ when = 'round % 2 == 0' }}, \
             vote = {{ for = '{}', choose = true{asks} }}, turn = {{ when = '{}' }} }}\n\
             [camps.good]\n[camps.bad]\nseats = {}\n[roles.plain]\ncamp = 'good'\n[roles.seer]\ncamp = 'good'\nstate.cash = 6\n",

@@ -1,10 +1,10 @@
-//! What users rely on: the stream of chance, the names in bundled games, and a manual that leaves nothing out.
+//! What users rely on: the stream of chance, what bundled games promise, and a manual that leaves nothing out.
 
 use std::fmt::Write;
 
-use crate::ir::{EventId, Table};
+use crate::ir::{ChoiceKind, Game, Piece};
 use crate::rulefile::model::RuleFile;
-use crate::rulefile::{Location, RuleSet, bundled};
+use crate::rulefile::{Data, Location, RuleSet, bundled};
 use crate::runtime::Chance;
 use crate::tools::engine::Engine;
 use crate::typecheck::builtins;
@@ -24,90 +24,102 @@ fn the_first_draws_never_change() {
     );
 }
 
-/// Variants refer to these. A line may be added to the snapshot, but none may change or go.
+/// Programs and variants use parameters and documented names, and saved games hold the texts of choices.
+/// A line may be added to the snapshot, but none may change or go.
 #[test]
-fn public_names_of_bundled_games() {
+fn promises_of_bundled_games() {
     let mut listed = String::new();
-    for file in bundled::all() {
-        writeln!(listed, "{}", file.name).unwrap();
-        if file.is_part() {
-            continue;
-        }
+    for file in bundled::games() {
+        let page = manual_page(
+            ["estates", "chutes", "eggy"].into_iter().find(|page| file.name.starts_with(page)).unwrap_or("library"),
+        );
+        let documented: Vec<&str> = page.split('`').skip(1).step_by(2).flat_map(crate::syntax::words).collect();
         let set = RuleSet::load(&Location::Bundled(file.clone()), &[]).unwrap();
         let parents: Vec<_> = set.parents.iter().filter(|parent| !parent.is_part()).cloned().collect();
-        let inherited =
-            if parents.is_empty() { Vec::new() } else { public_names(&RuleSet::load_all(&parents, &[]).unwrap()) };
-        let own = public_names(&set);
-        own.iter().filter(|name| !inherited.contains(name)).for_each(|name| writeln!(listed, "    {name}").unwrap());
-        inherited
-            .iter()
-            .filter(|name| !own.contains(name))
-            .for_each(|name| writeln!(listed, "    without {name}").unwrap());
+        let mut own = promises(&set, &documented);
+        if !parents.is_empty() {
+            let inherited = promises(&RuleSet::load_all(&parents, &[]).unwrap(), &documented);
+            own.retain(|promise| !inherited.contains(promise));
+        }
+        writeln!(listed, "{}", file.name).unwrap();
+        own.iter().for_each(|promise| writeln!(listed, "    {promise}").unwrap());
     }
     insta::assert_snapshot!(listed);
 }
 
-fn public_names(set: &RuleSet) -> Vec<String> {
+fn promises(set: &RuleSet, documented: &[&str]) -> Vec<String> {
     let engine = Engine::for_inspection(set).unwrap();
-    let (game, file) = (engine.game(), &set.file);
-    let mut names: Vec<String> =
-        game.params.iter().map(|param| format!("params.{}: {}", param.name, game.types.name(&param.of))).collect();
-    let state = [
-        ("game", &game.globals),
-        ("player", game.columns(Table::Players)),
-        ("square", game.columns(Table::Squares)),
-        ("pair", game.columns(Table::Pairs)),
-        ("piece", game.columns(Table::Pieces)),
-    ];
-    for (holder, variables) in state {
-        let own = variables.iter().filter(|variable| variable.span != Default::default());
-        names
-            .extend(own.map(|variable| format!("state.{holder}.{}: {}", variable.name, game.types.name(&variable.of))));
+    let game = engine.game();
+    let mut promises = questions(game);
+    promises.extend(game.params.iter().map(|param| format!("params.{}: {}", param.name, game.types.name(&param.of))));
+    for group in [
+        "state.*",
+        "timers.*",
+        "dice",
+        "functions",
+        "events",
+        "phases",
+        "rules",
+        "endings",
+        "strategies",
+        "measures",
+        "tiles",
+        "camps",
+        "roles",
+        "*.*.state",
+        "*.*.rules",
+        "*.*.endings",
+        "output.lines",
+    ] {
+        let mut paths = paths_in(&set.tree, &format!("{group}.*"));
+        paths.retain(|path| path.rsplit('.').next().is_some_and(|name| documented.contains(&name)));
+        promises.extend(paths);
     }
-    for event in &game.events[EventId::RESERVED..] {
-        names.push(format!(
-            "events.{}({})",
-            event.name,
-            event.values.iter().map(|value| value.0.as_str()).collect::<Vec<_>>().join(", ")
-        ));
+    promises.sort();
+    promises
+}
+
+fn paths_in(data: &Data, pattern: &str) -> Vec<String> {
+    let (first, rest) = pattern.split_once('.').unwrap_or((pattern, ""));
+    let mut paths = Vec::new();
+    for (key, item) in data.as_table().into_iter().flat_map(|table| table.iter()) {
+        if first != "*" && first != key.as_str() {
+            continue;
+        } else if rest.is_empty() {
+            paths.push(key.value.clone());
+        } else {
+            paths.extend(paths_in(item, rest).iter().map(|inner| format!("{key}.{inner}")));
+        }
     }
-    names.extend(
-        game.types
-            .enums
-            .iter()
-            .flat_map(|kind| kind.members.iter().map(|member| format!("{} {}", kind.name, member.name))),
-    );
-    names.extend(
-        game.rules
-            .iter()
-            .map(|rule| rule.site)
-            .chain(game.endings.iter().map(|ending| ending.site))
-            .map(|site| game.sites[site].name.clone()),
-    );
-    names.extend(file.dice.keys().map(|name| format!("dice.{name}")));
-    names.extend(
-        file.functions
-            .iter()
-            .map(|(name, function)| format!("functions.{name}({})", function.of.as_deref().map_or("", String::as_str))),
-    );
-    for input in file.input.iter() {
-        names.extend(input.fields.keys().map(|name| format!("input.fields.{name}")));
-        names.extend(
-            input.games.iter().flat_map(|games| games.fields.keys()).map(|name| format!("input.games.fields.{name}")),
-        );
+    paths
+}
+
+/// Each question and option, with `{}` for each value in its text.
+fn questions(game: &Game) -> Vec<String> {
+    let shown = |template: &[Piece]| -> String {
+        template.iter().map(|piece| if let Piece::Text(text) = piece { text } else { "{}" }).collect()
+    };
+    let mut lines = Vec::new();
+    for choice in &game.choices {
+        let options = match &choice.kind {
+            ChoiceKind::Called(called) => called.label.as_deref().map_or_else(|| game.types.name(&called.of), shown),
+            ChoiceKind::Decision { pass } => pass.clone().unwrap_or_default(),
+        };
+        lines.push(format!("{} asks: {} [{options}]", choice.name, shown(choice.ask.as_deref().unwrap_or_default())));
     }
-    names.extend(file.output.iter().flat_map(|output| output.lines.keys()).map(|name| format!("output.lines.{name}")));
-    names.extend(file.pieces.keys().map(|name| format!("pieces.{name}")));
-    names.extend(file.packs.keys().map(|name| format!("packs.{name}")));
-    names.sort();
-    names
+    for rule in &game.rules {
+        let event = &game.events[rule.event].name;
+        lines.extend(rule.offer.iter().map(|offer| format!("{event} offers: {}", shown(&offer.label))));
+    }
+    lines
+}
+
+fn manual_page(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn missing_from<'a>(pages: &[&str], names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let text: String = pages
-        .iter()
-        .map(|page| std::fs::read_to_string(format!("{}/docs/{page}.md", env!("CARGO_MANIFEST_DIR"))).unwrap())
-        .collect();
+    let text: String = pages.iter().map(|page| manual_page(page)).collect();
     names
         .into_iter()
         .filter(|name| {

@@ -13,7 +13,6 @@ use super::removal::Removal;
 use super::{At, Data, decode, inside, tree};
 use crate::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
 use crate::limits;
-use crate::syntax::Renaming;
 
 const FORMAT: i64 = 1;
 
@@ -186,7 +185,7 @@ impl RuleSet {
             parents.extend(loader.visit(location, true)?);
         }
         let Loader { merger, mut sources, files, are_bundled, .. } = loader;
-        let Merger { merged, mut problems, replaced_words, registry, removals, .. } = merger;
+        let Merger { merged, mut problems, replaced_words, names, removals, .. } = merger;
         let settings = settings.iter().map(|text| setting("--set", text, &mut sources, &mut problems));
         let settings = settings.collect::<Result<_, _>>()?;
         let tree = Data::Table(super::Named(merged));
@@ -197,7 +196,7 @@ impl RuleSet {
             tree,
             strategies_in_use: Vec::new(),
             questions: Questions::default(),
-            names: registry.names,
+            names,
             sources,
             parents,
             settings,
@@ -229,11 +228,6 @@ impl RuleSet {
         let declaring = self.names.first_file(kind, name)?;
         let could_know = |file: usize| declaring <= file && (self.are_bundled[declaring] || !self.are_bundled[file]);
         self.file_of(place).is_none_or(could_know).then_some(declaring)
-    }
-
-    /// The names that are known by another since this was written.
-    pub fn renamings_at(&self, place: Span) -> Vec<Renaming> {
-        self.file_of(place).map_or(Vec::new(), |file| self.names.renamings_in(file))
     }
 
     /// Whether `a` is in a file that was laid over the file of `b`.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::model::ORIGINAL_KEY;
-use super::names::Registry;
+use super::names::Names;
 use super::pattern::{Pattern, pattern};
 use super::removal::Removal;
 use super::tree::{Table, table_in, table_with_room};
@@ -43,7 +43,7 @@ pub struct Merger {
     /// The words of everything that a later file replaced: what it read was no typo.
     pub replaced_words: HashSet<String>,
     pub removals: Vec<Removal>,
-    pub registry: Registry,
+    pub names: Names,
     path: Vec<String>,
     /// The full name of every rule and ending so far.
     full_names: Vec<String>,
@@ -53,10 +53,8 @@ impl Merger {
     pub fn add(&mut self, mut file: Table) {
         self.hoist_params(&mut file);
         let mut merged = std::mem::take(&mut self.merged);
-        let added = file.shift_remove("added");
-        self.registry.make_way(&mut merged, &mut file, &mut self.problems);
+        self.names.add_file(&file);
         self.table(&mut merged, file);
-        added.iter().for_each(|added| self.registry.mark(&merged, added, &mut self.problems));
         self.merged = merged;
     }
 

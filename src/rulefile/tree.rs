@@ -30,6 +30,14 @@ const SHORT_FORMS: &[(Pattern, &str)] = &[
     (pattern("output|position.lines.*"), "text"),
 ];
 
+/// Keys that stored files may have, and that mean nothing. They are dropped at load.
+const RETIRED_KEYS: &[Pattern] = &[
+    pattern("added"),
+    pattern("params.*.override"),
+    pattern("state.*.*.override"),
+    pattern("tiles|camps|roles.*.params|state.*.override"),
+];
+
 pub fn table_in(item: &mut At<Data>) -> Option<&mut Table> {
     match &mut item.value {
         Data::Table(table) => Some(&mut table.0),
@@ -128,9 +136,14 @@ impl Builder<'_> {
             let span = self.shift(name.span());
             let name = self.text(name.into_inner(), span);
             self.path.push(name.clone());
+            if RETIRED_KEYS.iter().any(|pattern| pattern.fits(&self.path)) {
+                self.path.pop();
+                continue;
+            }
             let mut item = self.item(item);
-            let short_form = SHORT_FORMS.iter().find(|(pattern, _)| pattern.fits(&self.path));
-            if let Some((_, main)) = short_form.filter(|_| !matches!(item.value, Data::Table(_))) {
+            if !matches!(item.value, Data::Table(_))
+                && let Some((_, main)) = SHORT_FORMS.iter().find(|(pattern, _)| pattern.fits(&self.path))
+            {
                 let main = At { value: (*main).to_owned(), span };
                 item = At { span: item.span, value: Data::Table(Named(Table::from_iter([(main, item)]))) };
             }

@@ -11,7 +11,7 @@ mod template;
 mod tokens;
 
 pub use lexer::{KEYWORDS, in_word, is_name, words};
-pub use origin::{Origin, Renaming};
+pub use origin::Origin;
 pub use parser::{parse_block, parse_expression, parse_signature, parse_template, parse_type};
 pub use statement::CHANNELS;
 pub use tokens::{Lexeme, lexemes};

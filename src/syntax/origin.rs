@@ -1,4 +1,4 @@
-//! Where each byte of a TOML string stands in its file, and what its names mean there.
+//! Where each byte of a TOML string stands in its file.
 
 use crate::diagnostics::Span;
 
@@ -8,37 +8,23 @@ pub struct Origin {
     anchors: Vec<(usize, usize)>,
     /// The string is being typed, and stops at the cursor. The parser takes what is missing at its end as given.
     pub is_cut_short: bool,
-    pub renamings: Vec<Renaming>,
-}
-
-/// A name of a parent's that has made way for a variant's.
-#[derive(Clone, Debug)]
-pub struct Renaming {
-    pub from: String,
-    pub to: String,
-    /// It is state, which stands after a dot.
-    pub is_field: bool,
 }
 
 impl Origin {
-    pub fn meaning<'a>(&'a self, word: &'a str, is_field: bool) -> &'a str {
-        let renaming = self.renamings.iter().find(|renaming| renaming.from == word && renaming.is_field == is_field);
-        renaming.map_or(word, |renaming| &renaming.to)
-    }
     /// `written` is the string as it stands at `start`, quotes included.
     pub fn of_toml_string(written: &str, start: usize) -> Self {
         let opening = ["\"\"\"\n", "'''\n", "\"\"\"", "'''", "\"", "'"];
         let mut at = opening.iter().find(|quote| written.starts_with(**quote)).map_or(0, |quote| quote.len());
         let mut anchors = vec![(0, start + at)];
         let mut value_at = 0;
-        while let Some(plain) = written.get(at..).and_then(|rest| rest.find('\\')).filter(|_| written.starts_with('"'))
-        {
+        let has_escapes = written.starts_with('"');
+        while has_escapes && let Some(plain) = written.get(at..).and_then(|rest| rest.find('\\')) {
             let (written_length, value_length) = escape_lengths(&written[at + plain + 1..]);
             at += plain + 1 + written_length;
             value_at += plain + value_length;
             anchors.push((value_at, start + at));
         }
-        Self { anchors, is_cut_short: false, renamings: Vec::new() }
+        Self { anchors, is_cut_short: false }
     }
 
     /// Nowhere, in a string that is in no file, such as the `for` of the built-in phase.

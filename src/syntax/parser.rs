@@ -90,9 +90,7 @@ impl<'a> Parser<'a> {
         if (self.next.class != Class::Word || KEYWORDS.contains(&self.next.text)) && !self.is_at_cut() {
             return Err(self.expected("a name"));
         }
-        let before = &self.text[..self.taken_to];
-        let is_field = before.ends_with('.') && !before.ends_with("..");
-        Ok(Name { span: self.here(), text: self.origin.meaning(self.advance().text, is_field).to_owned() })
+        Ok(Name { span: self.here(), text: self.advance().text.to_owned() })
     }
 
     pub fn here(&self) -> Span {

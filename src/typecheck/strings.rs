@@ -30,8 +30,7 @@ impl Checker<'_> {
             // This stands in for a value of the wrong kind.
             return Err(super::checker::Reported);
         }
-        let mut origin = Origin::of_toml_string(&self.set.sources.text(span), span.start);
-        origin.renamings = self.set.renamings_at(span);
+        let origin = Origin::of_toml_string(&self.set.sources.text(span), span.start);
         if let Some(parsed) = self.note_string(text, span, &origin, parser) {
             return Ok(parsed);
         }

@@ -94,7 +94,7 @@ fn each_ends_in_random_play_and_keeps_its_seeded_results() {
             "{game}: wins {wins:.0?}, {turns:.0} turns, {rounds:.0} rounds; a trace of {steps} changes, {digest:08x}\n"
         );
     }
-    // Users' seeded results rest on these. A line may be added, but none may change.
+    // Users' seeded results rest on these. A line may be added, and only its trace may change, with a game's inner state.
     insta::assert_snapshot!("seeded_results", results);
 }
 

@@ -36,6 +36,7 @@ mod shrinking;
 mod signals;
 mod simulate;
 mod solve;
+mod stored;
 mod traps;
 mod variants;
 #[cfg(target_os = "linux")]

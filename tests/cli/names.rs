@@ -1,6 +1,6 @@
 //! A name means what it meant to the file that wrote it.
 
-use crate::harness::{Folder, assert_has, folder, with_rules};
+use crate::harness::{assert_has, folder, with_rules};
 
 #[test]
 fn a_variants_parameter_does_not_capture_a_built_in_that_its_parent_reads() {
@@ -38,39 +38,10 @@ fn a_variant_keeps_its_own_buy_or_hold() {
     }
 }
 
-fn with_additions(variant: &str) -> Folder {
-    let parent = "added = ['params.n', 'functions.f', 'events.e', 'state.game.x', 'rules.last']\n\
-        params = { players = 1, n = 1 }\nfunctions.f = 2\nevents.e = ''\nstate.game.x = 3\nendings.done.on = 'turn'\noutput.lines = {}\n\
-        rules.first = { on = 'turn', do = 'e()', before = 'last' }\nrules.tell = { on = 'e', print = '{n} {f} {game.x}' }\n\
-        rules.last = { on = 'turn', print = 'last' }";
-    with_rules(&format!("extends = 'parent.toml'\n{variant}")).file("parent.toml", parent)
-}
-
 #[test]
-fn a_name_that_a_parent_has_added_makes_way_for_a_variants_own() {
-    let variant = "events.n = ''\nfunctions.e = 6\nparams.f = 5\nstate.game.x = \"'text'\"\nrules.last = { on = 'turn', print = '{f} {e} {game.x}', do = 'n()' }";
-    assert_eq!(with_additions(variant).run("run game.toml").ok(), "1 2 3\nlast\n5 6 text\n");
-    let own_parameter =
-        with_additions("params.n = 7\nrules.mine = { on = 'turn', print = '{n}' }").run("run game.toml").status(0);
-    assert_eq!(own_parameter.stdout, "1 2 3\nlast\n7\n");
-    assert_has(&own_parameter.stderr, "this `n` is a new parameter, apart from the inherited one");
-}
-
-#[test]
-fn a_variant_can_still_use_and_change_such_a_name() {
-    let variant = "params.n = { value = 4, override = true }\nfunctions.f = { is = 'n + 1', override = true }\n\
-        state.game.x = { value = 6, override = true }\nrules.last.remove = true\nrules.first = { override = true, on = 'turn', do = 'e()' }";
-    assert_eq!(with_additions(variant).run("run game.toml").ok(), "4 5 6\n");
-    assert_eq!(with_additions("params.n = 9").run("run game.toml").ok(), "9 2 3\nlast\n");
-    assert_has(&with_rules("added = ['functions.f']").run("run game.toml").refused(), "there is no `functions.f`");
-}
-
-#[test]
-fn a_variant_of_eggy_keeps_the_names_that_eggy_has_gained() {
-    let variant = "extends = 'eggy'\nfunctions.faces_near = 1\nevents.run_from_firework = 'n: int'\nstate.player.firework_planter = 0\n\
-        rules.hear_newcomer = { on = 'end', do = 'run_from_firework(faces_near + players[1].firework_planter)' }";
-    let seats = |rules: &str| {
-        with_rules(variant).run(&format!("simulate {rules} --games 40 --json")).status(0).json()["seats"].take()
-    };
-    assert_eq!(seats("game.toml"), seats("eggy"));
+fn a_variant_that_declares_a_name_of_its_parent_changes_it() {
+    let parent =
+        "params = { players = 1, n = 1 }\nfunctions.f = 2\nendings.done.on = 'turn'\noutput.lines.a = '{n} {f}'";
+    let variant = "extends = 'parent.toml'\nparams.n = 7\nfunctions.f = 8\noutput.lines.b = '{n} {f}'";
+    assert_eq!(with_rules(variant).file("parent.toml", parent).run("run game.toml").ok(), "7 8\n7 8\n");
 }

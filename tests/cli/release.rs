@@ -1,130 +1,74 @@
-//! Seeded results are those of an earlier release. These tests need a checkout of it, built with `--release`:
-//! `EARLIER_RELEASE=path/to/checkout cargo test --test cli release -- --ignored`
+//! Seeded results are those of the last release. These tests need its binary, or its checkout built with `--release`:
+//! `LAST_RELEASE=path cargo test --test cli release -- --ignored`
 
 #[path = "../../src/fuzz/random_rules.rs"]
 mod random_rules;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use crate::harness::{Folder, Outcome, folder, with_rules};
 
-const TRACES: &[&str] = &[" --trace", " --trace --json"];
-
-fn release(path: &str) -> PathBuf {
-    Path::new(&std::env::var("EARLIER_RELEASE").expect("EARLIER_RELEASE names the checkout of a release")).join(path)
+fn released_binary() -> String {
+    let path = PathBuf::from(std::env::var("LAST_RELEASE").expect("LAST_RELEASE names a binary or a checkout"));
+    let binary = if path.is_dir() { path.join("target/release/houserules") } else { path };
+    binary.canonicalize().expect("the release is built").display().to_string()
 }
 
-fn by_both(scratch: &Folder, arguments: &str) -> [Outcome; 2] {
-    let binary = release("target/release/houserules").display().to_string();
-    let earlier =
-        scratch.run_program(&binary, &arguments.replace(" --engine native", "").split(' ').collect::<Vec<_>>());
-    [earlier, scratch.run(arguments)]
+fn by_release(scratch: &Folder, arguments: &str) -> Outcome {
+    scratch.run_program(&released_binary(), &Vec::from_iter(arguments.split_whitespace()))
 }
 
-/// The first release worked these out wrongly from the games, or called noise a lead.
-fn is_corrected(path: &str, key: &str) -> bool {
-    let is_length = path.ends_with(".turns") || path.ends_with(".rounds");
-    (is_length && ["ci", "median"].contains(&key)) || (path.contains(".roles.") && key == "ci") || key == "summary"
-}
-
-/// Every other key of the earlier report has the same value now. Only the place of a fault may have moved.
-fn assert_kept(earlier: &Value, now: &Value, path: &str) {
-    match (earlier, now) {
+/// A report may gain keys. Its sentences, the places of faults and the keys that are `free` may change.
+fn assert_kept(released: &Value, now: &Value, path: &str, free: &[&str]) {
+    match (released, now) {
         (Value::Object(fields), _) => {
-            for (key, value) in fields.iter().filter(|(key, _)| *key != "cause" && !is_corrected(path, key)) {
-                assert_kept(value, &now[key], &format!("{path}.{key}"));
+            for (key, value) in fields {
+                if !["cause", "summary"].contains(&key.as_str()) && !free.contains(&key.as_str()) {
+                    assert_kept(value, &now[key], &format!("{path}.{key}"), free);
+                }
             }
         }
         (Value::Array(before), Value::Array(after)) if before.len() == after.len() => {
-            before.iter().zip(after).for_each(|(before, after)| assert_kept(before, after, path));
+            before.iter().zip(after).for_each(|(before, after)| assert_kept(before, after, path, free));
         }
-        _ => assert_eq!(earlier, now, "{path}"),
+        _ => assert_eq!(released, now, "{path}"),
     }
 }
 
-/// A fault may point at its expression or at its rule, and a trace may tell the deal.
-fn without_places(outcome: &Outcome, is_json: bool) -> (Option<i32>, &str, Vec<&str>) {
-    let is_place = |line: &&str| {
-        line.trim_start().starts_with("-->")
-            || line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
-    };
-    let is_fault =
-        |line: &str| line.starts_with("error") || line.starts_with("{\"error") || line.starts_with("{\"severity");
-    let is_extra = |line: &&str| line.contains(" is dealt ") || *line == "Before play";
-    let mut lines: Vec<&str> =
-        outcome.stderr.lines().filter(|line| !is_place(line) && !is_extra(line)).map(str::trim).collect();
-    lines.truncate(lines.iter().position(|line| is_json && is_fault(line)).unwrap_or(lines.len()));
-    (outcome.status, &outcome.stdout, lines)
-}
-
-/// Returns whether the game could be compared. One that reaches a limit cannot, because its count of steps may have fallen.
-fn plays_alike(scratch: &Folder, rules: &str, games: u32, traces: &[&str]) -> bool {
-    let [earlier, now] = by_both(
-        scratch,
-        &format!("simulate {rules} --games {games} --seed 3 --max-steps 2000000 --json --engine native"),
-    );
-    assert_eq!(earlier.status, now.status, "{}", now.stderr);
-    let is_out_of_steps =
-        |outcome: &Outcome| outcome.stderr.contains("did not end within") || outcome.stderr.contains("inside itself");
-    if earlier.status != Some(0) || is_out_of_steps(&earlier) {
+/// Returns whether the release could play the game.
+fn simulates_alike(scratch: &Folder, rules: &str, games: u32, free: &[&str]) -> bool {
+    let arguments = format!("simulate {rules} --games {games} --seed 3 --max-steps 2000000 --json --engine native");
+    let (released, now) = (by_release(scratch, &arguments), scratch.run(&arguments));
+    assert_eq!(released.status, now.status, "{}", now.stderr);
+    if released.status != Some(0) {
         return false;
     }
-    assert_kept(&earlier.json(), &now.json(), rules);
-    for flags in [""].iter().chain(traces) {
-        let [earlier, now] = by_both(scratch, &format!("run {rules} --random --seed 3 --game 2{flags}"));
-        if is_out_of_steps(&earlier) {
-            return false;
-        }
-        // A `say` that has a fault no longer ends the game.
-        if !now.stderr.contains("is left out") && !now.stdout.contains("is left out") {
-            let is_json = flags.contains("--json");
-            assert_eq!(without_places(&earlier, is_json), without_places(&now, is_json), "{flags}");
-        }
-    }
+    assert_kept(&released.json(), &now.json(), rules, free);
     true
-}
-
-/// The release's rule files, each with the name that `extends` knows it by.
-fn released_files() -> Vec<(String, String)> {
-    let entries = walkdir::WalkDir::new(release("rules")).into_iter().map(Result::unwrap);
-    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| {
-        let whole = entry.path().strip_prefix(release("rules")).unwrap().with_extension("").display().to_string();
-        let name = if whole.starts_with("parts/") { &whole } else { whole.rsplit('/').next().unwrap() };
-        (name.to_owned(), std::fs::read_to_string(entry.path()).unwrap())
-    });
-    files.collect()
-}
-
-#[test]
-#[ignore = "needs a release"]
-fn the_rule_files_of_the_release_play_as_they_did() {
-    // Both binaries read the same files, in place of those that each has inside.
-    let files = released_files();
-    let copy = |name: &str| format!("{}.toml", name.replace('/', "-"));
-    let mut scratch = folder();
-    for (name, text) in &files {
-        let (head, rest) = text.split_at(text.find("\n[").unwrap_or(text.len()));
-        let head = files.iter().fold(head.to_owned(), |head, (parent, _)| {
-            head.replace(&format!("\"{parent}\""), &format!("\"{}\"", copy(parent)))
-        });
-        scratch = scratch.file(&copy(name), head + rest);
-    }
-    for (game, _) in files.iter().filter(|(name, _)| !name.starts_with("parts/")) {
-        assert!(plays_alike(&scratch, &copy(game), 300, TRACES), "{game}");
-    }
 }
 
 #[test]
 #[ignore = "needs a release"]
 fn bundled_games_play_as_in_the_release() {
-    // The results of `eggy` were wrong in the first release; tests/cli/bundled.rs pins the right ones.
-    for (game, _) in
-        released_files().iter().filter(|(name, _)| !name.starts_with("parts/") && !name.starts_with("eggy"))
-    {
-        assert!(plays_alike(&folder(), game, 300, &[]), "{game}");
+    let scratch = folder();
+    for game in by_release(&scratch, "list --json").json()["games"].as_array().unwrap() {
+        let game = game["name"].as_str().unwrap();
+        // The names of its rules are a game's own affair.
+        assert!(simulates_alike(&scratch, game, 300, &["rules"]), "{game}");
+        let run = format!("run {game} --random --seed 3");
+        assert_eq!(by_release(&scratch, &run).stdout, scratch.run(&run).stdout, "{game}");
     }
+}
+
+fn plays_alike(rules: &str) -> bool {
+    let scratch = with_rules(rules);
+    for flags in ["", "--trace", "--trace --json"] {
+        let run = format!("run game.toml --random --seed 3 --game 2 --max-steps 2000000 {flags}");
+        assert_eq!(by_release(&scratch, &run), scratch.run(&run), "{flags}");
+    }
+    simulates_alike(&scratch, "game.toml", 20, &[])
 }
 
 #[test]
@@ -135,10 +79,9 @@ fn random_games_play_as_in_the_release() {
         bits = bits.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (bits >> 56) as u8
     };
-    let compared = (0..600).filter(|_| {
-        let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), false, false);
-        std::panic::catch_unwind(|| plays_alike(&with_rules(&rules), "game.toml", 20, TRACES))
-            .unwrap_or_else(|_| panic!("in\n{rules}"))
+    let compared = (0..600).filter(|index| {
+        let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), index % 2 == 0);
+        std::panic::catch_unwind(|| plays_alike(&rules)).unwrap_or_else(|_| panic!("in\n{rules}"))
     });
     let compared = compared.count();
     println!("{compared} random games were compared");

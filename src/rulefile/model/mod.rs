@@ -64,8 +64,6 @@ table! {
         format: Option<i64>,
         /// What this file builds on: a bundled name, a path that ends in `.toml`, or a list of them.
         extends: Formula,
-        /// The paths of names that the game has gained since variants of it were written. Those keep their own.
-        added: Vec<String>,
         /// What the game is called, and settings for the whole of it.
         game: About,
         /// The numbers and switches that a variant, `--set` or the input may change.

@@ -29,7 +29,7 @@ fn the_game_of_the_goose() {
     let report = json("goose");
     assert_wins(&report, &[0.3936251, 0.3799853], 5e-8);
     assert_near(&report["draw_rate"], 0.2263896, 5e-8);
-    // Each player's `origin` and `stride` are written before they are read.
+    // Each player's `origin` is written before it is read.
     assert!(number(&report["states"]) < 5_000.0);
 }
 
