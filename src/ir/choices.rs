@@ -113,18 +113,29 @@ impl Choice {
         if self.called().is_some() { 1 } else { 2 }
     }
 
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        self.ask.iter().chain(self.called().and_then(|called| called.label.as_ref()))
+    }
+
+    pub fn options_and_usual(&self) -> impl Iterator<Item = &Expr> {
+        self.called()
+            .into_iter()
+            .flat_map(|called| called.options.iter().chain(called.usual.iter().map(|way| &way.expr)))
+    }
+
     /// All that it works out, but for strategies and offers.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        let called = self.called().into_iter();
-        let templates = self.ask.iter().chain(called.clone().flat_map(|called| &called.label));
-        let own = called.flat_map(|called| called.options.iter().chain(called.usual.iter().map(|way| &way.expr)));
-        own.chain(templates.flatten().filter_map(Piece::expression))
+        self.options_and_usual().chain(self.templates().flatten().filter_map(Piece::expression))
     }
 }
 
 impl Offer {
+    /// What decides whether it is offered, and how often.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.items.iter().map(|(_, list)| list).chain([&self.when])
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        let items = self.items.iter().map(|(_, list)| list);
-        items.chain([&self.when]).chain(self.label.iter().filter_map(Piece::expression))
+        self.conditions().chain(self.label.iter().filter_map(Piece::expression))
     }
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Arithmetic, ChoiceId, Column, Comparison, DieId, ListId, ParamId, Slot, Stretch, Table, Type, Value};
+use super::{
+    AppendId, Arithmetic, ChoiceId, Column, Comparison, DieId, Draws, Effects, ListId, ParamId, Slot, Stretch, Table,
+    Type, Value, Writes,
+};
 use crate::diagnostics::Span;
 
 /// Where something stands in its rule file. That is no part of its meaning, so all of these are equal.
@@ -102,7 +105,7 @@ pub enum Op {
     Last,
     Contains,
     SameItems,
-    Append,
+    Append(AppendId),
     Prepend,
     SetItem,
     Extend,
@@ -138,7 +141,7 @@ pub enum Op {
     Follow(ListId, Type),
     /// How often the first operand is in the second.
     Occurrences(Type),
-    /// As that, and then it is added.
+    /// Counts as `Occurrences` does, and then adds the first operand to the second.
     Recall(Type),
     /// As the value of a query: a list or a record of this type that is one item of the result.
     Entry(Type),
@@ -181,48 +184,6 @@ impl Place {
             Self::Slot(_) => Written::default(),
             Self::Field(.., written) => *written,
         }
-    }
-}
-
-impl Op {
-    /// The list that it builds its result in.
-    pub fn own_list(&self) -> Option<ListId> {
-        match *self {
-            Self::WithRole(list)
-            | Self::List(list)
-            | Self::Range(list)
-            | Self::Copy(list)
-            | Self::Sole(list)
-            | Self::Shuffled(list)
-            | Self::Squares(list, _)
-            | Self::Reversed(list)
-            | Self::Select(list, _)
-            | Self::Ranks(list, _)
-            | Self::Subsets(list, _)
-            | Self::Nested(list, _)
-            | Self::Opened(list, _)
-            | Self::Pack(list, _)
-            | Self::References(list, _)
-            | Self::Follow(list, _)
-            | Self::TakeMany(list) => Some(list),
-            _ => None,
-        }
-    }
-
-    /// Whether it changes the list that is its first operand.
-    pub fn changes_a_list(&self) -> bool {
-        matches!(
-            self,
-            Self::Append
-                | Self::Prepend
-                | Self::SetItem
-                | Self::Extend
-                | Self::Replace
-                | Self::Remove
-                | Self::Shuffle
-                | Self::TakeOne
-                | Self::TakeMany(_)
-        )
     }
 }
 
@@ -284,7 +245,7 @@ impl Expr {
     /// The list that it builds its result in.
     pub fn own_list(&self) -> Option<ListId> {
         match self {
-            Self::Op(op, ..) => op.own_list(),
+            Self::Op(op, ..) => op.effects().own_list,
             Self::Query(query) => match query.fold {
                 Fold::Collect(list)
                 | Fold::Leading(list)
@@ -332,34 +293,21 @@ impl Expr {
         size
     }
 
+    /// Whether the effects of any operation in it pass the test.
+    pub fn any_effects(&self, test: impl Fn(Effects) -> bool) -> bool {
+        self.contains(|expr| matches!(expr, Self::Op(op, ..) if test(op.effects())))
+    }
+
     pub fn changes_a_list(&self) -> bool {
-        self.contains(|expr| matches!(expr, Self::Op(op, ..) if op.changes_a_list()))
+        self.any_effects(|effects| effects.writes == Writes::List)
     }
 
     pub fn chooses(&self) -> bool {
-        self.contains(|expr| matches!(expr, Self::Op(Op::Choose(_), ..)))
+        self.any_effects(|effects| effects.draws == Draws::Answer)
     }
 
-    /// Whether working it out uses up chance, asks a player or changes a list, so that it cannot be skipped or repeated.
-    pub fn draws(&self) -> bool {
-        use Op::*;
-        self.contains(|expr| {
-            matches!(
-                expr,
-                Self::Op(
-                    Roll(_)
-                        | Peek(_)
-                        | Chance
-                        | RandomBetween
-                        | RandomItem
-                        | Choose(_)
-                        | Shuffled(_)
-                        | Toward
-                        | TakeOne
-                        | TakeMany(_),
-                    ..
-                )
-            )
-        })
+    /// Whether it draws or writes anything, so that it cannot be skipped or repeated.
+    pub fn has_side_effects(&self) -> bool {
+        self.any_effects(|effects| effects.draws != Draws::Nothing || effects.writes != Writes::Nothing)
     }
 }

@@ -15,7 +15,7 @@ pub fn fold(op: Op, mut operands: Vec<Expr>) -> Expr {
         }
         (Op::And, [Const(0), _] | [_, Const(1)]) | (Op::Or, [Const(1), _] | [_, Const(0)]) => Some(0),
         (Op::And | Op::Or, [Const(_), _]) => Some(1),
-        (Op::And, [first, Const(0)]) | (Op::Or, [first, Const(1)]) if !first.draws() => Some(1),
+        (Op::And, [first, Const(0)]) | (Op::Or, [first, Const(1)]) if !first.has_side_effects() => Some(1),
         (Op::If, [Const(0), _, _]) => Some(2),
         (Op::If, [Const(_), _, _]) => Some(1),
         (Op::Compare(comparison), [Const(a), Const(b)]) => return Const(comparison.holds(*a, *b).into()),

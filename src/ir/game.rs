@@ -23,6 +23,8 @@ pub struct Game {
 
     /// How many slots there are.
     pub slots: u32,
+    /// How many `AppendId`s there are.
+    pub appends: usize,
     pub params: Vec<Param>,
     /// State of the game. Its slots follow the reserved ones.
     pub globals: Vec<Variable>,
@@ -301,30 +303,29 @@ impl Game {
 
     /// Calls `see` on every expression that is read, outermost only: those of the rules, endings, formulas and templates.
     pub fn visit_expressions<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
+        self.rules.iter().for_each(|rule| visit_reads(&rule.body, see));
+        self.visit_deciding_expressions(see);
+        let of_choices = self.choices.iter().flat_map(Choice::templates);
+        let of_offers = self.rules.iter().flat_map(|rule| &rule.offer).map(|offer| &offer.label);
+        let of_endings = self.endings.iter().flat_map(|ending| &ending.say);
+        let shown =
+            self.templates.iter().map(|(_, template)| template).chain(of_choices).chain(of_offers).chain(of_endings);
+        shown.flatten().filter_map(Piece::expression).for_each(see);
+    }
+
+    /// All of those but the steps of rules, and text that is only shown.
+    pub fn visit_deciding_expressions<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
         for rule in &self.rules {
             rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when]).for_each(&mut *see);
-            rule.offer.iter().flat_map(Offer::expressions).chain(&rule.seen_by).for_each(&mut *see);
+            rule.offer.iter().flat_map(Offer::conditions).chain(&rule.seen_by).for_each(&mut *see);
         }
-        self.choices.iter().flat_map(Choice::expressions).for_each(&mut *see);
+        self.choices.iter().flat_map(Choice::options_and_usual).for_each(&mut *see);
         self.strategies.iter().flat_map(|strategy| strategy.ways.values()).for_each(|way| see(&way.expr));
-        for body in self.rules.iter().map(|rule| &rule.body).chain(self.redeal.iter().map(|(_, steps)| steps)) {
-            visit_all(body, &mut |statement| match statement {
-                // Adding to a list is not reading it.
-                Stmt::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => {
-                    if let Expr::Get(Place::Field(_, _, row, _)) = &operands[0] {
-                        see(row);
-                    }
-                    operands[1..].iter().for_each(&mut *see);
-                }
-                _ => statement.expressions().into_iter().for_each(&mut *see),
-            });
-        }
+        self.redeal.iter().for_each(|(_, steps)| visit_reads(steps, see));
         self.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut *see);
         self.measures.iter().flat_map(Measure::expressions).for_each(&mut *see);
         self.formulas.iter().for_each(|formula| see(&formula.expr));
-        let of_endings = self.endings.iter().flat_map(|ending| ending.error.iter().chain(&ending.say));
-        let templates = self.templates.iter().map(|(_, template)| template).chain(of_endings);
-        templates.flatten().filter_map(Piece::expression).for_each(see);
+        self.endings.iter().flat_map(|ending| &ending.error).flatten().filter_map(Piece::expression).for_each(see);
     }
 
     pub fn ever_assigns(&self, table: Table, column: Column) -> bool {
@@ -343,6 +344,19 @@ impl Game {
         }
         changes
     }
+}
+
+fn visit_reads<'a>(steps: &'a [Stmt], see: &mut impl FnMut(&'a Expr)) {
+    visit_all(steps, &mut |statement| match statement {
+        // Adding to a list is not reading it.
+        Stmt::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => {
+            if let Expr::Get(Place::Field(_, _, row, _)) = &operands[0] {
+                see(row);
+            }
+            operands[1..].iter().for_each(&mut *see);
+        }
+        _ => statement.expressions().into_iter().for_each(&mut *see),
+    });
 }
 
 /// A rule or an ending on several events is one for each, called as in `rules.toll on land`.

@@ -60,6 +60,8 @@ ids! {
     Column;
     /// A list that exists before play: a constant, or room for a result.
     ListId;
+    /// An `add` of one item to a list, where it stands in the rules.
+    AppendId;
     EnumId;
     RecordId;
     DieId;

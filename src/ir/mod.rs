@@ -5,6 +5,7 @@
 mod board;
 mod choices;
 mod components;
+mod effects;
 mod expressions;
 mod fold;
 mod formats;
@@ -22,6 +23,7 @@ mod types;
 pub use board::{Board, Die, Faces, Map};
 pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
 pub use components::{Cards, PieceKind};
+pub use effects::{Draws, Effects, Reads, Writes};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
 pub use game::{

@@ -4,16 +4,16 @@
 use std::collections::HashSet;
 
 use crate::ir::{
-    Arithmetic, Channel, Column, Expr, Fold, Game, ListId, Op, Piece, Place, Query, Slot, Stmt, Table, Template,
-    visit_all,
+    AppendId, Arithmetic, Channel, Column, Draws, Effects, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Slot,
+    Stmt, Table, Writes, visit_all,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     Slot(Slot),
     Column(Table, Column),
-    /// A rule's variable or a function's value, by the expression that it starts with.
-    Local(*const Expr),
+    /// A rule's variable or a function's value, numbered in the order in which they are met.
+    Local(usize),
 }
 
 impl Holder {
@@ -28,8 +28,7 @@ impl Holder {
 /// Where lists are kept sorted.
 #[derive(Default)]
 pub struct Bags {
-    /// The `add`s, by their place in the game's memory.
-    pub additions: HashSet<*const Op>,
+    pub additions: HashSet<AppendId>,
     /// The results of expressions.
     pub results: HashSet<ListId>,
 }
@@ -37,22 +36,25 @@ pub struct Bags {
 impl Bags {
     /// Takes every list to be a bag, until a use says otherwise.
     pub fn of(game: &Game) -> Self {
-        let is_peek = |part: &Expr| matches!(part, Expr::Op(Op::Peek(_), ..));
+        let is_peek = |effects: Effects| effects.reads == Reads::RollsToCome && effects.draws != Draws::Nothing;
         let (mut has_peeks, mut ordered) = (false, HashSet::new());
-        game.visit_expressions(&mut |expr| has_peeks |= expr.contains(is_peek));
+        game.visit_expressions(&mut |expr| has_peeks |= expr.any_effects(is_peek));
         loop {
-            let (known, bags, locals, settled) = (ordered.len(), Self::default(), Vec::new(), HashSet::new());
-            let mut search = Search { game, has_peeks, ordered, bags, locals, settled };
-            search.whole_game();
-            if search.ordered.len() == known {
-                return search.bags;
+            let known = ordered.len();
+            let mut uses =
+                OrderUses { game, has_peeks, ordered, bags: Self::default(), locals: Vec::new(), locals_met: 0 };
+            game.rules.iter().for_each(|rule| uses.statements(&rule.body));
+            game.visit_deciding_expressions(&mut |expr| uses.expr(expr, false));
+            if uses.ordered.len() == known {
+                return uses.bags;
             }
-            ordered = search.ordered;
+            ordered = uses.ordered;
         }
     }
 }
 
-struct Search<'g> {
+/// One pass over the game, which notes each use that needs a list in order.
+struct OrderUses<'g> {
     game: &'g Game,
     has_peeks: bool,
     /// All that hold a list whose order matters.
@@ -60,32 +62,13 @@ struct Search<'g> {
     bags: Bags,
     /// Those in scope, innermost last.
     locals: Vec<(Slot, Holder)>,
-    /// The expressions whose use is known. Any other is taken to need its lists in order.
-    settled: HashSet<*const Expr>,
+    locals_met: usize,
 }
 
-impl Search<'_> {
-    fn whole_game(&mut self) {
-        let game = self.game;
-        game.rules.iter().for_each(|rule| self.statements(&rule.body));
-        let of_choices = game
-            .choices
-            .iter()
-            .flat_map(|choice| choice.ask.iter().chain(choice.called().into_iter().flat_map(|called| &called.label)));
-        let of_offers = game.rules.iter().flat_map(|rule| &rule.offer).map(|offer| &offer.label);
-        let of_endings = game.endings.iter().flat_map(|ending| &ending.say);
-        let of_output = game.templates.iter().map(|(_, template)| template);
-        of_choices.chain(of_offers).chain(of_endings).chain(of_output).for_each(|text| self.only_shown(text));
-        game.visit_expressions(&mut |expr| {
-            if !self.settled.contains(&std::ptr::from_ref(expr)) {
-                self.expr(expr, false);
-            }
-        });
-    }
-
-    /// Text decides nothing.
-    fn only_shown(&mut self, template: &Template) {
-        self.settled.extend(template.iter().filter_map(Piece::expression).map(std::ptr::from_ref));
+impl OrderUses<'_> {
+    fn new_local(&mut self) -> Holder {
+        self.locals_met += 1;
+        Holder::Local(self.locals_met)
     }
 
     fn statements(&mut self, statements: &[Stmt]) {
@@ -101,18 +84,22 @@ impl Search<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Tell(Channel::Say | Channel::Warn | Channel::Print, template, _) => self.only_shown(template),
+            // Text decides nothing.
+            Stmt::Tell(Channel::Say | Channel::Warn | Channel::Print, ..) => {}
             Stmt::Set(place @ Place::Slot(slot), value) if self.game.variable(place).is_none() => {
-                let holder = self.holder(place).unwrap_or(Holder::Local(value));
+                let holder = self.holder(place).unwrap_or_else(|| self.new_local());
                 self.expr(value, !self.ordered.contains(&holder));
                 self.locals.push((*slot, holder));
             }
-            Stmt::Discard(Expr::Op(op @ (Op::Append | Op::Remove | Op::Extend | Op::Replace), operands, _))
+            Stmt::Discard(Expr::Op(op @ (Op::Append(_) | Op::Remove | Op::Extend | Op::Replace), operands, _))
                 if let [list @ Expr::Get(place), other] = operands.as_slice() =>
             {
                 let is_bag = self.holder(place).is_some_and(|holder| !self.ordered.contains(&holder));
-                if is_bag && *op == Op::Append && !self.is_secret(place) {
-                    self.bags.additions.insert(op);
+                if let Op::Append(id) = op
+                    && is_bag
+                    && !self.is_secret(place)
+                {
+                    self.bags.additions.insert(*id);
                 }
                 self.expr(list, true);
                 self.expr(other, is_bag && matches!(op, Op::Extend | Op::Replace));
@@ -133,7 +120,7 @@ impl Search<'_> {
         for statement in earlier.iter().rev() {
             let (mut only_fills, mut fills, mut read) = (true, Vec::new(), Vec::new());
             visit_all(std::slice::from_ref(statement), &mut |inner| match inner {
-                Stmt::Discard(Expr::Op(op @ (Op::Append | Op::Replace), operands, _))
+                Stmt::Discard(Expr::Op(op @ (Op::Append(_) | Op::Replace), operands, _))
                     if let [Expr::Get(place), value] = operands.as_slice()
                         && place == list =>
                 {
@@ -149,7 +136,7 @@ impl Search<'_> {
             }
             for (op, value) in fills {
                 match op {
-                    Op::Append => _ = self.bags.additions.insert(op),
+                    Op::Append(id) => _ = self.bags.additions.insert(*id),
                     _ => self.bags.results.extend(value.own_list()),
                 }
             }
@@ -171,18 +158,21 @@ impl Search<'_> {
 
     /// `is_bag` says that the order of the result doesn't matter.
     fn expr(&mut self, expr: &Expr, is_bag: bool) {
-        self.settled.insert(expr);
-        self.bags.results.extend(expr.own_list().filter(|_| is_bag));
+        if is_bag {
+            self.bags.results.extend(expr.own_list());
+        }
         match expr {
             Expr::Const(_) => {}
             Expr::Get(place) => {
-                self.ordered.extend(self.holder(place).filter(|_| !is_bag));
+                if !is_bag {
+                    self.ordered.extend(self.holder(place));
+                }
                 if let Place::Field(_, _, row, _) = place {
                     self.expr(row, false);
                 }
             }
             Expr::Op(Op::Let(slot), parts, _) => {
-                let holder = Holder::Local(&parts[0]);
+                let holder = self.new_local();
                 self.expr(&parts[0], !self.ordered.contains(&holder));
                 self.locals.push((*slot, holder));
                 self.expr(&parts[1], is_bag);
@@ -220,12 +210,11 @@ impl Search<'_> {
 
     /// Whether working it out changes nothing that comes later. A plain die has no memory.
     fn leaves_no_trace(&self, expr: &Expr) -> bool {
-        !expr.contains(|part| match part {
-            Expr::Op(Op::Roll(die), ..) => {
-                self.has_peeks || self.game.dice[*die].deck || self.game.dice[*die].script.is_some()
-            }
-            Expr::Op(op, ..) => op.changes_a_list() || matches!(op, Op::Peek(_) | Op::Choose(_) | Op::Recall(_)),
-            _ => false,
+        !expr.any_effects(|effects| match effects.draws {
+            _ if effects.writes != Writes::Nothing => true,
+            Draws::Die(die) => self.has_peeks || self.game.dice[die].deck || self.game.dice[die].script.is_some(),
+            Draws::Answer => true,
+            Draws::Nothing | Draws::Chance => false,
         })
     }
 

@@ -35,7 +35,7 @@ impl Builder<'_, '_> {
 
     /// An operation that reads lists, or builds its own.
     pub fn list_operation(&mut self, op: &Op, values: &[Operand]) -> Operand {
-        let own = constant(op.own_list().unwrap_or(ListId::EMPTY).handle());
+        let own = constant(op.effects().own_list.unwrap_or(ListId::EMPTY).handle());
         match (op, values) {
             (Op::Item, &[list, position]) => {
                 let index = self.subtract(position, 1);
@@ -111,10 +111,10 @@ impl Builder<'_, '_> {
             _ if marked.is_some() => {
                 marked.into_iter().for_each(|(_, own, of)| result = self.change_nested(op, list, &values, own, of))
             }
-            (Op::Append, &[item]) => {
+            (Op::Append(id), &[item]) => {
                 self.make_room(list, constant(1));
                 self.push(list, item);
-                if self.lowering.bags.additions.contains(&std::ptr::from_ref(op)) {
+                if self.lowering.bags.additions.contains(id) {
                     self.routine(Routine::SortBag, &[list]);
                 }
             }

@@ -40,8 +40,8 @@ fn cost_of(query: &Query) -> Value {
 pub fn first_on_a_grid(operands: &[Expr]) -> Option<&Query> {
     let [Expr::Query(query), Expr::Const(1)] = operands else { return None };
     let is_plain = !matches!(query.value, Expr::Op(Op::Entry(_) | Op::Spread, ..))
-        && !query.filter.draws()
-        && !query.value.draws();
+        && !query.filter.has_side_effects()
+        && !query.value.has_side_effects();
     (matches!((query.fold, &query.source), (Fold::Collect(_), Expr::Op(Op::Squares(..), ..))) && is_plain)
         .then_some(query)
 }
@@ -316,7 +316,7 @@ impl Builder<'_, '_> {
                 }
                 _ => {
                     b.push(list, value);
-                    if b.lowering.bags.results.contains(&own) && query.value.draws() {
+                    if b.lowering.bags.results.contains(&own) && query.value.has_side_effects() {
                         b.routine(Routine::SortBag, &[list]);
                     }
                 }

@@ -9,15 +9,16 @@ pub use knowledge::Known;
 pub use sealed::Sealed;
 
 use crate::diagnostics::Problem;
-use crate::ir::{Column, Expr, Fold, Game, ListId, Op, Place, Query, Stmt, Table, visit_all};
+use crate::ir::{Column, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Stmt, Table, visit_all};
 
 /// The ways in which a choice would be told what its player cannot know, that no single expression shows.
 pub fn mistakes(game: &Game) -> Vec<Problem> {
     let has_choices = game.choices.iter().any(|choice| choice.called().is_some());
     let mut has_unknowns = game.has_secrets() || game.choices.iter().any(crate::ir::Choice::is_sealed);
     if has_choices && !has_unknowns {
-        let looks_ahead = |part: &Expr| matches!(part, Expr::Op(Op::Peek(_) | Op::RollsLeft(_), ..));
-        game.visit_expressions(&mut |expr| has_unknowns |= expr.contains(looks_ahead));
+        game.visit_expressions(&mut |expr| {
+            has_unknowns |= expr.any_effects(|effects| effects.reads == Reads::RollsToCome)
+        });
     }
     if has_choices && has_unknowns { Flow::of(game).mistakes } else { Vec::new() }
 }

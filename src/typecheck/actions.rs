@@ -84,7 +84,9 @@ impl Checker<'_> {
             ("add", Some(added)) => {
                 match self.one_or_many(added, &item).inspect_err(|_| self.hint_at_list_type(&item))? {
                     Expr::Op(Op::List(_), mut only, _) if only.len() == 1 => {
-                        Expr::op(Op::Append, [list, self.operand_of(&mut edit, only.remove(0), &item, span)])
+                        let append = Op::Append(self.game.appends.into());
+                        self.game.appends += 1;
+                        Expr::op(append, [list, self.operand_of(&mut edit, only.remove(0), &item, span)])
                     }
                     many => {
                         let many = self.packed(many, &of);
@@ -124,7 +126,7 @@ impl Checker<'_> {
         let text = name.text.as_str();
         if self.callee(name, false).is_some() || self.forms(FUNCTIONS, text).is_some() {
             let value = self.call(name, arguments, span, None)?.expr;
-            if value.draws() {
+            if value.has_side_effects() {
                 return Ok(Stmt::Discard(value.written_at(span)));
             }
             return self

@@ -110,7 +110,7 @@ impl Checker<'_> {
         let player = self.argument(&arguments[decider], &Type::Player)?;
         let values = self.scoped(|checker| {
             // One who is drawn is another each time that the expression is worked out.
-            let known = if player.draws() { Expr::Const(ir::NONE) } else { player.clone() };
+            let known = if player.has_side_effects() { Expr::Const(ir::NONE) } else { player.clone() };
             checker.chooser = Some(Chooser { player: known, sight: Sight::Choice });
             checker.each(arguments.iter().zip(&takes).enumerate(), |checker, (index, (node, (_, of)))| {
                 if index == decider { Ok(player.clone()) } else { checker.argument(node, of) }

@@ -81,7 +81,7 @@ impl Checker<'_> {
             })
         });
         self.locals.extend(picked);
-        let is_open = |usual: &Expr| !usual.draws() && !spec.sees_all;
+        let is_open = |usual: &Expr| !usual.has_side_effects() && !spec.sees_all;
         let usual_items = rule.pick.as_ref().map(|(_, list)| list.clone());
         let (when, items, can_be_listed) = match allowed.transpose()? {
             Some(Allowance::Items(list)) => (Expr::TRUE, Some(list), true),

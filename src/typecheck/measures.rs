@@ -51,7 +51,7 @@ impl Checker<'_> {
         let by = spec.by.as_ref().map(|by| self.grouping(by)).transpose();
         let ((value, is_rate), when, by) = (value?, when?, by?);
         let measure = Measure { name: name.to_owned(), site, event, each, when, value, is_rate, by, steps, is_search };
-        if measure.expressions().any(Expr::draws) {
+        if measure.expressions().any(Expr::has_side_effects) {
             let problem = Problem::error(span, format!("`{name}` peeks at a die, but a measure cannot draw"));
             return self.fail(problem.help("keep the roll in state, and measure that"));
         }

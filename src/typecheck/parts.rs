@@ -92,7 +92,7 @@ impl Checker<'_> {
         let new = self.expect(value, &of)?;
         let mut new = self.operand_of(&mut whole, new, &of, value.span);
         if let Some(operation) = operation {
-            if of != Type::Int || Expr::Get(whole.place.clone()).draws() {
+            if of != Type::Int || Expr::Get(whole.place.clone()).has_side_effects() {
                 let what = if matches!(target.kind, Kind::Index(..)) { "an item of this list" } else { "this" };
                 let span = target.parts().first().filter(|_| what != "this").map_or(target.span, |list| list.span);
                 return self.fail(Problem::error(span, format!("{what} can be changed only with a plain `=`")));
@@ -107,7 +107,7 @@ impl Checker<'_> {
     }
 
     pub fn require_one_place(&mut self, whole: &Edit, span: Span) -> Checked<()> {
-        if !Expr::Get(whole.place.clone()).draws() {
+        if !Expr::Get(whole.place.clone()).has_side_effects() {
             return Ok(());
         }
         let problem = Problem::error(span, "a part cannot be changed where chance or a choice decides whose it is");

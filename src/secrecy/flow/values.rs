@@ -2,7 +2,7 @@
 
 use super::{Walker, is_pile};
 use crate::flat;
-use crate::ir::{Column, Expr, Op, Place};
+use crate::ir::{Column, Draws, Expr, Op, Place, Reads};
 use crate::secrecy::knowledge::{Knowledge, Known};
 use crate::secrecy::sealed::holder;
 
@@ -20,7 +20,8 @@ impl Walker<'_> {
         };
         let is_covered =
             self.game.rules.get(self.rule.index()).is_some_and(|rule| self.flow.sealed.events.contains(&rule.event));
-        let sealed = match self.flow.sealed.places.get(&flat::Place::of(place)).filter(|_| is_covered) {
+        let sealed = match self.flow.sealed.places.get(&flat::Place::of(place)) {
+            _ if !is_covered => Known::ToAll,
             Some(true) => to_holder,
             Some(false) => Known::ToNobody,
             None => Known::ToAll,
@@ -47,10 +48,6 @@ impl Walker<'_> {
                 let whose = if let Place::Field(_, _, row, _) = place { self.known(row) } else { Knowledge::default() };
                 Knowledge { secret: Known::ToAll, ..self.place_known(place) }.and(whose)
             }
-            Expr::Op(Op::Progress(table) | Op::Further(table), parts, _) => {
-                all(&mut parts.iter()).and(self.known(&parts[0].clone().field(*table, Column::SQUARE)))
-            }
-            Expr::Op(Op::Peek(_) | Op::RollsLeft(_), ..) => Knowledge::secret(Known::ToNobody),
             Expr::Op(Op::Choose(id), values, _) => {
                 let choice = &self.game.choices[*id];
                 let only_if =
@@ -62,12 +59,15 @@ impl Walker<'_> {
                 }
             }
             Expr::Op(Op::Let(slot), parts, _) => all(&mut parts.iter()).without(*slot),
-            Expr::Op(
-                Op::Roll(_) | Op::Chance | Op::RandomBetween | Op::RandomItem | Op::Shuffled(_) | Op::Toward,
-                parts,
-                _,
-            ) => all(&mut parts.iter()).and(drawn),
-            Expr::Op(_, parts, _) => all(&mut parts.iter()),
+            Expr::Op(op, parts, _) => {
+                let (effects, operands) = (op.effects(), all(&mut parts.iter()));
+                let read = match effects.reads {
+                    Reads::RollsToCome => return Knowledge::secret(Known::ToNobody),
+                    Reads::SquareOf(table) => operands.and(self.known(&parts[0].clone().field(table, Column::SQUARE))),
+                    Reads::Nothing | Reads::Tables => operands,
+                };
+                if effects.draws == Draws::Nothing { read } else { read.and(drawn) }
+            }
         }
     }
 }

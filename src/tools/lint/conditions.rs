@@ -59,7 +59,7 @@ impl<'a> Search<'a> {
                 {
                     return false;
                 }
-                _ if expr.draws() => {}
+                _ if expr.has_side_effects() => {}
                 Expr::Op(Op::Compare(comparison), sides, _) => {
                     let comparison = if truth { *comparison } else { comparison.opposite() };
                     facts.extend([(&sides[0], comparison, &sides[1]), (&sides[1], comparison.mirrored(), &sides[0])]);

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 
 use crate::diagnostics::Problem;
 use crate::ir::{
-    Column, DieId, EventId, Expr, Field, FormulaId, Game, ListId, Op, Phase, Repeat, Rule, Shape, SiteId, Slot, Table,
-    Target, visit_all,
+    Column, DieId, Draws, EventId, Expr, Field, FormulaId, Game, ListId, Op, Phase, Repeat, Rule, Shape, SiteId, Slot,
+    Table, Target, visit_all,
 };
 
 pub fn before_forecast(game: &Game) -> Vec<Problem> {
@@ -81,13 +81,10 @@ impl Given {
     }
 
     fn leaves_to_chance(&self, expr: &Expr) -> bool {
-        expr.contains(|part| match part {
-            Expr::Op(Op::Roll(die) | Op::Peek(die), ..) => !self.scripts.contains(die),
-            Expr::Op(op, ..) => matches!(
-                op,
-                Op::Chance | Op::RandomBetween | Op::RandomItem | Op::Shuffled(_) | Op::Shuffle | Op::Toward
-            ),
-            _ => false,
+        expr.any_effects(|effects| match effects.draws {
+            Draws::Die(die) => !self.scripts.contains(&die),
+            Draws::Chance => true,
+            Draws::Nothing | Draws::Answer => false,
         })
     }
 }

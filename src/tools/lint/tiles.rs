@@ -16,7 +16,7 @@ pub fn placed_twice(engine: &Engine) -> Vec<Problem> {
     };
     let name = |tile: Value| game.members(EnumId::TILE)[tile as usize].name.as_str();
     let (mut placed, mut warnings) = (HashMap::new(), Vec::new());
-    for (tile, at) in board.placed.iter().filter(|(_, at)| !game.formulas[*at].expr.draws()) {
+    for (tile, at) in board.placed.iter().filter(|(_, at)| !game.formulas[*at].expr.has_side_effects()) {
         let span = game.sites[game.formulas[*at].site].span;
         let Ok(squares) = engine.executable.work_out(&mut m, *at) else { break };
         let mut clash = None;
