@@ -54,6 +54,10 @@ pub const EDITOR_DIAGNOSTICS: usize = 200;
 pub const STEPS: u64 = 100_000_000;
 /// Steps in a game with random chance.
 pub const RANDOM_STEPS: u64 = 20_000_000;
+/// Games of a simulation that reach that limit.
+pub const STUCK_GAMES: u64 = 200;
+/// Such games from the first on.
+pub const STUCK_FIRST_GAMES: u64 = 32;
 /// Steps in all games of an input, or all playouts of a forecast.
 pub const INPUT_STEP_FACTOR: u64 = 10;
 /// An event inside itself.

@@ -142,13 +142,6 @@ impl Series {
         self.native.is_some()
     }
 
-    /// Where the stages before the start took more than the new limit, each game reaches it at once.
-    pub fn lower_limit(&mut self, step_limit: u64) {
-        let used = self.start.steps_used();
-        self.start.refuel(step_limit);
-        self.start.fuel = step_limit.saturating_sub(used) as Value;
-    }
-
     /// `picks` are a scenario's. Only code as it was lowered follows them.
     pub fn runner<'r>(&'r self, picks: &'r [u64]) -> Runner<'r> {
         let mut machine = self.start.clone();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::forecast::{Forecast, forecast};
+use super::forecast::{Forecast, Start, forecast};
 use super::outsiders::Outsiders;
 use crate::agents::Lineup;
 use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural};
@@ -15,7 +15,7 @@ use crate::lower::lower;
 use crate::picture::Beat;
 use crate::play::{Answerer, Backend, LongRuns, Outside, Playouts, Single};
 use crate::rulefile::RuleSet;
-use crate::runtime::{Chance, Executable, Fallible, Fault, Flow, Machine};
+use crate::runtime::{Audience, Chance, Executable, Fallible, Fault, Flow, Machine};
 use crate::secrecy::obstacle_to_search;
 use crate::solve::Oracle;
 use crate::typecheck::{self, Mode};
@@ -336,13 +336,23 @@ impl Engine {
         let later = plan.filter(|_| has_rounds).map_or(0, |plan| {
             executable.program.opening.iter().rev().take_while(|(event, _)| *event != plan.after).count()
         });
-        let open = &stages[stages.len() - later..];
+        let (early, open) = stages.split_at(stages.len() - later);
+        if let Some(plan) = plan
+            && has_rounds
+            && let Some(mut set_up) = self.after_chance_in(early, m, settings)
+        {
+            let play = |m: &mut Machine| self.play_out(m, early, open, settings);
+            let playouts = executable.work_out(&mut set_up, plan.playouts)?;
+            let predicted = forecast(m, executable, plan, playouts, Start::Seating(&play), settings)?;
+            return play(m).map(|()| Some(predicted));
+        }
         let mut game = Single::new(executable, m, Outside::new(settings.picks, answerer));
         let mut flow = game.play_stages(&stages, stages.len() - later);
         let (mut predicted, facts) = (None, game.machine.observer.warnings.len());
         if matches!(flow, Ok(Flow::Returned(_))) && has_rounds {
             if let Some(plan) = plan {
-                predicted = Some(forecast(m, executable, plan, open, settings)?);
+                let playouts = executable.work_out(m, plan.playouts)?;
+                predicted = Some(forecast(m, executable, plan, playouts, Start::After(open), settings)?);
                 game = Single::new(executable, m, Outside::new(settings.picks, None));
                 flow = game.play_stages(open, open.len());
             }
@@ -352,16 +362,53 @@ impl Engine {
         }
         if !matches!(flow, Ok(Flow::Returned(_))) {
             game.finish(flow)?;
-            if executable.program.drawing == Drawing::Frames {
-                executable.take_frame(m, Beat::Game);
-            }
-            write_output(m, executable)?;
+            self.conclude(m)?;
         }
         // What a playout warns of is no fact about the input.
         if predicted.is_some() {
             m.observer.warnings.truncate(facts);
         }
         Ok(predicted)
+    }
+
+    fn conclude(&self, m: &mut Machine) -> Fallible<()> {
+        if self.executable.program.drawing == Drawing::Frames {
+            self.executable.take_frame(m, Beat::Game);
+        }
+        write_output(m, &self.executable)
+    }
+
+    /// A copy that has played these stages, if they draw chance. Playouts from there would all share that one draw.
+    fn after_chance_in(&self, stages: &[FunctionId], m: &Machine, settings: &Settings<'_>) -> Option<Machine> {
+        let mut copy = m.copy_for(Audience::Nobody);
+        let outside = Outside::new(settings.picks, None);
+        Single::new(&self.executable, &mut copy, outside).play_stages(stages, stages.len()).ok()?;
+        let agents_drew = copy.agents.iter().zip(&m.agents).any(|(after, before)| after.stream.0 != before.stream.0);
+        (agents_drew || copy.chance != m.chance).then_some(copy)
+    }
+
+    /// One playout of a forecast, from the seating on. The input's dice last through the `early` stages.
+    fn play_out(
+        &self,
+        m: &mut Machine,
+        early: &[FunctionId],
+        open: &[FunctionId],
+        settings: &Settings<'_>,
+    ) -> Fallible<()> {
+        let mut game = Single::new(&self.executable, m, Outside::new(settings.picks, None));
+        let mut flow = game.play_stages(early, early.len());
+        let facts = game.machine.observer.warnings.len();
+        if matches!(flow, Ok(Flow::Returned(_))) {
+            game.machine.drop_scripts();
+            flow = game.play_stages(open, open.len());
+        }
+        if matches!(flow, Ok(Flow::Returned(_))) {
+            flow = game.play_rounds(None, settings.backend, &self.long_runs);
+        }
+        game.finish(flow)?;
+        self.conclude(m)?;
+        m.observer.warnings.truncate(facts);
+        Ok(())
     }
 
     /// All that comes before the first round.

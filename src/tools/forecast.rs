@@ -35,20 +35,32 @@ struct Outcomes {
     steps: u64,
 }
 
-/// `stages` are those that are still to be played before the first round. Also readies the machine to play the
-/// playout that is to be told: the first that gave the commonest output, or else the first that had a fault.
+/// Where the playouts start.
+pub enum Start<'a> {
+    /// With these stages still to be played before the first round.
+    After(&'a [FunctionId]),
+    /// Chance has a part in what comes before that, so this plays each playout from the seating to its output.
+    Seating(&'a (dyn Fn(&mut Machine) -> Fallible<()> + Sync)),
+}
+
+/// Also readies the machine to play the playout that is to be told: the first that gave the commonest output, or else
+/// the first that had a fault.
 pub fn forecast(
     m: &mut Machine,
     executable: &Arc<Executable>,
     plan: &ir::Forecast,
-    stages: &[FunctionId],
+    playouts: ir::Value,
+    start: Start<'_>,
     settings: &Settings<'_>,
 ) -> Fallible<Forecast> {
-    let playouts = executable.work_out(m, plan.playouts)?;
     Fault::unless_within("`playouts`", playouts, 1, limits::PLAYOUTS).map_err(|fault| fault.in_site(plan.site))?;
     let (playouts, game) = (playouts as u64, m.state.get(Slot::GAME_NUMBER) as u64);
     let chance = |playout: u64| Chance::new(settings.seed, game << 32 | playout);
-    m.drop_scripts();
+    let mut stages: &[FunctionId] = &[];
+    if let Start::After(open) = start {
+        m.drop_scripts();
+        stages = open;
+    }
     m.refuel(settings.max_steps.unwrap_or(limits::RANDOM_STEPS));
     let mut series = Series::new(executable, m.copy_for(Audience::Output), stages);
     let copy_cost = series.cost_of_a_copy();
@@ -58,7 +70,14 @@ pub fn forecast(
         return Err(too_long());
     }
 
+    let seated = m.copy_for(Audience::Output);
     let play_out = |runner: &mut Runner<'_>, playout: u64| {
+        if let Start::Seating(play) = start {
+            let mut own = seated.clone();
+            own.seed(chance(playout));
+            let output = play(&mut own).ok().map(|()| own.observer.output.trim_end_matches('\n').to_owned());
+            return (output, copy_cost + own.steps_used_with_text());
+        }
         let output = runner.output_of(chance(playout), |m| write_output(m, executable));
         let output = output.ok().map(|output| output.trim_end_matches('\n').to_owned());
         (output, copy_cost + runner.machine().steps_used_with_text())
@@ -67,7 +86,9 @@ pub fn forecast(
     outcomes.outputs.extend(plan.ties.iter().map(|output| (output.clone(), (0, 0))));
     let mut done = 0;
     while done < playouts {
-        series.prepare(settings.backend, outcomes.steps / done.max(1) * (playouts - done));
+        if let Start::After(_) = start {
+            series.prepare(settings.backend, outcomes.steps / done.max(1) * (playouts - done));
+        }
         let most = LARGEST_BATCH.min(BATCH_BYTES / (1 + outcomes.longest as u64));
         let batch = done..playouts.min(done + done.min(most).max(1));
         let played: Vec<_> =

@@ -122,15 +122,22 @@ fn a_game_without_a_living_player_blames_no_rule() {
 }
 
 #[test]
-fn the_limit_drops_where_some_games_stick_unless_it_was_given() {
-    let reports = ["1", "2"]
-        .map(|jobs| game("sticks-by-halves").run(&format!("simulate game.toml --games 300 --json --jobs {jobs}")));
-    assert_eq!(reports[0], reports[1]);
-    assert_has(&reports[0].stderr, "and the others need far fewer, so each further game is given up after 200000");
-    assert!((120..180).contains(&reports[0].json()["unfinished"].as_u64().unwrap()));
-    let given = game("sticks-by-halves").run("simulate game.toml --games 300 --max-steps 10000 --json");
-    assert!(!given.stderr.contains("given up"), "{}", given.stderr);
-    assert_eq!(given.json()["unfinished"], reports[0].json()["unfinished"]);
+fn fewer_games_are_played_where_many_stick_unless_the_limit_was_given() {
+    // A stuck game uses up its steps in a loop that native code is soon done with.
+    let folder = with_rules(
+        "params.players = 1\nstate.game.kind = 'random(1..100)'\n\
+         rules.r = { on = 'turn', when = 'game.kind > 40', do = 'repeat 100000 { }' }\n\
+         endings.z = { on = 'turn', when = 'game.kind <= 40 or (game.kind == 100 and round == 9)', winners = 'player' }",
+    );
+    let run = |more: &str| folder.run(&format!("simulate game.toml --json --engine native {more}")).status(0);
+    let stopped = run("--jobs 2");
+    assert_has(&stopped.stderr, "only the first 512 games were played");
+    let (stopped, whole) = (stopped.json(), run("--games 512 --max-steps 1000000").json());
+    assert_eq!((&stopped["games"], &stopped["interrupted"]), (&512.into(), &false.into()));
+    // The few long games count as finished.
+    assert_eq!(stopped["turns"]["max"], 9);
+    assert_eq!((&stopped["seats"], &stopped["turns"]), (&whole["seats"], &whole["turns"]));
+    assert_eq!(run("--games 600 --max-steps 1000").json()["games"], 600);
 }
 
 #[test]

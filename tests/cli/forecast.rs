@@ -1,4 +1,4 @@
-//! `[forecast]`: how sure it says that it is, and the warning of chance that its playouts would share.
+//! `[forecast]`: how sure it says that it is, and that its playouts share no chance.
 
 use crate::harness::{assert_has, with_rules};
 
@@ -17,49 +17,36 @@ endings.over.when = "round > game.luck + players[1].bond[players[2]] + players[1
 endings.over.winners = "random(players)"
 "#;
 
-fn warnings(more: &str) -> usize {
-    let report = with_rules(&format!("extends = 'base.toml'\n{more}")).file("base.toml", GAME).run("lint game.toml");
-    report.status(0).stdout.matches("before the forecast starts").count()
+/// The share of the playouts that seat 1 wins, for each of three seeds.
+fn shares(rules: &str, input: &str) -> [f64; 3] {
+    let folder = with_rules(&format!("extends = 'base.toml'\n{rules}")).file("base.toml", GAME).stdin(input);
+    [0, 1, 2].map(|seed| {
+        let report = folder.run(&format!("run game.toml --json --seed {seed}")).status(0).json();
+        assert_eq!(report["output"], "won\n", "{rules}");
+        report["forecasts"][0]["shares"]["won"].as_f64().unwrap()
+    })
 }
 
 #[test]
-fn lint_warns_of_each_kind_of_chance_before_the_forecast() {
-    for rules in [
-        "state.game.luck = 'random(1..6)'",
-        "state.pair.bond = 'roll(die)'",
-        "timers.player.wait = 'random(1..6)'",
-        "board.start = 'random(squares)'",
-        "tiles.trap.at = 'random(squares)'",
-        "roles = { cat.seats = 1, mouse.seats = 1 }",
-        "phases.first.for = 'player in shuffled(players)'",
-        "phases.last.when = 'chance(1, 2)'",
-        "rules.r = { on = 'setup', pick = 'p in players', do = 'game.total = p.seat' }",
-        "rules.r = { on = 'first', when = 'chance(1, 2)', do = 'game.total = 1' }",
-        "rules.r = { on = 'last', do = 'toss()' }",
-        "state.game.pile = '1..5'\nrules.r = { on = 'setup', do = 'shuffle(game.pile)' }",
-        "board.start = 'random(squares)'\ninput.fields.start.into = 'players[1].square'",
-        "state.game.luck = 'random(1..6)'\ninput.fields.luck = { prefix = 'L', optional = true, into = 'game.luck' }",
+fn chance_before_the_forecast_is_drawn_afresh_in_each_playout() {
+    let outcome = "output.lines.result.text = \"{if game.total <= 4 { 'won' } else { 'lost' }}\"";
+    for (rules, input) in [
+        ("state.game.total = 'random(1..6)'", ""),
+        ("rules.r = { on = 'setup', do = 'toss()' }", ""),
+        ("rules.r = { on = 'last', do = 'toss()' }", ""),
+        // The game may be over by then.
+        ("rules.r = { on = 'first', do = 'toss()' }\nendings.soon = { on = 'first', when = 'game.total > 2' }", ""),
+        // The input's dice stay what they are.
+        (
+            "rules.r = { on = 'setup', do = 'game.total = random(1..6) - 6; toss()' }\n\
+          input.fields.rolls = { count = 1, into = 'dice.die' }",
+            "6",
+        ),
+        ("choices.bid.options = '1..6'\nrules.r = { on = 'setup', do = 'game.total = bid(players[1])' }", ""),
     ] {
-        assert_eq!(warnings(rules), 1, "{rules}");
-    }
-}
-
-#[test]
-fn lint_accepts_chance_that_comes_later_or_that_the_input_settles() {
-    for rules in [
-        "rules.r = { on = 'later', do = 'toss()' }",
-        "rules.r = { on = 'last', do = 'toss()' }\nforecast.after = 'first'",
-        "rules.r = { on = 'first', do = 'toss()' }\nforecast.after = 'setup'",
-        "rules.r = { on = 'setup', when = 'not has_input', do = 'toss()' }",
-        "rules.r = { on = 'setup', do = 'if not has_input { toss() }' }",
-        "rules.r = { on = 'setup', do = 'toss()' }\ninput.fields.rolls = { count = 1, into = 'dice.die' }",
-        "state.game.pile = '1..5'\nrules.r = { on = 'setup', do = 'game.total = take(game.pile)' }",
-        "state.game.luck = 'random(1..6)'\ninput.fields.luck.into = 'game.luck'",
-        "board.start = 'random(squares)'\ninput.fields.starts = { for = 'p in players', into = 'p.square' }",
-        "tiles.trap.at = 'random(squares)'\ninput.fields.kinds = { for = 's in squares', into = 's.tile' }",
-        "roles = { cat.seats = 1, mouse.seats = 1 }\ninput.fields.parts = { for = 'p in players', into = 'p.role' }",
-    ] {
-        assert_eq!(warnings(rules), 0, "{rules}");
+        for share in shares(&format!("{outcome}\n{rules}"), input) {
+            assert!((share - 2.0 / 3.0).abs() < 0.05, "{share} for {rules}");
+        }
     }
 }
 

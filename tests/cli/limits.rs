@@ -192,12 +192,13 @@ fn a_long_trace_and_many_warnings_are_cut_but_the_game_goes_on() {
 }
 
 #[test]
-fn simulating_a_game_that_never_ends_gives_each_game_less() {
-    let outcome = with_rules("params.players = 1\nrules.r = { on = 'turn', do = 'repeat 1000 { }' }")
-        .run("simulate game.toml --games 20 --json")
-        .status(0);
-    assert_eq!(outcome.json()["unfinished"], 20);
-    assert_has(&outcome.stderr, "given up after 200000");
+fn simulating_a_game_that_never_ends_stops_early() {
+    let folder = with_rules("params.players = 1\nrules.r = { on = 'turn', do = 'repeat 1000 { }' }");
+    for (games, is_given_up) in [(32, false), (33, true)] {
+        let outcome = folder.run(&format!("simulate game.toml --games {games} --json")).status(0);
+        assert_eq!(outcome.json()["unfinished"], 32);
+        assert_eq!(outcome.stderr.contains("only the first 32 games were played"), is_given_up);
+    }
 }
 
 #[test]

@@ -93,9 +93,6 @@ impl Simulate {
         let tallies = self.play(&mut variants, &progress, spool.as_ref());
         drop(progress);
         let tallies = tallies?;
-        let mut warnings: Vec<Diagnostic> =
-            variants.iter_mut().flat_map(|variant| variant.warnings.drain(..)).collect();
-        warnings.dedup_by_key(|warning| warning.summary());
 
         let balances: Vec<_> =
             variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();
@@ -107,7 +104,7 @@ impl Simulate {
             balances: &balances,
             comparison: &Comparison::of(&balances),
         };
-        warnings.extend(study.warnings());
+        let mut warnings = study.warnings();
         if study.is_interrupted() {
             warnings.insert(0, Diagnostic::warning("interrupted: the report is of the games played so far"));
         }

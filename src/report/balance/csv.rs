@@ -37,7 +37,10 @@ pub fn csv(study: &Study<'_>) -> Result<String, csv::Error> {
             ("interrupted", study.is_interrupted().into()),
         ];
         let run = run.into_iter().map(|(name, count)| Record::new("run", name, Some(count), None));
-        for record in run.chain(compared(study, index)).chain(details(balance)) {
+        let cast = super::cast(balance);
+        let agents = cast.agents.iter().map(|(agent, seats)| Record::new("played_by", agent, Some(*seats), None));
+        let at_random = cast.at_random.iter().map(|choice| Record::new("at_random", choice, Some(1), None));
+        for record in run.chain(agents).chain(at_random).chain(compared(study, index)).chain(details(balance)) {
             writer.serialize(Record { variant: inert(&origin.label), name: inert(&record.name), ..record })?;
         }
     }

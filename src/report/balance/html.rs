@@ -24,6 +24,7 @@ struct Page<'a> {
     title: String,
     headline: String,
     extent: String,
+    who_played: String,
     comparison: Option<Comparison<'a>>,
     variants: Vec<Variant<'a>>,
     styles: &'static str,
@@ -36,6 +37,8 @@ struct Comparison<'a> {
     headings: Vec<&'a str>,
     /// Of that sweep.
     trends: Vec<Trend>,
+    /// Whether its values are numbers, which a line can join.
+    is_numeric: bool,
     differences: Option<Differences>,
     /// The figures that are not among those.
     groups: Vec<Group>,
@@ -96,6 +99,7 @@ pub fn html(study: &Study<'_>) -> Result<String, minijinja::Error> {
         title: sentences::title(study),
         headline: if study.compares() { side_by_side::verdict(study) } else { sentences::headline(&study.balances[0]) },
         extent: sentences::extent(study),
+        who_played: study.who_played(),
         comparison: study.compares().then(|| comparison(study)),
         variants: variants.collect(),
         styles: include_str!("page.css"),
@@ -115,6 +119,7 @@ fn comparison<'a>(study: &Study<'a>) -> Comparison<'a> {
     rows.extend(further.concat());
     rows.retain(|_| study.plain_sweep().is_some());
     rows.sort_by_key(|row| !differences::differs(row));
+    let is_numeric = headings.iter().all(|value| value.parse::<i64>().is_ok());
     let trends = rows.iter().map(|row| trend(row, &rows, &headings)).collect();
     let mut groups = side_by_side::groups(study, ROOM.bars);
     for group in &mut groups {
@@ -124,6 +129,7 @@ fn comparison<'a>(study: &Study<'a>) -> Comparison<'a> {
     Comparison {
         parameter: study.plain_sweep().map(|sweep| sweep.parameter.as_str()),
         headings,
+        is_numeric,
         trends,
         differences: Differences::of(study, ROOM.bars),
         groups,
@@ -151,7 +157,8 @@ fn trend(row: &Row, rows: &[&Row], headings: &[&str]) -> Trend {
     });
     let is_rate = cells().all(|(_, cell)| matches!(cell.figure, Figure::Rate(_)));
     Trend {
-        chart: Chart { full: top - floor, ..Chart::new(&differences::title(row), ["", ""], bars.collect()) },
+        chart: Chart { full: top - floor, ..Chart::new(&differences::title(row), ["", ""], bars.collect()) }
+            .note((floor < 0.0).then(|| format!("The bars start from {}.", signed(floor)))),
         variants: cells().map(|(variant, _)| variant).collect(),
         ticks: [top, top.midpoint(floor), floor].map(if is_rate { short_percent } else { signed }),
     }

@@ -36,6 +36,8 @@ struct Report<'a> {
 struct Figures<'a> {
     variant: &'a str,
     summary: String,
+    played_by: String,
+    at_random: indexmap::IndexSet<&'a str>,
     games: u64,
     draws: u64,
     draw_rate: f64,
@@ -162,9 +164,12 @@ fn figures<'a>(origin: &'a Origin, balance: &'a Balance<'a>) -> Figures<'a> {
         name: square.name(),
         tile: square.tile.map(|tile| tile.name.as_str()),
     });
+    let cast = super::cast(balance);
     Figures {
         variant: &origin.label,
         summary: sentences::headline(balance),
+        played_by: cast.sentence,
+        at_random: cast.at_random,
         games: balance.games,
         draws: balance.draws.count,
         draw_rate: balance.draws.value(),

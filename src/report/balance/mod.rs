@@ -1,5 +1,6 @@
 //! A simulation's figures, for a terminal, a script, a spreadsheet and a browser.
 
+mod cast;
 mod charts;
 mod csv;
 mod differences;
@@ -12,12 +13,15 @@ mod measures;
 mod numbers;
 mod sentences;
 mod side_by_side;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tuning;
 
 use std::path::PathBuf;
 
 pub use self::csv::csv;
+use cast::Cast;
 pub use each_game::EachGame;
 pub use html::html;
 pub use json::json;
@@ -57,6 +61,10 @@ impl Origin {
     }
 }
 
+fn cast<'a>(balance: &Balance<'a>) -> Cast<'a> {
+    Cast::of(balance.variant, |choice| balance.choices[choice.index()].1 > 0)
+}
+
 impl<'a> Study<'a> {
     fn variants(&self) -> impl Iterator<Item = (&'a Origin, &'a Balance<'a>)> + use<'a> {
         self.origins.iter().zip(self.balances)
@@ -67,7 +75,11 @@ impl<'a> Study<'a> {
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.balances.iter().any(|balance| balance.games < self.games_asked)
+        self.balances.iter().any(|balance| balance.games < self.games_asked && !balance.variant.is_given_up)
+    }
+
+    fn who_played(&self) -> String {
+        Cast::of_all(self.variants().map(|(origin, balance)| (origin.label.as_str(), cast(balance).sentence)))
     }
 
     /// Of all that the figures leave out.

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use super::numbers::{amount, counted, grouped, interval, short_percent, signed};
 use super::{Origin, Study};
 use crate::diagnostics::{Diagnostic, Severity, shorten};
-use crate::tools::simulate::{Balance, Lengths};
+use crate::tools::simulate::{Balance, Lead, Lengths};
 
 /// The most camps, and causes of unfinished games, that are spelt out.
-const FEW: usize = 3;
+pub const FEW: usize = 3;
 
 /// "a, b and c"
 pub fn listed(items: &[String], left_out: u64) -> String {
@@ -39,7 +39,8 @@ pub fn headline(balance: &Balance<'_>) -> String {
             None => "no game was played".to_owned(),
         };
     };
-    let lasts = format!("a game lasts {} {unit}s on average", amount(mean.value));
+    let which = if balance.unfinished.count > 0 { "a game that finishes" } else { "a game" };
+    let lasts = format!("{which} lasts {} {unit}s on average", amount(mean.value));
     let (seat, wins) = balance.best_seat();
     let rate = short_percent(wins.value());
     let mut camps: Vec<_> = balance.camps.iter().filter(|camp| camp.wins.count > 0).collect();
@@ -55,16 +56,41 @@ pub fn headline(balance: &Balance<'_>) -> String {
             others.iter().take(FEW - 1).map(|camp| format!("{} {}", camp.title, short_percent(camp.wins.value())));
         let best = format!("camp {} wins {} of games", best.title, short_percent(best.wins.value()));
         std::iter::once(best).chain(others).collect::<Vec<_>>().join(", ")
-    } else if balance.favoured_seats().is_empty() {
-        format!("No seat leads beyond noise; a fair share is {}", short_percent(balance.fair_share()))
     } else {
-        format!("seat {seat} wins {rate} of games; a fair share is {}", short_percent(balance.fair_share()))
+        let fair = format!("a fair share is {}", short_percent(balance.fair_share()));
+        let worst = balance.seats_below().into_iter().min_by_key(|seat| balance.seats[seat - 1].count);
+        if !balance.seats_above(Lead::BeyondNoise).is_empty() {
+            format!("seat {seat} wins {rate} of games; {fair}")
+        } else if let Some(worst) = worst {
+            format!("seat {worst} wins only {} of games; {fair}", short_percent(balance.seats[worst - 1].value()))
+        } else if !balance.seats_above(Lead::Possible).is_empty() {
+            format!("seat {seat} may lead, with {rate} of games; {fair}")
+        } else {
+            format!("No seat leads beyond noise; {fair}")
+        }
     }
+}
+
+/// Which seats are off a fair share. `None` if none is.
+fn seats_remark(balance: &Balance<'_>) -> Option<String> {
+    let findings = [
+        (balance.seats_above(Lead::BeyondNoise), ["is", "are"], "above a fair share, beyond noise"),
+        (balance.seats_below(), ["is", "are"], "below a fair share, beyond noise"),
+        (balance.seats_above(Lead::Possible), ["may be"; 2], "above a fair share; more games would tell"),
+    ];
+    let (seats, [one, several], finding) = findings.into_iter().find(|(seats, ..)| !seats.is_empty())?;
+    let first: Vec<String> = seats.iter().take(FEW).map(usize::to_string).collect();
+    let named = listed(&first, (seats.len() - first.len()) as u64);
+    Some(if seats.len() == 1 {
+        format!("Seat {named} {one} {finding}.")
+    } else {
+        format!("Seats {named} {several} {finding}.")
+    })
 }
 
 /// Which agent is better, if there are several.
 fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
-    let (best, is_beyond_noise) = balance.best_agent().filter(|_| balance.agents.len() > 1)?;
+    let (best, lead) = balance.best_agent()?;
     let others = balance.agents.iter().filter(|other| other.name != best.name);
     let figures = [best].into_iter().chain(others).take(FEW).map(|agent| match balance.game.payoff {
         Some(_) => format!("{} gets {}", shorten(&agent.name), signed(agent.payoff.value)),
@@ -72,10 +98,12 @@ fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
             format!("{} wins {} ({})", shorten(&agent.name), short_percent(agent.wins.value()), interval(agent.wins))
         }
     });
-    let verdict = match (is_beyond_noise, balance.agents.len()) {
-        (false, _) => "no agent is better than all others beyond noise".to_owned(),
-        (true, 2) => format!("{} is better", shorten(&best.name)),
-        (true, _) => format!("{} is the best", shorten(&best.name)),
+    let rank = if balance.agents.len() == 2 { "better" } else { "the best" };
+    let verdict = match (lead, balance.game.payoff) {
+        (Lead::None, None) => "no agent is better than all others beyond noise".to_owned(),
+        (Lead::None, Some(_)) => "no agent gets a higher payoff than all others beyond noise".to_owned(),
+        (Lead::Possible, _) => format!("{} may be {rank}, and more games would tell", shorten(&best.name)),
+        (Lead::BeyondNoise, _) => format!("{} is {rank}", shorten(&best.name)),
     };
     Some(format!("{verdict}: {}", figures.collect::<Vec<_>>().join(", ")))
 }
@@ -84,19 +112,16 @@ fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
 pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
     let mut remarks = Vec::new();
     let won = balance.games - balance.draws.count - balance.losses.count - balance.unfinished.count;
-    if balance.agents.len() > 1 && !balance.is_rotated {
+    if balance.agents.len() > 1 && !balance.variant.lineup.rotates {
         remarks.push("The agents kept their seats, which may matter too; `--rotate` moves them round.".to_owned());
     }
     if won > 0 && balance.seats.len() > 1 {
-        let seats: Vec<String> = balance.favoured_seats().iter().map(usize::to_string).collect();
-        let named = listed(&seats[..seats.len().min(FEW)], seats.len().saturating_sub(FEW) as u64);
         let is_in_headline = balance.agents.len() < 2 && balance.camps.iter().all(|camp| camp.wins.count == 0);
-        remarks.extend(match seats.len() {
-            0 if is_in_headline => None,
-            0 => Some("No seat leads by more than noise.".to_owned()),
-            1 => Some(format!("Seat {named} is above a fair share, beyond noise.")),
-            _ => Some(format!("Seats {named} are above a fair share, beyond noise.")),
-        });
+        match seats_remark(balance) {
+            Some(remark) => remarks.push(remark),
+            None if is_in_headline => {}
+            None => remarks.push("No seat leads by more than noise.".to_owned()),
+        }
     }
     if balance.wins() > won {
         remarks.push("A shared win counts for each winner.".to_owned());
@@ -107,6 +132,9 @@ pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
         if (1..balance.games).contains(&rate.count) {
             remarks.push(format!("{} of games are {what}.", short_percent(rate.value())));
         }
+    }
+    if (1..balance.games).contains(&balance.unfinished.count) {
+        remarks.push("Lengths and measures are of the others.".to_owned());
     }
     remarks
 }
@@ -122,6 +150,7 @@ pub fn extent(study: &Study<'_>) -> String {
     let asked = study.games_asked.saturating_mul(study.balances.len() as u64);
     let games = match (study.is_interrupted(), study.compares()) {
         (true, _) => format!("interrupted after {} of {}", grouped(played), counted(asked, "game")),
+        _ if played < asked => format!("given up after {} of {}", grouped(played), counted(asked, "game")),
         (false, true) => format!("{} of each", counted(first.games, "game")),
         (false, false) => counted(first.games, "game"),
     };
@@ -159,6 +188,11 @@ pub fn unfinished_warnings(study: &Study<'_>) -> Vec<Diagnostic> {
         let verb = if count == 1 { "is" } else { "are" };
         let message = format!("{whose}{} of {games} {verb} unfinished", grouped(count));
         warnings.push(Diagnostic::warning(message).note(unfinished_games(balance)));
+        if balance.variant.is_given_up {
+            let message = format!("{whose}so many games reach the step limit that only the first {games} were played");
+            warnings
+                .push(Diagnostic::warning(message).help("with `--max-steps`, all games are played, up to that limit"));
+        }
         let mut places = std::collections::HashSet::new();
         let causes = balance.first_unfinished.iter();
         for (game, cause) in

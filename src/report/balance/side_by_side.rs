@@ -140,7 +140,10 @@ pub fn further_rows<'a>(study: &Study<'a>, shown: &[&Row], most: usize) -> [Vec<
 pub fn verdict(study: &Study<'_>) -> String {
     let (base, others, comparison) = (&study.origins[0].label, study.origins.len() - 1, study.comparison);
     let differing = (1..=others).filter(|variant| comparison.differences(*variant).next().is_some()).count();
-    let all = (1..=others).flat_map(|variant| comparison.differences(variant).map(move |row| (variant, row)));
+    // If nothing is beyond noise, an interval may still show a change.
+    let counts = |cell: Cell| if differing > 0 { cell.differs() } else { cell.may_differ() };
+    let all = (1..=others).flat_map(|variant| comparison.rows.iter().map(move |row| (variant, row)));
+    let all = all.filter(|(variant, row)| row.cells[*variant].is_some_and(counts));
     let weight = |(variant, row): &(usize, &Row)| {
         let rank = [Section::Groups, Section::Rounds].iter().all(|minor| row.section != *minor);
         (row.section == comparison.winners, rank, row.cells[*variant].and_then(|cell| cell.distance))
@@ -149,6 +152,9 @@ pub fn verdict(study: &Study<'_>) -> String {
     match surest.and_then(|(variant, row)| Some((&study.origins[variant].label, change(row, variant)?))) {
         None if others == 1 => format!("{} does not differ from {base} beyond noise", study.origins[1].label),
         None => format!("no variant differs from {base} beyond noise"),
+        Some((label, change)) if differing == 0 => {
+            format!("{label} may differ from {base}, and more games would tell: {change}")
+        }
         Some((label, change)) if others == 1 => format!("{label} differs from {base}: {change}"),
         Some((label, change)) => {
             let verb = if differing == 1 { "differs" } else { "differ" };

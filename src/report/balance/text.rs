@@ -27,6 +27,7 @@ pub fn text(study: &Study<'_>) -> String {
         page.paragraph(0, &sentences::remarks(balance).join(" "));
     }
     page.paragraph(0, &format!("{}: {}", sentences::title(study), sentences::extent(study)));
+    page.paragraph(0, &study.who_played());
     if !study.compares() {
         page.found(origin, balance, "");
         charts(balance, ROOM).iter().for_each(|chart| page.chart(chart));

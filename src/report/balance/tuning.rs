@@ -12,7 +12,7 @@ use crate::diagnostics::printable;
 use crate::ir::Value;
 use crate::report::JSON_FORMAT;
 use crate::rulefile::{Data, Setting};
-use crate::tools::simulate::Figure;
+use crate::tools::simulate::{Figure, Rate};
 use crate::tools::tune::{Goal, Standing};
 
 /// The most figures of one goal that the terminal shows.
@@ -47,12 +47,16 @@ impl Tuning<'_> {
         let values: Vec<String> = self.best.values.iter().map(|(name, value)| format!("{name}={value}")).collect();
         let (values, missed) = (values.join(" "), self.missed());
         let has_targets = self.best.standings.iter().flatten().any(|standing| standing.target.is_some());
-        match (missed.len(), self.goals.len()) {
+        let verdict = match (missed.len(), self.goals.len()) {
             (0, _) if !has_targets => format!("The best found is {values}"),
             (0, 1) => format!("The goal was reached with {values}"),
             (0, _) => format!("The goals were reached with {values}"),
             (1, _) => format!("The goal {} was not reached; the best found is {values}", missed[0]),
             _ => format!("The goals {} were not reached; the best found is {values}", listed(&missed, 0)),
+        };
+        match self.best.study.balances[0].unfinished {
+            Rate { count: 0, .. } => verdict,
+            unfinished => format!("{verdict}, but {} of games are unfinished", short_percent(unfinished.value())),
         }
     }
 
@@ -70,7 +74,10 @@ impl Tuning<'_> {
         let standings = || self.best.standings.iter().flatten().filter(|standing| standing.target.is_some());
         if self.missed().is_empty() && !standings().all(Standing::is_sure) {
             lines.push("An interval reaches beyond its goal; a larger --budget narrows it.".to_owned());
+        } else if !self.missed().is_empty() && standings().all(Standing::is_possible) {
+            lines.push("The miss is within noise; a larger --budget narrows the intervals.".to_owned());
         }
+        lines.push(self.best.study.who_played());
         lines.push(String::new());
         for row in &rows {
             let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
@@ -99,6 +106,7 @@ impl Tuning<'_> {
             "format": JSON_FORMAT,
             "seed": self.seed,
             "summary": self.verdict(),
+            "played_by": self.best.study.who_played(),
             "reached": self.missed().is_empty(),
             "best": self.best.values,
             "start": self.start.values,

@@ -3,7 +3,6 @@
 mod choices;
 mod conditions;
 mod dice;
-mod early_chance;
 mod input_checks;
 mod order;
 mod peeks;
@@ -61,8 +60,6 @@ impl Findings {
         let mut findings = Self { problems, is_whole, of_opening: None };
         let can_play_alone = alone.needs_input.is_none() && !alone.problems.iter().any(Problem::is_error);
         let for_input = for_input.filter(|_| is_whole);
-        // A forecast is spoilt by a parent's draw as much as by the file's own.
-        findings.problems.extend(for_input.iter().flat_map(|checked| early_chance::before_forecast(&checked.game)));
         if can_play_alone {
             findings.try_set_up(set, alone.game, for_input);
         }

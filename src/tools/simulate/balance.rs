@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::pairing::Key;
 use super::scores::Sums;
-use super::statistics::{Mean, Rate, noise_limit};
+use super::statistics::{Lead, Mean, Rate, noise_limit};
 use super::sums::Joint;
 use super::{Lengths, Measured, Square, Tally, Variant};
 use crate::diagnostics::Diagnostic;
 use crate::ir::{Column, EnumId, EventId, Expr, Game, Owner, Stmt, Table, visit_all};
 
 pub struct Balance<'a> {
+    pub variant: &'a Variant,
     pub game: &'a Game,
     pub games: u64,
     pub draws: Rate,
@@ -25,7 +26,6 @@ pub struct Balance<'a> {
     /// Likewise.
     pub payoffs: Vec<Mean>,
     pub agents: Vec<Agent>,
-    pub is_rotated: bool,
     /// How often each was asked.
     pub choices: Vec<(&'a str, u64)>,
     pub camps: Vec<Side<'a>>,
@@ -87,19 +87,24 @@ impl<'a> Balance<'a> {
         let losses: u64 =
             tally.endings.iter().zip(&game.endings).filter(|(_, ending)| ending.is_lost).map(|(count, _)| count).sum();
         let decided = tally.games - tally.unfinished - (tally.without_winner - losses);
+        let of_unfinished = tally.scores.of_unfinished();
         let payoffs = tally.seat_wins.iter().enumerate().map(|(index, wins)| {
             let by_wins = Sums::of_wins(*wins, decided);
-            tally.scores.seats.get(index).unwrap_or(&by_wins).mean(tally.games, 1)
+            tally.scores.seats.get(index).unwrap_or(&by_wins).with(tally.unfinished, of_unfinished).mean(tally.games, 1)
         });
         let agents = tally.scores.teams.iter().map(|team| Agent {
             name: team.name.clone(),
             wins: Rate::of_teams(team.wins, team.seats, tally.games),
-            payoff: team.payoffs.mean(tally.games, team.seats),
+            payoff: team
+                .payoffs
+                .with(tally.unfinished, of_unfinished * i128::from(team.seats))
+                .mean(tally.games, team.seats),
         });
         let readings = game.measures.iter().zip(tally.measures);
         let mut measures: Vec<_> =
             readings.map(|(measure, readings)| Measured::new(measure, readings, variant.series.start())).collect();
         Self {
+            variant,
             game,
             found: measures.pop_if(|measured| measured.measure.is_search),
             measures,
@@ -107,7 +112,6 @@ impl<'a> Balance<'a> {
             losses: of_games(&losses),
             payoffs: payoffs.collect(),
             agents: agents.collect(),
-            is_rotated: variant.lineup.rotates,
             choices: game.choices.iter().map(|choice| choice.name.as_str()).zip(tally.asked.iter().copied()).collect(),
             games: tally.games,
             draws: of_games(&(tally.without_winner - losses)),
@@ -139,13 +143,29 @@ impl<'a> Balance<'a> {
         self.game.endings.iter().any(|ending| ending.is_lost)
     }
 
-    /// The agent with the highest payoff, and whether it leads each other beyond noise. They play each other, so
-    /// their noise may add up in full.
-    pub fn best_agent(&self) -> Option<(&Agent, bool)> {
+    /// The agent with the highest payoff, and its lead over the nearest other. They play each other, so their noise
+    /// may add up in full.
+    pub fn best_agent(&self) -> Option<(&Agent, Lead)> {
         let best = self.agents.iter().rev().max_by(|a, b| a.payoff.value.total_cmp(&b.payoff.value))?;
-        let others = || self.agents.iter().filter(|other| other.name != best.name);
-        let leads = |other: &Agent| best.payoff.lead_over_opponent(other.payoff) > Some(noise_limit(others().count()));
-        Some((best, others().all(leads)))
+        let is_above =
+            |own: Option<[f64; 2]>, other: Option<[f64; 2]>| own.zip(other).is_some_and(|(a, b)| a[0] > b[1]);
+        let lead = |other: &Agent| {
+            let by_payoff = is_above(best.payoff.interval(), other.payoff.interval());
+            // The usual payoff follows from the wins, so their intervals have a say too.
+            let by_wins = match self.game.payoff {
+                Some(_) => by_payoff,
+                None => is_above(Some(best.wins.interval()), Some(other.wins.interval())),
+            };
+            let passes = best.payoff.distance_from_opponent(other.payoff) > noise_limit(self.agents.len() - 1);
+            if passes && by_payoff && by_wins {
+                Lead::BeyondNoise
+            } else if by_payoff || by_wins {
+                Lead::Possible
+            } else {
+                Lead::None
+            }
+        };
+        Some((best, self.agents.iter().filter(|other| other.name != best.name).map(lead).min()?))
     }
 
     pub fn wins(&self) -> u64 {
@@ -163,10 +183,25 @@ impl<'a> Balance<'a> {
         seats.min_by_key(|(_, rate)| Reverse(rate.count)).unwrap_or((1, Rate::new(0, 0)))
     }
 
-    /// The seats that win more than a fair share, beyond noise.
-    pub fn favoured_seats(&self) -> Vec<usize> {
-        let (share, limit) = (self.fair_share(), noise_limit(self.seats.len()));
-        (1..).zip(&self.seats).filter(|(_, wins)| wins.lead_over(share) > limit).map(|(seat, _)| seat).collect()
+    /// The seats that win more than a fair share, with just this lead.
+    pub fn seats_above(&self, lead: Lead) -> Vec<usize> {
+        let share = self.fair_share();
+        self.seats_where(|wins| wins.lead_over(share, self.seat_tests()) == lead)
+    }
+
+    /// The seats that win less than a fair share, beyond noise.
+    pub fn seats_below(&self) -> Vec<usize> {
+        let share = self.fair_share();
+        self.seats_where(|wins| wins.complement().lead_over(1.0 - share, self.seat_tests()) == Lead::BeyondNoise)
+    }
+
+    /// Each seat may be above or below, but of two, one is above just if the other is below.
+    fn seat_tests(&self) -> usize {
+        if self.seats.len() == 2 { 2 } else { 2 * self.seats.len() }
+    }
+
+    fn seats_where(&self, holds: impl Fn(Rate) -> bool) -> Vec<usize> {
+        (1..).zip(&self.seats).filter(|(_, wins)| holds(**wins)).map(|(seat, _)| seat).collect()
     }
 
     pub fn per_game(&self, count: u64) -> f64 {

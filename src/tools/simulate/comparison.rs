@@ -48,6 +48,11 @@ impl Cell {
     pub fn differs(&self) -> bool {
         self.is_beyond_noise == Some(true)
     }
+
+    /// Whether the interval of its change leaves out 0.
+    pub fn may_differ(&self) -> bool {
+        self.change_interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
+    }
 }
 
 /// One figure.
@@ -125,7 +130,7 @@ impl Comparison {
             let own = tests.get(&row.section.family()).copied().unwrap_or(1);
             let limit = noise_limit(if row.section == self.winners { own } else { own * others });
             for cell in row.cells.iter_mut().flatten() {
-                cell.is_beyond_noise = cell.distance.map(|distance| distance > limit);
+                cell.is_beyond_noise = cell.distance.map(|distance| distance > limit && cell.may_differ());
             }
         }
     }

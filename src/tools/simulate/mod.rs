@@ -30,7 +30,7 @@ pub use outcome::Outcome;
 use pairing::Figures;
 use rayon::prelude::*;
 use shift::{Pairing, Shift};
-pub use statistics::{Figure, Mean, Rate};
+pub use statistics::{Figure, Lead, Mean, Rate};
 pub use sweep::Sweep;
 pub use tally::Tally;
 pub use variant::{Square, Variant};
@@ -66,8 +66,8 @@ impl Plan<'_> {
 /// Uses every thread of rayon's pool. Games are numbered from 1, and only whole numbers are added up,
 /// so a tally doesn't depend on which thread played what.
 ///
-/// The games are played in slices, whose ends depend on nothing. Between two, a variant may get faster code or a lower
-/// step limit, and the others have their go, so that a run that is stopped early has games of each.
+/// The games are played in slices, whose ends depend on nothing. Between two, a variant may get faster code or be
+/// given up, and the others have their go, so that a run that is stopped early has games of each.
 ///
 /// The error is that of a user's program or of the log, and ends the run.
 pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Result<Vec<Tally>, Diagnostic> {
@@ -78,7 +78,7 @@ pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Result<Vec<Tally>,
     }
     let shift = if plan.pairs || plan.log.is_some() { games_to_keep(&variants[0]) } else { LARGEST_SLICE };
     let mut done = 0;
-    while done < plan.games && !plan.is_stopped() {
+    while done < plan.games && !plan.is_stopped() && !variants.iter().all(|variant| variant.is_given_up) {
         let end = plan.games.min(done.saturating_add((3 * done.min(LARGEST_SLICE)).clamp(2, LARGEST_SLICE)));
         variants.par_iter_mut().zip(&tallies).for_each(|(variant, tally)| variant.prepare(tally, plan.games - done));
         for start in (done..end).step_by(shift as usize).take_while(|_| !plan.is_stopped()) {
@@ -87,8 +87,10 @@ pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Result<Vec<Tally>,
         done = end;
     }
     // Where a run was stopped, the variants may not have played the same games.
-    if let Some(base) = figures.first().filter(|_| tallies.iter().all(|tally| tally.games == plan.games)) {
-        for tally in &mut tallies[1..] {
+    if let Some(base) = figures.first()
+        && tallies[0].games == plan.games
+    {
+        for tally in tallies[1..].iter_mut().filter(|tally| tally.games == plan.games) {
             tally.with_base = base.keys.iter().cloned().zip(std::mem::take(&mut tally.pairs.joints)).collect();
         }
     }
@@ -110,6 +112,9 @@ fn play_each(
 ) -> Result<(), Diagnostic> {
     let mut records = Default::default();
     for (index, (variant, tally)) in variants.iter().zip(tallies).enumerate() {
+        if variant.is_given_up {
+            continue;
+        }
         let pairing = match figures.get(index) {
             None => Pairing::None,
             Some(own) if index == 0 => Pairing::Base(own),

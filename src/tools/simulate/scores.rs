@@ -7,7 +7,7 @@ use crate::ir::{EndingId, Value};
 use crate::play::{payoff, usual_payoff_of_all};
 use crate::runtime::{Executable, Machine};
 
-/// Of one number for each game. An unfinished game has 0.
+/// Of one number for each game.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sums {
     total: i128,
@@ -31,6 +31,13 @@ impl Sums {
     fn merge(&mut self, other: Self) {
         self.total += other.total;
         self.squares.merge(&other.squares);
+    }
+
+    /// With so many more games of this value.
+    pub fn with(mut self, games: u64, value: i128) -> Self {
+        self.total += i128::from(games) * value;
+        self.squares.add(i128::from(games) * value, value);
+        self
     }
 
     /// For each of the players whose payoffs were added together.
@@ -58,6 +65,8 @@ pub struct Scores {
     team_of: Vec<usize>,
     /// From seat 1. Empty unless the game has a `payoff` of its own; the usual one follows from the wins.
     pub seats: Vec<Sums>,
+    /// The lowest and the highest of those.
+    range: Option<[Value; 2]>,
 }
 
 impl Scores {
@@ -83,11 +92,21 @@ impl Scores {
         let team_of = |seat| self.team_of[self.lineup.place(seat, game, players)];
         winners.iter().for_each(|seat| self.teams[team_of(*seat)].wins += 1);
         for seat in 1..=players {
-            let paid = payoff(m, executable, ending, seat).into();
+            let paid = payoff(m, executable, ending, seat);
+            self.range = widened(self.range, [paid; 2]);
+            let paid = paid.into();
             self.teams[team_of(seat)].in_this_game += paid;
             self.seats.get_mut(seat as usize - 1).into_iter().for_each(|sums| sums.add(paid));
         }
         self.teams.iter_mut().for_each(|team| team.payoffs.add(std::mem::take(&mut team.in_this_game)));
+    }
+
+    /// What an unfinished game pays. Where every payoff is below 0, it must not pay to stall.
+    pub(super) fn of_unfinished(&self) -> i128 {
+        match self.range {
+            Some([lowest, ..0]) if !self.seats.is_empty() => lowest.into(),
+            _ => 0,
+        }
     }
 
     /// The index of the team that has this seat in this game.
@@ -97,10 +116,19 @@ impl Scores {
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
+        if let Some(range) = other.range {
+            self.range = widened(self.range, range);
+        }
         for (team, other) in self.teams.iter_mut().zip(&other.teams) {
             team.wins += other.wins;
             team.payoffs.merge(other.payoffs);
         }
         self.seats.iter_mut().zip(&other.seats).for_each(|(sums, other)| sums.merge(*other));
     }
+}
+
+#[inline]
+fn widened(range: Option<[Value; 2]>, [low, high]: [Value; 2]) -> Option<[Value; 2]> {
+    let [lowest, highest] = range.unwrap_or([low, high]);
+    Some([lowest.min(low), highest.max(high)])
 }

@@ -8,8 +8,15 @@ use super::sums::{GameSums, Yield};
 const Z_95: f64 = 1.959_963_984_540_054;
 /// How often a family of tests may take noise for a difference.
 const FALSE_ALARMS: f64 = 0.05;
-/// With fewer games, a mean is too far from normal to be tested.
-const FEWEST_FOR_A_MEAN: u64 = 30;
+
+/// Whether a figure is above another, or above a known value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lead {
+    None,
+    /// The intervals say so, but noise does that too often among so many figures, or in so few games.
+    Possible,
+    BeyondNoise,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rate {
@@ -66,13 +73,44 @@ impl Rate {
         (n > 0.0 && m > 0.0).then(|| in_errors(gap, pooled * (1.0 - pooled) * weight))
     }
 
-    /// How many standard errors this is above a known rate, with a continuity correction.
-    pub fn lead_over(self, known: f64) -> f64 {
-        let n = self.samples;
-        // The larger variance keeps a lucky win or two from counting, where wins are rare.
-        let variance = (known * (1.0 - known)).max(self.value() * (1.0 - self.value()));
-        in_errors(self.value() - known - 0.5 / n, variance / n)
+    /// The games in which it didn't hold.
+    pub(super) fn complement(self) -> Self {
+        Self { count: self.of - self.count, ..self }
     }
+
+    /// Of a rate of games over a known rate, as one of so many one-sided binomial tests.
+    pub(super) fn lead_over(self, known: f64, tests: usize) -> Lead {
+        if self.interval()[0] <= known {
+            Lead::None
+        } else if binomial_tail(self.count, self.of, known) * tests as f64 > FALSE_ALARMS {
+            Lead::Possible
+        } else {
+            Lead::BeyondNoise
+        }
+    }
+}
+
+/// The chance of at least `count` successes. Each term is taken relative to that of `count`, which needs no factorials.
+fn binomial_tail(count: u64, trials: u64, chance: f64) -> f64 {
+    const NEGLIGIBLE: f64 = 1e-18;
+    let ratio_to_next = |successes: u64| (trials - successes) as f64 / (successes + 1) as f64 * chance / (1.0 - chance);
+    let (mut tail, mut term) = (1.0, 1.0);
+    for successes in count..trials {
+        term *= ratio_to_next(successes);
+        tail += term;
+        if term < NEGLIGIBLE {
+            break;
+        }
+    }
+    let (mut rest, mut term) = (0.0, 1.0);
+    for successes in (0..count).rev() {
+        term /= ratio_to_next(successes);
+        rest += term;
+        if term < NEGLIGIBLE || tail < NEGLIGIBLE * rest {
+            break;
+        }
+    }
+    tail / (tail + rest)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,10 +158,10 @@ impl Mean {
         Some([(self.value - reach).max(self.floor), self.value + reach])
     }
 
-    /// In standard errors, where one may gain just what the other loses. `None` if there are too few games.
-    pub fn lead_over_opponent(self, other: Self) -> Option<f64> {
+    /// In standard errors, where one may gain just what the other loses.
+    pub(super) fn distance_from_opponent(self, other: Self) -> f64 {
         let error = self.variance.sqrt() + other.variance.sqrt();
-        (self.samples >= FEWEST_FOR_A_MEAN).then(|| in_errors(self.value - other.value, error * error))
+        about_zero(self.value - other.value, error * error, self.samples)
     }
 }
 
@@ -178,32 +216,66 @@ impl Figure {
 
     /// In standard errors. For a rate of games, the paired test is McNemar's, with a continuity correction.
     pub(super) fn distance(self, other: Self, paired: Option<Paired>) -> Option<f64> {
-        let (gap, apart) = ((self.value() - other.value()).abs(), self.variance() + other.variance());
-        // The games' differences are taken about 0, and not about their mean, so that a few equal ones prove nothing.
-        let together = |paired: Paired| (apart - 2.0 * paired.covariance).max(0.0) + gap * gap / paired.games as f64;
+        let gap = (self.value() - other.value()).abs();
+        let variance = self.variance_of_change(other, paired);
         match (self, other, paired) {
             (Self::Rate(a), Self::Rate(b), Some(paired)) => {
-                let games = paired.games.min(a.samples.min(b.samples).ceil() as u64).max(1);
-                Some(in_errors(gap - 1.0 / a.of.min(b.of) as f64, together(Paired { games, ..paired })))
+                let step = 1.0 / a.of.min(b.of) as f64;
+                Some(in_errors(gap - step, variance + gap * gap / paired.samples(a, b)))
             }
             (Self::Rate(a), Self::Rate(b), None) => a.distance(b),
-            (Self::Mean(a), Self::Mean(b), _) if a.samples.min(b.samples) >= FEWEST_FOR_A_MEAN => {
-                Some(in_errors(gap, paired.map_or(apart, together)))
-            }
+            (Self::Mean(a), Self::Mean(b), _) => Some(about_zero(gap, variance, a.samples.min(b.samples))),
             _ => None,
         }
+    }
+
+    fn variance_of_change(self, other: Self, paired: Option<Paired>) -> f64 {
+        (self.variance() + other.variance() - 2.0 * paired.map_or(0.0, |paired| paired.covariance)).max(0.0)
     }
 
     /// Of the change from this to the other. It is made of their own intervals, as Newcombe has it.
     pub(super) fn interval_of_change(self, other: Self, paired: Option<Paired>) -> Option<[f64; 2]> {
         let ([low, high], [other_low, other_high]) = (self.interval()?, other.interval()?);
-        let most = (self.variance() * other.variance()).sqrt();
-        let correlation =
-            paired.filter(|_| most > 0.0).map_or(0.0, |paired| (paired.covariance / most).clamp(-1.0, 1.0));
-        let reach = |a: f64, b: f64| (a * a + b * b - 2.0 * correlation * a * b).max(0.0).sqrt();
         let (from, to) = (self.value(), other.value());
-        Some([to - from - reach(high - from, to - other_low), to - from + reach(from - low, other_high - to)])
+        let (mut covariance, mut margin) = (paired.map_or(0.0, |paired| paired.covariance), 0.0);
+        // Where few games differ, the sample may have missed them all. So two more are taken to differ.
+        match (self, other, paired) {
+            (Self::Rate(a), Self::Rate(b), Some(paired)) => {
+                // Newcombe's correction is one such game. Without the second and the half, coverage falls to 86%.
+                let one_game = 1.0 / paired.samples(a, b);
+                covariance = covariance.min((covariance - one_game * one_game).max(0.0));
+                margin = one_game / 2.0;
+            }
+            (Self::Mean(a), Self::Mean(b), Some(_)) => {
+                let games = a.samples.min(b.samples) as f64;
+                // By as much as those that did or, if none did, as two games of any seeds.
+                let mut size = a.deviation + b.deviation;
+                if to != from {
+                    size = size.min(self.variance_of_change(other, paired) * games / (to - from).abs());
+                }
+                covariance -= (size / games).powi(2);
+            }
+            _ => {}
+        }
+        let most = (self.variance() * other.variance()).sqrt();
+        let correlation = if most > 0.0 { (covariance / most).clamp(-1.0, 1.0) } else { 0.0 };
+        let reach = |a: f64, b: f64| (a * a + b * b - 2.0 * correlation * a * b).max(0.0).sqrt() + margin;
+        let ends = [to - from - reach(high - from, to - other_low), to - from + reach(from - low, other_high - to)];
+        Some(if matches!(self, Self::Rate(_)) { ends.map(|end| end.clamp(-1.0, 1.0)) } else { ends })
     }
+}
+
+impl Paired {
+    fn samples(self, a: Rate, b: Rate) -> f64 {
+        a.samples.min(b.samples).ceil().min(self.games as f64).max(1.0)
+    }
+}
+
+/// A mean of so many games' differences, in standard errors. They are taken about 0, and not about their mean, so that
+/// a few equal ones prove nothing: with the continuity correction, that is the sign test where all have one size.
+fn about_zero(gap: f64, variance: f64, games: u64) -> f64 {
+    let games = games.max(1) as f64;
+    (in_errors(gap, (variance * (games - 1.0) + gap * gap) / games) - 1.0 / games.sqrt()).max(0.0)
 }
 
 fn in_errors(gap: f64, variance: f64) -> f64 {
@@ -252,6 +324,72 @@ mod tests {
     fn lengths_that_never_vary_differ_only_if_they_are_unequal() {
         let [five, six] = [5, 6].map(|length| Mean::of(&[(length, 100)]).unwrap());
         assert_eq!(Figure::Mean(five).distance(Figure::Mean(five), None), Some(0.0));
-        assert_eq!(Figure::Mean(five).distance(Figure::Mean(six), None), Some(f64::INFINITY));
+        assert_near(Figure::Mean(five).distance(Figure::Mean(six), None).unwrap(), 9.9);
+    }
+
+    /// Six games of six have a chance of 1 in 32 to go the same way, and five have 1 in 16.
+    #[test]
+    fn games_that_all_go_one_way_prove_it_from_six_on() {
+        for games in 1..40 {
+            assert_eq!(about_zero(2.0, 0.0, games) > noise_limit(1), games >= 6, "{games}");
+            assert_eq!(Rate::new(games, games).lead_over(0.5, 2) == Lead::BeyondNoise, games >= 6, "{games}");
+        }
+    }
+
+    #[test]
+    fn binomial_tails_are_the_textbook_ones() {
+        assert_near(binomial_tail(61, 100, 0.5), 0.0176);
+        assert_near(binomial_tail(8, 10, 0.5), 56.0 / 1024.0);
+        assert_near(binomial_tail(2, 3, 0.25), 10.0 / 64.0);
+        assert_near(binomial_tail(500_030_990, 1_000_000_000, 0.5), 0.025);
+    }
+
+    /// The chances of 0, 1, 2 … successes, but for the negligible ones.
+    fn binomial(trials: u64, chance: f64) -> Vec<(u64, f64)> {
+        if chance <= 0.0 || chance >= 1.0 {
+            return vec![(if chance <= 0.0 { 0 } else { trials }, 1.0)];
+        }
+        let (mut all, mut logarithm) = (Vec::new(), trials as f64 * (1.0 - chance).ln());
+        for count in 0..=trials {
+            if logarithm > -12.0 {
+                all.push((count, logarithm.exp()));
+            }
+            logarithm += ((trials - count) as f64 / (count + 1) as f64 * chance / (1.0 - chance)).ln();
+        }
+        all
+    }
+
+    /// Exactly, over all tables. A game is won only before, only after, or else both times with the chance `rate`.
+    fn coverage(games: u64, [lost, gained]: [f64; 2], rate: f64) -> f64 {
+        let mut held = 0.0;
+        for (only_before, first) in binomial(games, lost) {
+            for (only_after, second) in binomial(games - only_before, gained / (1.0 - lost)) {
+                for (both, third) in binomial(games - only_before - only_after, rate) {
+                    let [before, after] = [only_before, only_after].map(|only| Rate::new(both + only, games));
+                    let covariance = (both as f64 / games as f64 - before.value() * after.value()) / games as f64;
+                    let paired = Some(Paired { covariance, games });
+                    let [low, high] = Figure::Rate(before).interval_of_change(Figure::Rate(after), paired).unwrap();
+                    if (low..=high).contains(&(gained - lost)) {
+                        held += first * second * third;
+                    }
+                }
+            }
+        }
+        held
+    }
+
+    #[test]
+    fn a_paired_change_is_covered_however_few_games_differ() {
+        for games in [10, 30, 200, 1000] {
+            let few = (1..=16).map(|halves| f64::from(halves) / 2.0 / games as f64);
+            let few = few.flat_map(|gained| [[0.0, gained], [gained / 5.0, gained]]);
+            let many = [[0.0, 0.3], [0.1, 0.2], [0.3, 0.3], [0.2, 0.7]].into_iter().filter(|_| games < 1000);
+            for changes in few.chain(many) {
+                for rate in [0.0, 0.02, 0.2, 0.5, 0.9] {
+                    let held = coverage(games, changes, rate);
+                    assert!(held >= 0.93, "{held} for {games} games, {changes:?} and {rate}");
+                }
+            }
+        }
     }
 }

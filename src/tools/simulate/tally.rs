@@ -30,9 +30,8 @@ pub struct Tally {
     pub first_unfinished: Vec<(u64, Diagnostic)>,
     /// Of those, the ones that reached the step limit.
     pub stuck: u64,
-    /// Of all games together, and the most that one which finished took.
+    /// Of all games together.
     pub steps: u64,
-    pub most_steps_to_finish: u64,
     pub turns: Lengths,
     pub rounds: Lengths,
     /// Turns, rounds and the game's number. Of equal games, the first.
@@ -106,7 +105,6 @@ impl Tally {
         for (index, measure) in self.measures.iter_mut().enumerate() {
             measure.count(game, executable.readings(m, index.into()));
         }
-        self.most_steps_to_finish = self.most_steps_to_finish.max(m.steps_used());
         let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.state.get(slot) as u64);
         self.turns.add(turns, 1);
         self.rounds.add(rounds, 1);
@@ -150,7 +148,6 @@ impl Tally {
     pub(super) fn merge(&mut self, other: Self) {
         self.stuck += other.stuck;
         self.steps = self.steps.saturating_add(other.steps);
-        self.most_steps_to_finish = self.most_steps_to_finish.max(other.most_steps_to_finish);
         self.games += other.games;
         self.without_winner += other.without_winner;
         self.scores.merge(&other.scores);

@@ -144,3 +144,22 @@ fn two_samples_of_one_game_differ_in_at_most_one_report_in_ten() {
 fn samples_of_two_games_differ_in_every_report() {
     assert_eq!(unpaired_reports_with_a_difference(&["players=2"], 20), 20);
 }
+
+/// Seat 1 wins `edge` games in 1000. In `edge` of them, the bonus is far higher.
+const COIN: &str = r#"
+    params = { players = 2, edge = 500 }
+    state.game.face = "random(1..1000)"
+    endings.over = { on = "turn", winners = "players[if game.face <= edge { 1 } else { 2 }]" }
+    measures.bonus = "if game.face <= edge { 50 } else { 0 }"
+"#;
+
+#[test]
+fn a_change_in_one_game_of_a_few_hundred_is_covered() {
+    let coin = |settings| variant(&Location::Text(Source::new("coin.toml", COIN)), settings);
+    let all = reports(&mut [coin(&[]), coin(&["edge=505"])], 200, 400);
+    for (section, key, truth) in [(Section::Seats, "1", 0.005), (Section::Measures, "bonus", 0.25)] {
+        let intervals = all.iter().filter_map(|report| last_cell(report, section, key).change_interval);
+        let held = intervals.filter(|[low, high]| (*low..=*high).contains(&truth)).count();
+        assert!(held >= 372, "{held} of 400 intervals hold the change of {key}");
+    }
+}

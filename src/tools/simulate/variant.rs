@@ -6,7 +6,8 @@ use super::tally::Tally;
 use crate::agents::Lineup;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
-use crate::ir::{Column, EnumId, Game, Member, Policy, Table, Value};
+use crate::ir::{ChoiceId, Column, EnumId, Game, Member, Policy, Table, Value};
+use crate::limits;
 use crate::play::{Backend, Outside, Playouts, Series, Single};
 use crate::runtime::{Audience, Chance, Executable, Flow, Machine};
 use crate::tools::engine::{Engine, Settings};
@@ -14,25 +15,25 @@ use crate::tools::outsiders::Outsiders;
 
 /// How many random games must agree before something is taken to hold for all.
 const TRIALS: u64 = 8;
-/// By how much the step limit drops where games stick.
-const SHORTENING: u64 = 100;
+/// The output of further games is not tried once this part of the step limit is used.
+const TRIED_PART: u64 = 100;
 
 pub struct Variant {
     pub(super) executable: Arc<Executable>,
-    pub(super) lineup: Lineup,
+    pub lineup: Lineup,
     pub(super) policies: Vec<Policy>,
     /// Present if some agent answers from outside the program.
     pub(super) playouts: Option<Arc<Playouts>>,
     pub(super) oracle: Option<Arc<crate::solve::Oracle>>,
     /// Those that no thread is using. Programs keep running in them.
     pub(super) outsiders: Mutex<Vec<Outsiders>>,
-    may_give_up_sooner: bool,
+    may_be_given_up: bool,
+    /// So many games reached the step limit that no more are played.
+    pub is_given_up: bool,
     pub(super) series: Series,
     backend: Backend,
     /// By square. Empty if tiles differ from game to game, or change in play.
     tiles: Vec<Value>,
-    /// About the games that were played.
-    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,9 +70,9 @@ impl Variant {
             playouts: engine.has_outsiders().then(|| Arc::new(Playouts::new(&executable, &seated, settings.backend))),
             oracle: engine.oracle.clone(),
             outsiders: Mutex::default(),
-            may_give_up_sooner: settings.max_steps.is_none(),
+            may_be_given_up: settings.max_steps.is_none(),
+            is_given_up: false,
             backend: settings.backend,
-            warnings: Vec::new(),
             executable,
         })
     }
@@ -108,7 +109,7 @@ impl Variant {
             }
             // Long games are not all played twice.
             steps += m.steps_used_with_text();
-            if steps > seated.step_limit / SHORTENING {
+            if steps > seated.step_limit / TRIED_PART {
                 break;
             }
         }
@@ -117,29 +118,32 @@ impl Variant {
 
     /// Readies the code for `games` more, by what those in the tally took.
     pub(super) fn prepare(&mut self, tally: &Tally, games: u64) {
-        self.give_up_sooner_if_games_stick(tally);
+        // The rest could take hours. A lower limit would make long games count as endless, so fewer are played.
+        let most = if tally.stuck == tally.games { limits::STUCK_FIRST_GAMES } else { limits::STUCK_GAMES };
+        if self.may_be_given_up && tally.stuck >= most {
+            self.is_given_up = true;
+            return;
+        }
         let steps_each = self.series.cost_of_a_copy() + 1 + tally.steps / tally.games.max(1);
         self.series.prepare(self.backend, steps_each.saturating_mul(games));
     }
 
-    /// Where games either end soon or never, the rest would take hours to reach the limit. So it drops, with a warning.
-    fn give_up_sooner_if_games_stick(&mut self, tally: &Tally) {
-        let full = self.series.start().step_limit;
-        let lowered = full / SHORTENING;
-        if !self.may_give_up_sooner || tally.stuck < TRIALS || tally.most_steps_to_finish > lowered {
-            return;
+    /// Each choice that some agent makes evenly at random for want of a usual play, with that agent.
+    pub fn unguided_choices(&self) -> Vec<(&str, ChoiceId)> {
+        let (game, mut found) = (self.game(), Vec::new());
+        for (spec, policy) in self.lineup.specs.iter().zip(&self.policies) {
+            for (id, choice) in (0_usize..).map(ChoiceId::from).zip(&game.choices) {
+                let goes_by_usual = match policy {
+                    Policy::Usual => true,
+                    Policy::Strategy(strategy) => !game.strategies[*strategy].ways.contains_key(&id),
+                    Policy::Random | Policy::Outside => false,
+                };
+                if goes_by_usual && choice.called().is_some_and(|called| called.usual.is_none()) {
+                    found.push((spec.text.as_str(), id));
+                }
+            }
         }
-        self.may_give_up_sooner = false;
-        self.series.lower_limit(lowered);
-        let (stuck, games) = (tally.stuck, tally.games);
-        let message = match stuck == games {
-            true => format!("none of the first {games} games ends within {full} steps"),
-            false => format!(
-                "{stuck} of the first {games} games do not end within {full} steps, and the others need far fewer"
-            ),
-        };
-        let warning = Diagnostic::warning(format!("{message}, so each further game is given up after {lowered}"));
-        self.warnings.push(warning.help("`--max-steps` sets a limit that is kept"));
+        found
     }
 
     /// `landings` are by the square's number.

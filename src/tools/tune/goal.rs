@@ -118,6 +118,14 @@ impl Standing {
         self.figure.is_some_and(|figure| self.miss(figure.value()) <= 1.0)
     }
 
+    /// Whether some of its interval meets the goal.
+    pub fn is_possible(&self) -> bool {
+        let (Some([low, high]), Some((wanted, _))) = (self.figure.and_then(Figure::interval), self.target) else {
+            return false;
+        };
+        self.miss(wanted.max(low).min(high)) <= 1.0
+    }
+
     /// Whether its whole interval meets the goal.
     pub fn is_sure(&self) -> bool {
         self.figure.and_then(Figure::interval).is_some_and(|ends| ends.iter().all(|end| self.miss(*end) <= 1.0))

@@ -83,3 +83,20 @@ fn the_page_replaces_a_file_only_with_force() {
     folder.run("simulate game.toml --html page.html --force").ok();
     assert!(folder.read("page.html").starts_with("<!doctype html>"));
 }
+
+#[test]
+fn a_sweep_over_names_is_drawn_as_labelled_bars() {
+    let names = Vec::from_iter((1..=10).map(|number| format!("a_long_name_{number}")));
+    let rules = format!(
+        "enums.kind = {names:?}\nmeasures.first = \"sort == 'a_long_name_1'\"\n{}",
+        COIN.replace("edge = 50", "edge = 50\nsort = 'a_long_name_1'")
+    );
+    let folder = with_rules(&rules);
+    folder.run(&format!("simulate game.toml --games 20 --sweep sort={} --html page.html", names.join(","))).status(0);
+    let page = folder.read("page.html");
+    assert!(!page.contains("<polyline"));
+    for name in names {
+        // For each seat, the length and the measure.
+        assert_eq!(page.matches(&format!(r#"<span class="label">{name}</span>"#)).count(), 4);
+    }
+}

@@ -106,3 +106,61 @@ fn wide_titles_line_up() {
         |title| text.lines().find(|line| line.starts_with(title)).unwrap().split('█').next().unwrap().width();
     assert_eq!(bar_column("  好蛋"), bar_column("  others"));
 }
+
+fn in_one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+#[test]
+fn an_agent_that_wins_all_of_ten_games_is_better() {
+    let rules = "params.players = 2\nchoices.number = { options = '1..100000', usual = '1' }\n\
+                 endings.low = { on = 'turn', when = 'game.n == 1', winners = 'player' }\nstate.game.n = 0\n\
+                 rules.r = { on = 'turn', do = 'game.n = number(player)' }";
+    let headline = |games: u32| {
+        with_rules(rules).run(&format!("simulate game.toml --agent usual --agent random --rotate --games {games}")).ok()
+    };
+    assert!(headline(10).starts_with("usual is better: usual wins 100% (72.2-100.0)"));
+    assert!(headline(4).starts_with("usual may be better"));
+    assert!(headline(1).starts_with("no agent is better"));
+}
+
+#[test]
+fn a_seat_that_only_trails_is_named() {
+    let rules = "params.players = 9\nendings.over = { on = 'round_end', winners = 'players[random(1..8)]' }";
+    let text = with_rules(rules).run("simulate game.toml --games 100").ok();
+    assert!(text.starts_with("seat 9 wins only 0% of games; a fair share is 11.1%\nSeat 9 is below"), "{text}");
+}
+
+#[test]
+fn every_report_says_who_played() {
+    let folder = with_rules(
+        "params = { players = 2, top = 3 }\nstate.game.n = 0\nchoices.bid.options = '1..top'\n\
+         strategies.low.choices.bid = '1'\nrules.r = { on = 'turn', do = 'game.n += bid(player)' }\n\
+         endings.over = { on = 'turn', when = 'game.n > 4', winners = 'player' }",
+    );
+    let unguided =
+        "Played by usual in every seat. For `bid`, the rules have no usual play, so usual chooses at random.";
+    let tune = "tune game.toml --vary top=2..3 --goal fair --budget 1000";
+    for command in ["simulate game.toml", "solve game.toml", "simulate game.toml --sweep top=2,3", tune] {
+        assert_has(&in_one_line(&folder.run(command).ok()), unguided);
+        assert_eq!(folder.run(&format!("{command} --json")).json()["played_by"], unguided);
+        let guided = in_one_line(&folder.run(&format!("{command} --agent low --agent random")).ok());
+        assert_has(&guided, "Played by low in seat 1 and random in seat 2.");
+        assert!(!guided.contains("no usual play"), "{guided}");
+    }
+    for command in ["simulate", "solve"] {
+        let csv = folder.run(&format!("{command} game.toml --csv --html page.html --force")).ok();
+        assert!(csv.contains(",played_by,usual,2") && csv.contains(",at_random,bid,1"), "{csv}");
+        assert_has(folder.read("page.html").split("</header>").next().unwrap(), unguided);
+    }
+    assert_has(&folder.run("simulate pig --vs chutes --games 9").ok(), "pig: Played by usual in every seat. chutes: ");
+}
+
+#[test]
+fn it_does_not_pay_to_stall_where_every_payoff_is_below_zero() {
+    let rules = "params.players = 1\ngame.payoff = '-game.cost'\nstate.game.cost = 'random(2..4)'\n\
+                 endings.over = { on = 'turn', when = '6 / (game.cost - 2) > 0', winners = 'player' }";
+    let report = json_in(&with_rules(rules), "game.toml --games 3000");
+    assert!((number(&report["seats"][0]["payoff"]) + 11.0 / 3.0).abs() < 0.04, "{report}");
+    assert_has(report["summary"].as_str().unwrap(), "a game that finishes lasts");
+}

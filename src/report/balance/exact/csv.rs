@@ -38,6 +38,13 @@ pub fn csv(answers: &Answers<'_>) -> Result<Vec<u8>, csv::Error> {
         });
         writer.serialize(record("run", "states", solution.states as f64))?;
         writer.serialize(record("run", "error", solution.error))?;
+        let cast = solved.cast();
+        for (agent, seats) in cast.agents {
+            writer.serialize(record("played_by", agent, seats as f64))?;
+        }
+        for choice in cast.at_random {
+            writer.serialize(record("at_random", choice, 1.0))?;
+        }
         for row in solved.rows() {
             let change = base.get(&(row.section, row.key.clone())).filter(|_| index > 0).map(|base| row.value - base);
             // A spreadsheet would read "3/8" as a date.

@@ -16,6 +16,7 @@ struct Page<'a> {
     title: String,
     headline: String,
     extent: String,
+    who_played: String,
     /// Of the comparison, each with its title.
     groups: Vec<(&'static str, Vec<TableRow>)>,
     variants: Vec<Variant<'a>>,
@@ -57,6 +58,7 @@ pub fn html(answers: &Answers<'_>) -> Result<String, minijinja::Error> {
         title: sentences::title(answers),
         headline: if answers.compares() { sentences::verdict(answers) } else { sentences::headline(first) },
         extent: sentences::extent(answers),
+        who_played: answers.who_played(),
         groups: groups.map(|lines| (lines[0].section.names().1, lines.iter().map(table_row).collect())).collect(),
         variants: variants.collect(),
     };

@@ -68,6 +68,8 @@ fn figures(solved: &Solved<'_>) -> Json {
     let mut figures = json!({
         "variant": solved.origin.label,
         "summary": sentences::headline(solved),
+        "played_by": solved.cast().sentence,
+        "at_random": solved.cast().at_random,
         "states": solution.states,
         "bytes": solution.bytes,
         "solved_apart": solution.is_apart,

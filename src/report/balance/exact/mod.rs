@@ -13,7 +13,7 @@ pub use html::html;
 pub use json::json;
 pub use text::text;
 
-use super::Origin;
+use super::{Cast, Origin};
 use crate::diagnostics::Diagnostic;
 use crate::solve::{Decision, Fraction, Shares, Solution};
 use crate::tools::simulate::Sweep;
@@ -50,6 +50,10 @@ impl<'a> Solved<'a> {
         Self { origin, problem, first_choice, solution }
     }
 
+    fn cast(&self) -> Cast<'_> {
+        Cast::of(&self.problem.variant, |_| true)
+    }
+
     fn shares(&self) -> &Shares<f64> {
         &self.solution.shares
     }
@@ -62,6 +66,10 @@ impl<'a> Solved<'a> {
 impl Answers<'_> {
     fn compares(&self) -> bool {
         self.variants.len() > 1
+    }
+
+    fn who_played(&self) -> String {
+        Cast::of_all(self.variants.iter().map(|solved| (solved.origin.label.as_str(), solved.cast().sentence)))
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {

@@ -19,6 +19,7 @@ pub fn text(answers: &Answers<'_>) -> String {
         page.paragraph(0, &sentences::remarks(first).join(" "));
     }
     page.paragraph(0, &format!("{}: {}", sentences::title(answers), sentences::extent(answers)));
+    page.paragraph(0, &answers.who_played());
     if !answers.compares() {
         charts(first, ROOM).iter().for_each(|chart| page.chart(chart));
         return page.text;
