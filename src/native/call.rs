@@ -276,3 +276,27 @@ pub(super) unsafe extern "C" fn make_room(list: *mut List) {
     // SAFETY: the handle was in range, and nothing else refers to the list while generated code runs.
     unsafe { &mut *list }.make_room();
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::flat::Tracing;
+    use crate::native::Effort;
+    use crate::passes::{Answers, optimise};
+    use crate::rulefile::{Location, RuleSet};
+    use crate::runtime::Audience;
+    use crate::tools::engine::Engine;
+
+    #[test]
+    fn the_memory_of_dropped_code_is_used_again() {
+        let set = RuleSet::load(&Location::parse("craps").unwrap(), &[]).unwrap();
+        let engine = Engine::new(&set, false, Tracing::Off).unwrap();
+        let program = &engine.executable.program;
+        let optimised = optimise(program, &[&[program.rounds]], None, Audience::Nobody, Answers::BySeat).unwrap();
+        let address = || Native::compile(program, &optimised, Effort::Full).unwrap().entries[0] as usize;
+        let mut seen = HashSet::new();
+        assert!((0..50).map(|_| seen.insert(address())).any(|is_new| !is_new));
+    }
+}

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::Effort;
 
 use super::call::{self, Exits, Needs};
+use super::link::{Code, link};
 use super::translate::translate;
 use crate::flat::{Function, FunctionId};
 use crate::passes::{Answers, Optimised};
@@ -27,6 +28,7 @@ pub struct Compiled {
 
 /// What the translation of one function shares with the others.
 pub struct Shared<'a> {
+    /// It only declares the functions. The one that holds them is made once their size is known.
     pub module: JITModule,
     pub needs: &'a Needs,
     /// By the flat program's ids.
@@ -46,13 +48,14 @@ pub fn compile(optimised: &Optimised, needs: &Needs, effort: Effort) -> Option<C
     let mut scratch = FunctionBuilderContext::new();
     let call_back = trampoline(&mut module, &mut scratch, (call::call_back as *const ()).addr(), 3)?;
     let make_room = trampoline(&mut module, &mut scratch, (call::make_room as *const ()).addr(), 1)?;
+    let mut translated = vec![call_back, make_room];
     let mut functions = vec![None; optimised.functions.len()];
     for id in &optimised.live {
         functions[*id] = Some(module.declare_anonymous_function(&signature(&module, &optimised.functions[*id])).ok()?);
     }
     let may_have_guide = matches!(optimised.answers, Answers::Open);
+    let (call_back, make_room) = (translated[0].0, translated[1].0);
     let mut shared = Shared { module, needs, functions, may_have_guide, call_back, make_room, exits: Exits::default() };
-    let mut translated = Vec::new();
     for id in &optimised.live {
         let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());
         context.func.signature = signature(&shared.module, function);
@@ -64,24 +67,27 @@ pub fn compile(optimised: &Optimised, needs: &Needs, effort: Effort) -> Option<C
         debug_assert!(compiled.is_ok(), "{compiled:?}");
         let buffer = &context.compiled_code()?.buffer;
         let relocations = buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id));
-        Some((id, buffer.alignment, buffer.data().to_vec(), Vec::from_iter(relocations)))
+        Some(Code {
+            id,
+            alignment: buffer.alignment,
+            bytes: buffer.data().to_vec(),
+            relocations: relocations.collect(),
+        })
     };
     let emitted: Option<Vec<_>> = match effort {
         Effort::Quick => translated.into_par_iter().with_max_len(1).map(emit).collect(),
         Effort::Full => translated.into_iter().map(emit).collect(),
     };
-    for (id, alignment, bytes, relocations) in emitted? {
-        shared.module.define_function_bytes(id, alignment.into(), &bytes, &relocations).ok()?;
-    }
-    shared.module.finalize_definitions().ok()?;
     // Rust calls an entry without arguments, so it gets none that takes any.
     let takes_nothing = |id: &&FunctionId| optimised.functions[**id].blocks[Function::ENTRY].parameters.is_empty();
     let entries =
         optimised.entries.iter().take_while(takes_nothing).map(|id| shared.functions[*id]).collect::<Option<_>>()?;
-    Some(Compiled { module: shared.module, entries, exits: shared.exits })
+    // Only `Native` frees linked code, so nothing may fail after this.
+    let module = link(isa, shared.module.declarations(), &emitted?)?;
+    Some(Compiled { module, entries, exits: shared.exits })
 }
 
-fn host(effort: Effort) -> Option<OwnedTargetIsa> {
+pub fn host(effort: Effort) -> Option<OwnedTargetIsa> {
     let mut flags = settings::builder();
     let choices = [
         ("opt_level", if effort == Effort::Full { "speed" } else { "none" }),
@@ -114,7 +120,7 @@ fn trampoline(
     scratch: &mut FunctionBuilderContext,
     address: usize,
     parameters: usize,
-) -> Option<FuncId> {
+) -> Option<(FuncId, cranelift_codegen::Context)> {
     let mut context = module.make_context();
     context.func.signature = taking(parameters, CallConv::PreserveAll);
     let id = module.declare_anonymous_function(&context.func.signature).ok()?;
@@ -129,6 +135,5 @@ fn trampoline(
     builder.ins().return_(&[]);
     builder.seal_all_blocks();
     builder.finalize(module.target_config());
-    module.define_function(id, &mut context).ok()?;
-    Some(id)
+    Some((id, context))
 }

@@ -11,6 +11,8 @@ mod compile;
 #[cfg(feature = "jit")]
 mod deferred;
 #[cfg(feature = "jit")]
+mod link;
+#[cfg(feature = "jit")]
 mod memory;
 #[cfg(feature = "jit")]
 mod plan;
