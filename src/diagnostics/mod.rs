@@ -1,11 +1,13 @@
 //! Sources, places in them, and messages about those places.
 
 mod diagnostic;
+mod packed;
 mod problem;
 mod source;
 mod wording;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Hint, Place, Severity};
+pub use packed::Packed;
 pub use problem::{Problem, Suggestion};
 pub use source::{Source, Sources, Span};
 pub use wording::{candidates, closest, one_of, plural, printable, shorten};

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Diagnostic, Place};
+use super::{Diagnostic, Packed, Place};
 
 /// A named text whose lines all end in `\n`.
 #[derive(Debug)]
@@ -52,6 +52,9 @@ impl Source {
     }
 
     pub fn decode(name: String, bytes: &[u8]) -> Result<Arc<Self>, Diagnostic> {
+        if let Some(packed) = Packed::of(bytes) {
+            return Err(packed.refusal(name));
+        }
         // A byte-order mark selects UTF-8 or UTF-16, and is dropped.
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let source = Arc::new(Self::with_unix_lines(name, &text, bytes));

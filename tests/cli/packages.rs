@@ -6,11 +6,13 @@ use crate::check::{statuses, with_files};
 use crate::harness::{Folder, assert_has};
 
 /// An input and its answer, with `#` for the case's number.
-pub const LAYOUTS: [(&str, &str); 30] = [
+pub const LAYOUTS: [(&str, &str); 32] = [
     ("#.in", "#.ans"),
     ("#.in", "#.out"),
     ("#.in", "#.ok"),
     ("#.in", "#.expected"),
+    ("RACE#.INP", "RACE#.out"),
+    ("in/#.in", "out/#.sol"),
     ("#.input", "#.output"),
     ("#.in.txt", "#.out.txt"),
     ("task.in.#", "task.out.#"),
@@ -177,12 +179,84 @@ fn the_folder_of_inputs_alone_finds_its_answers_and_that_of_answers_is_not_playe
 }
 
 #[test]
-fn a_second_answer_gets_a_warning() {
-    let folder = with_files(&[("t/input.txt", "1"), ("t/output.txt", "n is 1"), ("t/expected.txt", "n is 2")]);
-    assert_has(
-        &folder.run("check game.toml t").status(0).stderr,
-        "expected.txt is not used, because its input has the answer",
-    );
+fn the_one_other_file_of_a_stem_is_the_answer_or_the_input() {
+    for (input, answer) in [
+        ("t/a.g1-1.in", "t/a.g1-1.sol"),
+        ("t/1.in", "t/1.txt"),
+        ("t/1.in", "t/1.in.res"),
+        ("t/X.IN", "t/x.diff"),
+        ("t/01", "t/01.sol"),
+        ("t/x.txt", "t/x.res"),
+        ("t/input/1.in", "t/input/1.sol"),
+        ("t/in/1.txt", "t/out/1.res"),
+        ("t/in/1.in", "t/out/1"),
+        ("t/in/1.inp", "t/out/1.ans"),
+        ("t/1.dat", "t/1.ans"),
+        ("t/one", "t/one.ok"),
+        ("t/x.txt", "t/x.out"),
+    ] {
+        let folder = with_files(&[(input, "1"), (answer, "n is 2")]);
+        for paths in ["t", input, &format!("{answer} {input}")] {
+            let report = folder.run(&format!("check game.toml {paths} --json")).status(1).json();
+            assert_eq!(statuses(&report), [format!("{input} fail")], "{paths}");
+            assert_eq!(report["unused_files"], json!([]));
+        }
+    }
+}
+
+#[test]
+fn a_stem_pairs_beside_cases_of_another_form() {
+    let inputs = ["t/1.in", "t/2.in", "t/3.txt", "t/4.inp"].map(|name| (name, "1"));
+    let answers = ["t/1.ans", "t/2.sol", "t/3.ans", "t/4.out"].map(|name| (name, "n is 1"));
+    let text = with_files(&[inputs, answers].concat()).run("check game.toml t -q").ok();
+    assert_eq!(text, "4 cases: 4 passed, 0 failed, 0 errors, 0 without an answer\n");
+}
+
+#[test]
+fn programs_notes_and_other_cases_of_a_stem_are_no_answers() {
+    let others = ["t/x", "t/x.cpp", "t/x.toml", "t/x.desc", "t/x.in~", "t/x.2", "t/a.cpp", "t/a.out"];
+    let folder = with_files(&others.map(|name| (name, "?"))).file("t/x.in", "1");
+    assert_has(&folder.run("check game.toml t --bless=all").status(0).stdout, "1 answer written; 8 files not used");
+    assert_eq!(folder.read("t/x.ans"), "n is 1\n");
+    assert_eq!(others.map(|name| folder.read(name)), ["?"; 8]);
+}
+
+#[test]
+fn blessing_follows_an_answer_that_its_stem_gave_but_never_replaces_it() {
+    let folder = with_files(&[("t/1.in", "1"), ("t/1.sol", "my notes"), ("t/2.in", "2")]);
+    assert_has(&folder.run("check game.toml t --bless=all").status(1).stdout, "only its stem says");
+    assert_eq!([folder.read("t/1.sol"), folder.read("t/2.sol")], ["my notes", "n is 2\n"]);
+}
+
+#[test]
+fn several_answers_to_one_input_must_agree() {
+    for [input, first, second] in [["t/input.txt", "t/output.txt", "t/expected.txt"], ["t/1.in", "t/1.res", "t/1.sol"]]
+    {
+        let folder = with_files(&[(input, "1"), (first, "n is 1"), (second, "n is 1\r\n")]);
+        assert_has(&folder.run("check game.toml t").ok(), "1 case: 1 passed");
+        let report = folder.file(second, "n is 2").run("check game.toml t --json").status(1).json();
+        let message = report["cases"][0]["message"].as_str().unwrap().replace('\\', "/");
+        assert_eq!(message, format!("both {first} and {second} may be its answer, and they differ"));
+    }
+}
+
+#[test]
+fn each_file_that_may_be_an_answers_input_is_played() {
+    let folder = with_files(&[("t/1.dat", "1"), ("t/1.inp", "2"), ("t/1.out", "n is 1")]);
+    assert_eq!(statuses(&folder.run("check game.toml t --json").status(1).json()), ["t/1.dat pass", "t/1.inp fail"]);
+}
+
+#[test]
+fn the_files_that_are_not_used_are_counted_and_named() {
+    let unused = ["t/.2.in", "t/1.out", "t/1.txt", "t/3.ans", "t/more/I.1", "t/more.zip", "t/README.md"];
+    let litter = ["t/.DS_Store", "t/._1.in", "t/.git/config", "t/__MACOSX/1.in"];
+    let others: Vec<_> = unused.iter().chain(&litter).map(|name| (*name, "?")).collect();
+    let folder = with_files(&others).file("t/1.in", "1").file("t/1.ans", "n is 1");
+    assert_has(&folder.run("check game.toml t ./t").status(0).stdout, "0 without an answer; 7 files not used\n");
+    assert_eq!(folder.run("check game.toml t --json").json()["unused_files"], json!(unused));
+    assert_has(&folder.run("check game.toml t/more").refused(), "1 file not used, such as t/more");
+    // Of a package's 17 files, 4 are cases and 2 are invalid inputs.
+    assert_has(&with_files(&KATTIS).run("check game.toml p").ok(), "; 11 files not used");
 }
 
 pub const KATTIS: [(&str, &str); 17] = [

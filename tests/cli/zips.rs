@@ -2,11 +2,12 @@
 
 use std::io::{Cursor, Write};
 
+use serde_json::json;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::check::{statuses, with_files};
-use crate::harness::{Folder, assert_has};
+use crate::harness::{Folder, assert_has, folder, project};
 use crate::packages::{KATTIS, LAYOUTS, four_cases};
 
 fn zip(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
@@ -140,4 +141,91 @@ fn the_entries_and_their_depth_are_limited() {
     assert_has(&with_more(hidden(99_999)).refused(), "limit of 100000 entries");
     assert_has(&with_more(vec!["a/".repeat(63) + "x"]).ok(), "1 passed");
     assert_has(&with_more(vec!["a/".repeat(64) + "x"]).refused(), "limit of 64 parts");
+}
+
+/// Gives entries a name that the library would not write, such as a second of its kind or one in Shift JIS.
+fn renamed(mut zip: Vec<u8>, old: &str, new: &[u8]) -> Vec<u8> {
+    while let Some(at) = zip.windows(old.len()).position(|part| part == old.as_bytes()) {
+        zip[at..at + old.len()].copy_from_slice(new);
+    }
+    zip
+}
+
+#[test]
+fn zips_as_setters_made_them_give_every_case() {
+    for (game, name, status, summary) in [
+        ("sugoroku", "shift-jis-name-drops-a-failing-case", 1, "2 cases: 1 passed, 1 failed"),
+        ("sugoroku", "sol-answers-ignored", 1, "1 case: 0 passed, 1 failed"),
+        ("sugoroku", "inp-ending-not-found", 0, "1 case: 1 passed, 0 failed"),
+        ("estates", "dupdir", 0, "1 case: 1 passed, 0 failed"),
+    ] {
+        let path = project(&format!("tests/zips/{name}.zip"));
+        let text = folder().run_with(&["check", game, path.to_str().unwrap()]).status(status).stdout;
+        assert!(text.ends_with(&format!("{summary}, 0 errors, 0 without an answer\n")), "{text}");
+    }
+}
+
+#[test]
+fn a_backslash_that_is_half_of_a_letter_parts_no_folders() {
+    // In Shift JIS: two letters, a narrow and a wide one, and two whose bytes happen to be UTF-8. Then one in Big5.
+    for letters in [b"\x95\\\x94\\", b"a\xb1\x83\\", b"\xe3\x81\x95\\", b"ab\xb3\\"] {
+        for (input, answer) in [("QQQQ.in", "QQQQ.ans"), ("in\\QQQQ", "out\\QQQQ"), ("QQQQ/1.in", "QQQQ/1.ans")] {
+            let folder = with_zip(renamed(zip(&[(input, "2"), (answer, "n is 1")]), "QQQQ", letters));
+            let report = folder.run("check game.toml t.zip --json").status(1).json();
+            assert_eq!((&report["failed"], &report["unused_files"]), (&json!(1), &json!([])), "{input}");
+            let input = report["cases"][0]["input"].as_str().unwrap();
+            assert_eq!(folder.run_with(&["run", "game.toml", input]).ok(), "n is 2\n");
+        }
+    }
+    let folder = with_zip(zip(&[("入力\\1.in", "1"), ("入力\\1.ans", "n is 1")]));
+    assert_eq!(statuses(&folder.run("check game.toml t.zip --json").json()), ["t.zip/入力/1.in pass"]);
+}
+
+#[test]
+fn no_entry_hides_another() {
+    let with_more = |names: [&str; 2]| zip(&[&ONE_CASE[..], &names.map(|name| (name, "2"))].concat());
+    for bytes in [
+        renamed(with_more(["2.in", "Q.in"]), "Q.in", b"2.in"),
+        // The same letter in UTF-8 and in the code page of DOS.
+        renamed(with_more(["é.in", "Q.in"]), "Q.in", b"\x82.in"),
+        with_more(["a/2.in", "a\\2.in"]),
+        with_more(["2.in", "../2.in"]),
+        with_more(["2.in", "2.in/3.in"]),
+    ] {
+        assert_has(&with_zip(bytes).run("check game.toml t.zip").refused(), "two of its entries have the name");
+    }
+}
+
+#[test]
+fn entries_that_a_zip_does_not_count_are_not_lost() {
+    let mut bytes = zip(&[&ONE_CASE[..], &[("2.in", "2"), ("2.ans", "n is 1")]].concat());
+    let counts = bytes.len() - 14;
+    bytes[counts..counts + 4].copy_from_slice(&[2, 0, 2, 0]);
+    assert_has(&with_zip(bytes).run("check game.toml t.zip").refused(), "damaged");
+}
+
+#[test]
+fn other_archives_are_told_by_their_content() {
+    let rar = std::fs::read(project("tests/zips/rar-renamed-as.zip")).unwrap();
+    let tar = |signature: &[u8]| [&[0; 257], signature, &[0; 300]].concat();
+    for (kind, bytes) in [
+        ("RAR", rar),
+        ("7z", b"7z\xbc\xaf\x27\x1c\0\x04".to_vec()),
+        ("gzip", b"\x1f\x8b\x08\0".to_vec()),
+        ("xz", b"\xfd7zXZ\0\0".to_vec()),
+        ("bzip2", b"BZh91AY&SY\x01".to_vec()),
+        ("zstd", b"\x28\xb5\x2f\xfd\x04".to_vec()),
+        ("tar", tar(b"ustar\0")),
+        ("tar", tar(b"ustar  \0")),
+    ] {
+        for (command, name) in [("check", "t.zip"), ("check", "t.tar.gz"), ("run", "t")] {
+            let error = with_files(&[]).file(name, &bytes).run(&format!("{command} game.toml {name}")).refused();
+            assert_has(
+                &error,
+                &format!("cannot read {name}: it is packed with {kind}, and houserules reads only zips"),
+            );
+            assert_has(&error, "unpack it");
+        }
+    }
+    assert_has(&with_files(&[]).file("t.rar", zip(&ONE_CASE)).run("check game.toml t.rar").ok(), "1 passed");
 }

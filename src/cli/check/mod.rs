@@ -17,13 +17,13 @@ use super::files::{Reads, Target, rule_files};
 use super::signals::{self, Signal};
 use super::streams::Stream;
 use super::{Verdict, streams};
-use crate::diagnostics::Diagnostic;
+use crate::diagnostics::{Diagnostic, plural};
 use crate::flat::Tracing;
 use crate::report::check::{Report, Shrinking};
 use crate::report::replay::Replay;
 use crate::tools::check::{
-    self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, SecondAnswer, Spacing, Status,
-    Store, Tolerance, Totals, Tried,
+    self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, Spacing, Status, Store, Tolerance,
+    Totals, Tried,
 };
 use crate::tools::engine::Engine;
 
@@ -90,10 +90,11 @@ impl Check {
         let set = self.params.load(&self.rules)?;
         let engine = Engine::new(&set, true, Tracing::Off)?;
         streams::show(&engine.warnings);
-        let Found { cases, invalid_inputs, answers_without_input, .. } = self.find()?;
+        let Found { cases, invalid_inputs, answers_without_input, unused } = self.find()?;
         let inputs = cases.iter().chain(&invalid_inputs).map(|case| case.zip().unwrap_or(&case.input).to_owned());
         let rules_and_inputs = || rule_files(&set).chain(inputs.clone());
-        let all_reads = || Reads::of(rules_and_inputs().chain(cases.iter().map(|case| case.answer.clone())));
+        let answers = || cases.iter().flat_map(|case| case.other_answers.iter().chain([&case.answer])).cloned();
+        let all_reads = || Reads::of(rules_and_inputs().chain(answers()));
         let junit = self.junit.as_deref().map(|path| JunitFile { path, force: self.force, reads: all_reads() });
         let junit_target = junit.as_ref().map(JunitFile::target).transpose()?;
         junit_target.iter().try_for_each(Target::probe)?;
@@ -114,6 +115,7 @@ impl Check {
             totals: Totals::of(&cases),
             invalid_inputs: &invalid_inputs,
             answers_without_input: &answers_without_input,
+            unused: &unused,
             replay: Replay::new(&self.rules, self.params.settings.clone(), &self.play.settings()),
             requires_answers: self.require_answers,
             is_strict: self.play.strict,
@@ -134,15 +136,10 @@ impl Check {
     fn find(&self) -> Result<Found, Diagnostic> {
         let found = check::find_cases(&self.paths)?;
         let unpaired =
-            found.answers_without_input.iter().map(|path| format!("{} is an answer without an input", path.display()));
-        let second = |SecondAnswer { unused, used }: &SecondAnswer| {
-            format!("{} is not used, because its input has the answer {}", unused.display(), used.display())
-        };
-        streams::show(
-            &unpaired.chain(found.second_answers.iter().map(second)).map(Diagnostic::warning).collect::<Vec<_>>(),
-        );
+            |path: &PathBuf| Diagnostic::warning(format!("{} is an answer without an input", path.display()));
+        streams::show(&found.answers_without_input.iter().map(unpaired).collect::<Vec<_>>());
         if found.cases.is_empty() && found.invalid_inputs.is_empty() {
-            return Err(self.no_input());
+            return Err(self.no_input(&found.unused));
         }
         match found.cases.iter().find_map(Case::zip).filter(|_| self.bless.is_some()) {
             Some(zip) => {
@@ -184,10 +181,15 @@ impl Check {
         Ok(Judge { engine, settings: self.play.settings(), comparison, program, bless })
     }
 
-    fn no_input(&self) -> Diagnostic {
+    fn no_input(&self, unused: &[PathBuf]) -> Diagnostic {
         let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
-        Diagnostic::error(format!("found no input in {}", paths.join(", "))).help(
-            "in a folder, inputs are called `X.in`, `in_X.txt`, `in/X`, `01` or `X.txt`; name any other file, or a zip",
+        let mut error = Diagnostic::error(format!("found no input in {}", paths.join(", ")));
+        if let Some(first) = unused.first() {
+            error = error.note(format!("{} not used, such as {}", plural(unused.len(), "file"), first.display()));
+        }
+        error.help(
+            "in a folder, inputs are called `X.in`, `in_X.txt`, `in/X`, `01` or `X.txt`, or have an `X.ans` or `X.out`; \
+             name any other file, or a zip",
         )
     }
 

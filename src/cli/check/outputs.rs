@@ -52,6 +52,10 @@ impl AnswerFiles {
 
 impl Store for AnswerFiles {
     fn store(&self, case: &Case, answer: &[u8]) -> Result<(), Diagnostic> {
+        if case.is_paired_by_stem {
+            let message = format!("cannot replace {}: only its stem says that it is an answer", case.answer.display());
+            return Err(Diagnostic::error(message).help("if it is one, delete it and bless again"));
+        }
         let target = Target::find(&case.answer, &self.reads)?;
         let mut owners = target.real_path().and_then(|path| self.owners.get(path)).into_iter().flatten();
         let is_another = |input: &&PathBuf| **input != case.input && !is_same_file(input, &case.input);

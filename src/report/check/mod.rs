@@ -23,6 +23,8 @@ pub struct Report<'a> {
     pub totals: Totals,
     pub invalid_inputs: &'a [Tried],
     pub answers_without_input: &'a [PathBuf],
+    /// The files that are part of no case.
+    pub unused: &'a [PathBuf],
     pub replay: Replay,
     pub requires_answers: bool,
     pub is_strict: bool,
@@ -60,6 +62,9 @@ impl Report<'_> {
         if blessed > 0 {
             text += &format!("; {} written", plural(blessed, "answer"));
         }
+        if !self.unused.is_empty() {
+            text += &format!("; {} not used", plural(self.unused.len(), "file"));
+        }
         text + "\n"
     }
 
@@ -81,10 +86,12 @@ impl Report<'_> {
         let Totals { passed, failed, errors, no_answer, blessed, .. } = self.totals;
         let cases: Vec<Value> = self.cases.iter().map(|judged| self.case_json(judged)).collect();
         let strays: Vec<_> = self.answers_without_input.iter().map(|path| path.to_string_lossy()).collect();
+        let unused: Vec<_> = self.unused.iter().map(|path| path.to_string_lossy()).collect();
         let invalid: Vec<Value> = self.invalid_inputs.iter().map(invalid::as_json).collect();
         json!({
             "format": JSON_FORMAT, "passed": passed, "failed": failed, "errors": errors, "no_answer": no_answer,
             "blessed": blessed, "cases": cases, "answers_without_input": strays, "invalid_inputs": invalid,
+            "unused_files": unused,
         })
     }
 

@@ -16,7 +16,7 @@ pub use invalid::{Reception, Tried};
 pub use processes::{Processes, end_all_and, shell};
 pub use program::{Mishap, Program, Stream};
 pub use reading::{file_behind, zipped_input};
-pub use search::{Case, Found, SecondAnswer, find_cases};
+pub use search::{Case, Found, find_cases};
 pub use shrink::Shrunk;
 pub use tolerance::Tolerance;
 
@@ -97,7 +97,7 @@ impl Judge<'_> {
         judged.warnings = played.warnings.iter().take(WARNINGS_KEPT).map(Diagnostic::summary).collect();
         let output = Text { name: "the game's output".to_owned(), bytes: played.into_output()?.into_bytes() };
 
-        let mut answer = case.has_answer.then(|| case.read_answer()).transpose()?;
+        let mut answer = case.has_answer.then(|| self.agreed_answer(case)).transpose()?;
         let store = match (self.bless, &answer) {
             (Some((_, store)), None) => Some(store),
             (Some((Bless::All, store)), Some(old)) if !matches!(self.compare(old, &output)?, Status::Pass) => {
@@ -119,6 +119,19 @@ impl Judge<'_> {
             Ok(Err(mishap)) => Ok(Status::Fail(Failure::Program(mishap))),
             Err(cause) => Err(Diagnostic::error(format!("cannot run the program on {}: {cause}", input.name))),
         }
+    }
+
+    /// Which of two different answers is meant cannot be told.
+    fn agreed_answer(&self, case: &Case) -> Result<Text, Diagnostic> {
+        let answer = case.read_answer(&case.answer)?;
+        for path in &case.other_answers {
+            let other = case.read_answer(path)?;
+            if !matches!(self.compare(&answer, &other), Ok(Status::Pass)) {
+                let message = format!("both {} and {} may be its answer, and they differ", answer.name, other.name);
+                return Err(Diagnostic::error(message).help("move or delete the one that is not"));
+            }
+        }
+        Ok(answer)
     }
 
     fn compare(&self, expected: &Text, found: &Text) -> Result<Status, Diagnostic> {

@@ -21,8 +21,8 @@ impl Case {
         }
     }
 
-    pub(super) fn read_answer(&self) -> Result<Text, Diagnostic> {
-        let (path, limit) = (&self.answer, limits::OUTPUT_BYTES as u64);
+    pub(super) fn read_answer(&self, path: &Path) -> Result<Text, Diagnostic> {
+        let limit = limits::OUTPUT_BYTES as u64;
         let bytes = self.archive.as_ref().map_or_else(|| read_file(path, limit), |archive| archive.read(path, limit));
         Ok(Text { name: path.display().to_string(), bytes: bytes.map_err(|cause| unreadable(path, cause))? })
     }

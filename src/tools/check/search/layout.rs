@@ -18,6 +18,8 @@ pub enum Naming {
     Opposite,
     /// In place of `in` or `input`.
     Word(&'static str),
+    /// Any ending in place of the input's own.
+    Stem,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,10 +30,17 @@ pub enum Form {
     Apart(Naming),
 }
 
+#[derive(Clone)]
 pub struct Answer {
     pub form: Form,
     pub path: PathBuf,
     pub id: FileId,
+}
+
+impl Answer {
+    pub fn is_by_stem(&self) -> bool {
+        matches!(self.form, Form::Beside(Naming::Stem) | Form::Apart(Naming::Stem))
+    }
 }
 
 /// What the names of a folder and of those around it say of its files.
@@ -52,7 +61,7 @@ pub struct Layout {
     pub folder: Rc<Folder>,
     pub holds: Holds,
     /// The folders that hold answers to its inputs.
-    mirrors: Vec<Rc<Folder>>,
+    pub mirrors: Vec<Rc<Folder>>,
     /// Where such a folder belongs, if there is none yet.
     missing_mirror: Option<PathBuf>,
     /// The words for an answer that occur in these folders. Looking for the others would slow a large batch down.
@@ -141,15 +150,16 @@ impl Layout {
         let is_taken_as_input = is_named || self.holds == Holds::OnlyInputs;
         let beside: Vec<Naming> = match input.kind {
             Kind::In => endings.clone().chain(once(Naming::Opposite)).chain(words.clone()).collect(),
-            Kind::Other if !is_taken_as_input => Vec::new(),
-            Kind::Data if !is_taken_as_input && self.holds != Holds::Inputs => {
-                once(Naming::Opposite).chain(words.clone()).collect()
-            }
+            Kind::Foreign if !is_taken_as_input => Vec::new(),
+            Kind::Other if !is_taken_as_input => endings.clone().collect(),
             _ => once(Naming::Opposite).chain(numbered).chain(endings.clone()).chain(words.clone()).collect(),
         };
         let beside = beside.into_iter().map(Form::Beside);
         if self.mirrors.is_empty() {
             return beside.collect();
+        }
+        if input.kind == Kind::Foreign && !is_taken_as_input {
+            return [Naming::Opposite, Naming::Same].map(Form::Apart).into();
         }
         let first = if input.kind == Kind::In {
             [Naming::Same, Naming::Ending("ans")]
@@ -163,7 +173,10 @@ impl Layout {
     }
 
     /// Where a missing answer belongs: in the form that like inputs have, if there is one.
-    pub fn place_for_answer(&self, input: &Name, custom: Option<Form>) -> PathBuf {
+    pub fn place_for_answer(&self, input: &Name, custom: Option<&Answer>) -> PathBuf {
+        if let Some(Answer { path, .. }) = custom.filter(|custom| custom.is_by_stem()) {
+            return path.with_file_name(&input.spelling).with_extension(path.extension().unwrap_or_default());
+        }
         let mirror = self.mirrors.first().map(|mirror| &mirror.path).or(self.missing_mirror.as_ref());
         let is_marked = input.side == Some(Side::Input);
         let usual = match input.kind {
@@ -185,7 +198,7 @@ impl Layout {
             }
         };
         let last_resort = || self.folder.path.join(os_string(input.with_ending("out")));
-        custom.into_iter().chain([usual]).find_map(place).unwrap_or_else(last_resort)
+        custom.map(|custom| custom.form).into_iter().chain([usual]).find_map(place).unwrap_or_else(last_resort)
     }
 }
 
@@ -196,6 +209,7 @@ impl Naming {
             Self::Ending(ending) => vec![input.with_ending(ending)],
             Self::Opposite => input.renamed(None).collect(),
             Self::Word(word) => input.renamed(Some(word)).collect(),
+            Self::Stem => Vec::new(),
         }
     }
 }
@@ -204,7 +218,7 @@ impl Naming {
 fn has_own_answer(folder: &Folder, name: &Name) -> bool {
     let has = |ending: &str| folder.find(&name.with_ending(ending), false).is_some();
     match name.kind {
-        Kind::Answer | Kind::Data | Kind::Other => false,
+        Kind::Answer | Kind::Data | Kind::Foreign | Kind::Other => false,
         Kind::Number if has("a") => true,
         Kind::InputText if name.renamed(None).any(|output| folder.find(&output, false).is_some()) => true,
         _ => ANSWER_ENDINGS.into_iter().any(has),

@@ -5,6 +5,7 @@ mod names;
 mod package;
 mod pairing;
 mod roles;
+mod stems;
 mod tree;
 
 use std::collections::{HashMap, HashSet};
@@ -14,21 +15,26 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use layout::Layout;
-use names::{Kind, Name, is_litter};
+use names::{Kind, Name, is_hidden, is_litter};
 use package::{Package, holds_no_cases};
 use pairing::natural_order;
 use roles::{File, Group, Origin};
-use tree::{Folder, FolderId, Shape, Tree};
+use tree::{FileId, Folder, FolderId, Shape, Tree};
 
 use super::archive::Archive;
 use super::reading::unreadable;
 use crate::diagnostics::Diagnostic;
 
+#[derive(Default)]
 pub struct Case {
     pub input: PathBuf,
     /// Where the answer is, or else where it belongs.
     pub answer: PathBuf,
     pub has_answer: bool,
+    /// Whether only its stem says that this file is the answer.
+    pub is_paired_by_stem: bool,
+    /// Further files that may be the answer, and so must agree with it.
+    pub other_answers: Vec<PathBuf>,
     /// Why the input is not even opened.
     pub(super) obstacle: Option<String>,
     pub(super) archive: Option<Arc<Archive>>,
@@ -41,18 +47,14 @@ impl Case {
     }
 }
 
-pub struct SecondAnswer {
-    pub unused: PathBuf,
-    pub used: PathBuf,
-}
-
 /// Each list is in natural order.
 #[derive(Default)]
 pub struct Found {
     pub cases: Vec<Case>,
     pub invalid_inputs: Vec<Case>,
     pub answers_without_input: Vec<PathBuf>,
-    pub second_answers: Vec<SecondAnswer>,
+    /// The files that are part of no case, those answers among them.
+    pub unused: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -63,6 +65,10 @@ struct Search {
     groups: Vec<Group>,
     /// A folder that cannot be read may hold cases, so it counts as a bad one.
     unreadable: Vec<Case>,
+    /// Hidden files, and those of a package that are no tests.
+    left_alone: Vec<(FileId, PathBuf)>,
+    /// The folders of a package that hold no tests.
+    spare_folders: Vec<PathBuf>,
 }
 
 pub fn find_cases(paths: &[PathBuf]) -> Result<Found, Diagnostic> {
@@ -78,12 +84,13 @@ pub fn find_cases(paths: &[PathBuf]) -> Result<Found, Diagnostic> {
             search.groups.push(Group { layout, files, origin: Origin::Named });
         }
     }
-    let mut found = pairing::pair(search.groups);
+    search.list_spare_folders();
+    let mut found = pairing::pair(search.groups, search.left_alone);
     found.cases.extend(search.unreadable);
     found.cases.sort_by(|a, b| natural_order(&a.input, &b.input));
     found.invalid_inputs.sort_by(|a, b| natural_order(&a.input, &b.input));
     found.answers_without_input.sort_by(|a, b| natural_order(a, b));
-    found.second_answers.sort_by(|a, b| natural_order(&a.unused, &b.unused));
+    found.unused.sort_by(|a, b| natural_order(a, b));
     Ok(found)
 }
 
@@ -123,14 +130,18 @@ impl Search {
         } else if folder.obstacle.is_some() {
             let (input, obstacle) = (folder.path.clone(), folder.obstacle.clone());
             let answer = input.with_extension("ans");
-            return self.unreadable.push(Case { input, answer, has_answer: false, obstacle, archive: None });
+            return self.unreadable.push(Case { input, answer, obstacle, ..Case::default() });
         }
         let (layout, package, mut files) = (self.layout(&folder.path), Package::at(&folder), Vec::new());
         let origin = if package.is_some() { Origin::Package } else { origin };
-        let is_wanted = |name: &OsStr| !is_litter(name) && package.is_none_or(|package| package.keeps_tests_in(name));
-        for (name, shape) in folder.entries.iter().filter(|(name, _)| is_wanted(name)) {
+        for (name, shape) in &folder.entries {
+            let is_wanted =
+                !is_litter(name) && !is_hidden(name) && package.is_none_or(|package| package.keeps_tests_in(name));
             match shape {
-                Shape::Folder if origin == Origin::Package && holds_no_cases(name) => {}
+                _ if !is_wanted => self.leave_alone(&folder, name, shape),
+                Shape::Folder if origin == Origin::Package && holds_no_cases(name) => {
+                    self.leave_alone(&folder, name, shape)
+                }
                 Shape::Folder => {
                     let inner = self.tree.folder(&folder.path.join(name));
                     self.walk(inner, origin);
@@ -141,10 +152,29 @@ impl Search {
         }
         self.groups.push(Group { layout, files, origin });
     }
+
+    fn leave_alone(&mut self, folder: &Folder, name: &OsStr, shape: &Shape) {
+        match shape {
+            _ if is_litter(name) => {}
+            Shape::Folder if is_hidden(name) => {}
+            Shape::Folder => self.spare_folders.push(folder.path.join(name)),
+            _ => self.left_alone.push((folder.file_id(name), folder.path.join(name))),
+        }
+    }
+
+    /// This comes last, because another path may lead to tests in such a folder.
+    fn list_spare_folders(&mut self) {
+        while let Some(path) = self.spare_folders.pop() {
+            let folder = self.tree.folder(&path);
+            if self.walked.insert(folder.id) {
+                folder.entries.iter().for_each(|(name, shape)| self.leave_alone(&folder, name, shape));
+            }
+        }
+    }
 }
 
 fn file(layout: &Layout, name: &OsStr, obstacle: Option<String>, origin: Origin) -> File {
     let (name, is_named) = (Name::new(name), origin == Origin::Named);
     let answers = if is_named || name.kind != Kind::Answer { layout.answers(&name, is_named) } else { Vec::new() };
-    File { name, obstacle, answers, is_claimed: false }
+    File { name, obstacle, answers, is_claimed: false, is_outdone: false }
 }

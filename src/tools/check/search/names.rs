@@ -19,6 +19,9 @@ pub const ANSWER_WORDS: [&str; 11] = [
     "result",
 ];
 pub const ANSWER_ENDINGS: [&str; 3] = ["ans", "out", "ok"];
+/// Rules, programs, notes, pictures, archives and backups, which often share a case's stem and are no part of it.
+const FOREIGN_ENDINGS: &str = "toml yaml yml xml c cc cpp cs go h hs java js kt pas py rb rs sh bat class exe o \
+    md tex pdf html desc hint interaction log err gif jpeg jpg png svg zip rar 7z tar gz xz bz2 zst bak orig tmp";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -34,6 +37,8 @@ pub enum Kind {
     Text,
     /// What else may be test data: `X`, `X.dat`, `X.input` or `X.in.1`
     Data,
+    /// `X.cpp`, `X.png` and the like
+    Foreign,
     Other,
 }
 
@@ -76,6 +81,17 @@ impl Name {
     /// Whether it is an input whatever else is in its folder.
     pub fn is_surely_input(&self) -> bool {
         matches!(self.kind, Kind::In | Kind::InputText | Kind::Number)
+    }
+
+    /// Of the files with one stem, the input is the one for which this is highest.
+    pub fn likelihood_as_input(&self) -> u8 {
+        match self.kind {
+            _ if self.is_surely_input() => 4,
+            Kind::Text | Kind::Data if self.side == Some(Side::Input) => 3,
+            Kind::Text => 2,
+            // Without an ending, it may be a compiled program.
+            _ => u8::from(self.bytes().contains(&b'.')),
+        }
     }
 
     pub fn is_plainly_answer(&self) -> bool {
@@ -131,6 +147,9 @@ fn kind(name: &[u8], side: Option<Side>) -> Kind {
         Ok("") if is_number => Kind::Number,
         Ok("" | "dat" | "input") => Kind::Data,
         Ok(ending) if ANSWER_WORDS.contains(&ending) || ending.starts_with(|c: char| c.is_ascii_digit()) => Kind::Data,
+        Ok(ending) if ending.ends_with('~') || FOREIGN_ENDINGS.split(' ').any(|foreign| foreign == ending) => {
+            Kind::Foreign
+        }
         _ => Kind::Other,
     }
 }
@@ -184,8 +203,12 @@ pub fn os_string(name: Vec<u8>) -> OsString {
     return String::from_utf8_lossy(&name).into_owned().into();
 }
 
-/// Hidden files, and what macOS and Windows leave in folders and zips.
-pub fn is_litter(name: &OsStr) -> bool {
+pub fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
-        || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
+}
+
+/// What macOS, Windows and Git leave in folders and zips.
+pub fn is_litter(name: &OsStr) -> bool {
+    ["._", ".git"].iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+        || ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|litter| name.eq_ignore_ascii_case(litter))
 }

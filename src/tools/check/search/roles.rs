@@ -15,6 +15,8 @@ pub struct File {
     pub answers: Vec<Answer>,
     /// Whether it is among the answers of another file.
     pub is_claimed: bool,
+    /// Whether its answer is also that of a likelier input, as `1.ans` is for `1.txt` beside `1.in`.
+    pub is_outdone: bool,
 }
 
 /// The files that a search met in one folder, or one file that the user named.
@@ -80,15 +82,15 @@ impl Group {
         name.kind == Kind::Answer || (answers.is_empty() && (by_folder || name.is_plainly_answer()))
     }
 
-    fn role_by(&self, evidence: &Evidence, File { name, answers, .. }: &File) -> Role {
+    fn role_by(&self, evidence: &Evidence, File { name, answers, is_outdone, .. }: &File) -> Role {
         let holds = self.layout.holds;
-        let is_input = match answers.first().map(|answer| answer.form) {
+        let is_input = match answers.first() {
             None if name.is_housekeeping() => false,
             _ if holds == Holds::OnlyInputs => true,
-            // Beside `1.in`, neither `1.txt` nor `1.png` is what `1.ans` answers.
-            Some(Form::Beside(Naming::Ending(_)) | Form::Apart(Naming::Ending(_))) => !evidence.has_sure_inputs,
-            Some(_) => true,
-            None if name.kind == Kind::Other => evidence.input_patterns.contains(&name.pattern()),
+            Some(_) => !is_outdone,
+            None if matches!(name.kind, Kind::Foreign | Kind::Other) => {
+                evidence.input_patterns.contains(&name.pattern())
+            }
             None if evidence.answer_patterns.contains(&name.pattern()) => return Role::Answer,
             None if evidence.input_patterns.contains(&name.pattern()) => true,
             None if evidence.has_renamed_pairs => name.side == Some(Side::Input),
@@ -101,20 +103,14 @@ impl Group {
 
     fn evidence(&self) -> Evidence {
         let inputs = || self.files.iter().filter(|file| !file.is_claimed);
-        let has_sure_inputs = inputs().any(|file| file.name.is_surely_input());
-        let is_paired_as =
-            |file: &File, fits: fn(Form) -> bool| file.answers.first().is_some_and(|answer| fits(answer.form));
-        let is_renamed = |form| matches!(form, Form::Beside(Naming::Opposite | Naming::Word(_)));
-        let is_by_ending = |form| matches!(form, Form::Beside(Naming::Ending(_)) | Form::Apart(Naming::Ending(_)));
-        let paired = inputs()
-            .filter(|file| !file.answers.is_empty())
-            .filter(|file| !(has_sure_inputs && is_paired_as(file, is_by_ending)));
+        let paired = || inputs().filter(|file| !file.answers.is_empty() && !file.is_outdone);
+        let is_renamed = |file: &File| matches!(file.answers[0].form, Form::Beside(Naming::Opposite | Naming::Word(_)));
         let mut folders = self.layout.folder.entries.iter().filter(|(_, shape)| *shape == Shape::Folder);
         Evidence {
-            has_sure_inputs,
-            has_renamed_pairs: inputs().any(|file| is_paired_as(file, is_renamed)),
+            has_sure_inputs: inputs().any(|file| file.name.is_surely_input()),
+            has_renamed_pairs: paired().any(is_renamed),
             has_input_folder: folders.any(|(name, _)| Name::new(name).is_one_of(&["in", "input"])),
-            input_patterns: paired.map(|file| file.name.pattern()).collect(),
+            input_patterns: paired().map(|file| file.name.pattern()).collect(),
             answer_patterns: self.files.iter().filter(|file| file.is_claimed).map(|file| file.name.pattern()).collect(),
         }
     }
