@@ -27,6 +27,7 @@ mod runtime;
 mod secrecy;
 mod solve;
 mod syntax;
+mod threads;
 mod tools;
 mod typecheck;
 

@@ -41,10 +41,9 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Starts rayon's pool, with stacks deep enough for any rule file.
-    pub fn start(&self) -> anyhow::Result<()> {
-        let threads = self.jobs.map_or(0, usize::from);
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(limits::STACK_BYTES).build_global()?)
+    /// Anything that uses rayon must come after this.
+    pub fn start(&self) -> io::Result<()> {
+        crate::threads::start_pool(self.jobs.map(usize::from))
     }
 }
 

@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostics::{Diagnostic, Diagnostics};
-use crate::limits;
+use crate::threads;
 
 /// Plays board and hidden-role games that are written as TOML rule files.
 ///
@@ -96,8 +96,7 @@ pub fn main() -> ExitCode {
     // Help and complaints need every command's description, and a good command line only its own.
     let matches = Cli::command().try_get_matches().unwrap_or_else(|_| help::grouped(Cli::command()).get_matches());
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
-    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| command.execute());
-    let outcome = worker
+    let outcome = threads::spawn_deep(|| command.execute())
         .map_err(anyhow::Error::from)
         .and_then(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
     match outcome {

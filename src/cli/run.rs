@@ -68,16 +68,17 @@ impl Run {
         let mut set = self.params.load(&self.rules)?;
         self.watch.iter().for_each(|expression| set.watch(expression));
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
-        let engine = Engine::with_agents(&mut set, path.is_some(), self.purpose(), self.agents.lineup())?;
+        let lineup = self.agents.lineup();
+        if set.file.forecast.is_some() || lineup.has_best() {
+            self.jobs.start()?;
+        }
+        let engine = Engine::with_agents(&mut set, path.is_some(), self.purpose(), lineup)?;
         let reads = || Reads::with_input(rule_files(&set), path.as_deref());
         let page = self.html.as_deref().map(|page| Target::ready(page, &reads(), self.force)).transpose()?;
         Agents::end_programs_on_signals(&engine.lineup)?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
             streams::show(&engine.warnings);
-        }
-        if engine.game().forecast.is_some() {
-            self.jobs.start()?;
         }
         let input = path.as_deref().map(read_input).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));

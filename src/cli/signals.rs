@@ -35,7 +35,7 @@ fn listen(handle: impl FnMut(Signal) + Send + 'static) -> anyhow::Result<()> {
     let ignored = ignored_signals().unwrap_or(0);
     let heeded = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|signal| ignored & (1 << (signal - 1)) == 0);
     let mut signals = signal_hook::iterator::Signals::new(heeded)?;
-    std::thread::Builder::new().spawn(move || signals.forever().map(Signal).for_each(handle))?;
+    crate::threads::spawn(move || signals.forever().map(Signal).for_each(handle))?;
     Ok(())
 }
 

@@ -35,6 +35,8 @@ struct Server<W> {
     output: W,
     stage: Stage,
     hover_format: MarkupKind,
+    /// Whether the editor can be asked to watch files, and has not been yet.
+    may_watch: bool,
     workspace: Workspace,
     reviews: Reviews,
 }
@@ -53,11 +55,18 @@ pub fn serve(
     write_copy: WriteCopy,
 ) -> io::Result<Parting> {
     let (sender, inbox) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || {
+    crate::threads::spawn(move || {
         std::iter::from_fn(|| transport::receive(&mut input)).try_for_each(|message| sender.send(message).ok())
     })?;
     let (workspace, reviews) = (Workspace::new(write_copy), Reviews::default());
-    let mut server = Server { output, stage: Stage::Starting, hover_format: MarkupKind::Markdown, workspace, reviews };
+    let mut server = Server {
+        output,
+        stage: Stage::Starting,
+        hover_format: MarkupKind::Markdown,
+        may_watch: false,
+        workspace,
+        reviews,
+    };
     loop {
         // Files are checked only while no message waits, so fast typing leaves no backlog.
         let incoming = match inbox.try_recv() {
@@ -132,6 +141,8 @@ impl<W: Write> Server<W> {
             }
             (_, "shutdown") => {
                 self.stage = Stage::ShutDown;
+                // An editor may kill the server as soon as it has the answer.
+                self.workspace.remove_copies();
                 Value::Null
             }
             (_, "textDocument/completion") => {
@@ -165,6 +176,7 @@ impl<W: Write> Server<W> {
         if formats.is_some_and(|formats| !formats.contains(&"markdown".into())) {
             self.hover_format = MarkupKind::PlainText;
         }
+        self.may_watch = params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
         self.stage = Stage::Serving;
         json!({ "capabilities": capabilities(), "serverInfo": { "name": "houserules", "version": env!("CARGO_PKG_VERSION") } })
     }
@@ -185,7 +197,23 @@ impl<W: Write> Server<W> {
         Ok(self.on_document(&text_document.uri, |document| answer(document, document.lines.offset(position))))
     }
 
+    /// A parent that is not open may change too, as it does in a checkout.
+    fn register_watcher(&mut self) -> io::Result<()> {
+        self.may_watch = false;
+        let watcher = json!({
+            "id": "rule-files",
+            "method": "workspace/didChangeWatchedFiles",
+            "registerOptions": { "watchers": [{ "globPattern": "**/*.toml" }] },
+        });
+        let params = json!({ "registrations": [watcher] });
+        let request = Request::new("watch".to_owned().into(), "client/registerCapability".to_owned(), params);
+        Message::from(request).write(&mut self.output)
+    }
+
     fn on_notification(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        if method == "initialized" && self.may_watch {
+            return self.register_watcher();
+        }
         match self.take_note(&method, params) {
             Ok(closed) => closed.map_or(Ok(()), |uri| {
                 self.publish(PublishDiagnosticsParams { uri, version: None, diagnostics: Vec::new() })

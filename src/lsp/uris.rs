@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use fluent_uri::Uri as ParsedUri;
 use gen_lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tempfile::TempDir;
@@ -14,10 +15,28 @@ const ESCAPED: &AsciiSet =
 /// What stands before a path: on Windows, `C:` follows a slash of its own.
 const SCHEME: &str = if cfg!(windows) { "file:///" } else { "file://" };
 
+/// Editors leave characters bare that the parser allows only when they are escaped, such as `é` and `[`.
+const BARE: &AsciiSet = &ESCAPED.remove(b'%');
+
 /// A text that is in no file, such as `untitled:1`, keeps that as its name.
 pub fn path_of(uri: &Uri) -> PathBuf {
     let uri = uri.to_string();
-    percent_decode_str(uri.strip_prefix(SCHEME).unwrap_or(&uri)).decode_utf8_lossy().as_ref().into()
+    file_path(&uri).unwrap_or(uri).into()
+}
+
+fn file_path(uri: &str) -> Option<String> {
+    let uri = ParsedUri::parse(utf8_percent_encode(uri, BARE).to_string()).ok()?;
+    if !uri.scheme().as_str().eq_ignore_ascii_case("file") {
+        return None;
+    }
+    let path = percent_decode_str(uri.path().as_str()).decode_utf8_lossy();
+    let host = uri.authority().map_or("", |authority| authority.as_str());
+    if !host.is_empty() && !host.eq_ignore_ascii_case("localhost") {
+        // Only Windows has paths to another machine.
+        return cfg!(windows).then(|| format!("//{}{path}", percent_decode_str(host).decode_utf8_lossy()));
+    }
+    let has_drive = cfg!(windows) && path.starts_with('/') && path.get(2..3) == Some(":");
+    Some(path[usize::from(has_drive)..].to_owned())
 }
 
 pub fn uri_of(path: &Path) -> Uri {
@@ -27,7 +46,7 @@ pub fn uri_of(path: &Path) -> Uri {
 
 pub type WriteCopy = fn(&Path, &str) -> anyhow::Result<()>;
 
-/// They stand in a temporary folder, which goes when the server does.
+/// They stand in a temporary folder, which goes on `shutdown`, or else when the server ends.
 pub struct Copies {
     folder: OnceCell<Option<TempDir>>,
     write: WriteCopy,
@@ -36,6 +55,10 @@ pub struct Copies {
 impl Copies {
     pub fn new(write: WriteCopy) -> Self {
         Self { folder: OnceCell::new(), write }
+    }
+
+    pub fn remove(&mut self) {
+        self.folder.take();
     }
 
     /// `None` if it cannot be written.

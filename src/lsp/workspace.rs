@@ -99,6 +99,10 @@ impl Workspace {
         self.documents.shift_remove(uri);
     }
 
+    pub fn remove_copies(&mut self) {
+        self.copies.remove();
+    }
+
     pub fn unsaved(&self, texts: Texts) -> Unsaved {
         let text = |document: &Document| match texts {
             Texts::AsTyped => document.lines.source.clone(),

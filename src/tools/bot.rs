@@ -57,9 +57,8 @@ impl Bot {
         shell.command_mut().stdin(stdin).stdout(stdout);
         let processes = Processes::start(shell)?;
         let ((questions, to_write), (read, answers)) = (mpsc::channel::<String>(), mpsc::sync_channel(1));
-        std::thread::Builder::new()
-            .spawn(move || to_write.iter().try_for_each(|line| to_it.write_all(line.as_bytes())))?;
-        std::thread::Builder::new().spawn(move || {
+        crate::threads::spawn(move || to_write.iter().try_for_each(|line| to_it.write_all(line.as_bytes())))?;
+        crate::threads::spawn(move || {
             let mut from_it = BufReader::new(from_it);
             loop {
                 let mut line = Vec::new();

@@ -37,6 +37,7 @@ mod signals;
 mod simulate;
 mod solve;
 mod stored;
+mod threads;
 mod traps;
 mod variants;
 #[cfg(target_os = "linux")]

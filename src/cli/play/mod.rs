@@ -70,6 +70,7 @@ impl Play {
         let mut set = RuleSet::load(&Location::parse(&self.rules)?, &game.settings)?;
         let lineup = Lineup::new(&game.agents, self.agents.timeout);
         lineup.put_to(&mut set)?;
+        crate::threads::start_pool(None)?;
         let drawing = if self.html.is_some() { Drawing::Frames } else { Drawing::Nothing };
         let purpose = Purpose { has_agents: true, drawing, ..Tracing::Story.into() };
         let mut engine = Engine::checked(&set, game.input.is_some(), purpose)?;

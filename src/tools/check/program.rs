@@ -112,7 +112,7 @@ fn file_of(input: &str) -> io::Result<std::fs::File> {
 /// A pipe whose bytes are sent when it closes, or when they pass the limit.
 fn collect(stream: Stream, limit: usize, sender: Sender<Closed>) -> io::Result<Stdio> {
     let (reader, writer) = io::pipe()?;
-    std::thread::Builder::new().spawn(move || {
+    crate::threads::spawn(move || {
         let mut bytes = Vec::new();
         let read = (&reader).take(limit as u64 + 1).read_to_end(&mut bytes);
         let _ = sender.send((stream, read.map(|_| bytes)));

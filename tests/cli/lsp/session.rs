@@ -1,10 +1,12 @@
 //! The life of a session, which nothing that an editor sends may cut short.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
-use super::editor::{MINE, editor, position_after};
+use super::editor::{Editor, MINE, editor, path_of, position_after};
 use super::wire::Wire;
-use crate::harness::{assert_has, read};
+use crate::harness::{assert_has, folder, read};
 
 #[test]
 fn the_exit_status_says_whether_shutdown_came_first() {
@@ -99,4 +101,50 @@ fn every_request_is_answered_while_a_game_is_typed() {
         }
     }
     assert!(offers > 100, "only {offers} places had completions");
+}
+
+#[test]
+fn every_form_of_a_files_uri_finds_its_parent() {
+    let mut editor = Editor::in_folder(folder().file("my [é]/parent.toml", "extends = 'pig'"));
+    let root = editor.folder.path("").display().to_string();
+    for start in ["file:", "file://", "file://localhost", "FILE://LocalHost"] {
+        for name in ["my%20%5B%C3%A9%5D", "my%20[é]", "my [%c3%a9]"] {
+            let uri = format!("{start}{root}{name}/mine.toml");
+            let document = json!({ "uri": uri, "version": 1, "languageId": "toml", "text": "extends = 'parent.toml'" });
+            editor.wire.send(None, "textDocument/didOpen", json!({ "textDocument": document }));
+            assert_eq!(editor.receive()["params"], json!({ "uri": uri, "version": 1, "diagnostics": [] }));
+        }
+    }
+}
+
+#[test]
+fn an_editor_that_can_watch_files_is_asked_to_and_is_heeded() {
+    let mut editor = editor();
+    editor.wire.send(Some(0), "shutdown", Value::Null);
+    assert_eq!(editor.receive()["id"], 0, "an editor that cannot watch is not asked");
+
+    editor.wire = Wire::start();
+    let can_watch = json!({ "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } } });
+    editor.request("initialize", json!({ "capabilities": can_watch }));
+    editor.wire.send(None, "initialized", json!({}));
+    let request = editor.receive();
+    assert_eq!(request["method"], "client/registerCapability");
+    let watcher = &request["params"]["registrations"][0];
+    assert_eq!(watcher["registerOptions"]["watchers"], json!([{ "globPattern": "**/*.toml" }]));
+    editor.wire.write_framed(json!({ "jsonrpc": "2.0", "id": request["id"], "result": null }).to_string().as_bytes());
+
+    assert_eq!(editor.type_in(MINE, "extends = 'parent.toml'").marks(MINE).len(), 1);
+    std::fs::write(editor.folder.path("parent.toml"), "extends = 'pig'").unwrap();
+    let changes = json!({ "changes": [{ "uri": editor.uri("parent.toml"), "type": 1 }] });
+    editor.wire.send(None, watcher["method"].as_str().unwrap(), changes);
+    assert_eq!(editor.marks(MINE), [""; 0]);
+}
+
+#[test]
+fn the_copies_of_bundled_files_are_gone_when_shutdown_is_answered() {
+    let mut editor = editor();
+    let copy = PathBuf::from(path_of(&editor.ask_at("definition", MINE, "extends = 'p‸ig'")["uri"]));
+    assert!(copy.is_file());
+    editor.request("shutdown", Value::Null);
+    assert!(!copy.ancestors().find(|folder| folder.ends_with("rules")).unwrap().parent().unwrap().exists());
 }
