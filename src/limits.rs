@@ -77,7 +77,13 @@ pub const PLAYOUTS: i64 = 1_000_000;
 /// Playouts of a search, for one choice.
 pub const SEARCH_PLAYOUTS: u32 = 1_000_000;
 /// Steps in one playout of a search.
+pub const LONGEST_PLAYOUT: u64 = 1_000_000_000;
+/// Steps in one playout, where playouts don't end.
 pub const PLAYOUT_STEPS: u64 = 100_000;
+/// Steps of a search, for each playout asked for.
+pub const MEAN_PLAYOUT: u64 = 1_000_000;
+/// Unfinished games that `play` keeps unasked.
+pub const KEPT_GAMES: usize = 20;
 /// Seats that programs take.
 pub const PROGRAMS: usize = 100;
 /// An answer, of a program or a person.

@@ -3,11 +3,12 @@
 //! Each playout starts from a copy of the game in which all that the seat cannot see is dealt afresh. A node of the
 //! tree stands for what one player has seen and answered, so no player in a playout uses what they couldn't know.
 
+use super::Mishaps;
+use super::allowance::Allowance;
 use super::sight::{Part, parts};
-use super::tree::{Arm, NodeId, Tree};
-use crate::flat::Cell;
+use super::tree::{NodeId, Tree};
+use crate::flat::{Cause, Cell};
 use crate::ir::{ChoiceId, EndingId, Policy, Slot, Value};
-use crate::limits;
 use crate::native::Reply;
 use crate::play::{Moment, Playout, Playouts, Rewind, RoundSoFar, Stop, payoff};
 use crate::runtime::{Audience, Chance, Executable, Fallible, Machine, Pause, Pauses, Question, State, Stream};
@@ -15,6 +16,8 @@ use crate::runtime::{Audience, Chance, Executable, Fallible, Machine, Pause, Pau
 const AT_CHOICES: Pauses = Pauses { choices: true, ..Pauses::NEVER };
 /// Where there is a usual answer, it is better than trying everything, until a question has come up this often.
 const TRIES_AS_USUAL: u32 = 12;
+/// So that of two options that pay the same, the one that ends the game is chosen.
+const TIE_BREAK: f64 = 1e-6;
 
 pub struct Search<'a> {
     executable: &'a Executable,
@@ -23,6 +26,23 @@ pub struct Search<'a> {
     tree: Tree,
     /// Each question of the present playout that is in the tree: its node, the answer and the player.
     path: Vec<(NodeId, usize, Value)>,
+    /// The steps that the present playout may take.
+    limit: u64,
+    is_patient: bool,
+    /// By seat: the lowest and the highest that an ending has paid.
+    paid: Vec<Option<(Value, Value)>>,
+}
+
+pub struct Ranking {
+    /// Those that were tried, best first.
+    pub options: Vec<Ranked>,
+    pub mishaps: Mishaps,
+}
+
+pub struct Ranked {
+    pub index: usize,
+    pub playouts: u32,
+    pub mean: f64,
 }
 
 fn mixed(key: u64, value: Value) -> u64 {
@@ -46,11 +66,25 @@ impl<'a> Search<'a> {
         let executable = playouts.executable();
         let mut parts = parts(&executable.program);
         parts.retain(|part| !part.is_unused(&executable.program));
-        Self { executable, playouts, parts, tree: Tree::default(), path: Vec::new() }
+        Self {
+            executable,
+            playouts,
+            parts,
+            tree: Tree::default(),
+            path: Vec::new(),
+            limit: 0,
+            is_patient: true,
+            paid: Vec::new(),
+        }
     }
 
-    /// The options that were tried, best first, each with its index. It depends only on `stream` and on what the player sees.
-    pub fn rank(mut self, moment: &Moment<'_>, playouts: u32, mut stream: Stream) -> Vec<(usize, Arm)> {
+    /// Without patience, no playout runs to the game's own limit to see whether it ends.
+    pub fn with_patience(self, is_patient: bool) -> Self {
+        Self { is_patient, ..self }
+    }
+
+    /// It depends only on `stream` and on what the player sees.
+    pub fn rank(mut self, moment: &Moment<'_>, playouts: u32, mut stream: Stream) -> Ranking {
         let player = moment.question.player;
         let rewind = moment.rewind.filter(|rewind| rewind.answers.iter().any(|answer| answer.player != player));
         let mut m = moment.machine.copy_for(Audience::Nobody);
@@ -62,43 +96,90 @@ impl<'a> Search<'a> {
         round.iter_mut().for_each(|round| round.state.copy_from(&m.state));
         let (start, seed) = (m.state.clone(), stream.branch(1).0);
 
-        let Some(root) = self.tree.node(0, moment.count()) else { return Vec::new() };
-        for _ in 0..playouts {
-            let option = self.tree.select(root, &mut stream);
+        let mut mishaps = Mishaps::default();
+        let Some(root) = self.tree.node(0, moment.count()) else { return Ranking { options: Vec::new(), mishaps } };
+        let mut allowance = Allowance::new(moment.machine.step_limit, moment.count(), playouts);
+        if !self.is_patient {
+            allowance.lose_patience();
+        }
+        self.paid = vec![None; m.agents.len()];
+        for played in 0..playouts {
+            if allowance.is_spent() && played as usize >= moment.count() {
+                break;
+            }
+            let option = self.select(root, player, &mut stream);
             // Every option meets the same luck, in the same order, so that less of a difference between them is noise.
             let luck = Chance::new(seed, self.tree.arms(root)[option].tries.into());
             self.path.clear();
             self.path.push((root, option, player));
-            let ending = match &round {
-                Some(round) => self.play_natively(&mut m, round, &luck, &mut stream),
+            self.limit = allowance.limit(option);
+            let outcome = match &round {
+                Some(round) => self.play_natively(&mut m, round, &luck, &mut stream).map(Some),
                 None => {
                     m.state.copy_from(&start);
                     self.play_out(&mut m, moment, rewind, &luck, &mut stream)
                 }
             };
-            for (node, option, player) in self.path.drain(..) {
-                let paid = ending.map_or(0, |ending| payoff(&m, self.executable, ending, player));
-                self.tree.learn(node, option, paid as f64);
+            match &outcome {
+                Err(fault) if fault.cause == Cause::Steps => allowance.note_cut_off(option),
+                _ => allowance.note_end(m.steps_used()),
             }
+            mishaps.count_playout();
+            if let Err(fault) = &outcome {
+                mishaps.count(&m, fault);
+            }
+            self.learn(&m, outcome.unwrap_or(None));
         }
-        let mut ranked: Vec<(usize, Arm)> =
-            self.tree.arms(root).iter().copied().enumerate().filter(|(_, arm)| arm.tries > 0).collect();
-        let first = stream.below(ranked.len() as u64) as usize;
-        ranked.rotate_left(first);
-        ranked.sort_by(|(_, a), (_, b)| b.tries.cmp(&a.tries).then(b.mean().total_cmp(&a.mean())));
-        ranked
+        Ranking { options: self.best_first(root, player, &mut stream), mishaps }
+    }
+
+    /// What a playout without an ending pays: 0, but the worst of the endings where all of them pay less.
+    fn unfinished_pays(&self, player: Value) -> f64 {
+        match self.paid[player as usize] {
+            Some((worst, best)) if best < 0 => worst as f64,
+            _ => 0.0,
+        }
+    }
+
+    fn select(&self, node: NodeId, player: Value, stream: &mut Stream) -> usize {
+        self.tree.select(node, self.unfinished_pays(player) - TIE_BREAK, stream)
+    }
+
+    fn learn(&mut self, m: &Machine, ending: Option<EndingId>) {
+        for (node, option, player) in self.path.drain(..) {
+            let paid = ending.map(|ending| payoff(m, self.executable, ending, player));
+            if let Some(paid) = paid {
+                let (worst, best) = self.paid[player as usize].get_or_insert((paid, paid));
+                (*worst, *best) = (paid.min(*worst), paid.max(*best));
+            }
+            self.tree.learn(node, option, paid.map(|paid| paid as f64));
+        }
+    }
+
+    fn best_first(&self, root: NodeId, player: Value, stream: &mut Stream) -> Vec<Ranked> {
+        let (arms, unfinished) = (self.tree.arms(root), self.unfinished_pays(player));
+        let mut tried = Vec::from_iter((0..arms.len()).filter(|index| arms[*index].tries > 0));
+        let first = stream.below(tried.len() as u64) as usize;
+        tried.rotate_left(first);
+        let worth = |index: usize| arms[index].mean(unfinished - TIE_BREAK);
+        tried.sort_by(|a, b| arms[*b].tries.cmp(&arms[*a].tries).then(worth(*b).total_cmp(&worth(*a))));
+        let ranked = |index: usize| Ranked { index, playouts: arms[index].tries, mean: arms[index].mean(unfinished) };
+        tried.into_iter().map(ranked).collect()
     }
 
     /// Makes a guess of the game at the question that is being searched.
     fn deal_afresh(&self, m: &mut Machine, luck: &Chance) -> Fallible<()> {
         m.agents.iter_mut().for_each(|agent| agent.policy = Policy::Usual.code());
         m.seed(luck.clone());
-        m.refuel(limits::PLAYOUT_STEPS);
+        m.refuel(self.limit);
         let paused = std::mem::take(&mut m.state.stack);
         let redeal = self.executable.program.redeal.expect("a program with agents has it");
         let dealt = self.executable.call(m, redeal, &[self.path[0].2]);
         m.state.stack = paused;
-        dealt.map(drop)
+        dealt?;
+        // The game itself pays nothing for that.
+        m.refuel(self.limit);
+        Ok(())
     }
 
     /// Gives what `play_out` would. The round is played again as it really went, but only up to the question.
@@ -108,7 +189,7 @@ impl<'a> Search<'a> {
         round: &RoundSoFar,
         luck: &Chance,
         stream: &mut Stream,
-    ) -> Option<EndingId> {
+    ) -> Fallible<EndingId> {
         round.go_back(m);
         let (playouts, mut pauses) = (self.playouts, 0..);
         let mut guide = |m: &mut Machine, pause: &Pause| {
@@ -121,10 +202,10 @@ impl<'a> Search<'a> {
                 };
             Ok(Reply { answer, is_last: false })
         };
-        playouts.play_rounds(m, &mut guide).ok()
+        playouts.play_rounds(m, &mut guide)
     }
 
-    /// `None` if the playout is cut off, or has a fault.
+    /// `None` if the others' fresh answers don't lead to the question.
     fn play_out(
         &mut self,
         m: &mut Machine,
@@ -132,17 +213,19 @@ impl<'a> Search<'a> {
         rewind: Option<&Rewind>,
         luck: &Chance,
         stream: &mut Stream,
-    ) -> Option<EndingId> {
-        self.deal_afresh(m, luck).ok()?;
+    ) -> Fallible<Option<EndingId>> {
+        self.deal_afresh(m, luck)?;
         let mut playout = Playout { playouts: self.playouts, rest: moment.rest };
-        if let Some(rewind) = rewind {
-            catch_up(m, &mut playout, moment, rewind)?;
+        if let Some(rewind) = rewind
+            && !catch_up(m, &mut playout, moment, rewind)?
+        {
+            return Ok(None);
         }
         m.state.stack.answer(self.path[0].1 as u64);
         let mut pauses = AT_CHOICES;
         loop {
-            let reply = match playout.go_on(m, pauses).ok()? {
-                Stop::Over(ending) => return Some(ending),
+            let reply = match playout.go_on(m, pauses)? {
+                Stop::Over(ending) => return Ok(Some(ending)),
                 Stop::Paused(pause) => self.reply(m, &pause, stream),
             };
             pauses = if reply.is_last { Pauses::NEVER } else { pauses };
@@ -176,7 +259,7 @@ impl<'a> Search<'a> {
         let Some(node) = self.tree.node(self.key(state, question), options) else { return (proposed, true) };
         let has_usual = choice.called().is_some_and(|called| called.usual.is_some());
         let is_new = self.tree.tries(node) < if has_usual { TRIES_AS_USUAL } else { 1 };
-        let option = if is_new { proposed } else { self.tree.select(node, stream) };
+        let option = if is_new { proposed } else { self.select(node, question.player, stream) };
         self.path.push((node, option, question.player));
         (option, is_new)
     }
@@ -203,8 +286,8 @@ impl<'a> Search<'a> {
 }
 
 /// Plays from before the others' sealed answers, which they give afresh, up to the player's own question.
-/// The player's own answers and the draws of their own step are as they were.
-fn catch_up(m: &mut Machine, playout: &mut Playout<'_>, moment: &Moment<'_>, rewind: &Rewind) -> Option<()> {
+/// The player's own answers and the draws of their own step are as they were. Says whether it got there.
+fn catch_up(m: &mut Machine, playout: &mut Playout<'_>, moment: &Moment<'_>, rewind: &Rewind) -> Fallible<bool> {
     let player = moment.question.player;
     let mut answers = rewind.answers.iter().filter(|answer| answer.player == player);
     let mut draws = rewind.draws.iter().filter(|drawn| drawn.actor == player);
@@ -217,7 +300,7 @@ fn catch_up(m: &mut Machine, playout: &mut Playout<'_>, moment: &Moment<'_>, rew
                 None => {
                     let has_same_options =
                         m.state.list(question.options) == moment.machine.state.list(moment.question.options);
-                    return (question.choice == moment.question.choice && has_same_options).then_some(());
+                    return Ok(question.choice == moment.question.choice && has_same_options);
                 }
             },
             Pause::Draw(draw) if draw.agent == 0 && m.state.get(Slot::ACTOR) == player && m.state.is_sealed() => draws
@@ -227,7 +310,7 @@ fn catch_up(m: &mut Machine, playout: &mut Playout<'_>, moment: &Moment<'_>, rew
             _ => m.own_answer(&pause),
         };
         m.state.stack.answer(answer);
-        let Stop::Paused(next) = playout.go_on(m, Pauses::ALWAYS).ok()? else { return None };
+        let Stop::Paused(next) = playout.go_on(m, Pauses::ALWAYS)? else { return Ok(false) };
         pause = next;
     }
 }

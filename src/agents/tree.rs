@@ -15,12 +15,14 @@ const MOST_ARMS: usize = 4_000_000;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arm {
     pub tries: u32,
+    /// Those of the tries that came to no ending. What they pay depends on endings that may be seen later.
+    unfinished: u32,
     total: f64,
 }
 
 impl Arm {
-    pub fn mean(self) -> f64 {
-        self.total / f64::from(self.tries.max(1))
+    pub fn mean(self, unfinished_pays: f64) -> f64 {
+        (self.total + f64::from(self.unfinished) * unfinished_pays) / f64::from(self.tries.max(1))
     }
 }
 
@@ -74,7 +76,7 @@ impl Tree {
     }
 
     /// The option to try next, by the upper confidence bound. Chance decides among equals.
-    pub fn select(&self, node: NodeId, stream: &mut Stream) -> usize {
+    pub fn select(&self, node: NodeId, unfinished_pays: f64, stream: &mut Stream) -> usize {
         let (arms, (low, high)) = (self.arms(node), self.payoffs.unwrap_or_default());
         let reach = CURIOSITY * (high - low).max(1.0) * logarithm(self.tries(node).max(1)).sqrt();
         let first = stream.below(arms.len() as u64) as usize;
@@ -84,7 +86,7 @@ impl Tree {
             if arm.tries == 0 {
                 return index;
             }
-            let bound = arm.mean() + reach / f64::from(arm.tries).sqrt();
+            let bound = arm.mean(unfinished_pays) + reach / f64::from(arm.tries).sqrt();
             if bound > best_bound {
                 (best, best_bound) = (index, bound);
             }
@@ -92,10 +94,16 @@ impl Tree {
         best
     }
 
-    pub fn learn(&mut self, node: NodeId, option: usize, payoff: f64) {
+    /// There is no payoff for a playout that came to no ending.
+    pub fn learn(&mut self, node: NodeId, option: usize, payoff: Option<f64>) {
         let node = &mut self.nodes[node.0];
         let arm = &mut self.arms[node.arms.start + option];
-        (node.tries, arm.tries, arm.total) = (node.tries + 1, arm.tries + 1, arm.total + payoff);
+        (node.tries, arm.tries) = (node.tries + 1, arm.tries + 1);
+        let Some(payoff) = payoff else {
+            arm.unfinished += 1;
+            return;
+        };
+        arm.total += payoff;
         self.payoffs = Some(self.payoffs.map_or((payoff, payoff), |(low, high)| (low.min(payoff), high.max(payoff))));
     }
 }

@@ -13,7 +13,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::limits;
 use crate::play::Backend;
 use crate::rulefile::{Location, RuleSet};
-use crate::tools::check::{end_all_and, zipped_input};
+use crate::tools::check::zipped_input;
 use crate::tools::engine::Settings;
 
 #[derive(Args)]
@@ -90,9 +90,11 @@ impl Agents {
         Lineup::new(&self.specs, self.timeout)
     }
 
-    /// Programs run in groups of their own, which the terminal's Ctrl-C doesn't reach.
     pub fn end_programs_on_signals(lineup: &Lineup) -> anyhow::Result<()> {
-        if lineup.has_program() { signals::on_stop(|signal| end_all_and(|| signal.exit())) } else { Ok(()) }
+        if lineup.has_program() {
+            signals::pass_on_to_programs()?;
+        }
+        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ mod explain;
 mod files;
 mod generate;
 mod help;
+mod keeper;
 mod lint;
 mod list;
 mod lsp;
@@ -16,6 +17,7 @@ mod run;
 mod signals;
 mod simulate;
 mod streams;
+mod terminal;
 mod test;
 
 use std::process::ExitCode;

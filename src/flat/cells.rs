@@ -74,6 +74,17 @@ impl Place {
         }
     }
 
+    /// As in `[state.player]`.
+    pub fn holder(self) -> &'static str {
+        match self {
+            Self::Cell(_) => "game",
+            Self::Column(Table::Players, _) => "player",
+            Self::Column(Table::Squares, _) => "square",
+            Self::Column(Table::Pairs, _) => "pair",
+            Self::Column(Table::Pieces, _) => "piece",
+        }
+    }
+
     /// All of the game's state, in the order in which it gets its starting values.
     pub fn all(game: &Game) -> impl Iterator<Item = (Self, &ir::Variable)> {
         let globals = game.globals.iter().enumerate();

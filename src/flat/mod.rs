@@ -18,4 +18,4 @@ pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, O
 pub use program::{
     Drawing, Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,
 };
-pub use routine::{Note, Packing, Routine};
+pub use routine::{Blank, Note, Packing, Routine};

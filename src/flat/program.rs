@@ -56,6 +56,8 @@ pub struct Purpose {
     /// Lists whose order no rule can tell are kept sorted. The odds stay the same, but text and seeded games may not.
     pub sorts_bags: bool,
     pub drawing: Drawing,
+    /// What is drawn and told is noted by value, for the fingerprints of a saved game.
+    pub notes_facts: bool,
 }
 
 impl From<Tracing> for Purpose {

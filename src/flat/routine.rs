@@ -3,7 +3,7 @@
 //! None changes a cell or a table, draws the game's chance or spends its fuel.
 
 use super::{Cause, FunctionId, Place};
-use crate::ir::{Channel, EndingId, ListId, MeasureId, RuleId, Style, Type};
+use crate::ir::{Channel, EndingId, ListId, MeasureId, RuleId, SiteId, Style, Type};
 
 /// Each with its arguments.
 #[derive(Clone, Debug, PartialEq)]
@@ -105,6 +105,19 @@ pub enum Note {
     /// A watched value may have changed.
     Watches,
     Frame(crate::picture::Beat),
+    /// `outcome` of a draw of the game's chance.
+    Drawn,
+    /// `value`, which a line of the story shows.
+    Told(Blank, Type),
+}
+
+/// Where a rule's line shows a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Blank {
+    pub site: SiteId,
+    /// The offset of the line in the rule files.
+    pub line: usize,
+    pub piece: usize,
 }
 
 impl Routine {

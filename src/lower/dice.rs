@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::constant;
-use crate::flat::{Cause, Cell, DieCell, DrawKind, Op, Operand, Pure, Test};
+use crate::flat::{Cause, Cell, DieCell, DrawKind, Note, Op, Operand, Pure, Routine, Test};
 use crate::ir::{Arithmetic, DieId, Faces, Value};
 use crate::limits;
 
@@ -157,7 +157,10 @@ impl Builder<'_, '_> {
             Some(pile) => self.take_card(pile, sides),
             None => self.compute(Op::Draw(if has_list { DrawKind::Face } else { DrawKind::Side }), &[sides, lowest]),
         };
-        if has_list { self.item(lowest, side) } else { self.add(side, lowest) }
+        let face = if has_list { self.item(lowest, side) } else { self.add(side, lowest) };
+        // The number of a face with a name depends on the layout of the file.
+        self.note_drawn(if has_list { side } else { face });
+        face
     }
 
     fn take_card(&mut self, pile: Operand, sides: Operand) -> Operand {
@@ -198,9 +201,23 @@ impl Builder<'_, '_> {
     }
 
     pub fn draw(&mut self, kind: DrawKind, count: Operand, detail: Operand) -> Operand {
-        let Some(player) = self.drawer else { return self.compute(Op::Draw(kind), &[count, detail]) };
+        let Some(player) = self.drawer else {
+            let outcome = self.compute(Op::Draw(kind), &[count, detail]);
+            if self.lowering.purpose.notes_facts {
+                let fact =
+                    if kind == DrawKind::Odds { self.pure(Pure::Test(Test::Less), outcome, detail) } else { outcome };
+                self.note_drawn(fact);
+            }
+            return outcome;
+        };
         self.lowering.needs_agents = true;
         self.compute(Op::AgentDraw(kind), &[count, detail, player])
+    }
+
+    fn note_drawn(&mut self, value: Operand) {
+        if self.lowering.purpose.notes_facts && self.drawer.is_none() {
+            self.routine(Routine::Trace(Note::Drawn), &[value]);
+        }
     }
 
     pub fn draw_side(&mut self, count: Operand) -> Operand {
@@ -210,7 +227,9 @@ impl Builder<'_, '_> {
     pub fn random_between(&mut self, low: Operand, high: Operand) -> Operand {
         let count = self.count_between(low, high);
         let offset = self.draw(DrawKind::Number, count, constant(0));
-        self.add(offset, low)
+        let number = self.add(offset, low);
+        self.note_drawn(number);
+        number
     }
 
     /// The number that is drawn; the chance comes true if it is less than `times`.

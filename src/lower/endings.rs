@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::{Shared, constant};
+use crate::diagnostics::Span;
 use crate::flat::{Cell, Exit, Note, Routine, Test};
 use crate::ir::{Channel, EndingId, EventId, ListId, NONE, Slot, Value};
 
@@ -82,7 +83,7 @@ impl Builder<'_, '_> {
                 b.require(Test::Equal, reached, NONE, open);
             }
             match &ending.error {
-                Some(error) => b.tell(Channel::Fail, error, None),
+                Some(error) => b.tell(Channel::Fail, error, Span::default(), None),
                 None => b.reach(id),
             }
         });
@@ -102,7 +103,7 @@ impl Builder<'_, '_> {
         self.set(Cell::ENDING, Value::from(id.0));
         self.note(Note::BeginEnding(id), &[]);
         self.look_at_watches();
-        ending.say.iter().for_each(|say| self.tell(Channel::Say, say, None));
+        ending.say.iter().for_each(|say| self.tell(Channel::Say, say, Span::default(), None));
         self.note(Note::Verdict(id), &[]);
         self.exit(Exit::GameOver);
     }

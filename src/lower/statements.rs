@@ -77,7 +77,7 @@ impl Builder<'_, '_> {
                 b.call(Shared::Eliminate, &[player]);
             }),
             Stmt::Tell(channel, template, at) => {
-                self.at(*at, |b| b.tell(*channel, template, b.listeners(*channel, at.0)))
+                self.at(*at, |b| b.tell(*channel, template, at.0, b.listeners(*channel, at.0)))
             }
         }
     }

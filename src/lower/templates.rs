@@ -3,24 +3,34 @@
 use super::builder::Builder;
 use super::constant;
 use crate::diagnostics::Span;
-use crate::flat::{Exit, Note, Operand, Place, Routine, Tracing};
+use crate::flat::{Blank, Exit, Note, Operand, Place, Routine, Tracing};
 use crate::ir::{self, Channel, Column, Expr, ListId, Piece, Slot, Table, Template};
 use crate::secrecy::Known;
 
 impl Builder<'_, '_> {
     pub fn template(&mut self, template: &Template, slots: &[Slot]) {
+        self.noted_template(template, slots, None);
+    }
+
+    /// With the place of a line of the story, the values that it shows are noted as facts.
+    fn noted_template(&mut self, template: &Template, slots: &[Slot], line: Option<Span>) {
         self.is_in_template = true;
         for slot in slots {
             let value = self.parameter();
             self.bindings.push((*slot, value));
         }
         self.spend_on_terms(template.iter().filter_map(Piece::expression).map(Expr::size).sum());
-        for piece in template {
+        for (index, piece) in template.iter().enumerate() {
             match piece {
                 Piece::Text(text) => self.routine(Routine::WriteText(text.clone()), &[]),
                 Piece::Value(expr, of, style) => {
                     let value = self.expr(expr);
                     self.routine(Routine::WriteValue(of.clone(), style.clone()), &[value]);
+                    if let Some(line) = line {
+                        let blank = Blank { site: self.site().unwrap_or_default(), line: line.start, piece: index };
+                        let of = if style.is_ratio { of.clone().list() } else { of.clone() };
+                        self.routine(Routine::Trace(Note::Told(blank, of)), &[value]);
+                    }
                 }
             }
         }
@@ -57,7 +67,7 @@ impl Builder<'_, '_> {
         self.routine(Routine::Confide, &[list]);
     }
 
-    pub fn tell(&mut self, channel: Channel, template: &Template, listeners: Option<Expr>) {
+    pub fn tell(&mut self, channel: Channel, template: &Template, line: Span, listeners: Option<Expr>) {
         if channel == Channel::Say && !self.is_traced() {
             return;
         }
@@ -74,9 +84,10 @@ impl Builder<'_, '_> {
         let (slots, values): (Vec<Slot>, Vec<Operand>) =
             slots.into_iter().filter_map(|slot| Some((slot, self.bound(slot)?))).unzip();
         let site = self.site();
+        let is_noted = channel == Channel::Say && self.lowering.purpose.notes_facts;
         let function = self.lowering.function(|b| {
             b.at_site(site, |b| {
-                b.template(template, &slots);
+                b.noted_template(template, &slots, is_noted.then_some(line));
                 listeners.iter().for_each(|listeners| b.confide(listeners));
             })
         });

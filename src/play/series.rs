@@ -8,7 +8,7 @@ use crate::flat::FunctionId;
 use crate::ir::{EndingId, Policy, Value};
 use crate::native::{Effort, Native};
 use crate::passes::{Answers, Optimised, optimise};
-use crate::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Pauses, Progress};
+use crate::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Observer, Pauses, Progress};
 
 /// Values that a step pays for copying.
 const COPIED_PER_STEP: u64 = 8;
@@ -220,6 +220,17 @@ impl Runner<'_> {
 
     pub fn machine(&self) -> &Machine {
         &self.machine
+    }
+
+    /// What its games have counted so far.
+    pub fn counted(&self) -> Observer {
+        self.machine.observer.clone()
+    }
+
+    /// The last game was broken off, and is not to count. `counted` is from before it.
+    pub fn forget_game(&mut self, counted: Observer) {
+        self.machine.observer = counted;
+        self.games -= 1;
     }
 
     /// The machine, with the counts of all its games.

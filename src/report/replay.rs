@@ -83,6 +83,18 @@ impl Replay {
     }
 }
 
+/// Goes on with a saved game. Each flag comes with its value.
+pub fn resuming(rules: &str, file: &Path, saves_there: bool, flags: &[(&str, String)]) -> String {
+    let mut command = format!("houserules play {} --resume {}", path_word(Path::new(rules)), path_word(file));
+    if saves_there {
+        command += &format!(" --save {}", path_word(file));
+    }
+    for (flag, value) in flags {
+        command += &format!(" {flag} {}", shell_word(value.as_bytes()));
+    }
+    command
+}
+
 /// A path that starts with a dash would be taken for a flag.
 fn path_word(path: &Path) -> String {
     let bytes = path.as_os_str().as_encoded_bytes();

@@ -37,8 +37,10 @@ impl Executable {
     pub(super) fn aside<T>(&self, m: &mut Machine, fuel: &mut Value, work: impl FnOnce(&mut Machine) -> T) -> T {
         let dice = Cell::of_dice(self.game());
         let before = self.program.templates_peek.then(|| (m.chance.clone(), m.state.values[dice.clone()].to_vec()));
+        let draws = m.observer.trace.facts.draws;
         std::mem::swap(&mut m.fuel, fuel);
         let result = work(m);
+        m.observer.trace.facts.draws = draws;
         std::mem::swap(&mut m.fuel, fuel);
         if let Some((chance, cells)) = before {
             m.chance = chance;

@@ -41,6 +41,11 @@ impl Executable {
             Note::BeginEnding(ending) => {
                 trace.begin(&m.state, "end", Some(&game.sites[game.endings[ending].site].name))
             }
+            Note::Drawn => trace.facts.draws.add(values[0]),
+            Note::Told(blank, ref of) => {
+                let value = as_json(m, values[0], of);
+                m.observer.trace.facts.told.entry(blank).or_default().add(value);
+            }
             Note::End => trace.end(),
             Note::Watches => self.look_at_watches(m),
             Note::Frame(beat) => self.take_frame(m, beat),
@@ -100,25 +105,27 @@ fn keep_to_holder(m: &mut Machine, column: Column, player: Value) {
 
 fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Value) {
     let game = &m.game;
-    let (holder, variable, of) = match place {
+    let (variable, of) = match place {
         Place::Cell(cell) => {
             let index = cell.slot().and_then(|slot| slot.0.checked_sub(Slot::RESERVED));
             let Some(variable) = index.and_then(|index| game.globals.get(index as usize)) else { return };
-            ("game", variable, Vec::new())
+            (variable, Vec::new())
         }
-        Place::Column(table @ Table::Players, column) => ("player", &game.columns(table)[column], vec![row]),
-        Place::Column(table @ Table::Squares, column) => ("square", &game.columns(table)[column], vec![row]),
-        Place::Column(table @ Table::Pieces, column) => ("piece", &game.columns(table)[column], vec![row]),
         Place::Column(table @ Table::Pairs, column) => {
             let width = m.state.player_count() + 1;
-            ("pair", &game.columns(table)[column], vec![row / width, row % width])
+            (&game.columns(table)[column], vec![row / width, row % width])
         }
+        Place::Column(table, column) => (&game.columns(table)[column], vec![row]),
     };
     let is_list = variable.of.is_compound();
     if m.observer.trace.cut.is_none() && (is_list || old != new) {
         let from = if is_list { Json::Null } else { as_json(m, old, &variable.of) };
-        let change =
-            Change { state: format!("{holder}.{}", variable.name), of, from, to: as_json(m, new, &variable.of) };
+        let change = Change {
+            state: format!("{}.{}", place.holder(), variable.name),
+            of,
+            from,
+            to: as_json(m, new, &variable.of),
+        };
         m.observer.trace.change(&m.state, change);
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::State;
+use super::facts::Facts;
 use super::filming::Film;
 use crate::diagnostics::Diagnostic;
 use crate::flat::Location;
@@ -16,6 +17,8 @@ pub struct Trace {
     pub entries: Vec<Entry>,
     /// Empty unless the program takes frames.
     pub film: Film,
+    /// Empty unless the program notes them.
+    pub facts: Facts,
     /// The limit at which the trace stopped, short of the game's end.
     pub(super) cut: Option<Cut>,
     /// A warning for each place where a line of the story had a fault.
@@ -71,6 +74,7 @@ impl Default for Trace {
         Self {
             entries: Vec::new(),
             film: Film::default(),
+            facts: Facts::default(),
             cut: None,
             failures: Vec::new(),
             failed_at: Vec::new(),

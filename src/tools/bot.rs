@@ -2,11 +2,12 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value as Json;
 
 use super::check::{Processes, shell};
+use super::stopwatch::{LONGEST_WAIT, Stopwatch};
 use crate::diagnostics::shorten;
 use crate::limits;
 
@@ -81,14 +82,14 @@ impl Bot {
     ) -> Result<usize, Failure> {
         // A program that has ended is found out below.
         self.questions.iter().for_each(|questions| _ = questions.send(format!("{question}\n")));
-        let start = Instant::now();
+        let mut stopwatch = Stopwatch::start();
         let line = loop {
-            match self.answers.recv_timeout(timeout.saturating_sub(start.elapsed())) {
+            match self.answers.recv_timeout(timeout.min(LONGEST_WAIT)) {
                 Ok(line) if line.trim_ascii_end().len() > limits::ANSWER_BYTES => return Err(Failure::TooLong),
                 Ok(line) if !line.trim_ascii().is_empty() => {
                     break String::from_utf8_lossy(line.trim_ascii()).into_owned();
                 }
-                Ok(_) if start.elapsed() < timeout => {}
+                Ok(_) | Err(RecvTimeoutError::Timeout) if stopwatch.look() < timeout => {}
                 Ok(_) | Err(RecvTimeoutError::Timeout) => return Err(Failure::Timeout(timeout)),
                 Err(RecvTimeoutError::Disconnected) => return Err(Failure::Ended(self.wait())),
             }
@@ -102,10 +103,10 @@ impl Bot {
 
     fn wait(&mut self) -> Option<std::process::ExitStatus> {
         self.questions = None;
-        let start = Instant::now();
+        let mut stopwatch = Stopwatch::start();
         loop {
             match self.processes.leader_status() {
-                Ok(None) if start.elapsed() < GRACE => std::thread::sleep(Duration::from_millis(1)),
+                Ok(None) if stopwatch.look() < GRACE => std::thread::sleep(Duration::from_millis(1)),
                 status => return status.ok().flatten(),
             }
         }

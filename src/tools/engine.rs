@@ -144,6 +144,15 @@ impl Engine {
         })
     }
 
+    /// The first game of this seed once all state has its starting value, and before any rule has fired.
+    pub fn before_any_rule(&self, seated: &Machine, seed: u64) -> Machine {
+        let (mut m, stages) = (seated.clone(), &self.executable.program.set_up);
+        m.seed(Chance::new(seed, 1));
+        // The game itself meets any fault again.
+        let _ = Single::new(&self.executable, &mut m, Outside::default()).play_stages(stages, stages.len() - 1);
+        m
+    }
+
     pub fn of(game: Game, purpose: Purpose) -> Self {
         let executable = Arc::new(Executable::new(lower(Arc::new(game), purpose)));
         let (lineup, policies) = (Lineup::default(), vec![Policy::Usual]);
@@ -162,7 +171,8 @@ impl Engine {
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
         let mut outsiders = self.has_outsiders().then(|| Outsiders::new(&self.lineup, self.oracle.clone()));
-        let played = self.run_with(input, settings, outsiders.as_mut().map(|outsiders| outsiders as _));
+        let mut played = self.run_with(input, settings, outsiders.as_mut().map(|outsiders| outsiders as _));
+        played.warnings.extend(outsiders.as_ref().and_then(|outsiders| outsiders.mishaps.warning()));
         Played { error: outsiders.and_then(|outsiders| outsiders.failure).or(played.error), ..played }
     }
 

@@ -3,17 +3,21 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 
 use super::bot::{Bot, Failure};
-use crate::agents::{Lineup, Search, View, Way};
+use crate::agents::{Lineup, Mishaps, Search, View, Way};
 use crate::diagnostics::{Diagnostic, one_of, printable, shorten};
 use crate::ir::{ChoiceId, Policy, Value};
 use crate::play::{Answerer, Moment, Playouts, Unanswered};
 use crate::report::JSON_FORMAT;
 use crate::runtime::{Fault, Machine, Stream};
 use crate::solve::{Budget, Oracle};
+
+/// After this many searches in a row without an ending, the game is taken for endless, and most questions are not searched.
+const FRUITLESS_SEARCHES: u64 = 32;
 
 /// One for each thread.
 pub struct Outsiders {
@@ -27,6 +31,10 @@ pub struct Outsiders {
     bots: HashMap<usize, Bot>,
     /// Why a game was stopped.
     pub failure: Option<Diagnostic>,
+    /// Of all its searches.
+    pub mishaps: Mishaps,
+    /// The questions for `search` since one of its playouts last came to an ending, by seat.
+    fruitless: HashMap<Value, u64>,
 }
 
 impl Outsiders {
@@ -39,26 +47,57 @@ impl Outsiders {
             stream: Stream(0),
             bots: HashMap::new(),
             failure: None,
+            mishaps: Mishaps::default(),
+            fruitless: HashMap::new(),
         }
     }
 
-    /// `first_seat` is where the agent sat in the first game, from 0.
+    /// As an answerer for which `best` gives up once `stop` is set.
+    pub fn until<'a>(&'a mut self, stop: &'a AtomicBool) -> impl Answerer {
+        Until { outsiders: self, stop }
+    }
+
+    /// `first_seat` is where the agent sat in the first game, from 0. A search's answer depends on no earlier one.
     pub fn answer_as(&mut self, first_seat: usize, moment: &Moment<'_>) -> Result<u64, Diagnostic> {
-        let way = &self.lineup.specs[first_seat.min(self.lineup.specs.len() - 1)].way;
-        match (way, &self.playouts) {
+        self.fruitless.clear();
+        self.answer_within(first_seat, moment, &Budget::default())
+    }
+
+    fn answer_within(
+        &mut self,
+        first_seat: usize,
+        moment: &Moment<'_>,
+        budget: &Budget<'_>,
+    ) -> Result<u64, Diagnostic> {
+        match &self.lineup.specs[first_seat.min(self.lineup.specs.len() - 1)].way {
             _ if moment.count() < 2 => Ok(0),
-            (Way::Search(count), Some(playouts)) => {
-                Ok(Search::new(playouts).rank(moment, *count, self.stream).first().map_or(0, |(best, _)| *best as u64))
-            }
-            (Way::Best, _) => self.ask_oracle(moment),
-            (Way::Program(command), _) => self.ask_program(&command.clone(), first_seat, moment),
+            Way::Search(count) => Ok(self.search(*count, moment)),
+            Way::Best => self.ask_oracle(moment, budget),
+            Way::Program(command) => self.ask_program(&command.clone(), first_seat, moment),
             _ => Ok(moment.question.proposed),
         }
     }
 
-    fn ask_oracle(&mut self, moment: &Moment<'_>) -> Result<u64, Diagnostic> {
-        let (Some(oracle), budget) = (&self.oracle, Budget::default()) else { return Ok(moment.question.proposed) };
-        let ranked = oracle.rank(moment, &budget).map_err(|refusal| super::solve::worded(&refusal, &budget))?;
+    /// An endless game may ask millions of questions, so where no playout ends, searches get briefer and then rarer.
+    fn search(&mut self, count: u32, moment: &Moment<'_>) -> u64 {
+        let Some(playouts) = &self.playouts else { return moment.question.proposed };
+        let fruitless = self.fruitless.entry(moment.question.player).or_default();
+        *fruitless += 1;
+        let is_patient = fruitless.is_power_of_two() && fruitless.ilog2().is_multiple_of(3);
+        if *fruitless > FRUITLESS_SEARCHES && !is_patient {
+            return self.stream.below(moment.count() as u64);
+        }
+        let ranking = Search::new(playouts).with_patience(is_patient).rank(moment, count, self.stream);
+        if !ranking.mishaps.are_all_cut_off() {
+            *fruitless = 0;
+        }
+        self.mishaps.add(ranking.mishaps.in_game(self.game));
+        ranking.options.first().map_or(0, |best| best.index as u64)
+    }
+
+    fn ask_oracle(&mut self, moment: &Moment<'_>, budget: &Budget<'_>) -> Result<u64, Diagnostic> {
+        let Some(oracle) = &self.oracle else { return Ok(moment.question.proposed) };
+        let ranked = oracle.rank(moment, budget).map_err(|refusal| super::solve::worded(&refusal, budget))?;
         let best: Vec<u64> = (0..).zip(ranked).filter(|(_, (_, is_best))| *is_best).map(|(index, _)| index).collect();
         Ok(best[self.stream.below(best.len() as u64) as usize])
     }
@@ -113,6 +152,7 @@ impl Outsiders {
 impl Answerer for Outsiders {
     fn begin(&mut self, playouts: &Arc<Playouts>, game: u64) {
         (self.playouts, self.game) = (Some(playouts.clone()), game);
+        self.fruitless.clear();
     }
 
     fn may_search(&self) -> bool {
@@ -128,12 +168,37 @@ impl Answerer for Outsiders {
     }
 
     fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
+        self.until(Budget::default().stop).answer(moment)
+    }
+}
+
+struct Until<'a> {
+    outsiders: &'a mut Outsiders,
+    stop: &'a AtomicBool,
+}
+
+impl Answerer for Until<'_> {
+    fn begin(&mut self, playouts: &Arc<Playouts>, game: u64) {
+        self.outsiders.begin(playouts, game);
+    }
+
+    fn may_search(&self) -> bool {
+        self.outsiders.may_search()
+    }
+
+    fn policy(&mut self, m: &mut Machine, choice: ChoiceId, player: Value) -> Option<Policy> {
+        self.outsiders.policy(m, choice, player)
+    }
+
+    fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
         if !moment.is_from_outside() {
             return Ok(moment.question.proposed);
         }
-        let first_seat = self.lineup.first_seat(moment.question.player, self.game, moment.machine.state.player_count());
-        self.answer_as(first_seat, moment).map_err(|failure| {
-            self.failure = Some(failure);
+        let (outsiders, players) = (&mut *self.outsiders, moment.machine.state.player_count());
+        let first_seat = outsiders.lineup.first_seat(moment.question.player, outsiders.game, players);
+        let budget = Budget { stop: self.stop, ..Budget::default() };
+        outsiders.answer_within(first_seat, moment, &budget).map_err(|failure| {
+            outsiders.failure = Some(failure);
             Unanswered
         })
     }

@@ -44,20 +44,16 @@ fn search_maximises_the_payoff() {
 }
 
 #[test]
-fn thinking_costs_no_steps_and_a_playout_that_fails_or_is_cut_off_pays_nothing() {
-    let rules = |steps: u32| {
-        with_rules(&format!(
-            "params.players = 1\nstate.game.n = 0\nchoices.c.options = '1..4'\ngame.payoff = '[-1, 9, 9, -2][game.n]'\nendings.done.on = 'turn'\noutput.lines.n = '{{game.n}}'\n\
-            rules.r = {{ on = 'turn', do = \"game.n = c(player); if game.n == 2 {{ repeat {steps} {{ }} }}; if game.n == 3 {{ fail 'no' }}\" }}"
-        ))
+fn thinking_costs_no_steps_and_a_playout_may_take_as_many_as_the_game() {
+    let run = |steps: u32| {
+        let rules = format!(
+            "params.players = 1\nstate.game.n = 0\nchoices.c.options = '1..3'\ngame.payoff = '[-1, 9, -2][game.n]'\nendings.done.on = 'turn'\noutput.lines.n = '{{game.n}}'\n\
+            rules.r = {{ on = 'turn', do = 'game.n = c(player); if game.n == 2 {{ repeat {steps} {{ }} }}' }}"
+        );
+        with_rules(&rules).run("run game.toml --agent search:40 --max-steps 200000")
     };
-    assert_eq!(rules(99_900).run("run game.toml --agent search:40 --max-steps 100000").ok(), "2\n");
-    // Both 2 and 3 now pay 0, which is better than the others.
-    let outcomes = Vec::from_iter(
-        (0..12).map(|seed| rules(100_001).run(&format!("run game.toml --agent search:40 --seed {seed}"))),
-    );
-    assert!(outcomes.iter().all(|outcome| outcome.stdout == "2\n" || outcome.stderr.starts_with("error: no")));
-    assert!(outcomes.iter().any(|outcome| outcome.status == Some(2)));
+    assert_eq!(run(199_900).ok(), "2\n");
+    assert_eq!(run(200_001).status(0).stdout, "1\n");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Runs the binary in a temporary folder.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -12,6 +14,9 @@ pub fn project(path: &str) -> PathBuf {
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(project(path)).unwrap()
 }
+
+/// Stands in for the user's state folder, inside each temporary one.
+pub const STATE: &str = ".state";
 
 pub struct Folder {
     root: TempDir,
@@ -81,10 +86,54 @@ impl Folder {
         )
     }
 
+    /// Starts the binary, with a pipe for each stream. Its input stays open.
+    pub fn start(&self, arguments: &[&str]) -> Running {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_houserules"));
+        command.args(arguments).current_dir(self.root.path()).env("XDG_STATE_HOME", self.path(STATE));
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
     fn outcome(&self, command: &mut assert_cmd::Command) -> Outcome {
+        command.env("XDG_STATE_HOME", self.path(STATE));
         let output = command.current_dir(self.root.path()).write_stdin(self.stdin.clone()).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code(), stdout, stderr }
+    }
+}
+
+/// It is killed if a test fails.
+pub struct Running(pub Child);
+
+impl Running {
+    /// Reads its output up to this text.
+    #[track_caller]
+    pub fn wait_for(&mut self, text: &str) {
+        let (mut seen, mut byte) = (Vec::new(), [0]);
+        while !seen.ends_with(text.as_bytes()) {
+            let read = self.0.stdout.as_mut().unwrap().read_exact(&mut byte);
+            assert!(read.is_ok(), "`{text}` is not in:\n{}", String::from_utf8_lossy(&seen));
+            seen.extend(byte);
+        }
+    }
+
+    #[cfg(unix)]
+    pub fn send(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    /// Waits for it to end by itself. The outcome has the output that `wait_for` has not read.
+    pub fn finish(mut self) -> Outcome {
+        let stdout = std::io::read_to_string(self.0.stdout.take().unwrap()).unwrap();
+        let stderr = std::io::read_to_string(self.0.stderr.take().unwrap()).unwrap();
+        Outcome { status: self.0.wait().unwrap().code(), stdout, stderr }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
     }
 }
 

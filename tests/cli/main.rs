@@ -14,6 +14,8 @@ mod formats;
 mod generate;
 mod harness;
 mod inputs;
+#[cfg(unix)]
+mod keeping;
 mod language;
 mod limits;
 mod lsp;
@@ -26,7 +28,9 @@ mod odds;
 mod packages;
 mod pictures;
 mod play;
+mod playouts;
 mod release;
+mod resuming;
 mod run;
 mod schema;
 mod secrets;

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::harness::{folder, project};
+use crate::harness::{STATE, folder, project};
 
 fn fits(wanted: &[&str], printed: &[&str]) -> bool {
     match wanted {
@@ -25,6 +25,7 @@ fn shell(command: &str, folder: &Path) -> String {
         .args(["-c", &format!("exec 2>&1\n{command}")])
         .current_dir(folder)
         .env("PATH", path)
+        .env("XDG_STATE_HOME", folder.join(STATE))
         .output()
         .unwrap();
     String::from_utf8(output.stdout).unwrap()

@@ -7,7 +7,8 @@ const PIG: &str = "play pig --seed 3 --set goal=20 --agent search:20";
 fn typed(scratch: Folder, lines: &str, arguments: &str) -> (Folder, String) {
     let scratch = scratch.stdin(lines);
     let shown = scratch.run(arguments).ok();
-    (scratch, shown)
+    // The rest names a file, which is another each time.
+    (scratch, shown.split("\nThe game is saved.").next().unwrap().to_owned())
 }
 
 fn shown(lines: &str, arguments: &str) -> String {
@@ -93,7 +94,7 @@ fn an_answer_that_no_longer_fits_is_named_and_the_file_is_left_alone() {
 fn a_file_that_is_no_saved_game_is_refused_and_never_replaced() {
     for (text, cause) in [
         ("title = 'mine'".to_owned(), "it is no saved game"),
-        (SAVED.replace("game = 1", "game = 2"), "needs a newer houserules"),
+        (SAVED.replace("game = 1", "game = 3"), "needs a newer houserules"),
         (SAVED.replace("\"3\"", "\"x\""), "this is no number"),
         (SAVED.replace("[1]", "[7]"), "there is no seat 7"),
         (SAVED[..90].to_owned(), "cannot be resumed"),
@@ -132,6 +133,35 @@ fn a_saved_game_keeps_its_input() {
     std::fs::remove_file(scratch.path("board.in")).unwrap();
     let (_, resumed) = typed(scratch, "", "play estates --resume saved");
     assert_eq!(resumed.rsplit("\n\n").next(), first.rsplit("\n\n").next());
+}
+
+#[test]
+fn where_an_option_is_a_number_the_menu_has_no_places() {
+    let (_, shown) = typed(with_rules(&read("tests/play/numbers.toml")), "3\n1\n", "play game.toml");
+    assert_has(&shown, "bid?\n  pass  1  2\n");
+    assert_has(&shown, "`3` is none of the options");
+    assert_has(&shown, "  bid 1\n");
+}
+
+#[test]
+fn a_byte_that_is_not_utf_8_asks_again() {
+    let shown = with_rules(&read("tests/play/numbers.toml")).stdin(b"\xff\n2\n").run("play game.toml").ok();
+    assert_has(&shown, "is none of the options");
+    assert_has(&shown, "  bid 2\n");
+}
+
+#[test]
+fn who_thinks_is_not_told_where_that_would_give_a_secret_away() {
+    let seen = ["true", "false"].map(|is_wolf| {
+        let rules = format!(
+            "params.players = 2\nstate.player.wolf = {{ value = {is_wolf}, secret = true }}\nchoices.go = {{}}\n\
+            rules.r = {{ on = 'turn', when = 'player.seat == 1 or player.wolf', do = 'go(player)' }}\n\
+            endings.done = {{ on = 'round_end', when = 'round == 3' }}\nposition.lines.none = '-'"
+        );
+        typed(with_rules(&rules), "yes\n", "play game.toml --seed 1 --agent search:5").1
+    });
+    assert_has(&seen[0], "The others are thinking...");
+    assert_eq!(seen[0], seen[1]);
 }
 
 #[test]

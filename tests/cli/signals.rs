@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::check::with_files;
-use crate::harness::{Folder, assert_has, folder};
+use crate::harness::{Folder, Running, assert_has, folder, with_rules};
 
 /// A `simulate` that has its handler in place, after the shell commands `before`.
 fn simulating(folder: &Folder, before: &str, options: &str) -> Child {
@@ -76,6 +76,94 @@ fn an_ignored_signal_stays_ignored_and_the_others_are_heeded() {
     assert_eq!(child.try_wait().unwrap(), None);
     send(&child, Signal::TERM);
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(0));
+}
+
+const ONE_CHOICE: &str = "params.players = 2\ninput = {}\nchoices.go = {}\nendings.done.on = 'round_end'\n\
+    rules.r = { on = 'turn', do = 'go(player)' }\noutput.lines.end = 'yes'";
+
+/// Each command that starts a program, which runs this script once it has written its process id.
+fn with_a_program(script: &str) -> impl Iterator<Item = (Folder, Running, String)> {
+    let commands = [
+        "play game.toml --seat 2 --agent",
+        "run game.toml --random --agent",
+        "simulate game.toml --games 1 --each-game games.csv --agent",
+        "check game.toml 1.in --program",
+    ];
+    commands.into_iter().map(move |command| {
+        let folder = with_rules(ONE_CHOICE).file("1.in", "").file("1.ans", "yes\n");
+        let kind = if command.ends_with("--agent") { "program:" } else { "" };
+        let program = format!("{kind}echo $$ > new; mv new pid; {script}");
+        let arguments = Vec::from_iter(command.split(' ').chain([&program, "--timeout", "1"]));
+        let running = folder.start(&arguments);
+        wait_until(|| folder.path("pid").exists());
+        let process = format!("/proc/{}/stat", folder.read("pid").trim());
+        (folder, running, process)
+    })
+}
+
+#[track_caller]
+fn wait_until(holds: impl Fn() -> bool) {
+    let held = (0..6_000).any(|_| {
+        std::thread::sleep(Duration::from_millis(5));
+        holds()
+    });
+    assert!(held);
+}
+
+#[test]
+fn no_signal_leaves_a_program_or_a_temporary_file() {
+    for signal in [Signal::INT, Signal::QUIT, Signal::USR1, Signal::ALARM, Signal::XCPU] {
+        for (folder, running, process) in with_a_program("exec sleep 60") {
+            running.send(signal);
+            if signal == Signal::INT {
+                pause();
+                running.send(signal);
+            }
+            running.finish().status(128 + signal.as_raw());
+            assert!(!std::fs::exists(process).unwrap());
+            assert_eq!(folder.shell("find . -name '.tmp*' -o -name '*.csv'").ok(), "");
+        }
+    }
+}
+
+#[test]
+fn time_spent_stopped_counts_toward_no_timeout() {
+    let script = "until [ -e go ]; do sleep 0.02; done; echo yes";
+    let mut stopped = Vec::new();
+    for signal in [Signal::TSTP, Signal::STOP] {
+        for (folder, mut running, process) in with_a_program(script) {
+            running.0.stdin = None;
+            running.send(signal);
+            if signal == Signal::TSTP {
+                // A shell that was stopped while it started another process waits for that, and shows as D.
+                wait_until(|| {
+                    [") T ", ") D "].iter().any(|state| std::fs::read_to_string(&process).unwrap().contains(state))
+                });
+            }
+            stopped.push((folder, running));
+        }
+    }
+    std::thread::sleep(Duration::from_millis(1_200));
+    for (folder, running) in stopped {
+        running.send(Signal::CONT);
+        pause();
+        std::fs::write(folder.path("go"), "").unwrap();
+        running.finish().status(0);
+    }
+}
+
+#[test]
+fn the_first_interrupt_stops_best_while_it_solves() {
+    let rules = "params.players = 1\nstate.game.n = 0\nchoices.go = {}\nendings.done = { on = 'turn', when = 'game.n > 15000000' }\n\
+        rules.r = { on = 'turn', do = 'game.n += if go(player) { 1 } else { 2 }' }";
+    let folder = with_rules(rules);
+    let running = folder.start(&["simulate", "game.toml", "--agent", "best", "--json", "--each-game", "games.csv"]);
+    wait_until(|| folder.path("").read_dir().unwrap().count() > 1);
+    pause();
+    pause();
+    running.send(Signal::INT);
+    let report = running.finish().status(0).json();
+    assert_eq!((&report["interrupted"], &report["games"]), (&true.into(), &0.into()));
 }
 
 #[test]

@@ -173,8 +173,8 @@ impl Check {
         self.jobs.start()?;
         let program = self.program.clone().map(|command| Program { command, timeout: self.timeout });
         if program.is_some() {
-            // Programs run in groups of their own, which the terminal's Ctrl-C doesn't reach.
-            signals::on_stop(|_| check::end_all_and(|| Signal::INTERRUPT.exit()))?;
+            signals::on_stop(|_| Signal::INTERRUPT.exit())?;
+            signals::pass_on_to_programs()?;
         }
         let comparison = Comparison { spacing: self.compare, tolerance: self.tolerance };
         let bless = self.bless.zip(answers.map(|answers| answers as &dyn Store));

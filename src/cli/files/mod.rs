@@ -2,6 +2,7 @@
 
 mod reads;
 mod spool;
+mod temporary;
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use reads::{Reads, rule_files};
 pub use spool::Spool;
-use tempfile::NamedTempFile;
+pub use temporary::{Readers, Temporary, remove_temporaries_and};
 
 use super::streams::Stream;
 use crate::diagnostics::Diagnostic;
@@ -48,7 +49,7 @@ enum Way {
 pub struct Draft<'a> {
     target: &'a Target,
     content: &'a [u8],
-    file: Option<(NamedTempFile, &'a Path)>,
+    file: Option<(Temporary, &'a Path)>,
 }
 
 impl Target {
@@ -113,7 +114,9 @@ impl Target {
     pub fn probe(&self) -> Result<(), Diagnostic> {
         let Some(real_path) = self.real_path() else { return Ok(()) };
         let folder = real_path.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok());
-        temporary_file(folder.unwrap_or(Path::new("."))).map(drop).map_err(|cause| unwritable(&self.path, cause))
+        Temporary::new(folder.unwrap_or(Path::new(".")), Readers::Usual)
+            .map(drop)
+            .map_err(|cause| unwritable(&self.path, cause))
     }
 
     pub fn write(&self, content: &[u8], if_exists: IfExists) -> Result<(), Diagnostic> {
@@ -123,8 +126,8 @@ impl Target {
     pub fn draft<'a>(&'a self, content: &'a [u8]) -> Result<Draft<'a>, Diagnostic> {
         let Way::File { real_path, old } = &self.way else { return Ok(Draft { target: self, content, file: None }) };
         let write = || {
-            let mut file = file_beside(real_path, old.as_ref())?;
-            file.as_file_mut().write_all(content)?;
+            let file = file_beside(real_path, old.as_ref())?;
+            file.as_file().write_all(content)?;
             io::Result::Ok(file)
         };
         let file = write().map_err(|cause| unwritable(&self.path, cause))?;
@@ -142,12 +145,7 @@ impl Draft<'_> {
     pub fn publish(self, if_exists: IfExists) -> Result<(), Diagnostic> {
         let Target { path, way } = self.target;
         let published = match (self.file, way) {
-            (Some((file, real_path)), _) => match if_exists {
-                IfExists::Refuse => file.persist_noclobber(real_path),
-                IfExists::Replace => file.persist(real_path),
-            }
-            .map(drop)
-            .map_err(io::Error::from),
+            (Some((file, real_path)), _) => file.publish(real_path, if_exists).map(drop),
             (None, Way::Stream(stream)) => stream.write(self.content),
             (None, _) => File::options().write(true).open(path).and_then(|mut file| file.write_all(self.content)),
         };
@@ -167,21 +165,16 @@ pub fn real_path(path: &Path) -> PathBuf {
     }
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Ready to take the place of `old`.
-fn file_beside(real_path: &Path, old: Option<&Metadata>) -> io::Result<NamedTempFile> {
+fn file_beside(real_path: &Path, old: Option<&Metadata>) -> io::Result<Temporary> {
     fs::create_dir_all(folder_of(real_path))?;
-    let file = temporary_file(folder_of(real_path))?;
+    let file = Temporary::new(folder_of(real_path), Readers::Usual)?;
     old.iter().try_for_each(|old| take_over_rights(file.as_file(), old))?;
     Ok(file)
-}
-
-/// Created as any file is, so that it gets the usual permissions.
-fn temporary_file(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
 fn take_over_rights(file: &File, old: &Metadata) -> io::Result<()> {
@@ -195,6 +188,6 @@ fn take_over_rights(file: &File, old: &Metadata) -> io::Result<()> {
     file.set_permissions(old.permissions())
 }
 
-fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
+pub fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("cannot write {}: {cause}", path.display()))
 }

@@ -4,9 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use tempfile::NamedTempFile;
-
-use super::{Draft, IfExists, Target, Way, file_beside, unwritable};
+use super::{Draft, IfExists, Target, Temporary, Way, file_beside, unwritable};
 use crate::cli::streams::Stream;
 use crate::diagnostics::Diagnostic;
 
@@ -19,7 +17,7 @@ pub struct Spool<'a> {
 enum Sink<'a> {
     Stream(Stream),
     Special(File),
-    Temporary(NamedTempFile, &'a Path),
+    Temporary(Temporary, &'a Path),
 }
 
 impl<'a> Spool<'a> {

@@ -1,28 +1,45 @@
 //! The keyboard and the screen of `play`, and its saved game.
 
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::io::{self, BufRead, ErrorKind, IsTerminal, Read};
+use std::sync::Arc;
 
-use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+use rustyline::{Config, DefaultEditor};
+use unicode_width::UnicodeWidthStr;
 
-use crate::cli::files::{IfExists, Target};
-use crate::cli::streams;
+use super::farewell::Farewell;
+use crate::cli::keeper::Keeper;
+use crate::cli::{streams, terminal};
 use crate::diagnostics::{Diagnostic, printable};
 use crate::ir::Value;
 use crate::limits;
-use crate::tools::sitting::{Console, Saved};
+use crate::tools::saved::Saved;
+use crate::tools::sitting::Console;
 
-pub struct Keyboard {
+pub struct Keyboard<'a> {
     /// `None` unless there is a person at a terminal.
     editor: Option<DefaultEditor>,
-    file: Option<Target>,
-    /// What the file holds.
-    saved: String,
+    /// The width of a passing line that is on the screen.
+    passing: usize,
+    keeper: &'a mut Keeper,
+    farewell: Arc<Farewell>,
 }
 
-impl Keyboard {
-    pub fn new(file: Option<Target>) -> anyhow::Result<Self> {
-        let is_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-        Ok(Self { editor: is_terminal.then(DefaultEditor::new).transpose()?, file, saved: String::new() })
+impl<'a> Keyboard<'a> {
+    pub fn new(keeper: &'a mut Keeper, farewell: Arc<Farewell>, has_program: bool) -> anyhow::Result<Self> {
+        let mut editor = None;
+        if io::stdin().is_terminal() && io::stdout().is_terminal() {
+            terminal::remember();
+            // Ctrl-Z must stop the programs first. The editor would not wait for that, so it is left to the terminal.
+            editor = Some(DefaultEditor::with_config(Config::builder().enable_signals(has_program).build())?);
+        }
+        Ok(Self { editor, passing: 0, keeper, farewell })
+    }
+
+    fn wipe_passing_line(&mut self) {
+        if self.passing > 0 {
+            let _ = streams::print(&format!("\r{}\r", " ".repeat(std::mem::take(&mut self.passing))));
+        }
     }
 
     /// A line from a pipe is shown after its prompt, as one that is typed would be.
@@ -44,19 +61,47 @@ impl Keyboard {
     }
 }
 
-impl Console for Keyboard {
+/// `None` for Ctrl-C, and at the end of the input.
+fn read_typed(editor: &mut DefaultEditor, prompt: &str) -> Option<String> {
+    loop {
+        match editor.readline(prompt) {
+            Err(ReadlineError::Io(cause)) if cause.kind() == ErrorKind::InvalidData => {
+                let _ = streams::print("That was not UTF-8. Type it again.\n");
+            }
+            read => return read.ok(),
+        }
+    }
+}
+
+impl Drop for Keyboard<'_> {
+    fn drop(&mut self) {
+        self.wipe_passing_line();
+    }
+}
+
+impl Console for Keyboard<'_> {
     fn show(&mut self, text: &str) {
+        self.wipe_passing_line();
         // With nowhere to show it, the game is still worth saving.
         let _ = streams::print(&printable(text));
     }
 
+    fn show_meanwhile(&mut self, line: &str) {
+        if self.editor.is_none() {
+            return self.show(&format!("{line}\n"));
+        }
+        self.show(line);
+        self.passing = printable(line).width();
+    }
+
     fn warn(&mut self, warning: Diagnostic) {
+        self.wipe_passing_line();
         streams::show(&[warning]);
     }
 
     fn read(&mut self, prompt: &str) -> Option<String> {
         let Some(editor) = &mut self.editor else { return self.read_piped(prompt) };
-        editor.readline(prompt).ok().inspect(|line| _ = editor.add_history_entry(line))
+        read_typed(editor, prompt).inspect(|line| _ = editor.add_history_entry(line))
     }
 
     fn hand_over(&mut self, to: Value) -> bool {
@@ -66,16 +111,12 @@ impl Console for Keyboard {
         };
         // What the last person typed must not come back with an arrow key either.
         let _ = (editor.clear_history(), editor.clear_screen(), streams::print("\x1b[3J"));
-        editor.readline(&format!("Give the keyboard to player {to}, and press Enter. ")).is_ok()
+        read_typed(editor, &format!("Give the keyboard to player {to}, and press Enter. ")).is_some()
     }
 
     fn save(&mut self, game: &Saved) -> Result<(), Diagnostic> {
-        let Some(file) = &self.file else { return Ok(()) };
-        let text = game.text().map_err(|error| Diagnostic::error(error.to_string()))?;
-        if text != self.saved {
-            file.write(text.as_bytes(), IfExists::Replace)?;
-            self.saved = text;
-        }
+        self.keeper.keep(game)?;
+        self.farewell.set_due(!game.is_over);
         Ok(())
     }
 }

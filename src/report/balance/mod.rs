@@ -84,7 +84,15 @@ impl<'a> Study<'a> {
 
     /// Of all that the figures leave out.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        [unfinished_warnings(self), measure_warnings(self)].concat()
+        [unfinished_warnings(self), measure_warnings(self), self.playout_warnings()].concat()
+    }
+
+    fn playout_warnings(&self) -> Vec<Diagnostic> {
+        let of_variant = |(origin, balance): (&Origin, &Balance<'_>)| {
+            let warning = balance.variant.mishaps().warning()?;
+            Some(if self.origins.len() > 1 { warning.note(format!("with {}", origin.label)) } else { warning })
+        };
+        self.origins.iter().zip(self.balances).filter_map(of_variant).collect()
     }
 
     /// Short names for the variants, where the context says what is swept.

@@ -13,6 +13,8 @@ mod tolerance;
 pub use compare::{Comparison, Difference, Mismatch, Spacing};
 use compare::{NotText, Text};
 pub use invalid::{Reception, Tried};
+#[cfg(unix)]
+pub use processes::pause_all_during;
 pub use processes::{Processes, end_all_and, shell};
 pub use program::{Mishap, Program, Stream};
 pub use reading::{file_behind, zipped_input};

@@ -50,12 +50,22 @@ impl Drop for Processes {
 }
 
 /// Ends every group. No other starts, and none is reported on, until `then` is over.
-pub fn end_all_and(then: impl FnOnce()) {
+pub fn end_all_and<T>(then: impl FnOnce() -> T) -> T {
     let mut running = running();
     for group in running.values_mut() {
         let _ = group.kill();
     }
-    then();
+    then()
+}
+
+/// Stops every group, and lets them go on afterwards.
+#[cfg(unix)]
+pub fn pause_all_during(pause: impl FnOnce()) {
+    use signal_hook::consts::{SIGCONT, SIGSTOP};
+    let running = running();
+    running.values().for_each(|group| _ = group.signal(SIGSTOP));
+    pause();
+    running.values().for_each(|group| _ = group.signal(SIGCONT));
 }
 
 #[cfg(unix)]

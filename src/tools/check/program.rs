@@ -2,10 +2,11 @@
 
 use std::io::{self, Read, Seek, Write};
 use std::process::{ExitStatus, Stdio};
-use std::sync::mpsc::{self, Sender};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
 
 use super::processes::{Processes, shell};
+use crate::tools::stopwatch::{LONGEST_WAIT, Stopwatch};
 
 /// Output is endless once it is this much longer than four times the answer, which UTF-16 and CRLF may come to.
 const SPARE_OUTPUT_BYTES: usize = 4 << 20;
@@ -13,7 +14,6 @@ const STDERR_BYTES: usize = 16 << 20;
 const STDERR_BYTES_KEPT: usize = 1000;
 const STDERR_LINES_KEPT: usize = 6;
 const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
-const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 /// For reading what is left in the pipes when the program has ended.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -71,22 +71,28 @@ impl Program {
             io::Result::Ok((bytes.len() > limit(stream)).then(|| Mishap::Endless { stream, limit: limit(stream) }))
         };
 
-        let (start, mut pause) = (Instant::now(), SHORTEST_PAUSE);
+        let (mut stopwatch, mut pause) = (Stopwatch::start(), SHORTEST_PAUSE);
         let status = loop {
             if let Some(status) = processes.leader_status()? {
                 break status;
-            } else if start.elapsed() > self.timeout {
+            } else if stopwatch.look() > self.timeout {
                 return Ok(Err(Mishap::Timeout(self.timeout)));
             }
             // A stream closes just before the program ends, so that is the time to look again soon.
             let event = closed.recv_timeout(pause).ok();
-            pause = if event.is_some() { SHORTEST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
+            pause = if event.is_some() { SHORTEST_PAUSE } else { LONGEST_WAIT.min(pause * 2) };
             if let Some(mishap) = event.map_or(Ok(None), &mut keep)? {
                 return Ok(Err(mishap));
             }
         };
         drop((processes, sender));
-        while let Ok(event) = closed.recv_timeout(GRACE) {
+        let mut stopwatch = Stopwatch::start();
+        while stopwatch.look() < GRACE {
+            let event = match closed.recv_timeout(LONGEST_WAIT) {
+                Ok(event) => event,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
             if let Some(mishap) = keep(event)? {
                 return Ok(Err(mishap));
             }

@@ -101,9 +101,16 @@ impl<'a> Shift<'a> {
                     None => runner.play(Chance::new(plan.seed, game)),
                     Some((playouts, outsiders)) => {
                         outsiders.begin(playouts, game);
-                        let ending = runner.play_with(Chance::new(plan.seed, game), Some(outsiders));
-                        if let Some(failure) = outsiders.failure.take() {
-                            return Err(failure);
+                        let counted = runner.counted();
+                        let ending =
+                            runner.play_with(Chance::new(plan.seed, game), Some(&mut outsiders.until(plan.stop)));
+                        match outsiders.failure.take() {
+                            Some(_) if plan.is_stopped() => {
+                                runner.forget_game(counted);
+                                break;
+                            }
+                            Some(failure) => return Err(failure),
+                            None => {}
                         }
                         (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 0);
                         ending

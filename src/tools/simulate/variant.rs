@@ -1,9 +1,9 @@
 //! One game that is ready to be simulated.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::tally::Tally;
-use crate::agents::Lineup;
+use crate::agents::{Lineup, Mishaps};
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
 use crate::ir::{ChoiceId, Column, EnumId, Game, Member, Policy, Table, Value};
@@ -144,6 +144,15 @@ impl Variant {
             }
         }
         found
+    }
+
+    /// Of the searches in all its games.
+    pub fn mishaps(&self) -> Mishaps {
+        let mut all = Mishaps::default();
+        for outsiders in self.outsiders.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            all.add(outsiders.mishaps.clone());
+        }
+        all
     }
 
     /// `landings` are by the square's number.

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering::Equal;
 
-use super::reply::{Command, HELP, Reply, are_numbers, understand};
 use super::{Sitting, Stop};
 use crate::agents::{Search, View};
 use crate::diagnostics::{one_of, plural, printable, shorten};
@@ -10,26 +9,11 @@ use crate::play::Moment;
 use crate::report::picture::board_as_text;
 use crate::runtime::Stream;
 use crate::solve::Budget;
+use crate::tools::menu::{Command, HELP, Reply, listing, understand};
 use crate::tools::solve::worded;
 
 const HINT_PLAYOUTS: u32 = 2_000;
 const MOST_HINTED: usize = 10;
-const MOST_LISTED: usize = 200;
-const LINE_WIDTH: usize = 78;
-
-fn listing(labels: &[String]) -> String {
-    let shown = (1..).zip(labels).take(MOST_LISTED);
-    let mut items: Vec<String> = match are_numbers(labels) {
-        true => shown.map(|(_, label)| label.clone()).collect(),
-        false => shown.map(|(place, label)| format!("{place}) {label}")).collect(),
-    };
-    items.extend((labels.len() > MOST_LISTED).then(|| format!("and {} more", labels.len() - MOST_LISTED)));
-    let in_a_row = items.join("  ");
-    format!(
-        "  {}\n",
-        if are_numbers(labels) || in_a_row.chars().count() <= LINE_WIDTH { in_a_row } else { items.join("\n  ") }
-    )
-}
 
 impl Sitting<'_> {
     pub(super) fn ask_person(
@@ -40,6 +24,7 @@ impl Sitting<'_> {
     ) -> Result<usize, Stop> {
         let (m, player) = (moment.machine, moment.question.player);
         self.console.save(&self.game).map_err(Stop::Error)?;
+        self.thinker = None;
         if self.last_asked.replace(player) != Some(player)
             && self.is_private
             && self.game.seats.len() > 1
@@ -93,13 +78,16 @@ impl Sitting<'_> {
         else {
             return false;
         };
-        self.game.answers.truncate(last);
+        self.game.take_back(last);
         self.console.show("The last answer is taken back.\n");
         self.is_repeating = true;
         true
     }
 
-    fn hint(&self, moment: &Moment<'_>, labels: &[String]) -> String {
+    fn hint(&mut self, moment: &Moment<'_>, labels: &[String]) -> String {
+        if self.engine.oracle.is_some() {
+            self.console.show_meanwhile("`best` is thinking...");
+        }
         match self.engine.oracle.as_ref().map(|oracle| oracle.rank(moment, &Budget::default())) {
             Some(Ok(payoffs)) => {
                 let mut ranked = Vec::from_iter(payoffs.into_iter().zip(labels));
@@ -119,7 +107,7 @@ impl Sitting<'_> {
         }
     }
 
-    fn hint_of_a_search(&self, moment: &Moment<'_>, labels: &[String]) -> String {
+    fn hint_of_a_search(&mut self, moment: &Moment<'_>, labels: &[String]) -> String {
         let playouts = match (self.engine.refusal_to_search(), &self.playouts) {
             (None, Some(playouts)) => playouts,
             (refusal, _) => {
@@ -128,9 +116,12 @@ impl Sitting<'_> {
         };
         let stream =
             Stream(self.game.seed).branch(0).branch(self.played_by.get(&moment.question.player).copied().unwrap_or(0));
-        let ranked = Search::new(playouts).rank(moment, HINT_PLAYOUTS, stream);
-        let lines = ranked.iter().take(MOST_HINTED).map(|(index, arm)| {
-            format!("  {:+.2}  {} ({})\n", arm.mean(), labels[*index], plural(arm.tries, "playout"))
+        let ranking = Search::new(playouts).rank(moment, HINT_PLAYOUTS, stream);
+        if let Some(warning) = ranking.mishaps.warning() {
+            self.console.warn(warning);
+        }
+        let lines = ranking.options.iter().take(MOST_HINTED).map(|option| {
+            format!("  {:+.2}  {} ({})\n", option.mean, labels[option.index], plural(option.playouts, "playout"))
         });
         format!("A search ranks the options so, each with its mean payoff:\n{}", lines.collect::<String>())
     }

@@ -2,29 +2,32 @@
 //! is resumed and how an answer is taken back.
 
 mod asking;
-mod reply;
-mod saved;
 mod telling;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use saved::Answer;
-pub use saved::Saved;
 use telling::Telling;
 
 use super::engine::{Engine, Settings};
 use super::outsiders::Outsiders;
+use super::saved::{Answer, Point, Saved, Witness};
 use crate::agents::{View, names_give_secrets_away};
 use crate::diagnostics::{Diagnostic, one_of, plural};
+use crate::flat::Cause;
 use crate::ir::{Choice, ChoiceId, Policy, Value};
 use crate::play::{Answerer, Moment, Playouts, Unanswered};
 use crate::report::picture::board_as_text;
 use crate::report::story;
 use crate::runtime::{Fallible, Machine, Stream, Trace};
 
+/// Writing a longer game after every answer of an agent would take longer than playing it.
+const ALWAYS_SAVED: usize = 1_000;
+
 pub trait Console {
     fn show(&mut self, text: &str);
+    /// A line that need stay only until something else is shown.
+    fn show_meanwhile(&mut self, line: &str);
     fn warn(&mut self, warning: Diagnostic);
     /// `None` at the end of the input.
     fn read(&mut self, prompt: &str) -> Option<String>;
@@ -51,11 +54,15 @@ pub struct Sitting<'a> {
     is_private: bool,
     /// Whose lines are on the screen.
     last_asked: Option<Value>,
+    /// Who was last said to be thinking.
+    thinker: Option<Value>,
+    has_warned_of_playouts: bool,
 
     /// How many of the answers have been played, in all and by seat.
     played: usize,
     played_by: HashMap<Value, u64>,
     telling: Telling,
+    witness: Option<Witness>,
     /// The story so far has been told already.
     is_repeating: bool,
     stop: Option<Stop>,
@@ -73,6 +80,9 @@ impl<'a> Sitting<'a> {
             playouts: None,
             is_private: engine.game().has_secrets() || engine.game().choices.iter().any(Choice::is_sealed),
             last_asked: None,
+            thinker: None,
+            has_warned_of_playouts: false,
+            witness: None,
             played: 0,
             played_by: HashMap::new(),
             telling: Telling::default(),
@@ -84,8 +94,10 @@ impl<'a> Sitting<'a> {
     /// Gives the trace of the game, if it was played to its end.
     pub fn play(&mut self, seated: &Machine) -> Result<Option<Trace>, Diagnostic> {
         let has_plain_names = names_give_secrets_away(self.engine.game());
+        self.say_that_others_think();
         loop {
             let (m, played) = self.play_from_the_start(seated, has_plain_names);
+            let is_out_of_steps = played.as_ref().is_err_and(|fault| fault.cause == Cause::Steps);
             let error = match (self.stop.take(), played) {
                 (Some(Stop::Undo), _) => continue,
                 (Some(Stop::Quit), _) => return Ok(None),
@@ -93,9 +105,15 @@ impl<'a> Sitting<'a> {
                 (None, played) => played.err().map(|fault| m.diagnostic(&fault)),
             };
             if self.played < self.game.answers.len() {
-                let cause = error
-                    .map_or("the game is over before it".to_owned(), |error| format!("before it, {}", error.message));
-                return Err(self.misfit(&cause));
+                return Err(match error {
+                    Some(error) if is_out_of_steps => error,
+                    Some(error) => self.misfit(&format!("before it, {}", error.message)),
+                    None => self.misfit("the game is over before it"),
+                });
+            }
+            if error.is_none() {
+                self.check(&m, Point::End)?;
+                self.game.is_over = true;
             }
             self.console.save(&self.game)?;
             if self.game.seats.len() == 1 || !self.is_private {
@@ -114,6 +132,7 @@ impl<'a> Sitting<'a> {
         (self.played, self.played_by, self.telling) = Default::default();
         let (mut m, engine, settings) = (seated.clone(), self.engine, self.settings);
         m.observer.has_plain_names = has_plain_names;
+        self.witness = Some(Witness::new(engine.before_any_rule(seated, self.game.seed)));
         for (seat, agent) in (0..).zip(&mut m.agents).skip(1) {
             let of_agent = |place: usize| engine.policies[place.min(engine.policies.len() - 1)];
             agent.policy = self.place_of_agent(seat).map_or(Policy::Outside, of_agent).code();
@@ -158,10 +177,43 @@ impl<'a> Sitting<'a> {
 
     /// About the next answer to be played.
     fn misfit(&self, cause: &str) -> Diagnostic {
-        let Answer { seat, choice, text, place } = &self.game.answers[self.played];
-        let answer = text.as_ref().map_or("the usual play".to_owned(), |text| format!("`{text}`"));
-        let message = format!("answer {} no longer fits: {answer}, of player {seat} to `{choice}`", self.played + 1);
-        Diagnostic::error(message).at(place.clone()).note(cause).help("resume it with the rules that it was played by")
+        self.game.misfit(self.played, cause)
+    }
+
+    fn check(&mut self, m: &Machine, point: Point<'_>) -> Result<(), Diagnostic> {
+        self.game.check(self.witness.as_mut().expect("play has begun"), m, point)
+    }
+
+    /// Who is asked can be a secret, and even whether anyone is, so this is said in any case.
+    fn say_that_others_think(&mut self) {
+        if self.engine.game().has_secrets() && self.engine.has_outsiders() {
+            self.console.show_meanwhile("The others are thinking...");
+        }
+    }
+
+    fn ask_agent(&mut self, place: usize, moment: &Moment<'_>, view: &mut View<'_>) -> Result<usize, Diagnostic> {
+        // The program's own agents answer at once, so theirs can wait for the next save.
+        if !moment.is_from_outside() {
+            return Ok(moment.question.proposed as usize);
+        }
+        if self.played < ALWAYS_SAVED || self.played.is_multiple_of(self.played / 100) {
+            self.console.save(&self.game)?;
+        }
+        let (player, has_secrets) = (moment.question.player, self.engine.game().has_secrets());
+        if !has_secrets && self.thinker != Some(player) {
+            self.thinker = Some(player);
+            self.console.show_meanwhile(&format!("{} is thinking...", view.own_name()));
+        }
+        let index = self.outsiders.answer_as(place, moment)?;
+        let mishaps = &self.outsiders.mishaps;
+        if !self.has_warned_of_playouts
+            && let Some(warning) = if has_secrets { mishaps.discreet_warning() } else { mishaps.warning() }
+        {
+            self.has_warned_of_playouts = true;
+            self.thinker = None;
+            self.console.warn(warning);
+        }
+        Ok(index as usize)
     }
 
     fn note_answer(&mut self, seat: Value, choice: &str, text: Option<String>) {
@@ -178,15 +230,17 @@ impl<'a> Sitting<'a> {
             (&self.engine.game().choices[question.choice].name, View::new(moment.executable, moment.machine, player));
         let labels = view.labels(question).map_err(|fault| Stop::Error(moment.machine.diagnostic(&fault)))?;
         let is_new = self.played == self.game.answers.len();
-        let index = match self.place_of_agent(player) {
+        self.check(moment.machine, Point::Question(question)).map_err(Stop::Error)?;
+        let place = self.place_of_agent(player);
+        let index = match place {
             _ if !is_new => self.replay(player, name, &labels).map_err(Stop::Error)?,
-            Some(place) => self.outsiders.answer_as(place, moment).map_err(Stop::Error)? as usize,
+            Some(place) => self.ask_agent(place, moment, &mut view).map_err(Stop::Error)?,
             None => self.ask_person(moment, &mut view, &labels)?,
         };
         self.note_answer(player, name, Some(labels[index].clone()));
-        // The program's own agents answer at once, so theirs can wait for the next of these.
-        if is_new && moment.is_from_outside() {
+        if is_new && place.is_none() {
             self.console.save(&self.game).map_err(Stop::Error)?;
+            self.say_that_others_think();
         }
         Ok(index as u64)
     }
@@ -227,15 +281,26 @@ impl Answerer for Sitting<'_> {
             Some(next) => next.text.is_none() && next.seat == player && next.choice == choice.name,
             None => ![Policy::Random, Policy::Outside].map(Policy::code).contains(&m.agents[player as usize].policy),
         };
-        if choice.called().is_none() && is_as_usual {
+        let has_next = next.is_some();
+        if choice.called().is_none() && is_as_usual && self.stop.is_none() {
+            if !has_next && self.game.is_reseated && !self.game.is_over {
+                // The open question may be this decision, which is no longer put to anyone.
+                self.game.fingerprints.each.truncate(self.played);
+            }
+            if let Err(error) = self.check(m, Point::UsualDecision) {
+                self.stop = Some(Stop::Error(error));
+                return None;
+            }
             self.note_answer(player, &choice.name, None);
             return Some(Policy::Usual);
         }
-        next.map(|_| Policy::Outside)
+        has_next.then_some(Policy::Outside)
     }
 
     fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
-        if moment.count() < 2 {
+        if self.stop.is_some() {
+            return Err(Unanswered);
+        } else if moment.count() < 2 {
             return Ok(0);
         }
         self.find_answer(moment).map_err(|stop| {

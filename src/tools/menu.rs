@@ -1,4 +1,7 @@
-//! What a person means by a line that they type.
+//! The options as they are listed for a person, and what a person means by a line that they type.
+
+const MOST_LISTED: usize = 200;
+const LINE_WIDTH: usize = 78;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reply {
@@ -27,7 +30,7 @@ const COMMANDS: [(&str, Command); 6] = [
 ];
 
 pub const HELP: &str = "\
-Type an option, the beginning of one or, unless the options are numbers, its place in the list. Or type:
+Type an option, the beginning of one or the number that the list gives it. Or type:
   look   to see the position and the question again
   hint   to see how a search ranks the options
   undo   to take back the last answer that a person gave
@@ -36,18 +39,48 @@ Type an option, the beginning of one or, unless the options are numbers, its pla
 If an option has the name of one of these, put a `/` in front of the command.
 ";
 
-pub fn are_numbers(labels: &[String]) -> bool {
-    labels.iter().all(|label| label.parse::<i64>().is_ok())
+fn is_number(text: &str) -> bool {
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+    digits.contains(|c: char| c.is_ascii_digit()) && digits.chars().all(|c| c.is_ascii_digit() || c == '.' || c == ',')
+}
+
+/// Where any option is a number, a place could be taken for it.
+fn has_places(labels: &[String]) -> bool {
+    !labels.iter().any(|label| is_number(label))
+}
+
+pub fn listing(labels: &[String]) -> String {
+    let shown = (1..).zip(labels).take(MOST_LISTED);
+    let mut items: Vec<String> = match has_places(labels) {
+        true => shown.map(|(place, label)| format!("{place}) {label}")).collect(),
+        false => shown.map(|(_, label)| label.clone()).collect(),
+    };
+    if labels.len() > MOST_LISTED {
+        items.push(format!("and {} more", labels.len() - MOST_LISTED));
+    }
+    let in_a_row = items.join("  ");
+    let has_no_phrase = !has_places(labels) && labels.iter().all(|label| !label.contains(' '));
+    format!(
+        "  {}\n",
+        if has_no_phrase || in_a_row.chars().count() <= LINE_WIDTH { in_a_row } else { items.join("\n  ") }
+    )
+}
+
+/// A number is not the beginning of a longer one: whoever types 1 doesn't mean 10.
+fn begins_with(label: &str, line: &str) -> bool {
+    let Some(rest) = label.strip_prefix(line) else { return false };
+    let cuts_a_number =
+        is_number(line) && rest.trim_start_matches(['.', ',']).starts_with(|c: char| c.is_ascii_digit());
+    !line.is_empty() && !cuts_a_number
 }
 
 pub fn understand(line: &str, labels: &[String]) -> Reply {
     let line = Vec::from_iter(line.trim_start_matches('\u{feff}').split_whitespace()).join(" ").to_lowercase();
-    let beginning_so =
-        labels.iter().enumerate().filter(|(_, label)| !line.is_empty() && label.to_lowercase().starts_with(&line));
+    let beginning_so = labels.iter().enumerate().filter(|(_, label)| begins_with(&label.to_lowercase(), &line));
     let beginning_so: Vec<usize> = beginning_so.map(|(index, _)| index).collect();
     let whole = beginning_so.iter().copied().find(|index| labels[*index].to_lowercase() == line);
     let command = COMMANDS.iter().find(|(name, _)| *name == line.strip_prefix('/').unwrap_or(&line));
-    let place = line.parse::<usize>().ok().filter(|place| (1..=labels.len()).contains(place) && !are_numbers(labels));
+    let place = line.parse::<usize>().ok().filter(|place| (1..=labels.len()).contains(place) && has_places(labels));
     match (whole, command, place, beginning_so.as_slice()) {
         (Some(index), ..) => Reply::Option(index),
         (_, Some((_, command)), ..) => Reply::Command(*command),
@@ -81,6 +114,21 @@ mod tests {
     fn numbers_have_no_places() {
         assert_eq!(of("3", &["3", "4", "5"]), Reply::Option(0));
         assert_eq!(of("1", &["3", "4", "5"]), Reply::Unclear(Vec::new()));
+    }
+
+    #[test]
+    fn one_number_among_the_options_takes_all_places_away() {
+        for number in ["7", "-7", "+7", "0.5", "7,000", "99999999999999999999"] {
+            assert_eq!(listing(&["pass".to_owned(), number.to_owned()]), format!("  pass  {number}\n"));
+            assert_eq!(of(number, &["pass", number]), Reply::Option(1));
+            assert_eq!(of("1", &["pass", number]), Reply::Unclear(Vec::new()));
+        }
+    }
+
+    #[test]
+    fn a_number_is_not_the_beginning_of_a_longer_one() {
+        assert_eq!(of("1", &["pass", "10", "1.5"]), Reply::Unclear(Vec::new()));
+        assert_eq!(of("30", &["30 coins", "300 coins"]), Reply::Option(0));
     }
 
     #[test]
