@@ -12,8 +12,8 @@ use super::workspace::{Document, Texts, Workspace, rule_files_in};
 use super::{hover, manual, statements};
 use crate::diagnostics::{Source, shorten};
 use crate::rulefile::{At, Comments, Data, RuleSet, bundled};
-use crate::syntax::{CHANNELS, KEYWORDS};
-use crate::typecheck::{Offer, Survey, Symbol, SymbolKind, builtins, survey};
+use crate::typecheck::builtins::{self, Class};
+use crate::typecheck::{Offer, Survey, Symbol, SymbolKind, survey};
 
 struct Completer<'a> {
     workspace: &'a Workspace,
@@ -156,10 +156,8 @@ impl Completer<'_> {
                     .base_in(&set)
                     .and_then(|base| survey.code_at(base + word.start))
                     .is_some_and(|code| code.is_template);
-                let styles = builtins::STYLES
-                    .iter()
-                    .filter(|_| is_template)
-                    .map(|(name, _)| self.word(name, Kind::Function, manual::word(name)));
+                let styles = if is_template { builtins::names(Class::Style).collect() } else { Vec::new() };
+                let styles = styles.into_iter().map(|name| self.word(name, Kind::Function, manual::word(name)));
                 [
                     self.symbols(&set, &survey, values, wanted),
                     styles.collect(),
@@ -168,9 +166,8 @@ impl Completer<'_> {
                 .concat()
             }
             Some(Offer::Steps(steps)) => {
-                let starts =
-                    KEYWORDS.iter().copied().chain(CHANNELS.map(|(word, _)| word)).filter(|word| manual::is_step(word));
-                [self.symbols(&set, &survey, steps, None), keywords(&starts.collect::<Vec<_>>())].concat()
+                [self.symbols(&set, &survey, steps, None), keywords(&Vec::from_iter(builtins::names(Class::Step)))]
+                    .concat()
             }
             None => Vec::new(),
         }

@@ -7,7 +7,7 @@ use crate::rulefile::model::RuleFile;
 use crate::rulefile::{Data, Location, RuleSet, bundled};
 use crate::runtime::Chance;
 use crate::tools::engine::Engine;
-use crate::typecheck::builtins;
+use crate::typecheck::builtins::{BUILT_INS, Class};
 
 /// The values come from a separate implementation of SplitMix64 and xoshiro256++.
 #[test]
@@ -132,12 +132,11 @@ fn missing_from<'a>(pages: &[&str], names: impl IntoIterator<Item = &'a str>) ->
 
 #[test]
 fn the_reference_has_every_built_in() {
-    let calls = builtins::FUNCTIONS.iter().chain(builtins::ACTIONS).chain(builtins::STYLES).map(|(name, _)| *name);
-    let words =
-        [builtins::NAMES, builtins::PLAYER_FIELDS, builtins::SQUARE_FIELDS, builtins::MEMBER_FIELDS, builtins::TYPES]
-            .concat();
-    assert_eq!(missing_from(&["expressions"], calls.chain(words).chain(["no_such_name"])), ["no_such_name"]);
-    assert_eq!(missing_from(&["reference"], builtins::EVENTS.map(|(name, _)| name)), [""; 0]);
+    for built_in in BUILT_INS {
+        let page =
+            if matches!(built_in.class, Class::Event | Class::OptionalEvent) { "reference" } else { "expressions" };
+        assert_eq!(missing_from(&[page], [built_in.name, "no_such_name"]), ["no_such_name"]);
+    }
 }
 
 #[test]
@@ -148,6 +147,9 @@ fn the_reference_has_every_key() {
         tables().filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys()).map(String::as_str);
     let choices =
         tables().filter_map(|table| table["oneOf"].as_array()).flatten().filter_map(|choice| choice["const"].as_str());
+    let described = tables().filter_map(|table| table["properties"].as_object()).flatten();
+    described
+        .for_each(|(name, key)| assert!(key["description"].is_string(), "an editor has nothing to say of `{name}`"));
     let names: Vec<&str> = keys.chain(choices).collect();
     assert!(names.len() > 150);
     assert_eq!(missing_from(&["reference", "formats"], names), [""; 0]);

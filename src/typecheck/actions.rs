@@ -1,6 +1,6 @@
 //! Calls that stand as statements: events, and the built-in actions.
 
-use super::builtins::{ACTIONS, FUNCTIONS};
+use super::builtins::Class;
 use super::checker::{Checked, Checker, Reported};
 use super::state::present;
 use crate::diagnostics::{Problem, Span};
@@ -12,24 +12,22 @@ impl Checker<'_> {
     pub fn action(&mut self, name: &Name, arguments: &[Node], whole: Span) -> Checked<Vec<Stmt>> {
         let span = name.span.to(arguments.last().map_or(name.span, |last| last.span));
         let action = name.text.as_str();
-        let event = self.find_event(action);
-        // A scenario may raise a built-in event, to try its rules by themselves.
-        let is_callable =
-            |event: &EventId| event.index() >= EventId::RESERVED || (self.is_in_scenario && action != "land");
-        let callee = self.callee(name, true);
-        if let Some(event) =
-            event.filter(|event| is_callable(event) && callee.is_none_or(|kind| kind == NameKind::Event)).filter(
-                |event| callee.is_some() || event.index() < EventId::RESERVED || self.forms(ACTIONS, action).is_none(),
-            )
-        {
+        let (callee, built_in) = (self.callee(name, true), self.built_in(Class::Action, action));
+        let is_meant = |event: &EventId| match callee {
+            Some(kind) => kind == NameKind::Event,
+            None if event.index() >= EventId::RESERVED => built_in.is_none(),
+            // A scenario may raise a built-in event, to try its rules by themselves.
+            None => self.is_in_scenario && action != "land",
+        };
+        if let Some(event) = self.find_event(action).filter(is_meant) {
             return self
                 .event_arguments(event, name, arguments, span)
                 .map(|values| vec![Stmt::Raise(event, values, Written(whole))]);
         }
-        let Some(forms) = self.forms(ACTIONS, action).filter(|_| callee.is_none()) else {
+        let (None, Some(built_in)) = (callee, built_in) else {
             return self.for_its_effect(name, arguments, span).map(|step| vec![step]);
         };
-        self.require_form(name, forms, arguments.len(), span)?;
+        self.require_form(name, built_in.forms, arguments.len(), span)?;
         let Some(first) = arguments.first() else {
             self.game.changes_order = true;
             return Ok(vec![Stmt::Set(
@@ -124,7 +122,7 @@ impl Checker<'_> {
     /// A function as a step, as when a roll is thrown away.
     fn for_its_effect(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Stmt> {
         let text = name.text.as_str();
-        if self.callee(name, false).is_some() || self.forms(FUNCTIONS, text).is_some() {
+        if self.callee(name, false).is_some() || self.built_in(Class::Function, text).is_some() {
             let value = self.call(name, arguments, span, None)?.expr;
             if value.has_side_effects() {
                 return Ok(Stmt::Discard(value.written_at(span)));
@@ -135,12 +133,7 @@ impl Checker<'_> {
             return Err(Reported);
         }
         let events = self.candidates(&self.game.events[EventId::RESERVED..]).map(|event| event.name.as_str());
-        let problem = Problem::unknown(
-            name.span,
-            "action or event",
-            text,
-            events.chain(self.usable(ACTIONS.iter().map(|(name, _)| *name))),
-        );
+        let problem = Problem::unknown(name.span, "action or event", text, events.chain(self.usable(Class::Action)));
         let problem = self.or_what_it_needs(problem, text);
         self.fail(match text {
             "say" | "warn" | "print" | "fail" => problem.help(format!("write it without brackets: `{text} 'text'`")),

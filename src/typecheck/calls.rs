@@ -1,6 +1,6 @@
 //! Calls of the built-in functions.
 
-use super::builtins::{ACTIONS, FUNCTIONS, STYLES, forms};
+use super::builtins::{self, Class};
 use super::checker::{Allowed, Checked, Checker, Reported, Sight, Typed};
 use super::state::present;
 use crate::diagnostics::{Problem, Span, plural};
@@ -16,10 +16,10 @@ impl Checker<'_> {
             Some(_) => return self.inline(name, arguments, span, hint),
             None => {}
         }
-        let Some(forms) = self.forms(FUNCTIONS, function) else {
+        let Some(built_in) = self.built_in(Class::Function, function) else {
             return Err(self.not_a_function(name));
         };
-        self.require_form(name, forms, arguments.len(), span)?;
+        self.require_form(name, built_in.forms, arguments.len(), span)?;
         self.require_allowed(name)?;
         let (first, rest) = (&arguments[0], &arguments[1..]);
         match (function, rest) {
@@ -99,11 +99,11 @@ impl Checker<'_> {
         if self.broken.contains(text) {
             return Reported;
         }
-        if self.forms(ACTIONS, text).is_some() || self.find_event(text).is_some() {
+        if self.built_in(Class::Action, text).is_some() || self.find_event(text).is_some() {
             let problem = Problem::error(name.span, format!("`{text}` does something, and gives no value"));
             return self.report(problem.help("write it as a step of its own, in `do`"));
         }
-        if let Some([form]) = forms(STYLES, text) {
+        if let Some([form]) = builtins::find(Class::Style, text).map(|style| style.forms) {
             let problem = Problem::error(
                 name.span,
                 format!("`{text}` says how a value is shown, so it stands by itself in a template"),
@@ -111,12 +111,7 @@ impl Checker<'_> {
             return self.report(problem.help(format!("write it as `{{{text}({form})}}`")));
         }
         let own = self.candidates(self.file.functions.keys().chain(self.file.choices.keys())).map(|name| name.as_str());
-        let problem = Problem::unknown(
-            name.span,
-            "function",
-            text,
-            own.chain(self.usable(FUNCTIONS.iter().map(|(name, _)| *name))),
-        );
+        let problem = Problem::unknown(name.span, "function", text, own.chain(self.usable(Class::Function)));
         let problem = self.or_what_it_needs(problem, text);
         self.report(if matches!(text, "len" | "length" | "size") {
             problem.help("the length of a list is `count(list)`")
@@ -125,9 +120,15 @@ impl Checker<'_> {
         })
     }
 
+    pub fn what_it_needs(&self, name: &str) -> Option<String> {
+        let built_in =
+            [Class::Value, Class::Function, Class::Action].into_iter().find_map(|class| builtins::find(class, name))?;
+        Some(format!("it is built in where the game has {}", self.lacks_component_for(built_in)?))
+    }
+
     pub fn or_what_it_needs(&self, problem: Problem, name: &str) -> Problem {
-        match self.lacks_component_for(name) {
-            Some(needed) => problem.or_help(format!("it is built in where the game has {needed}")),
+        match self.what_it_needs(name) {
+            Some(help) => problem.or_help(help),
             None => problem,
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A piece of `[state.camp]` is a list in the game's state, called `camp.NAME`, with an item for each camp.
 
-use super::builtins;
+use super::builtins::{self, Class, Holder};
 use super::checker::{Allowed, Checked, Checker, Typed};
 use super::state::{present, variable};
 use crate::diagnostics::Problem;
@@ -33,7 +33,7 @@ impl Checker<'_> {
     fn type_of_camp_state(&mut self, name: &At<String>, spec: &model::Variable) -> Checked<Type> {
         if self.file.camps.is_empty() {
             return self.fail(Problem::error(name.span, "this is state of a camp, but the game has no camps"));
-        } else if builtins::MEMBER_FIELDS.contains(&name.as_str()) || name.as_str() == "living" {
+        } else if builtins::find(Class::Field(Holder::Member), name).is_some() || name.as_str() == "living" {
             return self
                 .fail(Problem::error(name.span, format!("`camp.{name}` exists already")).help("choose another name"));
         }

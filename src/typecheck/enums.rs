@@ -1,6 +1,6 @@
 //! `[enums]`: types of the file's own, and the fields of their members.
 
-use super::builtins;
+use super::builtins::{self, Class, Holder};
 use super::checker::{Checked, Checker};
 use super::kinds::member;
 use super::strings::literal;
@@ -71,7 +71,7 @@ impl Checker<'_> {
         members: &Named<At<Data>>,
         may_lack_it: bool,
     ) -> Checked<MemberField> {
-        if builtins::MEMBER_FIELDS.contains(&name.as_str()) {
+        if builtins::find(Class::Field(Holder::Member), name).is_some() {
             let problem = Problem::error(name.span, format!("every member has a `{name}` already"));
             return self.fail(problem.help("choose another name, such as `value` or `points`"));
         }

@@ -1,6 +1,6 @@
 //! Events: the built-in ones, the file's own, phases and timers.
 
-use super::builtins;
+use super::builtins::{self, Class};
 use super::checker::{Allowed, Checked, Checker, Local, Reported};
 use super::order::{Entry, arrange};
 use super::state::holder;
@@ -11,10 +11,16 @@ use crate::rulefile::{At, Data, model};
 
 impl<'a> Checker<'a> {
     pub fn declare_events(&mut self) {
-        for (name, values) in builtins::EVENTS {
-            let typed = |name: &&str| ((*name).to_owned(), if *name == "player" { Type::Player } else { Type::Square });
-            self.declare_event(name, Span::default(), values.iter().map(typed).collect(), false);
+        for event in builtins::of_class(Class::Event) {
+            let typed = |name: &str| (name.to_owned(), if name == "player" { Type::Player } else { Type::Square });
+            self.declare_event(
+                event.name,
+                Span::default(),
+                event.forms[0].split_terminator(", ").map(typed).collect(),
+                false,
+            );
         }
+        debug_assert_eq!(self.game.events.len(), EventId::RESERVED);
         if self.game.cards.is_some() {
             let event = self.declare_event("out_of_cards", Span::default(), Vec::new(), false);
             self.game.cards.iter_mut().for_each(|cards| cards.out_of_cards = event);

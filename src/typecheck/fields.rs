@@ -1,6 +1,6 @@
 //! `a.b` and `a[b]`.
 
-use super::builtins;
+use super::builtins::{self, Class, Holder};
 use super::checker::{Checked, Checker, Sight, Typed};
 use super::state::present;
 use crate::diagnostics::Problem;
@@ -62,7 +62,7 @@ impl Checker<'_> {
             "steps" => Expr::slot(Slot::MOVE_STEPS).typed(Type::Int),
             "direction" => Expr::slot(Slot::MOVE_DIRECTION).typed(Type::Int),
             other => {
-                let known = builtins::MOVE_FIELDS.iter().filter(|field| **field != "piece" || self.has_pieces());
+                let known = self.usable(Class::Field(Holder::Move));
                 return self.fail(Problem::unknown(name.span, "field of `move`", other, known));
             }
         })
@@ -70,8 +70,7 @@ impl Checker<'_> {
 
     pub fn field_of(&mut self, Typed { expr, of }: Typed, name: &Name) -> Checked<Typed> {
         let holders: &[Table] = if of == Type::Square { &[Table::Squares] } else { &[Table::Players, Table::Pairs] };
-        let is_free = builtins::COMPONENT_FIELDS.contains(&name.text.as_str())
-            && holders.iter().all(|table| self.find_variable(Some(*table), &name.text).is_none());
+        let is_free = holders.iter().all(|table| self.find_variable(Some(*table), &name.text).is_none());
         match (&of, name.text.as_str()) {
             (Type::Square, side @ ("row" | "column")) if is_free && self.is_grid() => {
                 Ok(Expr::op(if side == "row" { Op::RowOf } else { Op::ColumnOf }, [present(expr, of)]).typed(Type::Int))
@@ -173,13 +172,15 @@ impl Checker<'_> {
             "camp" if kind == EnumId::ROLE => return Ok(self.camp_of_role(member).typed(Type::Enum(EnumId::CAMP))),
             other if self.broken.contains(other) => return Err(super::checker::Reported),
             other => {
-                let own = self.game.types.enums[kind].fields.iter().map(|field| field.name.as_str());
-                let of_camps = self.file.state.camp.keys().map(|name| name.as_str()).chain(["living"]);
-                let known =
-                    own.chain(of_camps.filter(|_| kind == EnumId::CAMP)).chain(builtins::MEMBER_FIELDS.iter().copied());
+                let mut known: Vec<&str> =
+                    self.game.types.enums[kind].fields.iter().map(|field| field.name.as_str()).collect();
+                if kind == EnumId::CAMP {
+                    known.extend(self.file.state.camp.keys().map(|name| name.as_str()).chain(["living"]));
+                }
+                known.extend(builtins::names(Class::Field(Holder::Member)));
                 let problem =
                     Problem::error(name.span, format!("{} has no `{other}`", self.describe(&Type::Enum(kind))));
-                return self.fail(problem.suggest(other, Vec::from_iter(known.map(str::to_owned))));
+                return self.fail(problem.suggest(other, known));
             }
         };
         let entries: Vec<Value> =

@@ -1,6 +1,6 @@
 //! Enumerations, which tiles, camps, roles, maps and kinds of path are too, and the names of types.
 
-use super::builtins;
+use super::builtins::Class;
 use super::checker::{Checked, Checker};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{self, Deal, Enum, EnumId, Member, NONE, Type, Value};
@@ -136,7 +136,7 @@ impl Checker<'_> {
             TypeName::Named(name) => self.find_type(&name.text).ok_or_else(|| {
                 let enums = self.game.types.enums.iter().map(|kind| kind.name.as_str());
                 let problem =
-                    Problem::unknown(name.span, "type", &name.text, builtins::TYPES.iter().copied().chain(enums));
+                    Problem::unknown(name.span, "type", &name.text, self.usable(Class::Type).into_iter().chain(enums));
                 self.report(problem)
             }),
         }

@@ -1,6 +1,6 @@
 //! What a bare name refers to.
 
-use super::builtins::{self, ACTIONS, Component, FUNCTIONS, STYLES};
+use super::builtins::{self, BuiltIn, Class, Component};
 use super::checker::{Checked, Checker, Global, Reported, Typed};
 use crate::diagnostics::{Problem, Span, closest};
 use crate::ir::{EnumId, EventId, Expr, ListId, NONE, Op, Slot, Type, Value};
@@ -20,27 +20,29 @@ impl Checker<'_> {
             || self.is_built_in_name(name)
     }
 
+    /// `move` is none, because only its fields are values.
     pub fn is_built_in_name(&self, name: &str) -> bool {
-        builtins::NAMES.contains(&name) && self.lacks_component_for(name).is_none()
+        name != "move" && self.built_in(Class::Value, name).is_some()
     }
 
     /// If this built-in is of no use in the game: what the game would need for it.
-    pub fn lacks_component_for(&self, name: &str) -> Option<&'static str> {
-        match builtins::component_of(name)? {
+    pub fn lacks_component_for(&self, built_in: &BuiltIn) -> Option<&'static str> {
+        match built_in.needs? {
             Component::Grid => (!self.is_grid()).then_some("a board with `shape = \"grid\"`"),
             Component::Pieces => (!self.has_pieces()).then_some("`[pieces]`"),
             Component::Cards => self.file.packs.is_empty().then_some("`[packs]`"),
         }
     }
 
-    /// The ways to call a built-in that this game can use.
-    pub fn forms(&self, table: &'static [(&str, &[&str])], name: &str) -> Option<&'static [&'static str]> {
-        builtins::forms(table, name).filter(|_| self.lacks_component_for(name).is_none())
+    /// A built-in that this game can use.
+    pub fn built_in(&self, class: Class, name: &str) -> Option<&'static BuiltIn> {
+        builtins::find(class, name).filter(|built_in| self.lacks_component_for(built_in).is_none())
     }
 
-    /// Those of a table that this game can use.
-    pub fn usable(&self, names: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
-        names.filter(|name| self.lacks_component_for(name).is_none()).collect()
+    /// The names of all such in a class.
+    pub fn usable(&self, class: Class) -> Vec<&'static str> {
+        let usable = builtins::of_class(class).filter(|built_in| self.lacks_component_for(built_in).is_none());
+        usable.map(|built_in| built_in.name).collect()
     }
 
     /// Whether the name is a value or function that the file at `span` could know of.
@@ -65,8 +67,8 @@ impl Checker<'_> {
         let (file, kind) = declared
             .map(|kind| (self.set.declared_before(kind, text, name.span), kind))
             .max_by_key(|(file, _)| *file)?;
-        let built_in = if is_step { [ACTIONS, FUNCTIONS] } else { [FUNCTIONS, STYLES] };
-        (file.is_some() || built_in.iter().all(|table| self.forms(table, text).is_none())).then_some(kind)
+        let classes = [Class::Function, if is_step { Class::Action } else { Class::Style }];
+        (file.is_some() || classes.iter().all(|class| self.built_in(*class, text).is_none())).then_some(kind)
     }
 
     pub fn name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Checked<Typed> {
@@ -135,7 +137,8 @@ impl Checker<'_> {
             let count = self.game.members(kind).len() as Value;
             return Ok(self.constant_list(0..count).typed(Type::Enum(kind).list()));
         }
-        if let Some(list) = self.directions_called(name).or_else(|| (name == "kinds").then(|| self.all_kinds())?) {
+        let list = if name == "kinds" { self.all_kinds() } else { self.directions_called(name) };
+        if let Some(list) = list {
             return Ok(list);
         }
         let typed = match (name, hint) {
@@ -202,7 +205,7 @@ impl Checker<'_> {
                 locals
                     .chain(declared)
                     .chain(self.file.packs.keys().map(|name| name.as_str()))
-                    .chain(self.usable(builtins::NAMES.iter().copied()))
+                    .chain(self.usable(Class::Value).into_iter().filter(|name| self.is_built_in_name(name)))
                     .chain(["true", "false"]),
             )
             .collect();
@@ -216,15 +219,15 @@ impl Checker<'_> {
             _ if self.file.choices.contains_key(name) => format!("to ask this choice, call it: `{name}(player)`"),
             _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
             _ if self.comes_later.contains(&name) => "a rule goes in this order: `for`, `when`, `pick`, `say`, `do`; each sees only the names of those before it".into(),
-_ if name == "move" && self.has_move => "it is read as `move.from`, `move.steps` or `move.direction`".into(),
-            _ if builtins::NAMES.contains(&name) && meant.is_none() => format!("it is built in where the game has {}", self.lacks_component_for(name).unwrap_or_default()),
+            _ if name == "move" && self.has_move => "it is read as `move.from`, `move.steps` or `move.direction`".into(),
+            _ if meant.is_none() && builtins::find(Class::Value, name).is_some() && let Some(help) = self.what_it_needs(name) => help,
             _ if name == "game" => "the game's state is read as `game.NAME`".into(),
             _ if self.file.dice.contains_key(name) => format!("to throw this die, write `roll({name})`"),
             _ => match self.how_to_write(name).or(meant) {
                 Some(meant) => return self.report(problem.did_you_mean(name, &meant)),
                 None if self.game.types.enums.iter().any(is_member) => format!("put it in quotes: `'{name}'`"),
                 None if hint == Some(&Type::Int) => format!("a new number is declared under `[params]`, as in `{name} = 10`"),
-None => format!("a new value is declared under `[params]`; if this is text, it needs quotes of its own: `'{name}'`"),
+                None => format!("a new value is declared under `[params]`; if this is text, it needs quotes of its own: `'{name}'`"),
             },
         };
         self.report(problem.help(help))

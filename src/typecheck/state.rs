@@ -1,6 +1,6 @@
 //! State and timers: first their types, and later, once the input is known, their starting values.
 
-use super::builtins;
+use super::builtins::{self, Class, Holder};
 use super::checker::{Allowed, Checked, Checker, Reported};
 use crate::diagnostics::{Problem, Span};
 use crate::ir::{Column, EnumId, Expr, Owner, Table, Type, Value, Variable};
@@ -139,15 +139,10 @@ impl<'a> Checker<'a> {
     fn declare(&mut self, declaration: &Declaration<'_>) -> Checked<()> {
         let &Declaration { table, name, owner, .. } = declaration;
         self.require_name(name);
-        let (built_in, rival) = match table {
-            Some(Table::Players) => (builtins::PLAYER_FIELDS, None),
-            Some(Table::Pairs) => (builtins::PLAYER_FIELDS, self.find_variable(Some(Table::Players), name)),
-            Some(Table::Squares) => (builtins::SQUARE_FIELDS, None),
-            Some(Table::Pieces) => (builtins::PIECE_FIELDS, None),
-            None => (&[][..], None),
-        };
+        let is_built_in = table.is_some_and(|table| builtins::find(Class::Field(holder_of(table)), name).is_some());
+        let has_rival = table == Some(Table::Pairs) && self.find_variable(Some(Table::Players), name).is_some();
         let known = self.find_variable(table, name);
-        if built_in.contains(&name.as_str()) || rival.is_some() || (known.is_some() && owner == Owner::Game) {
+        if is_built_in || has_rival || (known.is_some() && owner == Owner::Game) {
             let help = if name.as_str() == "square" && table != Some(Table::Pieces) {
                 "where players start is `start`, under `[board]`"
             } else {
@@ -237,21 +232,13 @@ impl<'a> Checker<'a> {
         if self.broken.contains(&name.text) {
             return Reported;
         }
-        let extra = match table {
-            Some(Table::Players) => builtins::PLAYER_FIELDS,
-            Some(Table::Squares) => builtins::SQUARE_FIELDS,
-            Some(Table::Pieces) => builtins::PIECE_FIELDS,
-            _ => &[],
-        };
         let mistakes = self.mistakes_set_aside + self.problems.len();
         let own = crate::diagnostics::candidates(mistakes, &*self.variables(table));
         let mut known: Vec<String> = own.map(|variable| variable.name.clone()).collect();
-        known.extend(extra.iter().map(|name| (*name).to_owned()));
-        let of_components = [("row", self.is_grid()), ("column", self.is_grid()), ("pieces", self.has_pieces())];
-        let fits = |(name, is_there): &(&str, bool)| {
-            *is_there && (table == Some(Table::Squares) || (*name == "pieces" && table == Some(Table::Players)))
-        };
-        known.extend(of_components.into_iter().filter(fits).map(|(name, _)| name.to_owned()));
+        if let Some(holder) = table.filter(|table| *table != Table::Pairs).map(holder_of) {
+            let built_in = [Class::Field(holder), Class::OptionalField(holder)].map(|class| self.usable(class));
+            known.extend(built_in.concat().into_iter().map(str::to_owned));
+        }
         if table == Some(Table::Players) {
             known.extend(self.candidates(self.game.columns(Table::Pairs)).map(|variable| variable.name.clone()));
         }
@@ -283,4 +270,12 @@ pub fn variable(name: &str, span: Span, of: Type) -> Variable {
 
 pub fn present(value: Expr, of: Type) -> Expr {
     Expr::op(crate::ir::Op::Present(of), [value])
+}
+
+fn holder_of(table: Table) -> Holder {
+    match table {
+        Table::Players | Table::Pairs => Holder::Player,
+        Table::Squares => Holder::Square,
+        Table::Pieces => Holder::Piece,
+    }
 }

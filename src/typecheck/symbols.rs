@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::builtins;
+use super::builtins::{self, Class};
 use super::checker::Checker;
 use crate::diagnostics::Span;
 use crate::ir::{EnumId, EventId, Expr, Place, Table, Type};
@@ -51,8 +51,8 @@ impl Symbol {
         }
     }
 
-    fn built_in(table: &'static [(&str, &[&str])], name: &str, kind: SymbolKind) -> Option<Self> {
-        let takes = builtins::forms(table, name)?.first().map(|form| (*form).to_owned());
+    fn built_in(class: Class, name: &str, kind: SymbolKind) -> Option<Self> {
+        let takes = builtins::find(class, name)?.forms.first().map(|form| (*form).to_owned());
         Some(Self { takes, ..Self::new(name, kind, Span::default()) })
     }
 }
@@ -103,14 +103,14 @@ impl Checker<'_> {
             return Some(Symbol { takes: Some(takes), ..Symbol::new(name, SymbolKind::Function, key.span) });
         }
         let Some((key, function)) = self.file.functions.get_key_value(name) else {
-            return Symbol::built_in(builtins::FUNCTIONS, name, SymbolKind::Function);
+            return Symbol::built_in(Class::Function, name, SymbolKind::Function);
         };
         let takes = function.of.as_ref().map(|takes| takes.value.clone());
         Some(Symbol { takes, ..Symbol::new(name, SymbolKind::Function, key.span) })
     }
 
     pub fn step_symbol(&self, name: &str) -> Option<Symbol> {
-        let action = Symbol::built_in(builtins::ACTIONS, name, SymbolKind::Action);
+        let action = Symbol::built_in(Class::Action, name, SymbolKind::Action);
         let event = self.event_symbol(name).filter(|event| event.declared.is_some() || action.is_none());
         event.or(action).or_else(|| self.call_symbol(name))
     }
@@ -170,17 +170,10 @@ impl Checker<'_> {
         let of_members = self.game.types.enums.iter().flat_map(|kind| &kind.fields).map(|field| &field.name);
         let of_camps = self.file.state.camp.keys().map(|name| &name.value);
         let state = state.filter(|name| crate::syntax::is_name(name)).chain(of_members).chain(of_camps);
-        let built_in = [
-            builtins::PLAYER_FIELDS,
-            builtins::SQUARE_FIELDS,
-            builtins::MEMBER_FIELDS,
-            builtins::COMPONENT_FIELDS,
-            builtins::MOVE_FIELDS,
-            &["living"],
-        ]
-        .concat();
+        let built_in =
+            builtins::BUILT_INS.iter().filter(|field| matches!(field.class, Class::Field(_) | Class::OptionalField(_)));
         let names: IndexSet<String> =
-            state.chain(of_records).cloned().chain(built_in.into_iter().map(str::to_owned)).collect();
+            state.chain(of_records).cloned().chain(built_in.map(|field| field.name.to_owned())).collect();
         let mut fields = Vec::new();
         for text in names {
             let name = Name { text, span: Span::default() };
@@ -203,7 +196,7 @@ impl Checker<'_> {
             .map(String::as_str)
             .chain(self.file.enums.keys().chain(self.file.packs.keys()).map(|name| name.as_str()));
         let names: IndexSet<String> =
-            locals.chain(declared).chain(builtins::NAMES.iter().copied()).map(str::to_owned).collect();
+            locals.chain(declared).chain(builtins::names(Class::Value)).map(str::to_owned).collect();
         let mut values = Vec::new();
         for name in names {
             if let Ok(typed) = self.name(&name, Span::default(), hint) {
@@ -215,8 +208,7 @@ impl Checker<'_> {
         values.extend(has_move.then(|| Symbol::new("move", SymbolKind::Global, Span::default())));
         let choices = self.file.choices.keys().filter(|_| self.may_choose);
         let own = self.file.functions.keys().chain(choices).map(|name| name.as_str());
-        let functions: IndexSet<&str> =
-            own.chain(self.usable(builtins::FUNCTIONS.iter().map(|(name, _)| *name))).collect();
+        let functions: IndexSet<&str> = own.chain(self.usable(Class::Function)).collect();
         values.extend(functions.into_iter().filter_map(|name| self.call_symbol(name)));
         if let Some(Type::Enum(of)) = hint.map(|hint| hint.item().unwrap_or(hint)) {
             values.extend(self.game.members(*of).iter().filter_map(|member| self.member_symbol(*of, &member.name)));
@@ -228,8 +220,7 @@ impl Checker<'_> {
     pub fn steps_in_scope(&mut self) -> Vec<Symbol> {
         let events = &self.game.events[if self.is_in_scenario { 0 } else { EventId::RESERVED }..];
         let events = events.iter().map(|event| event.name.as_str()).filter(|name| crate::syntax::is_name(name));
-        let names: IndexSet<&str> =
-            events.chain(self.usable(builtins::ACTIONS.iter().map(|(name, _)| *name))).collect();
+        let names: IndexSet<&str> = events.chain(self.usable(Class::Action)).collect();
         let mut steps: Vec<Symbol> = names.into_iter().filter_map(|name| self.step_symbol(name)).collect();
         steps.extend(self.values_in_scope(None));
         steps

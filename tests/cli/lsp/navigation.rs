@@ -30,23 +30,24 @@ fn hover_gives_a_name_its_type_value_comment_and_file() {
 }
 
 #[test]
-fn hover_gives_the_line_of_the_manual() {
+fn hover_says_what_a_key_or_a_built_in_means() {
     let mut editor = editor();
     let cases = [
-        ("wh‸en = 'true'", "the rule applies only if it holds"),
+        ("wh‸en = 'true'", "The rule applies only if this holds"),
         ("when = 'cou‸nt(living) > 1'", "how many items there are"),
         ("when = 'count(liv‸ing) > 1'", "those not eliminated"),
-        ("when = 'player.al‸ive'", "`seat` and `alive`"),
-        ("when = 'count(play‸ers) > 1'", "players: list of player\n```\n\n`players`, `living`: all players"),
+        ("when = 'player.al‸ive'", "`alive`: false once the player is eliminated"),
+        ("when = 'count(play‸ers) > 1'", "players: list of player\n```\n\n`players`: all players"),
+        ("when = 'player.square.num‸ber > 1'", "the square's number"),
         ("do = 'st‸op'", "ends this event"),
-        ("say = '{p‸ad(1, 2)}'", "padded to 4 columns"),
+        ("say = '{p‸ad(1, 2)}'", "`pad(value, 3)`: the value, or each item of a list, padded"),
         ("[endings.e]\non = 'ent‸er'", "on each square of a walk"),
     ];
     cases.iter().for_each(|(keys, part)| assert_has(&editor.hover(&in_rule(keys)), part));
     for nothing in ["say = 'fi‸ne'", "when = 'b‸uy > 1'"] {
         assert_eq!(editor.hover(&in_rule(nothing)), "");
     }
-    assert_has(&editor.hover("extends = 'missing'\n[bo‸ard]"), "the squares");
+    assert_has(&editor.hover("extends = 'missing'\n[bo‸ard]"), "The squares");
 }
 
 #[test]
