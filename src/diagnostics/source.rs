@@ -55,15 +55,22 @@ impl Source {
         if let Some(packed) = Packed::of(bytes) {
             return Err(packed.refusal(name));
         }
-        // A byte-order mark selects UTF-8 or UTF-16, and is dropped.
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Arc::new(Self::with_unix_lines(name, &text, bytes));
-        match source.text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        let (source, first_malformed) = Self::decode_lossily(name, bytes);
+        match source.text.find('\0').into_iter().chain(first_malformed).min() {
             None => Ok(source),
             Some(at) => Err(Diagnostic::error("this file is not UTF-8 text")
                 .at(Place::new(&source, at..at))
                 .help("save it as plain text, with the encoding UTF-8")),
         }
+    }
+
+    /// The one way from a file's or a program's bytes to text. It also gives the offset of the first that were no text.
+    pub fn decode_lossily(name: String, bytes: &[u8]) -> (Arc<Self>, Option<usize>) {
+        // A byte-order mark selects UTF-8 or UTF-16, and is dropped.
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::with_unix_lines(name, &text, bytes);
+        let first_malformed = if is_malformed { source.text.find(char::REPLACEMENT_CHARACTER) } else { None };
+        (Arc::new(source), first_malformed)
     }
 }
 

@@ -56,10 +56,7 @@ pub trait Feed {
     /// Whether a field's `strict` condition applies.
     fn is_strict(&self) -> bool;
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal>;
-    /// Whether the optional field at the end of the path is there. It would start with this word.
-    fn has_prefix(&mut self, path: &[Step<'_>], text: &str) -> bool;
-    fn prefix(&mut self, text: &str, gap: Gap) -> Result<(), Refusal>;
-    /// The same two, for the text of a `line`.
+    /// Whether the optional field at the end of the path is there. It would start with this text.
     fn has_opening(&mut self, path: &[Step<'_>], fixed: &Fixed, gap: Gap) -> bool;
     fn fixed(&mut self, fixed: &Fixed, gap: Gap) -> Result<(), Refusal>;
     fn plan_length(&mut self, path: &[Step<'_>], field: &Field, allowed: Range<usize>, is_games: bool) -> usize;

@@ -48,25 +48,11 @@ impl<'a, F: Feed> Walk<'a, F> {
     /// `None` for an optional field that is absent.
     fn present_field(&mut self, field: &'a Field, joint: Joint) -> Read<Option<Value>> {
         let start = self.feed.position();
-        let gap = self.gap.max(match (field.same_line, joint) {
-            _ if field.look.is_placed => Gap::Nothing,
-            (false, _) => Gap::Line,
-            (true, Joint::Apart) => Gap::Space,
-            (true, _) => Gap::Nothing,
-        });
-        if let Some(prefix) = &field.prefix {
-            if field.optional && !self.feed.has_prefix(&self.path, prefix) {
-                return Ok(None);
-            }
-            self.feed.prefix(prefix, gap)?;
-            self.gap = Gap::Space;
-        } else if field.optional
-            && field.look.opening().is_some_and(|text| !self.feed.has_opening(&self.path, text, gap))
-        {
+        let gap = self.gap.max(field.look.gap);
+        if field.optional && field.look.opening().is_some_and(|text| !self.feed.has_opening(&self.path, text, gap)) {
             return Ok(None);
-        } else {
-            self.gap = gap;
         }
+        self.gap = gap;
         self.fixed(&field.look.frame.lead)?;
         let value =
             if field.repeat.is_some() { self.list(field)? } else { self.item(field, joint, &mut Seen::default())? };

@@ -167,23 +167,18 @@ impl Feed for Reader<'_> {
         Ok(value)
     }
 
-    fn has_prefix(&mut self, _: &[Step<'_>], text: &str) -> bool {
-        self.scanner.sees_words(self.at, &[text])
-    }
-
-    fn prefix(&mut self, text: &str, gap: Gap) -> Result<(), Refusal> {
-        match self.scanner.word_from(self.at) {
-            _ if self.scanner.sees_words(self.at, &[text]) => self.take_word(gap),
-            word if word.is_empty() => Err(Refusal::Ended(self.at)),
-            word => Err(Refusal::Lacks(word, text.to_owned())),
-        }
-    }
-
     fn has_opening(&mut self, _: &[Step<'_>], fixed: &Fixed, gap: Gap) -> bool {
-        self.scanner.sees(fixed, self.at, gap)
+        self.scanner.sees(fixed, self.at, if fixed.is_a_prefix() { Gap::Line } else { gap })
     }
 
     fn fixed(&mut self, fixed: &Fixed, mut pending: Gap) -> Result<(), Refusal> {
+        if fixed.is_a_prefix() {
+            return match self.scanner.word_from(self.at) {
+                _ if self.scanner.end_of(fixed, self.at).is_some() => self.take_word(pending),
+                word if word.is_empty() => Err(Refusal::Ended(self.at)),
+                word => Err(Refusal::Lacks(word, fixed.quote(0))),
+            };
+        }
         for index in 0..fixed.marks.len() {
             let gap = std::mem::take(&mut pending).max(fixed.gap_at(index));
             let is_over = self.next_start() == self.text.len();

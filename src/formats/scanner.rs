@@ -90,6 +90,7 @@ impl Scanner<'_> {
                 let end = start + self.matched(start, text)?;
                 (fixed.gap_at(index + 1) == Gap::Nothing || !self.is_inside_run(end)).then_some(end)
             }
+            Mark::Word(text) => self.sees_words(start, &[text]).then(|| self.word_from(start).end),
             Mark::AnyWord => {
                 let word = self.word_from(start);
                 let cut = match fixed.marks.get(index + 1) {

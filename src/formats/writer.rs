@@ -77,14 +77,6 @@ impl<A: Author> Feed for Writer<A> {
         self.write(wanted.gap, &word).map(|()| value)
     }
 
-    fn has_prefix(&mut self, path: &[Step<'_>], _: &str) -> bool {
-        self.author.has_optional(path)
-    }
-
-    fn prefix(&mut self, text: &str, gap: Gap) -> Result<(), Refusal> {
-        self.write(gap, text)
-    }
-
     fn has_opening(&mut self, path: &[Step<'_>], _: &Fixed, _: Gap) -> bool {
         self.author.has_optional(path)
     }
@@ -92,7 +84,7 @@ impl<A: Author> Feed for Writer<A> {
     fn fixed(&mut self, fixed: &Fixed, mut pending: Gap) -> Result<(), Refusal> {
         for (gap, mark) in &fixed.marks {
             let word = match mark {
-                Mark::Text(text) => text.clone(),
+                Mark::Text(text) | Mark::Word(text) => text.clone(),
                 Mark::AnyWord => self.author.any_number().to_string(),
             };
             self.write(std::mem::take(&mut pending).max(*gap), &word)?;

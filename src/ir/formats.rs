@@ -53,7 +53,6 @@ pub struct Field {
     pub shape: Shape,
     pub repeat: Option<Repeat>,
     pub when: Option<FormulaId>,
-    pub prefix: Option<String>,
     pub optional: bool,
     pub bounds: Bounds,
     pub strict: Bounds,
@@ -68,7 +67,6 @@ pub struct Field {
     pub per_line: Option<FormulaId>,
     /// Unless `per_line` says otherwise, each item has a line of its own.
     pub has_item_lines: bool,
-    pub same_line: bool,
     pub look: Look,
     pub called: Option<Called>,
     /// The size of other things depends on it, so `generate` keeps it small.

@@ -1,4 +1,4 @@
-//! What a `line` says of a field: the fixed text around it, and what shows where a value ends.
+//! How a field looks, as `line`, `prefix` and `same_line` say: the fixed text around it, and what shows where a value ends.
 
 use super::Numeral;
 
@@ -17,6 +17,8 @@ pub enum Gap {
 pub enum Mark {
     /// A run of letters and digits, or one other character.
     Text(String),
+    /// A `prefix`: a whole word, after which the line may break.
+    Word(String),
     /// `{}` in a closing line.
     AnyWord,
 }
@@ -60,6 +62,10 @@ impl Fixed {
         !self.marks.is_empty()
     }
 
+    pub fn is_a_prefix(&self) -> bool {
+        matches!(self.marks[..], [(_, Mark::Word(_))])
+    }
+
     /// The gap before the mark at this position, or after the last.
     pub fn gap_at(&self, index: usize) -> Gap {
         self.marks.get(index).map_or(self.gap_after, |(gap, _)| *gap)
@@ -75,7 +81,7 @@ impl Fixed {
                 Gap::Space => quoted.push(' '),
                 _ => break,
             }
-            quoted.push_str(if let Mark::Text(text) = mark { text } else { "{}" });
+            quoted.push_str(if let Mark::Text(text) | Mark::Word(text) = mark { text } else { "{}" });
         }
         quoted
     }
@@ -106,8 +112,8 @@ pub struct Look {
     pub frame: Frame,
     /// Around each item, or around a record's fields.
     pub item_frame: Frame,
-    /// A line has said what gap stands before the field.
-    pub is_placed: bool,
+    /// The least gap before the field. It is none where a `line` says what stands there.
+    pub gap: Gap,
     /// The field is on the line of one before it, and is absent if that one is.
     pub is_guest: bool,
     pub separator: Option<Fixed>,

@@ -71,6 +71,10 @@ impl Checker<'_> {
                 self.settle_text(field, spec, &after_item)?;
             }
             self.mark_ends_before(after_item, &mut parts(field), &spec.fields)?;
+            if field.joined {
+                let spaced = parts(field).into_iter().filter(|part| part.look.gap == Gap::Space);
+                spaced.for_each(|part| part.look.gap = Gap::Nothing);
+            }
             let start = start_of(field, &after_field);
             next = if field.optional || field.when.is_some() { start.or(after_field) } else { start };
         }
@@ -111,13 +115,13 @@ fn after_item(field: &Field, after_field: Next) -> Next {
 
 /// The field, as the one before it sees it.
 fn start_of(field: &Field, after_field: &Next) -> Next {
-    let own_gap = match (field.look.is_placed, field.same_line) {
-        (true, _) => Gap::Nothing,
-        (false, true) => Gap::Space,
-        (false, false) => return Next::default(),
-    };
-    let gap = own_gap.max(field.look.frame.lead.gap_at(0));
-    if let Some(opening) = field.look.opening() {
+    if field.look.gap == Gap::Line {
+        return Next::default();
+    }
+    let gap = field.look.gap.max(field.look.frame.lead.gap_at(0));
+    if field.look.line.is_some()
+        && let Some(opening) = field.look.opening()
+    {
         let mut stop = opening.clone();
         stop.marks[0].0 = stop.marks[0].0.max(gap);
         return Next::stop(stop);
@@ -125,7 +129,7 @@ fn start_of(field: &Field, after_field: &Next) -> Next {
     let is_one_word = field.repeat.is_none()
         && matches!(field.shape, Shape::Word)
         && field.called.is_none()
-        && field.prefix.is_none();
+        && field.look.opening().is_none();
     let Sequel { stops, words, touches } = after_field.sequel.clone();
     match gap {
         Gap::Nothing => Next { sequel: Sequel { touches: true, ..Sequel::default() }, is_open: false },

@@ -3,12 +3,25 @@
 use super::checker::{Checked, Checker, Reported};
 use super::input_line::{closing, has_open_part};
 use crate::diagnostics::Problem;
-use crate::ir::{Called, Expr, Field, FormulaId, Gap, Look, Place, Repeat, Shape, SiteId, Slot, Target, Type, Until};
+use crate::ir::{
+    Called, Expr, Field, FormulaId, Gap, Look, Mark, Place, Repeat, Shape, SiteId, Slot, Target, Type, Until,
+};
 use crate::rulefile::{At, Data, model};
 use crate::syntax::ast::Kind;
 
 pub fn is_list(field: &model::Field) -> bool {
     field.count.is_some() || field.until.is_some() || field.r#for.is_some()
+}
+
+/// How a field looks before any `line` is applied.
+fn plain_look(spec: &model::Field, in_record: bool) -> Look {
+    let is_on_same_line = spec.same_line.unwrap_or(in_record && spec.line.is_none());
+    let mut look = Look { gap: if is_on_same_line { Gap::Space } else { Gap::Line }, ..Look::default() };
+    if let Some(prefix) = &spec.prefix {
+        look.frame.lead.push(Mark::Word(prefix.value.clone()));
+        look.frame.lead.gap_after = Gap::Space;
+    }
+    look
 }
 
 impl Checker<'_> {
@@ -75,7 +88,6 @@ impl Checker<'_> {
             shape,
             repeat,
             when,
-            prefix: spec.prefix.as_ref().map(|prefix| prefix.value.clone()),
             optional: spec.optional,
             bounds,
             strict,
@@ -88,8 +100,7 @@ impl Checker<'_> {
             joined: spec.joined,
             per_line,
             has_item_lines,
-            same_line: spec.same_line.unwrap_or(in_record && spec.line.is_none()),
-            look: Look::default(),
+            look: plain_look(spec, in_record),
             called,
             is_size: false,
             completes_players: false,

@@ -57,7 +57,7 @@ impl Checker<'_> {
             let field = &mut *fields[index];
             let is_inline = if shows_items || spec.line.is_none() { is_inline } else { self::is_inline(field) };
             settle_layout(field, spec, shows_items, is_inline);
-            if field.optional && field.prefix.is_none() && field.look.opening().is_none() {
+            if field.optional && field.look.opening().is_none() {
                 let message = format!(
                     "the field `{}` is `optional`, so it needs a `prefix`, or text before it in a `line`, that shows whether it is there",
                     field.name
@@ -109,16 +109,17 @@ impl Checker<'_> {
                 let help = "give each name an entry under `fields`, in the order of the line; `NAME = {}` will do";
                 return self.fail(Problem::error(hole.span, message).help(help));
             };
-            let clash =
-                if field.prefix.is_some() { Some("`prefix`") } else { field.look.line.as_ref().map(|_| "`line`") };
-            if let Some(other) = clash {
+            if field.look.line.is_some() || field.look.opening().is_some() {
+                let other = if field.look.line.is_some() { "`line`" } else { "`prefix`" };
                 return self.fail(Problem::error(hole.span, format!("another {other} places `{}` already", hole.name)));
             }
             self.apply_styles(&hole, field)?;
             let look = &mut field.look;
             look.line = Some(line.text.value.clone());
             look.is_guest = is_of_record || index > 0;
-            look.is_placed |= look.is_guest;
+            if look.is_guest {
+                look.gap = Gap::Nothing;
+            }
             look.frame =
                 Frame { lead: hole.lead, trail: if index == last { line.trail.clone() } else { Fixed::default() } };
         }
@@ -229,7 +230,7 @@ fn settle_layout(field: &mut Field, spec: &model::Field, shows_items: bool, is_i
             },
         );
     }
-    if let Some(first) = parts(field).first_mut().filter(|first| first.same_line) {
-        first.look.is_placed = true;
+    if let Some(first) = parts(field).first_mut().filter(|first| first.look.gap == Gap::Space) {
+        first.look.gap = Gap::Nothing;
     }
 }

@@ -114,11 +114,9 @@ impl Mismatch {
 
 /// As a file is decoded, but a NUL stays: it is the mistake that the difference has to show.
 fn decode_output(bytes: &[u8]) -> Result<Arc<Source>, NotText> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let output = Source::new("", &text);
-    match output.text.lines().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
-        Some(index) => Err(NotText::Found(index + 1)),
-        None => Ok(output),
+    match Source::decode_lossily(String::new(), bytes) {
+        (output, Some(at)) => Err(NotText::Found(output.text[..at].matches('\n').count() + 1)),
+        (output, None) => Ok(output),
     }
 }
 

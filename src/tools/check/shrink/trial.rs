@@ -88,7 +88,7 @@ impl Referee<'_> {
                     let [answer, output] =
                         [expected.clone().into_bytes(), bytes].map(|bytes| Text { name: String::new(), bytes });
                     let Status::Fail(failure) = self.judge.compare(&answer, &output)? else { return Ok(None) };
-                    (failure, Some(encoding_rs::UTF_8.decode(&output.bytes).0.into_owned()))
+                    (failure, Some(Source::decode_lossily(String::new(), &output.bytes).0.text.clone()))
                 }
             };
         self.timeouts += usize::from(matches!(failure, Failure::Program(Mishap::Timeout(_) | Mishap::LeftRunning)));
