@@ -1,17 +1,18 @@
-//! What the type checker keeps while it works: names in scope, and room for variables.
+//! What the type checker keeps while it works, grouped by how long it holds. stages.rs has the order of the work.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use super::stages::Stage;
 use super::{Mode, NamedScenario, Survey};
 use crate::diagnostics::{Problem, Span, candidates};
 use crate::ir::{self, Expr, Formula, FormulaId, Game, ListId, ParamId, Site, SiteId, Slot, Type, Value};
 use crate::limits;
-use crate::rulefile::RuleSet;
 use crate::rulefile::model::RuleFile;
+use crate::rulefile::{At, Data, RuleSet};
 use crate::syntax::ast::{Name, Node, TypeName};
 
 /// A mistake was found, and is among the checker's problems.
@@ -56,8 +57,9 @@ pub struct Local {
 }
 
 /// What an expression may do besides read.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Allowed {
+    #[default]
     Reading,
     Chance,
     Anything,
@@ -85,30 +87,43 @@ pub struct Checker<'a> {
     pub file: &'a RuleFile,
     pub mode: Mode,
     pub scenarios: &'a [NamedScenario<'a>],
+    pub stage: Stage,
+
     pub game: Game,
     pub problems: Vec<Problem>,
     /// How many problems of scenarios have been taken out of those.
     pub mistakes_set_aside: usize,
     pub needs_input: Option<Problem>,
+    /// Only for an editor.
+    pub survey: Option<Survey>,
 
+    pub declared: Declared,
+    pub scope: Scope<'a>,
+    pub usage: Usage,
+    pub parsed: ParseCache<'a>,
+    room: Room,
+}
+
+/// What the stages up to `Stage::Input` declare, for all code to read.
+#[derive(Default)]
+pub struct Declared {
     pub globals: IndexMap<String, Global>,
     pub event_ids: HashMap<String, ir::EventId>,
     pub input_slots: HashMap<String, Slot>,
     pub strict_slot: Option<Slot>,
-    pub read_params: HashSet<String>,
     /// Names of state, dice and events whose declaration has a mistake.
     pub broken: HashSet<String>,
-    /// Parameters whose name a parent uses for something built in.
-    pub passed_over: HashSet<String>,
     /// The first and last square, if no input can change them.
     pub known_squares: Option<(Value, Value)>,
     /// The type of a grid's directions.
     pub direction: Option<ir::EnumId>,
     /// By card: its own `copies`, until those are worked out.
-    pub copies_given: Vec<Option<crate::rulefile::At<crate::rulefile::Data>>>,
-    /// The name of state of which only the length is being read.
-    pub only_counted: Option<Span>,
+    pub copies_given: Vec<Option<At<Data>>>,
+}
 
+/// What the code that is being checked may see and do.
+#[derive(Default)]
+pub struct Scope<'a> {
     pub locals: Vec<Local>,
     pub allowed: Allowed,
     pub fold_params: bool,
@@ -116,24 +131,40 @@ pub struct Checker<'a> {
     pub may_choose: bool,
     /// The functions being written out, outermost first.
     pub calls: Vec<String>,
-    /// A function is written out at each call, but parsed only once.
-    pub parsed_functions: HashMap<&'a str, Rc<Node>>,
-    pub parsed_signatures: HashMap<(Span, String), Signature>,
     pub loops: usize,
-    pub is_in_scenario: bool,
-    pub is_in_input: bool,
     /// The code is on `enter` or `land`, so it may read `move`.
     pub has_move: bool,
-    pub counts_heads: bool,
     /// The names that the present rule's `pick` and `do` make, for when one is used too early.
     pub comes_later: Vec<&'a str>,
+    /// The name of state of which only the length is being read.
+    pub only_counted: Option<Span>,
+    depth: usize,
+}
+
+/// What the code so far has used.
+#[derive(Default)]
+pub struct Usage {
+    /// This and the next two are for `Stage::Whole`.
+    pub read_params: HashSet<String>,
+    /// Parameters whose name a parent uses for something built in.
+    pub passed_over: HashSet<String>,
+    pub counts_heads: bool,
+    /// This and the next start afresh with each field of the input.
     pub uses_players: bool,
     pub uses_board: bool,
-    /// Only for an editor.
-    pub survey: Option<Survey>,
+}
 
-    depth: usize,
-    size: usize,
+/// A function is written out at each call, but parsed only once.
+#[derive(Default)]
+pub struct ParseCache<'a> {
+    pub functions: HashMap<&'a str, Rc<Node>>,
+    pub signatures: HashMap<(Span, String), Signature>,
+}
+
+/// How much of the limits on code and on variables is taken.
+#[derive(Clone, Copy)]
+struct Room {
+    terms: usize,
     next_slot: u32,
     /// Slots below this belong to something else for good.
     slot_floor: u32,
@@ -166,39 +197,13 @@ impl<'a> Checker<'a> {
             problems: set.problems.clone(),
             mistakes_set_aside: 0,
             needs_input: None,
-            globals: IndexMap::new(),
-            event_ids: HashMap::new(),
-            input_slots: HashMap::new(),
-            strict_slot: None,
-            read_params: HashSet::new(),
-            broken: HashSet::new(),
-            passed_over: HashSet::new(),
-            known_squares: None,
-            direction: None,
-            copies_given: Vec::new(),
-            only_counted: None,
-            locals: Vec::new(),
-            allowed: Allowed::Reading,
-            fold_params: true,
-            chooser: None,
-            may_choose: false,
-            calls: Vec::new(),
-            parsed_functions: HashMap::new(),
-            parsed_signatures: HashMap::new(),
-            loops: 0,
-            is_in_scenario: false,
-            is_in_input: false,
-            has_move: false,
-            counts_heads: false,
-            comes_later: Vec::new(),
-            uses_players: false,
-            uses_board: false,
             survey: None,
-            depth: 0,
-            size: 0,
-            next_slot: first_free,
-            slot_floor: first_free,
-            slot_ceiling: first_free,
+            stage: Stage::Names,
+            declared: Declared::default(),
+            scope: Scope { fold_params: true, ..Scope::default() },
+            usage: Usage::default(),
+            parsed: ParseCache::default(),
+            room: Room { terms: 0, next_slot: first_free, slot_floor: first_free, slot_ceiling: first_free },
         };
         let last_state = file.state.game.keys().chain(file.timers.game.keys()).last().map(|name| name.span);
         checker.game.row_slots = [(); 2].map(|()| checker.lasting_slot(last_state.unwrap_or_default()));
@@ -249,18 +254,18 @@ impl<'a> Checker<'a> {
 
     /// A variable that lasts until the present scope ends.
     pub fn slot(&mut self, span: Span) -> Slot {
-        if self.next_slot as usize >= limits::VARIABLES {
+        if self.room.next_slot as usize >= limits::VARIABLES {
             let message = format!("the game has more than {} variables, which is the limit", limits::VARIABLES);
             if !self.problems.iter().any(|problem| problem.message == message) {
                 self.report(Problem::error(span, message));
             }
             return Slot::ACTOR;
         }
-        self.note_slot(Slot(self.next_slot), span);
-        self.next_slot += 1;
-        self.slot_ceiling = self.slot_ceiling.max(self.next_slot);
-        self.game.slots = self.game.slots.max(self.next_slot);
-        Slot(self.next_slot - 1)
+        self.note_slot(Slot(self.room.next_slot), span);
+        self.room.next_slot += 1;
+        self.room.slot_ceiling = self.room.slot_ceiling.max(self.room.next_slot);
+        self.game.slots = self.game.slots.max(self.room.next_slot);
+        Slot(self.room.next_slot - 1)
     }
 
     pub fn lasting_slot(&mut self, span: Span) -> Slot {
@@ -272,62 +277,63 @@ impl<'a> Checker<'a> {
 
     /// Gives up all slots that were ever used, so that code which runs inside that code has its own.
     pub fn seal_slots(&mut self) {
-        (self.next_slot, self.slot_floor) = (self.slot_ceiling, self.slot_ceiling);
+        (self.room.next_slot, self.room.slot_floor) = (self.room.slot_ceiling, self.room.slot_ceiling);
     }
 
     /// Checks code that is played apart from other such code, so that neither counts against the other's limits.
     pub fn apart<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.size, self.next_slot, self.slot_floor, self.slot_ceiling);
+        let outer = self.room;
         let result = inside(self);
-        (self.size, self.next_slot, self.slot_floor, self.slot_ceiling) = outer;
+        self.room = outer;
         result
     }
 
     pub fn bind(&mut self, name: &str, value: Typed) {
-        self.locals.push(Local { name: name.to_owned(), value: Ok(value), assignable: false });
+        self.scope.locals.push(Local { name: name.to_owned(), value: Ok(value), assignable: false });
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.locals.len(), self.next_slot, self.allowed, self.chooser.clone(), self.has_move);
+        let Scope { allowed, has_move, .. } = self.scope;
+        let (locals, chooser, next_slot) = (self.scope.locals.len(), self.scope.chooser.clone(), self.room.next_slot);
         let result = inside(self);
-        self.has_move = outer.4;
-        self.locals.truncate(outer.0);
-        (self.next_slot, self.allowed, self.chooser) = (outer.1.max(self.slot_floor), outer.2, outer.3);
+        self.scope.locals.truncate(locals);
+        (self.scope.allowed, self.scope.has_move, self.scope.chooser) = (allowed, has_move, chooser);
+        self.room.next_slot = next_slot.max(self.room.slot_floor);
         result
     }
 
     pub fn allowing<T>(&mut self, allowed: Allowed, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.allowed, allowed);
+        let outer = std::mem::replace(&mut self.scope.allowed, allowed);
         let result = inside(self);
-        self.allowed = outer;
+        self.scope.allowed = outer;
         result
     }
 
     /// Checks code that may call a choice.
     pub fn choosing<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.may_choose, true);
+        let outer = std::mem::replace(&mut self.scope.may_choose, true);
         let result = inside(self);
-        self.may_choose = outer;
+        self.scope.may_choose = outer;
         result
     }
 
     /// Guards the depth and size of the code, which grow as functions are written out.
     pub fn deeper<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        self.size += 1;
-        if self.size > limits::CODE_SIZE + 1 {
+        self.room.terms += 1;
+        if self.room.terms > limits::CODE_SIZE + 1 {
             return Err(Reported);
-        } else if self.size > limits::CODE_SIZE {
+        } else if self.room.terms > limits::CODE_SIZE {
             let message =
                 format!("with its functions written out, the game passes the limit of {} terms", limits::CODE_SIZE);
             return self.fail(Problem::error(span, message));
-        } else if self.depth > 2 * limits::NESTING {
+        } else if self.scope.depth > 2 * limits::NESTING {
             let message =
                 format!("with its functions written out, this is nested more than {} deep", 2 * limits::NESTING);
             return self.fail(Problem::error(span, message));
         }
-        self.depth += 1;
+        self.scope.depth += 1;
         let result = inside(self);
-        self.depth -= 1;
+        self.scope.depth -= 1;
         result
     }
 

@@ -1,50 +1,15 @@
 //! From a merged rule set to the IR. Each part reports its own mistakes and the rest goes on,
 //! so that one run finds all that don't depend on each other.
 
-mod actions;
-mod board;
 pub mod builtins;
-mod calls;
-mod camps;
-mod cards;
 mod checker;
-mod choices;
-mod decisions;
-mod dice;
-mod endings;
-mod enums;
-mod events;
-mod expressions;
-mod fields;
-mod functions;
-mod grid;
+mod code;
+mod declare;
 mod input;
-mod input_checks;
-mod input_ends;
-mod input_field;
-mod input_line;
-mod kinds;
-mod maps;
-mod measures;
-mod names;
-mod numerals;
-mod order;
-mod output;
-mod params;
-mod parts;
-mod pieces;
-mod queries;
-mod routes;
-mod rules;
-mod scenario;
-mod sizes;
-mod state;
-mod statements;
-mod strategies;
-mod strings;
+mod play;
+mod stages;
 mod survey;
 mod symbols;
-mod values;
 
 use std::collections::HashSet;
 
@@ -52,7 +17,7 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Problem};
 use crate::ir::Game;
 use crate::rulefile::RuleSet;
 use checker::Checker;
-pub use scenario::{NamedScenario, ScenarioGroup, check_scenarios};
+pub use play::scenario::{NamedScenario, ScenarioGroup, check_scenarios};
 pub use survey::{Offer, Survey, survey};
 pub use symbols::{Symbol, SymbolKind};
 
@@ -94,46 +59,10 @@ pub fn check(set: &RuleSet, mode: Mode) -> Outcome {
 /// The scenarios must all have the same settings. Each has its own problems, apart from the game's.
 fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a>]) -> (Outcome, Vec<Vec<Problem>>) {
     let mut checker = Checker::new(set, mode, scenarios);
-    let of_scenarios = check_all(&mut checker);
+    let of_scenarios = checker.check_all();
     let Checker { game, mut problems, needs_input, .. } = checker;
     problems.iter_mut().for_each(|problem| set.blame_removal(problem));
     (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)
-}
-
-/// Returns the problems of each scenario.
-fn check_all(checker: &mut Checker<'_>) -> Vec<Vec<Problem>> {
-    checker.declare_kinds();
-    checker.declare_params();
-    checker.declare_input_names();
-    checker.check_player_count();
-    checker.check_board();
-    checker.check_packs();
-    checker.check_dice();
-    checker.declare_state();
-    checker.declare_events();
-    checker.check_choices();
-    checker.check_functions();
-    checker.check_strategies();
-    checker.is_in_input = true;
-    checker.check_input();
-    checker.is_in_input = false;
-    checker.check_pieces();
-    checker.check_starting_values();
-    checker.check_tile_places();
-    checker.check_deal();
-    checker.check_phases();
-    checker.check_rules_and_endings();
-    checker.check_output();
-    checker.check_views();
-    checker.check_show();
-    checker.check_measures();
-    if !checker.problems.iter().any(Problem::is_error) {
-        checker.problems.extend(crate::secrecy::mistakes(&checker.game));
-    }
-    let of_scenarios = checker.check_own_scenarios();
-    checker.refuse_unread_params();
-    checker.make_room_for_headcounts();
-    of_scenarios
 }
 
 fn in_order(mut problems: Vec<Problem>) -> Vec<Problem> {

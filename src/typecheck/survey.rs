@@ -65,7 +65,7 @@ pub fn survey(set: &RuleSet, cursor: Option<usize>) -> Survey {
     let mode = Mode { with_input: set.file.input.is_some(), inspecting: true, ..Mode::default() };
     let mut checker = Checker::new(set, mode, &scenarios);
     checker.survey = Some(Survey { cursor, ..Survey::default() });
-    let of_scenarios = check_all(&mut checker);
+    let of_scenarios = checker.check_all();
 
     let (mut survey, game) = (checker.survey.unwrap_or_default(), checker.game);
     let params = game.params.iter().map(|param| (param.span, &param.of));

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::builtins::{self, Class};
 use super::checker::Checker;
+use super::stages::Stage;
 use crate::diagnostics::Span;
 use crate::ir::{EnumId, EventId, Expr, Place, Table, Type};
 use crate::syntax::ast::{Name, Node};
@@ -69,7 +70,7 @@ impl Checker<'_> {
     /// `of` is the type that the name has where it stands.
     pub fn name_symbol(&self, name: &str, of: Option<&Type>) -> Option<Symbol> {
         let symbol = |kind, declared| Some(self.with_type(Symbol::new(name, kind, declared), of));
-        if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
+        if let Some(local) = self.scope.locals.iter().rfind(|local| local.name == name) {
             let made = match (local.value.as_ref().map(|value| &value.expr), &self.survey) {
                 (Ok(Expr::Get(Place::Slot(slot))), Some(survey)) if !self.game.row_slots.contains(slot) => {
                     survey.declaration_of(*slot)
@@ -189,8 +190,9 @@ impl Checker<'_> {
 
     /// The names that can be read here, the functions, and the members of the type that is wanted.
     pub fn values_in_scope(&mut self, hint: Option<&Type>) -> Vec<Symbol> {
-        let locals = self.locals.iter().rev().map(|local| local.name.as_str());
+        let locals = self.scope.locals.iter().rev().map(|local| local.name.as_str());
         let declared = self
+            .declared
             .globals
             .keys()
             .map(String::as_str)
@@ -204,9 +206,9 @@ impl Checker<'_> {
             }
         }
         values.extend(self.game.globals.first().map(|_| Symbol::new("game", SymbolKind::Global, Span::default())));
-        let has_move = self.has_move && !self.is_known("move");
+        let has_move = self.scope.has_move && !self.is_known("move");
         values.extend(has_move.then(|| Symbol::new("move", SymbolKind::Global, Span::default())));
-        let choices = self.file.choices.keys().filter(|_| self.may_choose);
+        let choices = self.file.choices.keys().filter(|_| self.scope.may_choose);
         let own = self.file.functions.keys().chain(choices).map(|name| name.as_str());
         let functions: IndexSet<&str> = own.chain(self.usable(Class::Function)).collect();
         values.extend(functions.into_iter().filter_map(|name| self.call_symbol(name)));
@@ -218,7 +220,7 @@ impl Checker<'_> {
 
     /// What a step can start with, apart from the keywords.
     pub fn steps_in_scope(&mut self) -> Vec<Symbol> {
-        let events = &self.game.events[if self.is_in_scenario { 0 } else { EventId::RESERVED }..];
+        let events = &self.game.events[if self.stage == Stage::Scenarios { 0 } else { EventId::RESERVED }..];
         let events = events.iter().map(|event| event.name.as_str()).filter(|name| crate::syntax::is_name(name));
         let names: IndexSet<&str> = events.chain(self.usable(Class::Action)).collect();
         let mut steps: Vec<Symbol> = names.into_iter().filter_map(|name| self.step_symbol(name)).collect();

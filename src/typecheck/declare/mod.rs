@@ -1,0 +1,15 @@
+//! The stages that declare names and components, and set a game up.
+
+mod board;
+pub mod camps;
+mod cards;
+mod dice;
+mod enums;
+mod events;
+mod grid;
+mod kinds;
+mod maps;
+mod params;
+mod pieces;
+mod routes;
+pub mod state;

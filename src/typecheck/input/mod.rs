@@ -1,0 +1,8 @@
+//! `[input]`.
+
+mod checks;
+mod ends;
+mod field;
+mod file;
+mod line;
+mod sizes;

@@ -1,0 +1,11 @@
+//! What happens in play, and what is shown and tested of it.
+
+mod choices;
+mod decisions;
+mod endings;
+mod measures;
+pub mod order;
+mod output;
+mod rules;
+pub mod scenario;
+mod strategies;
