@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::sight::{Part, parts};
 use crate::flat::{Cell, Place};
-use crate::ir::{Column, Expr, Game, ListId, Piece, Slot, Table, Value};
+use crate::ir::{Column, Expr, Game, ListId, Segment, Slot, Table, Value};
 use crate::limits;
 use crate::runtime::{Audience, Chance, Executable, Fallible, Machine, Question, as_json};
 
@@ -22,7 +22,7 @@ pub struct View<'a> {
 pub fn names_give_secrets_away(game: &Game) -> bool {
     let is_unseen = |part: &Expr| matches!(part, Expr::Get(place) if game.variable(place).is_some_and(|variable| variable.is_secret || game.is_hidden));
     let pieces = game.player_name.iter().flat_map(|(_, template)| &game.templates[*template].1);
-    pieces.filter_map(Piece::expression).any(|expr| expr.contains(is_unseen))
+    pieces.filter_map(Segment::expression).any(|expr| expr.contains(is_unseen))
 }
 
 impl<'a> View<'a> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::domain::{Domain, spell};
-use crate::ir::{Distinct, Field, Shape, Type, Value};
+use crate::ir::{Distinct, Field, ItemForm, Type, Value};
 use crate::runtime::{Executable, Fallible, Machine};
 
 /// A value with its lists and records written out, so that equal ones have equal keys.
@@ -70,7 +70,7 @@ fn spell_key(m: &mut Machine, executable: &Executable, field: &Field, value: Val
     let is_own = *of == field.item_type;
     let inside = || crate::runtime::parts(&m.state, &m.game.types, value, of);
     let parts: Vec<(&Field, Value, Type)> = match (&field.shape, of, field.called) {
-        (Shape::Record(parts), ..) if is_own => {
+        (ItemForm::Record(parts), ..) if is_own => {
             // A record that is absent has no values.
             let values = Vec::from_iter(inside().map(|(part, _)| part));
             parts.iter().filter_map(|(part, at)| Some((part, *values.get(*at)?, part.whole_type()))).collect()

@@ -63,8 +63,10 @@ impl Domain {
 
     /// The board's default tile, or else the first that is listed, or the number nearest to 0.
     pub fn plainest(&self, m: &Machine) -> Option<Value> {
-        let board = m.game.board.as_ref().filter(|_| self.of == Type::Enum(EnumId::TILE));
-        let plain = board.map_or(0.min(self.max).max(self.min), |board| board.default_tile);
+        let plain = match &m.game.board {
+            Some(board) if self.of == Type::Enum(EnumId::TILE) => board.default_tile,
+            _ => 0.min(self.max).max(self.min),
+        };
         if self.of != Type::Text && self.allows(m, plain) {
             return Some(plain);
         }
@@ -98,7 +100,9 @@ impl Domain {
             let allowed = values.into_iter().take(1000).filter(|value| self.allows(m, *value));
             return one_of(&allowed.map(|value| self.spell(m, value)).collect::<Vec<_>>());
         }
-        if let Some((rows, columns)) = m.grid_size().filter(|_| self.is_on_a_grid) {
+        if let Some((rows, columns)) = m.grid_size()
+            && self.is_on_a_grid
+        {
             return format!("a square from a1 to {}", crate::ir::grid_name(columns, rows));
         }
         let Numeral { digits, places, first_letter } = self.numeral;
@@ -159,6 +163,6 @@ pub fn spellings<'m>(m: &'m Machine, of: &Type, value: Value) -> &'m [String] {
 }
 
 pub fn spell(m: &Machine, of: &Type, value: Value) -> String {
-    let on_a_grid = || m.grid_name(value).filter(|_| *of == Type::Square);
+    let on_a_grid = || if *of == Type::Square { m.grid_name(value) } else { None };
     spellings(m, of, value).first().cloned().or_else(on_a_grid).unwrap_or_else(|| value.to_string())
 }

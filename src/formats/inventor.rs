@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::feed::{Joint, Step, Wanted};
-use super::file::read_games;
 use super::refusal::Refusal;
+use super::walk::read_games;
 use super::writer::{Author, Writer};
 use crate::diagnostics::Diagnostic;
-use crate::ir::{Bounds, Field, Numeral, Shape, SiteId, Target, Type, Value};
+use crate::ir::{Bounds, Field, ItemForm, Numeral, SiteId, Target, Type, Value};
 use crate::limits;
 use crate::runtime::{Chance, Executable, Machine};
 
@@ -73,7 +73,7 @@ struct Inventor {
 
 impl Inventor {
     fn reach(&self) -> Option<u64> {
-        self.reach.filter(|_| self.bytes < LARGE_BYTES)
+        if self.bytes < LARGE_BYTES { self.reach } else { None }
     }
 
     /// This and the next three give an offset from 0 to `width`.
@@ -92,8 +92,9 @@ impl Inventor {
     }
 
     fn size(&mut self, width: u64) -> u64 {
-        let Some(reach) = self.reach().filter(|_| self.tries < FAVOURED_TRIES) else {
-            return self.often_at_an_end(width.min(self.reach().unwrap_or(width)));
+        let reach = match self.reach() {
+            Some(reach) if self.tries < FAVOURED_TRIES => reach,
+            reach => return self.often_at_an_end(width.min(reach.unwrap_or(width))),
         };
         let size = if self.chance.below(2) == 0 { width.min(reach) } else { self.even(width.min(reach)) };
         if size > LARGE {
@@ -153,7 +154,7 @@ impl Inventor {
     }
 
     fn words(&mut self, wanted: &Wanted<'_>) -> String {
-        let count = if matches!(wanted.field.shape, Shape::RestOfLine) { 1 + self.even(2) } else { 1 };
+        let count = if matches!(wanted.field.shape, ItemForm::RestOfLine) { 1 + self.even(2) } else { 1 };
         let word = |_| {
             let length = if wanted.joint == Joint::InList { 1 } else { 3 + self.even(3) };
             self.word(length)
@@ -218,7 +219,9 @@ impl Author for Inventor {
 
     fn retry(&mut self, tries: u32) -> bool {
         (self.tries, self.all_tries) = (tries, self.all_tries + 1);
-        self.reach = self.reach.filter(|_| tries < CROWDED_TRIES);
+        if tries >= CROWDED_TRIES {
+            self.reach = None;
+        }
         tries < TRIES_PER_VALUE && self.all_tries < TRIES_PER_INPUT + self.bytes
     }
 

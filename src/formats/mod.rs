@@ -3,11 +3,7 @@
 mod distinct;
 mod domain;
 mod feed;
-mod fields;
-mod file;
 mod inventor;
-mod items;
-mod lists;
 mod names;
 mod outline;
 mod output;
@@ -16,13 +12,14 @@ mod refusal;
 mod rewriter;
 mod scanner;
 mod values;
+mod walk;
 mod writer;
 
 pub use distinct::Seen;
 pub use domain::{Domain, lengths, spell};
-pub use file::{GameStart, read_games};
 pub use inventor::invent;
 pub use outline::{Datum, Outline};
 pub use output::{write_lines, write_output};
 pub use reader::Reader;
 pub use rewriter::{outline_of, rewrite};
+pub use walk::{GameStart, read_games};

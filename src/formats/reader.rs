@@ -9,7 +9,7 @@ use super::feed::{Feed, Joint, OpenList, Step, Wanted};
 use super::refusal::Refusal;
 use super::scanner::{Scanner, is_blank};
 use crate::diagnostics::{Diagnostic, Place, Source, shorten};
-use crate::ir::{Bounds, Field, Fixed, Gap, Layout, Shape, Until, Value};
+use crate::ir::{Bounds, Field, Fixed, Gap, ItemForm, Layout, Until, Value};
 use crate::runtime::Machine;
 
 pub struct Reader<'a> {
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
     fn lacks_value(&self, wanted: &Wanted<'_>) -> bool {
         let is_tied = wanted.field.look.line.is_some()
             && wanted.joint != Joint::InList
-            && (wanted.gap == Gap::Nothing || matches!(wanted.field.shape, Shape::RestOfLine));
+            && (wanted.gap == Gap::Nothing || matches!(wanted.field.shape, ItemForm::RestOfLine));
         (wanted.gap == Gap::Nothing && wanted.joint == Joint::InRecord && self.is_at_line_end())
             || ((is_tied || self.follows_fixed_text()) && self.scanner.breaks_early(self.at, wanted.gap))
     }
@@ -291,9 +291,10 @@ impl Feed for Reader<'_> {
 
     fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
         // An input that is all on one line was not meant to keep the layout.
-        let place = |at: Option<usize>| {
-            at.filter(|_| self.text.trim().contains('\n')).map(|at| Place::new(self.source, at..at))
-        };
+        if !self.text.trim().contains('\n') {
+            return diagnostic;
+        }
+        let place = |at: Option<usize>| at.map(|at| Place::new(self.source, at..at));
         diagnostic
             .related(place(self.short_line), "a line break comes early here; is a value missing?")
             .related(place(self.long_line), "a new line should start here; is there a value too many?")

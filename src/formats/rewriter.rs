@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::feed::{Feed, Step, Wanted};
-use super::file::Walk;
 use super::outline::{Datum, Outline};
 use super::reader::Reader;
 use super::refusal::Refusal;
+use super::walk::Walk;
 use super::writer::{Author, Writer};
 use crate::diagnostics::{Diagnostic, Source};
 use crate::ir::{Bounds, Field, Type, Value};

@@ -107,7 +107,11 @@ impl Scanner<'_> {
     /// Where `fixed` ends, if it comes next. Its first mark may be on a later line.
     pub fn end_of(&self, fixed: &Fixed, at: usize) -> Option<usize> {
         (0..fixed.marks.len()).try_fold(at, |at, index| {
-            self.end_of_mark(fixed, index, at).filter(|_| index == 0 || !self.breaks_early(at, fixed.gap_at(index)))
+            if index > 0 && self.breaks_early(at, fixed.gap_at(index)) {
+                None
+            } else {
+                self.end_of_mark(fixed, index, at)
+            }
         })
     }
 

@@ -6,7 +6,7 @@ use super::names::Names;
 use super::refusal::Refusal;
 use super::scanner::{Scanner, is_blank};
 use crate::diagnostics::shorten;
-use crate::ir::{Fixed, Gap, Shape, Type, Value, grid_name, grid_place};
+use crate::ir::{Fixed, Gap, ItemForm, Type, Value, grid_name, grid_place};
 use crate::runtime::Machine;
 
 /// How many bytes to look on for fixed text that is spaced as declared, past some that isn't.
@@ -108,7 +108,9 @@ impl Scanner<'_> {
             |count| at + rest.chars().take(count).take_while(|c| !is_blank(*c)).map(char::len_utf8).sum::<usize>();
         let is_number = *of == Type::Int || (look.line.is_some() && !wanted.domain.is_spelt_by_name());
         match wanted.joint {
-            _ if matches!(wanted.field.shape, Shape::RestOfLine) => self.end_of_text(at, stops, look.after_item.words),
+            _ if matches!(wanted.field.shape, ItemForm::RestOfLine) => {
+                self.end_of_text(at, stops, look.after_item.words)
+            }
             Joint::InList => characters(look.numeral.joined_width()),
             Joint::InRecord if look.numeral.digits > 1 => characters(look.numeral.joined_width()),
             Joint::InRecord if is_number => at + look.numeral.length_in(rest),
@@ -133,7 +135,7 @@ impl Scanner<'_> {
         for (at, c) in self.text[from..].char_indices().map(|(offset, c)| (from + offset, c)) {
             if is_boundary(c) {
                 let is_at_stop = loose.is_some() && stops.iter().any(|stop| self.sees(stop, at, Gap::Nothing));
-                return loose.filter(|_| !is_at_stop).unwrap_or(at);
+                return if is_at_stop { at } else { loose.unwrap_or(at) };
             } else if let Some(loose) = loose.filter(|loose| at > loose + LOOKAHEAD) {
                 return loose;
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{ChoiceId, Expr, Param, Piece, SiteId, Slot, StrategyId, Template, Type, Value};
+use super::{ChoiceId, Expr, Param, Segment, SiteId, Slot, StrategyId, Template, Type, Value};
 
 /// A choice that rules call, or a decision among rules.
 #[derive(Clone, Debug)]
@@ -125,7 +125,7 @@ impl Choice {
 
     /// All that it works out, but for strategies and offers.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.options_and_usual().chain(self.templates().flatten().filter_map(Piece::expression))
+        self.options_and_usual().chain(self.templates().flatten().filter_map(Segment::expression))
     }
 }
 
@@ -136,6 +136,6 @@ impl Offer {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.conditions().chain(self.label.iter().filter_map(Piece::expression))
+        self.conditions().chain(self.label.iter().filter_map(Segment::expression))
     }
 }

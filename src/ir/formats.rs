@@ -22,7 +22,7 @@ impl Input {
         let mut all: Vec<&Field> = self.top_fields().chain(self.games.iter().map(|games| &games.list)).collect();
         let mut next = 0;
         while let Some(field) = all.get(next).copied() {
-            if let Shape::Record(parts) = &field.shape {
+            if let ItemForm::Record(parts) = &field.shape {
                 all.extend(parts.iter().map(|(part, _)| part));
             }
             next += 1;
@@ -50,7 +50,7 @@ pub struct Field {
     /// Holds the item just read, as `value`.
     pub item_slot: Slot,
     pub item_type: Type,
-    pub shape: Shape,
+    pub shape: ItemForm,
     pub repeat: Option<Repeat>,
     pub when: Option<FormulaId>,
     pub optional: bool,
@@ -83,13 +83,17 @@ impl Field {
         if is_strict { vec![self.bounds, self.strict] } else { vec![self.bounds] }
     }
 
+    pub fn stores_each_item(&self) -> bool {
+        matches!((&self.repeat, self.into), (Some(Repeat::Each(..)), Some(Target::Slot(_) | Target::Field(..))))
+    }
+
     pub fn whole_type(&self) -> Type {
         if self.repeat.is_some() { self.item_type.clone().list() } else { self.item_type.clone() }
     }
 }
 
 #[derive(Clone, Debug)]
-pub enum Shape {
+pub enum ItemForm {
     Word,
     /// Text with spaces, up to the end of the line or to what its `line` has next.
     RestOfLine,

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::{
     Board, Choice, ChoiceId, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Line, Measure,
-    Member, Offer, Output, Piece, Place, Policy, RuleId, SiteId, Slot, Stmt, Strategy, Table, Template, TemplateId,
+    Member, Offer, Output, Place, Policy, RuleId, Segment, SiteId, Slot, Stmt, Strategy, Table, Template, TemplateId,
     Type, Types, Value, Watched, visit_all,
 };
 use crate::diagnostics::{Sources, Span};
@@ -263,7 +263,7 @@ impl Game {
     /// The starting value that everyone has, if it is known before play. Tables are filled with it.
     pub fn fixed_start(&self, variable: &Variable) -> Option<Value> {
         let (owner, formula) = variable.starts.first()?;
-        self.formulas[*formula].expr.constant().filter(|_| *owner == Owner::Game)
+        if *owner == Owner::Game { self.formulas[*formula].expr.constant() } else { None }
     }
 
     /// The state that a place belongs to; `None` for a variable of a rule or of the input.
@@ -310,7 +310,7 @@ impl Game {
         let of_endings = self.endings.iter().flat_map(|ending| &ending.say);
         let shown =
             self.templates.iter().map(|(_, template)| template).chain(of_choices).chain(of_offers).chain(of_endings);
-        shown.flatten().filter_map(Piece::expression).for_each(see);
+        shown.flatten().filter_map(Segment::expression).for_each(see);
     }
 
     /// All of those but the steps of rules, and text that is only shown.
@@ -325,7 +325,7 @@ impl Game {
         self.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut *see);
         self.measures.iter().flat_map(Measure::expressions).for_each(&mut *see);
         self.formulas.iter().for_each(|formula| see(&formula.expr));
-        self.endings.iter().flat_map(|ending| &ending.error).flatten().filter_map(Piece::expression).for_each(see);
+        self.endings.iter().flat_map(|ending| &ending.error).flatten().filter_map(Segment::expression).for_each(see);
     }
 
     pub fn ever_assigns(&self, table: Table, column: Column) -> bool {

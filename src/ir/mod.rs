@@ -25,7 +25,9 @@ pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
 pub use components::{Cards, PieceKind};
 pub use effects::{Draws, Effects, Reads, Writes};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
-pub use formats::{Bounds, Called, Check, Distinct, Field, Games, Input, Line, Output, Repeat, Shape, Target, Until};
+pub use formats::{
+    Bounds, Called, Check, Distinct, Field, Games, Input, ItemForm, Line, Output, Repeat, Target, Until,
+};
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
     Variable, is_declared_as,
@@ -35,8 +37,8 @@ pub use ids::*;
 pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
 pub use measures::{Grouping, Measure, Watched};
 pub use numeral::Numeral;
-pub use statements::{Piece, Stmt, Style, Template, visit_all};
+pub use statements::{Segment, Stmt, Style, Template, visit_all};
 pub use types::{Enum, Member, MemberField, Type, Types};
 
-pub use crate::rulefile::model::{Layout, PastEnd, Shape as BoardShape};
+pub use crate::rulefile::model::{BoardShape, Layout, PastEnd};
 pub use crate::syntax::ast::{Arithmetic, Channel, Comparison};

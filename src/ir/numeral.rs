@@ -50,7 +50,7 @@ impl Numeral {
         let fits = word.contains(|c: char| c.is_ascii_digit())
             && fraction.len() <= self.places
             && fraction.bytes().all(|byte| byte.is_ascii_digit());
-        fits.then(|| format!("{whole}{fraction:0<width$}", width = self.places).parse().ok())?
+        if fits { format!("{whole}{fraction:0<width$}", width = self.places).parse().ok() } else { None }
     }
 
     /// How much of the start of `text` looks like such a number.

@@ -22,10 +22,10 @@ pub enum Stmt {
     Tell(Channel, Template, Written),
 }
 
-pub type Template = Vec<Piece>;
+pub type Template = Vec<Segment>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
+pub enum Segment {
     Text(String),
     Value(Expr, Type, Style),
 }
@@ -54,7 +54,7 @@ impl Stmt {
             Self::Stop | Self::Break => Vec::new(),
             Self::Raise(_, values, _) => values.iter().collect(),
             Self::Walk(player, steps, _) => vec![player, steps],
-            Self::Tell(_, template, _) => template.iter().filter_map(Piece::expression).collect(),
+            Self::Tell(_, template, _) => template.iter().filter_map(Segment::expression).collect(),
         }
     }
 
@@ -90,7 +90,7 @@ impl Stmt {
     }
 }
 
-impl Piece {
+impl Segment {
     pub fn expression(&self) -> Option<&Expr> {
         match self {
             Self::Text(_) => None,

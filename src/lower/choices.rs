@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::{Shared, constant};
 use crate::flat::{Bounds, Cause, Cell, DrawKind, Op, Operand, Pure, Routine, Test};
-use crate::ir::{self, Callable, Channel, ChoiceId, Expr, Fold, ListId, NONE, Piece, Policy, Type, Value, Way};
+use crate::ir::{self, Callable, Channel, ChoiceId, Expr, Fold, ListId, NONE, Policy, Segment, Type, Value, Way};
 
 /// Items that a step pays for telling apart.
 const COMPARED_PER_STEP: Value = 2;
@@ -244,7 +244,7 @@ impl Builder<'_, '_> {
 
     pub fn word_question(&mut self, id: ChoiceId) {
         let (choice, player) = (&self.game.choices[id], self.take_values(id));
-        let by_name = vec![Piece::Text(format!("{}?", choice.name.replace('_', " ")))];
+        let by_name = vec![Segment::Text(format!("{}?", choice.name.replace('_', " ")))];
         self.at_site(choice.site, |b| {
             b.as_seen_by(player, |b| b.template(choice.ask.as_ref().unwrap_or(&by_name), &[]))
         });

@@ -74,9 +74,11 @@ impl Builder<'_, '_> {
     pub fn peek(&mut self, die: DieId, is_for_template: bool) {
         let has_peeked = self.of_die(die, DieCell::HasPeeked);
         self.when(Test::Equal, has_peeked, 0, |b| {
-            let taken = b.lowering.peeked_cards[die].filter(|_| !is_for_template).map(|list| constant(list.handle()));
-            taken.into_iter().for_each(|taken| b.clear(taken));
-            b.taken_cards = taken;
+            b.taken_cards = None;
+            if !is_for_template && let Some(list) = b.lowering.peeked_cards[die] {
+                b.clear(constant(list.handle()));
+                b.taken_cards = Some(constant(list.handle()));
+            }
             let next = b.next_roll(die, is_for_template);
             b.set(b.die_cell(die, DieCell::Peeked), next);
             b.set(b.die_cell(die, DieCell::HasPeeked), 1);
@@ -133,7 +135,9 @@ impl Builder<'_, '_> {
         if self.known(self.game.dice[die].count) == Some(constant(1)) {
             return self.throw(die, pile, leaves_deck);
         }
-        if let Some(real) = pile.filter(|_| leaves_deck) {
+        if let Some(real) = pile
+            && leaves_deck
+        {
             let copy = self.new_list();
             self.replace(copy, real);
             pile = Some(copy);

@@ -5,13 +5,13 @@ use indexmap::IndexMap;
 use crate::ir::{Channel, EndingId, EventId, Expr, Game, Owner, Rule, RuleId, Stmt, Value, visit_all};
 
 pub struct EffectTable {
-    pub events: Vec<Effects>,
+    pub events: Vec<EventEntry>,
     /// The endings that name no event, in order.
     pub unnamed_endings: Vec<EndingId>,
 }
 
 #[derive(Clone, Default)]
-pub struct Effects {
+pub struct EventEntry {
     /// In firing order, without the rules that are switched off.
     pub runs: Vec<Run>,
     /// Those that name the event, in order.
@@ -40,7 +40,7 @@ pub struct Run {
 impl EffectTable {
     pub fn new(game: &Game, has_agents: bool) -> Self {
         let is_offered = |rule: &Rule| has_agents && rule.offer.as_ref().is_some_and(|offer| offer.when != Expr::FALSE);
-        let mut events = vec![Effects::default(); game.events.len()];
+        let mut events = vec![EventEntry::default(); game.events.len()];
         for ((effects, event), is_recursive) in events.iter_mut().zip(&game.events).zip(game.recursive_events()) {
             effects.is_recursive = is_recursive;
             for id in
@@ -58,7 +58,7 @@ impl EffectTable {
     }
 }
 
-impl Effects {
+impl EventEntry {
     fn add(&mut self, rule: RuleId, owner: Owner) {
         let (selector, value) = match owner {
             Owner::Game => (None, 0),

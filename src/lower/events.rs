@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::builder::Builder;
 use super::course::Mover;
-use super::effects::{Effects, Selector, any_statement, raises_events, rule_size};
+use super::effects::{EventEntry, Selector, any_statement, raises_events, rule_size};
 use super::{Shared, TERMS_PER_STEP, constant};
 use crate::flat::{BlockId, Bounds, Cause, Cell, Constants, DrawKind, Note, Op, Operand, Register, Routine, Test};
 use crate::ir::{self, Column, EventId, Expr, ListId, NONE, Place, RuleId, Slot, Stmt, Table, Value, visit_all};
@@ -63,8 +63,10 @@ impl Builder<'_, '_> {
     }
 
     /// A walk may skip such squares altogether, so they must not count toward the depth of events.
-    fn skip_idle_tiles(&mut self, effects: &Effects, square: Operand, idle: BlockId) {
-        if let Some(tiles) = effects.only_tiles().filter(|_| effects.is_recursive) {
+    fn skip_idle_tiles(&mut self, effects: &EventEntry, square: Operand, idle: BlockId) {
+        if let Some(tiles) = effects.only_tiles()
+            && effects.is_recursive
+        {
             let (tile, busy) = (self.load(Table::Squares, Column::TILE, square), self.new_block());
             self.switch(tile, tiles.keys().map(|tile| (*tile, ())).collect(), |b, _, ()| b.jump(busy));
             self.jump(idle);
@@ -133,7 +135,7 @@ impl Builder<'_, '_> {
     /// `lower` is also told whether no other rule can follow.
     fn each_rule(
         &mut self,
-        effects: &Effects,
+        effects: &EventEntry,
         selected: &HashMap<Selector, Operand>,
         mut lower: impl FnMut(&mut Self, RuleId, bool),
     ) {
@@ -181,7 +183,7 @@ impl Builder<'_, '_> {
         value.into()
     }
 
-    fn pay_for_rules(&mut self, effects: &Effects, selected: &HashMap<Selector, Operand>) {
+    fn pay_for_rules(&mut self, effects: &EventEntry, selected: &HashMap<Selector, Operand>) {
         for selector in [None, Some(Selector::Role), Some(Selector::Camp), Some(Selector::Tile)] {
             let mut terms: Vec<u64> = Vec::new();
             for (value, rules) in effects.runs.iter().filter(|run| run.selector == selector).flat_map(|run| &run.rules)
@@ -318,7 +320,7 @@ impl Builder<'_, '_> {
 }
 
 /// The lists that a rule may still need after an event that it raises: those of its loops and its variables.
-fn held_lists(game: &ir::Game, effects: &Effects) -> Vec<ListId> {
+fn held_lists(game: &ir::Game, effects: &EventEntry) -> Vec<ListId> {
     let mut held = Vec::new();
     let mut hold = |list: &Expr| list.visit(&mut |part| held.extend(part.own_list()));
     for rule in effects.rules().map(|rule| &game.rules[rule]).filter(|rule| raises_events(&rule.body)) {

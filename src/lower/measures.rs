@@ -83,7 +83,10 @@ impl<'g> Builder<'_, 'g> {
             b.require_that(&measure.when, skipped);
             let value = b.expr(&measure.value);
             let group = measure.by.as_ref().map(|by| b.expr(&by.key));
-            let seat = measure.each.as_ref().filter(|_| measure.is_of_a_seat()).and_then(|(slot, _)| b.bound(*slot));
+            let seat = match &measure.each {
+                Some((slot, _)) if measure.is_of_a_seat() => b.bound(*slot),
+                _ => None,
+            };
             [value].into_iter().chain(group).chain(seat).for_each(|number| b.push(readings, number));
             b.fall_into(skipped);
         };

@@ -61,8 +61,9 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let has_work = !effects.events[EventId::END].is_idle() || game.payoff.is_some() || is_measured;
     let end = has_work.then(|| lowering.shared(Shared::End));
     let redeal = purpose.has_agents.then(|| lowering.function(|b| b.redeal()));
-    let worded = (0..game.choices.len()).filter(|_| purpose.has_agents).map(ChoiceId::from);
-    let wordings = worded
+    let worded = if purpose.has_agents { game.choices.len() } else { 0 };
+    let wordings = (0..worded)
+        .map(ChoiceId::from)
         .map(|id| flat::Wording { ask: lowering.shared(Shared::Ask(id)), label: lowering.shared(Shared::Label(id)) })
         .collect();
     let formulas = (0..game.formulas.len()).map(|id| lowering.formula(id.into())).collect();
@@ -203,8 +204,9 @@ impl<'g> Lowering<'g> {
         lowering.peeked_cards =
             game.dice.iter().map(|die| is_kept(die).then(|| lowering.new_list(Vec::new()))).collect();
         lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
-        let measures = game.measures.iter().filter(|_| purpose.takes_measures);
-        lowering.readings = measures.map(|_| lowering.new_list(Vec::new())).collect();
+        if purpose.takes_measures {
+            lowering.readings = game.measures.iter().map(|_| lowering.new_list(Vec::new())).collect();
+        }
         lowering.make_room_for_sealing();
         lowering
     }

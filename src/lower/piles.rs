@@ -12,8 +12,10 @@ impl Builder<'_, '_> {
     /// Gives the list of their backs, in a game where cards can be face down.
     pub fn turn_cards_over(&mut self, player: Operand) -> Option<Operand> {
         let game = self.game;
-        let cards =
-            game.cards.as_ref().filter(|_| game.variables().any(|pile| pile.is_secret && game.is_pile(pile)))?;
+        let cards = game.cards.as_ref()?;
+        if !game.variables().any(|pile| pile.is_secret && game.is_pile(pile)) {
+            return None;
+        }
         let backs = self.new_list();
         self.clear(backs);
         self.each_card_face_down(player, |b, pile, index, card| {

@@ -191,7 +191,7 @@ impl Builder<'_, '_> {
 
     /// Only where a search may deal the roles afresh in the middle of the loop.
     pub fn tested_on_the_way<'e>(&self, list: &'e Expr) -> Option<&'e Query> {
-        chosen_by_role(self.game, list).filter(|_| self.lowering.purpose.has_agents)
+        if self.lowering.purpose.has_agents { chosen_by_role(self.game, list) } else { None }
     }
 
     pub fn players_to_test(&mut self, query: &Query) -> Items {

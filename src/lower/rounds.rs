@@ -168,9 +168,11 @@ impl Builder<'_, '_> {
         self.at_site(self.last_rule(event), |b| b.spend(1));
         self.look_at_watches();
         // A timer fires for an eliminated player too.
-        let watched = player.filter(|_| !self.lowering.effects.events[event].is_timer);
+        let watched = if self.lowering.effects.events[event].is_timer { None } else { player };
         self.rules(event, watched.map_or(Watch::Nothing, Watch::Player));
-        if let Some(player) = player.filter(|_| lands) {
+        if let Some(player) = player
+            && lands
+        {
             let square = self.load(Table::Players, Column::SQUARE, player);
             let counter = self.add(square, (self.game.counted() + SPARE_COUNTERS) as Value);
             self.perform(Op::Count(Bounds::Checked), &[counter]);

@@ -95,13 +95,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn list_as_seen(&mut self, list: Operand) -> Operand {
-        match self.lowering.living_before.filter(|_| self.viewer.is_some() && list == constant(ListId::LIVING.handle()))
-        {
-            Some(before) => {
+        match self.lowering.living_before {
+            Some(before) if self.viewer.is_some() && list == constant(ListId::LIVING.handle()) => {
                 let is_sealed = self.get(Cell::SEALED);
                 self.compute(Op::Select, &[is_sealed, constant(before.handle()), list])
             }
-            None => list,
+            _ => list,
         }
     }
 }

@@ -160,7 +160,9 @@ impl Builder<'_, '_> {
             Table::Players | Table::Pairs => self.all_players(),
         };
         self.each_item(rows, |b, row, pass| {
-            if let Some(player) = except.filter(|_| matches!(table, Table::Players | Table::Pairs)) {
+            if let Some(player) = except
+                && matches!(table, Table::Players | Table::Pairs)
+            {
                 b.require(Test::NotEqual, row, player, pass.next);
             }
             if table != Table::Pairs {

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::constant;
 use crate::diagnostics::Span;
 use crate::flat::{Blank, Exit, Note, Operand, Place, Routine, Tracing};
-use crate::ir::{self, Channel, Column, Expr, ListId, Piece, Slot, Table, Template};
+use crate::ir::{self, Channel, Column, Expr, ListId, Segment, Slot, Table, Template};
 use crate::secrecy::Known;
 
 impl Builder<'_, '_> {
@@ -19,11 +19,11 @@ impl Builder<'_, '_> {
             let value = self.parameter();
             self.bindings.push((*slot, value));
         }
-        self.spend_on_terms(template.iter().filter_map(Piece::expression).map(Expr::size).sum());
+        self.spend_on_terms(template.iter().filter_map(Segment::expression).map(Expr::size).sum());
         for (index, piece) in template.iter().enumerate() {
             match piece {
-                Piece::Text(text) => self.routine(Routine::WriteText(text.clone()), &[]),
-                Piece::Value(expr, of, style) => {
+                Segment::Text(text) => self.routine(Routine::WriteText(text.clone()), &[]),
+                Segment::Value(expr, of, style) => {
                     let value = self.expr(expr);
                     self.routine(Routine::WriteValue(of.clone(), style.clone()), &[value]);
                     if let Some(line) = line {
@@ -38,7 +38,10 @@ impl Builder<'_, '_> {
 
     /// Who may be told a line of the present rule; `None` for everyone. Only a game with agents has anyone to keep it from.
     pub fn listeners(&self, channel: Channel, line: Span) -> Option<Expr> {
-        let (rule, by_default) = (self.rule.filter(|_| channel == Channel::Say)?, self.lowering.listeners.as_ref()?);
+        if channel != Channel::Say {
+            return None;
+        }
+        let (rule, by_default) = (self.rule?, self.lowering.listeners.as_ref()?);
         match (&self.game.rules[rule].seen_by, by_default.get(&(rule, line))) {
             (Some(named), _) => Some(named.clone()),
             (None, Some(Known::ToAll)) => None,
@@ -72,7 +75,7 @@ impl Builder<'_, '_> {
             return;
         }
         let mut slots = Vec::new();
-        for expr in template.iter().filter_map(Piece::expression).chain(&listeners) {
+        for expr in template.iter().filter_map(Segment::expression).chain(&listeners) {
             expr.visit(&mut |part| {
                 if let Expr::Get(ir::Place::Slot(slot)) = part {
                     slots.push(*slot);

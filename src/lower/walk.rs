@@ -204,7 +204,10 @@ impl Builder<'_, '_> {
     /// see every square.
     fn clear_ahead(&mut self, square: Operand, left: Operand, is_forward: Register) -> Operand {
         let is_seen = self.records_changes() || !self.game.watches.is_empty() || self.is_measured(EventId::ENTER);
-        let Some(tiles) = self.lowering.effects.events[EventId::ENTER].only_tiles().filter(|_| !is_seen) else {
+        if is_seen {
+            return constant(0);
+        }
+        let Some(tiles) = self.lowering.effects.events[EventId::ENTER].only_tiles() else {
             return constant(0);
         };
         let has_rules = (NONE..self.game.members(EnumId::TILE).len() as Value).map(|tile| tiles.contains_key(&tile));

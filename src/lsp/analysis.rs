@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::schema::Shape;
+use super::schema::SchemaNode;
 use super::statements::{self, Key};
 use super::workspace::{Document, Texts, Workspace};
 use crate::diagnostics::Span;
@@ -26,7 +26,7 @@ pub struct Analysis {
 /// What a user can point at.
 pub enum Subject<'a> {
     /// A key of the language, with the table that it is in.
-    Key(Shape, String),
+    Key(SchemaNode, String),
     /// An entry that the author has named, by its path.
     Entry(Vec<String>),
     Symbol(&'a Symbol),
@@ -55,7 +55,7 @@ impl Analysis {
         let Some(code) = self.survey.code_at(at) else {
             // Keys such as `before` and `fired` name an entry by its path, or by the end of it.
             let end: Vec<String> = text.split('.').map(str::to_owned).collect();
-            let is_named = |path: &[String], _: &_| path.ends_with(&end) && Shape::ends_in_a_name(path);
+            let is_named = |path: &[String], _: &_| path.ends_with(&end) && SchemaNode::ends_in_a_name(path);
             return Some((range, Subject::Entry(find(&self.set.tree, &mut Vec::new(), &is_named)?)));
         };
         let words = lexemes(&code.text, code.is_template).into_iter().filter(|(_, lexeme)| *lexeme != Lexeme::Symbol);
@@ -93,9 +93,9 @@ pub fn subject_at<'a>(document: &Document, analysis: Option<&'a Analysis>, offse
 }
 
 fn subject_of_key(path: &mut Vec<String>) -> Option<Subject<'static>> {
-    if !Shape::ends_in_a_name(path) {
+    if !SchemaNode::ends_in_a_name(path) {
         let name = path.pop()?;
-        return Some(Subject::Key(Shape::at(path)?, name));
+        return Some(Subject::Key(SchemaNode::at(path)?, name));
     }
     let (name, table) = path.split_last()?;
     Some(Subject::Entry([home_of(table), std::slice::from_ref(name)].concat()))

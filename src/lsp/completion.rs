@@ -7,7 +7,7 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::analysis::{entry, home_of};
 use super::cursor::{self, Cursor, MARK, Spot};
-use super::schema::Shape;
+use super::schema::SchemaNode;
 use super::workspace::{Document, Texts, Workspace, rule_files_in};
 use super::{hover, manual, statements};
 use crate::diagnostics::{Source, shorten};
@@ -72,7 +72,7 @@ impl Completer<'_> {
     /// The language's keys for this table that it doesn't have yet, or else the names that are in it.
     fn keys(&self) -> Vec<CompletionItem> {
         let Cursor { spot, path, word, .. } = &self.cursor;
-        let Some(table) = Shape::at(path) else { return Vec::new() };
+        let Some(table) = SchemaNode::at(path) else { return Vec::new() };
         let others = statements::keys(self.document.text()).filter(|key| key.range.start != word.start);
         let given: Vec<String> = others.filter_map(|mut key| key.path.pop().filter(|_| key.path == *path)).collect();
         if table.named_entry().is_some() {
@@ -124,12 +124,12 @@ impl Completer<'_> {
     fn values(&self) -> Vec<CompletionItem> {
         let Cursor { spot, path, word, string_start, .. } = &self.cursor;
         let switch = || ["true", "false"].map(|truth| self.word(truth, Kind::Keyword, None)).to_vec();
-        let shape = Shape::at(path);
-        let words = shape.map(Shape::words).unwrap_or_default();
-        if *spot == Spot::Value && shape.is_some_and(Shape::is_switch) {
+        let shape = SchemaNode::at(path);
+        let words = shape.map(SchemaNode::words).unwrap_or_default();
+        if *spot == Spot::Value && shape.is_some_and(SchemaNode::is_switch) {
             return switch();
         } else if !words.is_empty() {
-            let about = |shape: Shape| shape.description().map(|about| Documentation::String(about.to_owned()));
+            let about = |shape: SchemaNode| shape.description().map(|about| Documentation::String(about.to_owned()));
             let item = |(word, shape)| CompletionItem {
                 documentation: about(shape),
                 ..self.name(word, Kind::EnumMember, *string_start)

@@ -1,10 +1,10 @@
 //! What the editor says of a key or a built-in.
 
-use super::schema::Shape;
+use super::schema::SchemaNode;
 use crate::typecheck::builtins::{self, Class, Holder};
 use crate::typecheck::{Symbol, SymbolKind};
 
-pub fn key(table: Shape, name: &str) -> Option<String> {
+pub fn key(table: SchemaNode, name: &str) -> Option<String> {
     Some(format!("`{name}`: {}", table.key(name)?.description()?))
 }
 

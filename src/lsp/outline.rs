@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{DocumentSymbol, SymbolKind};
 
-use super::schema::Shape;
+use super::schema::SchemaNode;
 use super::statements::{self, Key, Statement};
 use super::workspace::Document;
 
@@ -42,5 +42,5 @@ pub fn of(document: &Document) -> Vec<DocumentSymbol> {
 fn last_name(statement: &Statement) -> Option<&Key> {
     // The table that a dotted key makes has the place of its key.
     let dotted = statement.keys.iter().take_while(|key| key.value == key.range).count();
-    statement.keys.iter().take(dotted + 1).rfind(|key| Shape::ends_in_a_name(&key.path))
+    statement.keys.iter().take(dotted + 1).rfind(|key| SchemaNode::ends_in_a_name(&key.path))
 }

@@ -8,9 +8,9 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| crate::rulefile::schema().to_v
 
 /// What may stand at one path of a rule file.
 #[derive(Clone, Copy)]
-pub struct Shape(&'static Value);
+pub struct SchemaNode(&'static Value);
 
-impl Shape {
+impl SchemaNode {
     pub fn at(path: &[String]) -> Option<Self> {
         path.iter().try_fold(Self(&SCHEMA), |shape, key| shape.key(key).or_else(|| shape.named_entry()))
     }

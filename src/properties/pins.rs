@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::ir::{ChoiceKind, Game, Piece};
+use crate::ir::{ChoiceKind, Game, Segment};
 use crate::rulefile::model::RuleFile;
 use crate::rulefile::{Data, Location, RuleSet, bundled};
 use crate::runtime::Chance;
@@ -96,8 +96,8 @@ fn paths_in(data: &Data, pattern: &str) -> Vec<String> {
 
 /// Each question and option, with `{}` for each value in its text.
 fn questions(game: &Game) -> Vec<String> {
-    let shown = |template: &[Piece]| -> String {
-        template.iter().map(|piece| if let Piece::Text(text) = piece { text } else { "{}" }).collect()
+    let shown = |template: &[Segment]| -> String {
+        template.iter().map(|piece| if let Segment::Text(text) = piece { text } else { "{}" }).collect()
     };
     let mut lines = Vec::new();
     for choice in &game.choices {

@@ -51,7 +51,7 @@ impl Comments {
             return own.comment.clone();
         }
         let mut above: Vec<&str> =
-            earlier.iter().rev().map_while(|line| line.comment.as_deref().filter(|_| !line.has_code)).collect();
+            earlier.iter().rev().take_while(|line| !line.has_code).map_while(|line| line.comment.as_deref()).collect();
         above.reverse();
         (!above.is_empty()).then(|| above.join(" "))
     }

@@ -221,7 +221,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
             self.problems.borrow_mut().push(self.unknown_key(&key, &known));
             // Reading a slip as what was meant spares the errors that would follow from it.
             let synonym = ["if", "condition"].contains(&key).then_some("when").filter(|when| known.contains(when));
-            let meant = synonym.or(closest(&key, &known)).filter(|_| key.value != "players");
+            let meant = if key.value == "players" { None } else { synonym.or(closest(&key, &known)) };
             let unused =
                 keys.iter().find(|own| Some(**own) == meant && table.iter().all(|(key, _)| key.value != **own));
             table.extend(unused.map(|meant| (At { value: *meant, span: key.span }, item)));

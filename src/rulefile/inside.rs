@@ -26,8 +26,8 @@ pub fn of_whole_parameters(settings: Vec<Setting>, file: &RuleFile, problems: &m
     let mut wholes: Vec<Setting> = Vec::new();
     for Setting { name, value } in settings {
         let parameter = parameter_in(file, &name).map_or_else(|| before_an_item(&name), |(parameter, _)| parameter);
-        let Some(mut whole) = present_value(file, &wholes, parameter).filter(|_| parameter != name.as_str()).cloned()
-        else {
+        let around = if parameter == name.as_str() { None } else { present_value(file, &wholes, parameter) };
+        let Some(mut whole) = around.cloned() else {
             wholes.push(Setting { name: At { value: parameter.to_owned(), span: name.span }, value });
             continue;
         };

@@ -114,7 +114,10 @@ pub fn has_toml_ending(name: &str) -> bool {
 
 /// Without its parent, nearly all of a variant would look wrong, so this mistake is reported alone.
 fn misplaced_extends(file: &tree::Table) -> Option<Span> {
-    let inner = file.values().filter(|_| !file.contains_key("extends")).find_map(|item| match &item.value {
+    if file.contains_key("extends") {
+        return None;
+    }
+    let inner = file.values().find_map(|item| match &item.value {
         Data::Table(table) => table.get_key_value("extends"),
         _ => None,
     });

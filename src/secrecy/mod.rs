@@ -36,8 +36,11 @@ pub fn obstacle_to_search(game: &Game) -> Option<Problem> {
             format!("{what}, and no search can tell how much of that a player has seen"),
         ));
     }
+    if game.redeal.is_some() {
+        return flow.obstacle;
+    }
     let mut changed = None;
-    for rule in game.rules.iter().filter(|_| game.redeal.is_none()) {
+    for rule in &game.rules {
         visit_all(&rule.body, &mut |statement| {
             let is_dealt =
                 |place: &&Place| !matches!(place, Place::Field(Table::Players, Column::ROLE | Column::CAMP, ..));

@@ -28,7 +28,7 @@ fn asked_in<'e>(game: &Game, expr: &'e Expr) -> Option<&'e Expr> {
     asked
 }
 
-struct Search<'g> {
+struct SealedWrites<'g> {
     game: &'g Game,
     sealed: Sealed,
     /// Events that are raised after an answer, and so count whole.
@@ -39,18 +39,19 @@ struct Search<'g> {
 
 impl Sealed {
     pub fn of(game: &Game) -> Self {
-        let mut search = Search { game, sealed: Self::default(), following: HashSet::new(), is_player_kept: true };
+        let mut writes =
+            SealedWrites { game, sealed: Self::default(), following: HashSet::new(), is_player_kept: true };
         let mut known = game.choices.iter().any(ir::Choice::is_sealed).then_some(usize::MAX);
-        while known.is_some_and(|known| known != search.sealed.events.len() + search.following.len()) {
-            known = Some(search.sealed.events.len() + search.following.len());
-            (0..game.events.len()).for_each(|event| search.event(event.into()));
+        while known.is_some_and(|known| known != writes.sealed.events.len() + writes.following.len()) {
+            known = Some(writes.sealed.events.len() + writes.following.len());
+            (0..game.events.len()).for_each(|event| writes.event(event.into()));
         }
-        search.sealed.places.values_mut().for_each(|is_own| *is_own &= search.is_player_kept);
-        search.sealed
+        writes.sealed.places.values_mut().for_each(|is_own| *is_own &= writes.is_player_kept);
+        writes.sealed
     }
 }
 
-impl Search<'_> {
+impl SealedWrites<'_> {
     fn event(&mut self, id: EventId) {
         let (game, mut is_after) = (self.game, self.following.contains(&id));
         let mut player = game.events[id].player.map(Expr::slot);
@@ -60,8 +61,7 @@ impl Search<'_> {
                 self.sealed.events.insert(id);
             }
             let own = asked.flatten().cloned().or(player.clone());
-            let from =
-                if is_after || !rule.each.is_empty() { Some(0).filter(|_| is_after || first.is_some()) } else { first };
+            let from = if is_after || (first.is_some() && !rule.each.is_empty()) { Some(0) } else { first };
             if let Some(from) = from {
                 visit_all(&rule.body[from..], &mut |statement| self.follows(statement, own.as_ref()));
                 is_after = true;

@@ -140,12 +140,12 @@ pub enum Statement {
     Repeat(Node, Vec<Statement>),
     Stop,
     Break(Span),
-    Tell(Channel, Vec<Piece>, Span),
+    Tell(Channel, Vec<Segment>, Span),
     Call(Name, Vec<Node>, Span),
 }
 
 #[derive(Clone, Debug)]
-pub enum Piece {
+pub enum Segment {
     Text(String),
     Value(Node),
 }

@@ -45,7 +45,10 @@ impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Node> {
         let node = self.tighter_than(Binding::Loosest)?;
         let has_clause = self.continues() && ["while", "if", "for", ":"].iter().any(|word| self.sees(word));
-        let Some(mut query) = has_clause.then(|| node.as_query()).flatten().map(Cow::into_owned) else {
+        if !has_clause {
+            return Ok(node);
+        }
+        let Some(mut query) = node.as_query().map(Cow::into_owned) else {
             return Ok(node);
         };
         if self.take("while") {

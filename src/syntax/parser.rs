@@ -1,7 +1,7 @@
 //! The parser's entry points, and its handling of tokens.
 
 use super::Origin;
-use super::ast::{Name, Node, Piece, Statement, TypeName};
+use super::ast::{Name, Node, Segment, Statement, TypeName};
 use super::lexer::{Class, KEYWORDS, Token, token_at};
 use crate::diagnostics::{Problem, Span, shorten};
 use crate::limits;
@@ -18,7 +18,7 @@ pub fn parse_block(text: &str, origin: &Origin) -> Parsed<Vec<Statement>> {
     Parser::new(text, origin).whole(Parser::statements)
 }
 
-pub fn parse_template(text: &str, origin: &Origin) -> Parsed<Vec<Piece>> {
+pub fn parse_template(text: &str, origin: &Origin) -> Parsed<Vec<Segment>> {
     Parser::new(text, origin).template(0, text.len())
 }
 

@@ -1,19 +1,19 @@
 //! Parses text with `{expressions}` in it.
 
-use super::ast::Piece;
+use super::ast::Segment;
 use super::lexer::token_at;
 use super::parser::{Parsed, Parser};
 use crate::diagnostics::Problem;
 
 impl Parser<'_> {
-    pub fn template(&self, mut at: usize, end: usize) -> Parsed<Vec<Piece>> {
+    pub fn template(&self, mut at: usize, end: usize) -> Parsed<Vec<Segment>> {
         let text = &self.text[..end];
         let mut pieces = Vec::new();
         while let Some(plain) = text[at..].find(['{', '}']) {
             let brace = at + plain;
             let rest = &text[brace..];
             if rest.starts_with("{{") || rest.starts_with("}}") {
-                pieces.push(Piece::Text(text[at..=brace].to_owned()));
+                pieces.push(Segment::Text(text[at..=brace].to_owned()));
                 at = brace + 2;
                 continue;
             }
@@ -23,14 +23,14 @@ impl Parser<'_> {
                     Problem::error(opening, "this `}` closes nothing").help("to show a brace, write it twice: `}}`")
                 );
             }
-            pieces.push(Piece::Text(text[at..brace].to_owned()));
+            pieces.push(Segment::Text(text[at..brace].to_owned()));
             let next = token_at(text, brace + 1);
             let mut inner = Parser { text, next, taken_to: brace + 1, lines_matter: false, ..*self };
-            pieces.push(Piece::Value(inner.expression()?));
+            pieces.push(Segment::Value(inner.expression()?));
             inner.close("}", opening)?;
             at = inner.taken_to;
         }
-        pieces.push(Piece::Text(text[at..].to_owned()));
+        pieces.push(Segment::Text(text[at..].to_owned()));
         Ok(pieces)
     }
 }

@@ -91,7 +91,10 @@ impl Survey {
     }
 
     fn offer_known_names(&mut self, problems: impl Iterator<Item = Problem>) {
-        let Some(cursor) = self.cursor.filter(|_| !matches!(self.offer, Some(Offer::Fields(_)))) else { return };
+        let Some(cursor) = self.cursor else { return };
+        if matches!(self.offer, Some(Offer::Fields(_))) {
+            return;
+        }
         let suggestions =
             problems.filter(|problem| problem.span.touches(cursor)).filter_map(|problem| problem.suggestion);
         if let Some(suggestion) = suggestions.into_iter().find(|suggestion| !suggestion.known.is_empty()) {
@@ -137,7 +140,10 @@ impl Checker<'_> {
     pub fn note(&mut self, span: Span, symbol: impl FnOnce(&Self) -> Option<Symbol>) {
         let is_new =
             self.survey.as_ref().is_some_and(|survey| span != Span::default() && !survey.mentions.contains_key(&span));
-        if let (Some(symbol), Some(survey)) = (is_new.then(|| symbol(self)).flatten(), &mut self.survey) {
+        if is_new
+            && let Some(symbol) = symbol(self)
+            && let Some(survey) = &mut self.survey
+        {
             survey.mentions.insert(span, symbol);
         }
     }
@@ -164,7 +170,10 @@ impl Checker<'_> {
     ) -> Option<T> {
         let code = || Code { text: text.to_owned(), origin: origin.clone(), is_template: false };
         self.survey.as_mut()?.strings.entry(span).or_insert_with(code);
-        let mut origin = self.is_being_typed(span).then(|| origin.clone())?;
+        if !self.is_being_typed(span) {
+            return None;
+        }
+        let mut origin = origin.clone();
         origin.is_cut_short = true;
         ["", "'", "\"", "\"'", "'\""].iter().find_map(|quotes| parser(&format!("{text}{quotes}"), &origin).ok())
     }
@@ -185,7 +194,7 @@ impl Checker<'_> {
             Kind::Name(name) => self.note(node.span, |checker| checker.name_symbol(name, of)),
             Kind::Call(name, _) => self.note(name.span, |checker| typed(checker, checker.call_symbol(&name.text))),
             Kind::Field(object, name) if of.is_some() => self.note(name.span, |checker| {
-                let holder = object_type.as_ref().filter(|_| !checker.is_the_game(object));
+                let holder = if checker.is_the_game(object) { None } else { object_type.as_ref() };
                 typed(checker, Some(checker.field_symbol(holder, &name.text)))
             }),
             // `players[1]` and `player.trust[other]` are checked whole.

@@ -97,8 +97,8 @@ impl Checker<'_> {
     }
 
     pub fn call_symbol(&self, name: &str) -> Option<Symbol> {
-        if let Some((key, choice)) =
-            self.file.choices.get_key_value(name).filter(|_| !self.file.functions.contains_key(name))
+        if let Some((key, choice)) = self.file.choices.get_key_value(name)
+            && !self.file.functions.contains_key(name)
         {
             let takes = choice.takes.as_deref().map_or("player", String::as_str).to_owned();
             return Some(Symbol { takes: Some(takes), ..Symbol::new(name, SymbolKind::Function, key.span) });
@@ -208,9 +208,11 @@ impl Checker<'_> {
         values.extend(self.game.globals.first().map(|_| Symbol::new("game", SymbolKind::Global, Span::default())));
         let has_move = self.scope.has_move && !self.is_known("move");
         values.extend(has_move.then(|| Symbol::new("move", SymbolKind::Global, Span::default())));
-        let choices = self.file.choices.keys().filter(|_| self.scope.may_choose);
-        let own = self.file.functions.keys().chain(choices).map(|name| name.as_str());
-        let functions: IndexSet<&str> = own.chain(self.usable(Class::Function)).collect();
+        let mut functions: IndexSet<&str> = self.file.functions.keys().map(|name| name.as_str()).collect();
+        if self.scope.may_choose {
+            functions.extend(self.file.choices.keys().map(|name| name.as_str()));
+        }
+        functions.extend(self.usable(Class::Function));
         values.extend(functions.into_iter().filter_map(|name| self.call_symbol(name)));
         if let Some(Type::Enum(of)) = hint.map(|hint| hint.item().unwrap_or(hint)) {
             values.extend(self.game.members(*of).iter().filter_map(|member| self.member_symbol(*of, &member.name)));

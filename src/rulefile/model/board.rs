@@ -8,7 +8,7 @@ use crate::rulefile::{At, Data, Named};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Shape {
+pub enum BoardShape {
     /// A line with two ends.
     #[default]
     Track,
@@ -37,7 +37,7 @@ table! {
     #[schemars(transform = editable)]
     Board {
         /// How the squares are joined. The default is `track`.
-        shape: Option<At<Shape>>,
+        shape: Option<At<BoardShape>>,
         /// How many squares a track or ring has.
         squares: Formula,
         /// How many rows a grid has.

@@ -11,7 +11,7 @@ mod measures;
 mod rules;
 mod scenario;
 
-pub use board::{Board, Die, Map, PastEnd, Shape};
+pub use board::{Board, BoardShape, Die, Map, PastEnd};
 pub use choices::{Choice, Position, Strategy};
 pub use components::{Pack, Piece};
 pub use formats::{Bounds, Field, Games, Input, Line, Output};

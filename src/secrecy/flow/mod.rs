@@ -213,8 +213,12 @@ impl<'g> Walker<'g> {
             let leaves = matches!(statement, Stmt::Discard(Expr::Op(Op::Remove, ..)));
             for place in written_by(statement).into_iter().filter(|place| !(leaves && is_pile(self.game, place))) {
                 let (known, mut read) = (self.place_known(place).secret, Slots::new());
-                statement.expressions().last().into_iter().for_each(|value| slots_in(value, &mut read));
-                for slot in read.into_iter().filter(|_| known != Known::ToAll) {
+                if known != Known::ToAll
+                    && let Some(value) = statement.expressions().last()
+                {
+                    slots_in(value, &mut read);
+                }
+                for slot in read {
                     self.made_secret.entry(slot).and_modify(|other| *other = other.and(known)).or_insert(known);
                 }
             }
@@ -242,7 +246,9 @@ impl<'g> Walker<'g> {
     }
 
     fn bind(&mut self, slot: Slot, mut value: Knowledge) {
-        if let Some(known) = self.made_secret.get(&slot).filter(|_| value.drawn != Known::ToAll) {
+        if let Some(known) = self.made_secret.get(&slot)
+            && value.drawn != Known::ToAll
+        {
             value.secret = value.secret.and(*known);
         }
         self.here.values.insert(slot, value);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Arrival, Slots, Walker, is_pile, slots_read};
-use crate::ir::{Channel, Column, EventId, Expr, Op, Piece, Place, Slot, Stmt, Table, visit_all};
+use crate::ir::{Channel, Column, Draws, EventId, Expr, Op, Place, Segment, Slot, Stmt, Table, visit_all};
 use crate::secrecy::knowledge::{Knowledge, Known};
 use crate::secrecy::sealed::raised_with;
 
@@ -48,7 +48,8 @@ impl<'g> Walker<'g> {
             Stmt::Set(place @ Place::Slot(slot), _) | Stmt::Update(place @ Place::Slot(slot), ..)
                 if self.game.variable(place).is_none() =>
             {
-                let old = self.here.values.get(slot).copied().filter(|_| matches!(statement, Stmt::Update(..)));
+                let old =
+                    if matches!(statement, Stmt::Update(..)) { self.here.values.get(slot).copied() } else { None };
                 self.forget(*slot);
                 self.bind(*slot, value.and(old.unwrap_or_default()).without(*slot));
             }
@@ -65,7 +66,7 @@ impl<'g> Walker<'g> {
                     self.lay_face_up(*card, statement);
                 }
                 if let Expr::Get(Place::Slot(slot)) = operands[0] {
-                    let drawn = if *op == Op::Shuffle { Known::ToNobody } else { Known::ToAll };
+                    let drawn = if op.effects().draws == Draws::Nothing { Known::ToAll } else { Known::ToNobody };
                     self.here
                         .values
                         .entry(slot)
@@ -109,7 +110,7 @@ impl<'g> Walker<'g> {
                         .and_modify(|other| *other = other.and(known))
                         .or_insert(known);
                 }
-                template.iter().filter_map(Piece::expression).for_each(|shown| self.show(shown, known));
+                template.iter().filter_map(Segment::expression).for_each(|shown| self.show(shown, known));
             }
             Stmt::Walk(_, steps, _) => {
                 self.show(steps, Known::ToAll);

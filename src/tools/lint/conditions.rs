@@ -13,13 +13,14 @@ type Fact<'a> = (&'a Expr, Comparison, &'a Expr);
 
 pub fn impossible(game: &Game) -> Vec<Problem> {
     // A rule that is never usual may still be offered.
-    let rules = game.rules.iter().map(|rule| {
-        (rule.site, rule.offer.as_ref().filter(|_| rule.when == Expr::FALSE).map_or(&rule.when, |offer| &offer.when))
+    let rules = game.rules.iter().map(|rule| match &rule.offer {
+        Some(offer) if rule.when == Expr::FALSE => (rule.site, &offer.when),
+        _ => (rule.site, &rule.when),
     });
     let endings = game.endings.iter().map(|ending| (ending.site, &ending.when));
     let never = rules
         .chain(endings)
-        .filter(|(_, when)| !Search { game, effort: EFFORT }.is_possible(vec![(when, true)], Vec::new()));
+        .filter(|(_, when)| !Satisfier { game, effort: EFFORT }.is_possible(vec![(when, true)], Vec::new()));
     let warn = |site: &crate::ir::Site| {
         Problem::warning(
             site.span,
@@ -30,12 +31,12 @@ pub fn impossible(game: &Game) -> Vec<Problem> {
     never.map(|(site, _)| warn(&game.sites[site])).collect()
 }
 
-struct Search<'a> {
+struct Satisfier<'a> {
     game: &'a Game,
     effort: u32,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Satisfier<'a> {
     /// Whether each of `wanted` can have its truth value, given the `facts`.
     fn is_possible(&mut self, mut wanted: Vec<(&'a Expr, bool)>, mut facts: Vec<Fact<'a>>) -> bool {
         while let Some((expr, truth)) = wanted.pop() {

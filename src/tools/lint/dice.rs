@@ -1,13 +1,13 @@
 //! Dice that are not what they seem.
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{Field, Game, Input, Shape, Target};
+use crate::ir::{Field, Game, Input, ItemForm, Target};
 use crate::rulefile::{At, Data, RuleSet, model};
 
 /// Where any face has a name, all have, and a number among them loses its value.
 pub fn numbers_as_names(set: &RuleSet) -> Vec<Problem> {
     let warn = |die: &model::Die| {
-        let faces = die.faces.as_ref().filter(|_| die.r#type.is_none())?;
+        let (Some(faces), None) = (&die.faces, &die.r#type) else { return None };
         let (number, span) = bare_number(set, faces)?;
         let help = format!(
             "for faces with values, list only numbers, each as often as it comes: `faces = [0, {number}, {number}]`; \
@@ -54,5 +54,5 @@ pub fn idle_repeats(set: &RuleSet, game: &Game) -> Vec<Problem> {
 
 fn scripts(game: &Game, field: &Field, name: &str) -> bool {
     matches!(field.into, Some(Target::Script(die) | Target::Roll(die)) if game.dice[die].name == name)
-        || matches!(&field.shape, Shape::Record(parts) if parts.iter().any(|(part, _)| scripts(game, part, name)))
+        || matches!(&field.shape, ItemForm::Record(parts) if parts.iter().any(|(part, _)| scripts(game, part, name)))
 }

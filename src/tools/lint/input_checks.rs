@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use crate::diagnostics::{Problem, Span, plural, shorten};
 use crate::formats::{Domain, Seen, lengths};
-use crate::ir::{Bounds, Check, Distinct, Expr, Field, FormulaId, Op, Piece, Place, Repeat, Shape, Slot, Value};
+use crate::ir::{Bounds, Check, Distinct, Expr, Field, FormulaId, ItemForm, Op, Place, Repeat, Segment, Slot, Value};
 use crate::limits;
 use crate::play::{lay_board, seat_players};
 use crate::rulefile::{At, Data, RuleSet};
@@ -140,7 +140,7 @@ impl Trial<'_> {
     }
 
     fn item(&mut self, field: &Field, value: Value, written: &At<Data>, seen: &mut Seen) -> Result<(), Stop> {
-        if let Shape::Record(parts) = &field.shape {
+        if let ItemForm::Record(parts) = &field.shape {
             for (part, position) in parts {
                 self.field(part, self.m.state.list(value)[*position], written.get(&part.name).unwrap_or(written))?;
             }
@@ -177,7 +177,7 @@ impl Trial<'_> {
             return Ok(());
         }
         let (_, pieces) = &self.executable.game().templates[message];
-        let cause = match pieces.iter().filter_map(Piece::expression).all(|shown| self.is_known(shown)) {
+        let cause = match pieces.iter().filter_map(Segment::expression).all(|shown| self.is_known(shown)) {
             true => self.executable.render(&mut self.m, message)?,
             false => "it breaks a `require`".to_owned(),
         };

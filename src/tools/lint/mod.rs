@@ -59,7 +59,7 @@ impl Findings {
         problems.extend(no_ending(set, &open, is_whole));
         let mut findings = Self { problems, is_whole, of_opening: None };
         let can_play_alone = alone.needs_input.is_none() && !alone.problems.iter().any(Problem::is_error);
-        let for_input = for_input.filter(|_| is_whole);
+        let for_input = if is_whole { for_input } else { None };
         if can_play_alone {
             findings.try_set_up(set, alone.game, for_input);
         }

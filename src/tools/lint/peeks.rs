@@ -5,19 +5,19 @@
 use std::collections::HashSet;
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{DieId, Expr, Fold, Game, Op, Piece, Stmt, Template, visit_all};
+use crate::ir::{DieId, Expr, Fold, Game, Op, Segment, Stmt, Template, visit_all};
 
 /// The dice whose next roll has been drawn.
 type Settled = HashSet<DieId>;
 
 pub fn in_templates(game: &Game) -> Vec<Problem> {
-    let mut search = Search { game, warnings: Vec::new() };
+    let mut finder = PeekFinder { game, warnings: Vec::new() };
     for rule in &game.rules {
         let mut settled = Settled::new();
         rule.each.iter().for_each(|(_, list)| follow(list, None, &mut settled));
         follow(&rule.when, Some(true), &mut settled);
         rule.pick.iter().for_each(|(_, list)| follow(list, None, &mut settled));
-        search.statements(&rule.body, &mut settled);
+        finder.statements(&rule.body, &mut settled);
     }
     let endings = game.endings.iter().flat_map(|ending| {
         ending.say.iter().chain(&ending.error).map(move |template| (&ending.when, template, ending.site))
@@ -29,17 +29,17 @@ pub fn in_templates(game: &Game) -> Vec<Problem> {
     for (when, template, site) in endings.chain(filed) {
         let mut settled = Settled::new();
         follow(when, Some(true), &mut settled);
-        search.template(template, &settled, game.sites[site].span);
+        finder.template(template, &settled, game.sites[site].span);
     }
-    search.warnings
+    finder.warnings
 }
 
-struct Search<'a> {
+struct PeekFinder<'a> {
     game: &'a Game,
     warnings: Vec<Problem>,
 }
 
-impl Search<'_> {
+impl PeekFinder<'_> {
     fn statements(&mut self, statements: &[Stmt], settled: &mut Settled) {
         for statement in statements {
             match statement {
@@ -72,7 +72,7 @@ impl Search<'_> {
 
     fn template(&mut self, template: &Template, settled: &Settled, span: Span) {
         let mut open = None;
-        for expr in template.iter().filter_map(Piece::expression) {
+        for expr in template.iter().filter_map(Segment::expression) {
             expr.visit(&mut |part| match part {
                 Expr::Op(Op::Peek(die), ..) if !settled.contains(die) => open = open.or(Some(*die)),
                 _ => {}
@@ -131,7 +131,7 @@ fn follow(expr: &Expr, truth: Option<bool>, settled: &mut Settled) {
         // A list is taken to have an item, so that there are no false alarms.
         Expr::Query(query) => {
             follow(&query.source, None, settled);
-            follow(&query.filter, truth.filter(|_| query.fold == Fold::Any), settled);
+            follow(&query.filter, if query.fold == Fold::Any { truth } else { None }, settled);
             follow(&query.value, None, settled);
         }
         Expr::Get(crate::ir::Place::Field(_, _, row, _)) => follow(row, None, settled),

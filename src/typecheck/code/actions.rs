@@ -72,7 +72,7 @@ impl Checker<'_> {
 
     /// Elsewhere a plain number may be a seat, but here it is more likely a value in the wrong place.
     pub fn argument(&mut self, node: &Node, of: &Type) -> Checked<Expr> {
-        let value = self.expr(node, Some(of).filter(|_| !matches!(node.kind, Kind::Number(_))))?;
+        let value = self.expr(node, if matches!(node.kind, Kind::Number(_)) { None } else { Some(of) })?;
         self.coerce(value, of, node.span)
     }
 

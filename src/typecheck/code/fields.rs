@@ -34,7 +34,7 @@ impl Checker<'_> {
                 && (kind.field(&field.text).is_some() || (id == EnumId::CAMP.index() && is_of_camps))
         };
         let is_quoted = matches!(object.kind, Kind::Quoted(_));
-        let kind = is_quoted.then(|| self.game.types.enums.iter().enumerate().position(is_meant)).flatten();
+        let kind = if is_quoted { self.game.types.enums.iter().enumerate().position(is_meant) } else { None };
         let has_names = self.game.board.as_ref().is_some_and(|board| board.grid.is_some() || !board.names.is_empty());
         let is_member = |name: &str| self.game.types.enums.iter().any(|kind| kind.find(name).is_some());
         let is_square = has_names && matches!(&object.kind, Kind::Quoted(name) if !is_member(name));
@@ -79,7 +79,10 @@ impl Checker<'_> {
                 let column = if of == Type::Player { Column::OWNER } else { Column::SQUARE };
                 Ok(self.pieces_with(column, present(expr, of), name.span))
             }
-            (_, "progress") if let Some(table) = self.walker(&of).filter(|_| is_free || of == Type::Piece) => {
+            (_, "progress")
+                if let Some(table) = self.walker(&of)
+                    && (is_free || of == Type::Piece) =>
+            {
                 self.require_a_way(name)?;
                 let square = Name { text: "square".to_owned(), span: name.span };
                 self.column(table, expr.clone(), &square)?;
@@ -121,7 +124,7 @@ impl Checker<'_> {
             self.require_board(name.span)?;
         }
         let place = Place::Field(table, column, Box::new(Expr::FALSE), Default::default());
-        self.keep_secret(name, &place, Some(&row).filter(|_| table == Table::Players))?;
+        self.keep_secret(name, &place, if table == Table::Players { Some(&row) } else { None })?;
         let mut value = row.field(table, column);
         if (table, column) == (Table::Players, Column::SQUARE) && self.has_outside() {
             value = Expr::op(Op::MaybeNowhere, [value]);

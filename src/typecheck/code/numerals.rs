@@ -1,7 +1,7 @@
 //! The styles that say how a number is written: `decimal`, `ratio`, `zeros` and `letter`.
 
 use crate::diagnostics::Problem;
-use crate::ir::{Expr, Numeral, Op, Piece, Style, Type};
+use crate::ir::{Expr, Numeral, Op, Segment, Style, Type};
 use crate::limits;
 use crate::syntax::ast::{Kind, Node};
 use crate::typecheck::checker::{Checked, Checker};
@@ -34,10 +34,10 @@ impl Checker<'_> {
         }
     }
 
-    pub fn shown_number(&mut self, name: &str, number: &Node, setting: &Node, style: Style) -> Checked<Piece> {
+    pub fn shown_number(&mut self, name: &str, number: &Node, setting: &Node, style: Style) -> Checked<Segment> {
         let numeral = self.numeral(style.numeral, name, setting)?;
         match self.shown(number, Style { numeral, ..style })? {
-            Piece::Value(_, of, _) if *of.item().unwrap_or(&of) != Type::Int => {
+            Segment::Value(_, of, _) if *of.item().unwrap_or(&of) != Type::Int => {
                 self.fail(Problem::error(number.span, format!("expected a number, but this is {}", self.describe(&of))))
             }
             piece => Ok(piece),
@@ -45,9 +45,9 @@ impl Checker<'_> {
     }
 
     /// The two numbers are divided only when they are written, with room for all the places.
-    pub fn shown_ratio(&mut self, [top, bottom, places]: [&Node; 3], style: Style) -> Checked<Piece> {
+    pub fn shown_ratio(&mut self, [top, bottom, places]: [&Node; 3], style: Style) -> Checked<Segment> {
         let numeral = self.numeral(style.numeral, "ratio", places)?;
         let pair = self.each([top, bottom], |checker, number| checker.expect(number, &Type::Int))?;
-        Ok(Piece::Value(self.list_of(pair), Type::Int, Style { numeral, is_ratio: true, ..style }))
+        Ok(Segment::Value(self.list_of(pair), Type::Int, Style { numeral, is_ratio: true, ..style }))
     }
 }

@@ -93,8 +93,10 @@ impl Checker<'_> {
         let mut new = self.operand_of(&mut whole, new, &of, value.span);
         if let Some(operation) = operation {
             if of != Type::Int || Expr::Get(whole.place.clone()).has_side_effects() {
-                let what = if matches!(target.kind, Kind::Index(..)) { "an item of this list" } else { "this" };
-                let span = target.parts().first().filter(|_| what != "this").map_or(target.span, |list| list.span);
+                let (what, span) = match &target.kind {
+                    Kind::Index(list, _) => ("an item of this list", list.span),
+                    _ => ("this", target.span),
+                };
                 return self.fail(Problem::error(span, format!("{what} can be changed only with a plain `=`")));
             }
             new = Expr::op(Op::Arithmetic(operation), [self.read_part(&whole, &selector), new]);

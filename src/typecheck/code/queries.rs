@@ -145,7 +145,11 @@ impl Checker<'_> {
                 None => checker.parts(node, Some(&Type::Bool), false)?,
                 Some(mut query) => {
                     let passes = Node { kind: Kind::Bool(true), span: node.span };
-                    last_value(query.to_mut()).filter(|_| function != "all").map(|test| test.get_or_insert(passes));
+                    if function != "all"
+                        && let Some(test) = last_value(query.to_mut())
+                    {
+                        test.get_or_insert(passes);
+                    }
                     let tests = Node { kind: Kind::Query(Box::new(query.into_owned())), span: node.span };
                     let mut parts = checker.parts(&tests, None, false)?;
                     Parts { value: Some(parts.take_value(node.span)), ..parts }

@@ -1,7 +1,7 @@
 //! Where the rule file's values enter the checker: each is parsed, and then checked.
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{self, Expr, FormulaId, Piece, SiteId, Stmt, Style, Template, TemplateId, Type};
+use crate::ir::{self, Expr, FormulaId, Segment, SiteId, Stmt, Style, Template, TemplateId, Type};
 use crate::rulefile::model::Formula;
 use crate::rulefile::{At, Data};
 use crate::syntax::ast::{self, Kind, Name, Node};
@@ -81,16 +81,16 @@ impl Checker<'_> {
         self.pieces(&pieces?)
     }
 
-    pub fn pieces(&mut self, pieces: &[ast::Piece]) -> Checked<Template> {
-        let check = |checker: &mut Self, piece: &ast::Piece| match piece {
-            ast::Piece::Text(text) => Ok(Piece::Text(text.clone())),
-            ast::Piece::Value(node) => checker.shown(node, Style::default()),
+    pub fn pieces(&mut self, pieces: &[ast::Segment]) -> Checked<Template> {
+        let check = |checker: &mut Self, piece: &ast::Segment| match piece {
+            ast::Segment::Text(text) => Ok(Segment::Text(text.clone())),
+            ast::Segment::Value(node) => checker.shown(node, Style::default()),
         };
         self.allowing(Allowed::Reading, |checker| checker.each(pieces, check))
     }
 
     /// Styles such as `pad` say how a value is shown, so they are understood only here.
-    pub fn shown(&mut self, node: &Node, style: Style) -> Checked<Piece> {
+    pub fn shown(&mut self, node: &Node, style: Style) -> Checked<Segment> {
         let (name, arguments) = match &node.kind {
             Kind::Call(name, arguments) if self.callee(name, false).is_none() => {
                 (name.text.as_str(), arguments.as_slice())
@@ -106,14 +106,14 @@ impl Checker<'_> {
             ("join", [list, Node { kind: Kind::Quoted(separator), .. }]) => match self
                 .shown(list, Style { separator: Some(separator.clone()), ..style })?
             {
-                Piece::Value(_, of, _) if of.item().is_none() => {
+                Segment::Value(_, of, _) if of.item().is_none() => {
                     self.fail(Problem::error(list.span, format!("expected a list, but this is {}", self.describe(&of))))
                 }
                 piece => Ok(piece),
             },
             ("decimal" | "zeros" | "letter", [number, setting]) => self.shown_number(name, number, setting, style),
             ("ratio", [top, bottom, places]) => self.shown_ratio([top, bottom, places], style),
-            _ => self.expr(node, None).map(|typed| Piece::Value(typed.expr, typed.of, style)),
+            _ => self.expr(node, None).map(|typed| Segment::Value(typed.expr, typed.of, style)),
         }
     }
 

@@ -75,7 +75,9 @@ impl Checker<'_> {
             Some(grid) => Ok(checker.squares_of_grid(grid)),
             None => checker.extent(board, shape, site),
         });
-        if let Some(count @ 1..) = self.game.formulas[extent].expr.constant().filter(|_| shape != BoardShape::Graph) {
+        if let Some(count @ 1..) = self.game.formulas[extent].expr.constant()
+            && shape != BoardShape::Graph
+        {
             self.declared.known_squares = Some((first, first + count - 1));
         }
         let default_tile =
@@ -105,7 +107,9 @@ impl Checker<'_> {
             routes: Vec::new(),
             show: None,
         });
-        if let Some(routes) = board.routes.as_ref().filter(|_| shape != BoardShape::Graph) {
+        if let Some(routes) = board.routes.as_ref()
+            && shape != BoardShape::Graph
+        {
             let routes = self.check_routes(routes).unwrap_or_default();
             self.game.board.iter_mut().for_each(|board| board.routes.clone_from(&routes));
         }
@@ -199,7 +203,9 @@ impl Checker<'_> {
             (board.map.as_ref().map(|key| key.span), !is_graph, "only a graph has maps"),
         ];
         for (span, wrong, message) in misplaced {
-            if let Some(span) = span.filter(|_| wrong) {
+            if let Some(span) = span
+                && wrong
+            {
                 self.report(Problem::error(span, message));
             }
         }
@@ -264,8 +270,11 @@ impl Checker<'_> {
     }
 
     pub fn check_tile_places(&mut self) {
+        if self.game.board.is_none() {
+            return;
+        }
         for (tile, (name, at)) in self.file.tiles.iter().map(|(name, tile)| (name, &tile.at)).enumerate() {
-            let Some(at) = at.as_ref().filter(|_| self.game.board.is_some()) else { continue };
+            let Some(at) = at else { continue };
             let site = self.site(format!("tiles.{name}.at"), at.span);
             let squares = self.formula(site, |checker| {
                 let node = checker.parse_setting(at)?;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{Cards, Channel, EnumId, Expr, Op, Piece, Place, Stmt, Style, Type, Value, Written};
+use crate::ir::{Cards, Channel, EnumId, Expr, Op, Place, Segment, Stmt, Style, Type, Value, Written};
 use crate::limits;
 use crate::rulefile::{At, Data, Named, model};
 use crate::syntax::ast::Node;
@@ -173,7 +173,7 @@ impl Checker<'_> {
             let once = literal(&At { value: Data::Number(1), span });
             let (count, from, to) = (self.expect(arguments.get(2).unwrap_or(&once), &Type::Int)?, from?, to?);
             let is_empty = Expr::op(Op::Length, [from.clone()]).equals(Expr::Const(0)).written_at(span);
-            let failure = Stmt::Tell(Channel::Fail, vec![Piece::Text("there is no card left to deal".into())], at);
+            let failure = Stmt::Tell(Channel::Fail, vec![Segment::Text("there is no card left to deal".into())], at);
             let refill = vec![
                 Stmt::Raise(cards.out_of_cards, Vec::new(), at),
                 Stmt::If(is_empty.clone(), vec![failure], Vec::new()),
@@ -191,8 +191,10 @@ impl Checker<'_> {
         let piles = self.each(&arguments[1..], |checker, node| checker.pile(node, &card, &mut steps))?;
         steps.push(Stmt::Discard(super::state::present(moved.clone(), card.clone()).written_at(arguments[0].span)));
         if let [from, _] = &piles[..] {
-            let words =
-                vec![Piece::Value(moved.clone(), card, Style::default()), Piece::Text(" is not in that pile".into())];
+            let words = vec![
+                Segment::Value(moved.clone(), card, Style::default()),
+                Segment::Text(" is not in that pile".into()),
+            ];
             let is_there = Expr::op(Op::Contains, [moved.clone(), from.clone()]).written_at(span);
             steps.push(Stmt::If(is_there, Vec::new(), vec![Stmt::Tell(Channel::Fail, words, at)]));
             steps.push(change(Op::Remove, from, moved.clone()));

@@ -48,10 +48,10 @@ impl<'a> Checker<'a> {
         }
         for timer in self.declarations().iter().filter(|declaration| declaration.is_timer) {
             let name = format!("{}.{}", holder(timer.table), timer.name);
-            let Some(index) = self.find_variable(timer.table, timer.name).filter(|_| self.find_event(&name).is_none())
-            else {
+            let Some(index) = self.find_variable(timer.table, timer.name) else { continue };
+            if self.find_event(&name).is_some() {
                 continue;
-            };
+            }
             let (place, values) = if timer.table.is_none() {
                 (TimerPlace::Game(Slot::global(index)), Vec::new())
             } else {

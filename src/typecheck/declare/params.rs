@@ -108,13 +108,10 @@ impl Checker<'_> {
 
     /// A value that the input is going to replace must not seem to count.
     fn check_input_override(&mut self, name: &At<String>, param: &model::Param, setting: Option<&Setting>) {
-        let Some((field, _)) = self
-            .input_fields()
-            .find(|(field, _)| *field == name)
-            .filter(|_| self.mode.with_input && !self.mode.inspecting)
-        else {
+        if !self.mode.with_input || self.mode.inspecting {
             return;
-        };
+        }
+        let Some((field, _)) = self.input_fields().find(|(field, _)| *field == name) else { return };
         let message = format!("this value of `{name}` has no effect, because the input gives `{name}`");
         let problem = match (setting, &param.value) {
             (Some(setting), _) => {

@@ -118,15 +118,15 @@ impl<'a> Checker<'a> {
             written.split_once('.').map_or((None, written.as_str()), |(whose, name)| (Some(whose), name));
         let mut is_found = self.declared.broken.contains(name);
         for table in [None, Some(Table::Players), Some(Table::Squares), Some(Table::Pairs)] {
-            if let Some(index) =
-                self.find_variable(table, name).filter(|_| whose.is_none_or(|whose| whose == holder(table)))
+            if let Some(index) = self.find_variable(table, name)
+                && whose.is_none_or(|whose| whose == holder(table))
             {
                 self.variables(table)[index].is_secret = true;
                 is_found = true;
             }
         }
-        if let Some(index) =
-            self.find_variable(None, &format!("camp.{name}")).filter(|_| whose.is_none_or(|whose| whose == "camp"))
+        if let Some(index) = self.find_variable(None, &format!("camp.{name}"))
+            && whose.is_none_or(|whose| whose == "camp")
         {
             (self.game.globals[index].is_secret, is_found) = (true, true);
         }

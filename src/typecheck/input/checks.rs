@@ -1,18 +1,15 @@
 //! What a field of the input must keep to: bounds, conditions and `distinct`.
 
 use crate::diagnostics::Problem;
-use crate::ir::{Bounds, Check, Distinct, Piece, SiteId, Type};
+use crate::ir::{Bounds, Check, Distinct, Segment, SiteId, Type};
 use crate::rulefile::At;
 use crate::rulefile::model::{self, Text};
 use crate::typecheck::checker::{Checked, Checker};
 
 impl Checker<'_> {
     pub fn bounds(&mut self, bounds: &model::Bounds, item: &Type, site: SiteId) -> Bounds {
-        if let Some(bound) = bounds
-            .min
-            .as_ref()
-            .or(bounds.max.as_ref())
-            .filter(|_| !matches!(item, Type::Int | Type::Square | Type::Player))
+        if let Some(bound) = bounds.min.as_ref().or(bounds.max.as_ref())
+            && !matches!(item, Type::Int | Type::Square | Type::Player)
         {
             self.report(
                 Problem::error(bound.span, format!("{} has no lowest or highest value", self.describe(item)))
@@ -33,7 +30,7 @@ impl Checker<'_> {
         });
         let message = self.file_template(site, |checker| match message {
             Some(message) => checker.template(message),
-            None => Ok(vec![Piece::Text(format!("this breaks the condition `{}`", require.trim()))]),
+            None => Ok(vec![Segment::Text(format!("this breaks the condition `{}`", require.trim()))]),
         });
         Some(Check { test, message })
     }
@@ -42,10 +39,10 @@ impl Checker<'_> {
         // Here a brace starts a template, and not a record.
         if key.trim_start().starts_with('{') {
             let template = self.template(key)?;
-            let part = |piece: &Piece| match piece {
-                Piece::Value(expr, of, style) if !style.is_ratio => Some((expr.clone(), of.clone())),
-                Piece::Value(pair, ..) => Some((pair.clone(), Type::Int.list())),
-                Piece::Text(_) => None,
+            let part = |piece: &Segment| match piece {
+                Segment::Value(expr, of, style) if !style.is_ratio => Some((expr.clone(), of.clone())),
+                Segment::Value(pair, ..) => Some((pair.clone(), Type::Int.list())),
+                Segment::Text(_) => None,
             };
             let parts =
                 template.iter().filter_map(part).map(|(expr, of)| (self.formula(site, |_| Ok(expr)), of)).collect();

@@ -2,7 +2,7 @@
 
 use super::line::parts;
 use crate::diagnostics::Problem;
-use crate::ir::{Field, Fixed, Gap, Sequel, Shape, Type};
+use crate::ir::{Field, Fixed, Gap, ItemForm, Sequel, Type};
 use crate::rulefile::{Named, model};
 use crate::typecheck::checker::{Checked, Checker};
 
@@ -90,9 +90,9 @@ impl Checker<'_> {
         }
         let is_word = spec.r#type.as_ref().is_some_and(|of| of.as_str() == "word");
         if is_word || next.is_open || next.sequel.touches {
-            field.shape = Shape::Word;
+            field.shape = ItemForm::Word;
         } else {
-            (field.shape, field.look.after_item) = (Shape::RestOfLine, next.sequel.clone());
+            (field.shape, field.look.after_item) = (ItemForm::RestOfLine, next.sequel.clone());
         }
         Ok(())
     }
@@ -127,7 +127,7 @@ fn start_of(field: &Field, after_field: &Next) -> Next {
         return Next::stop(stop);
     }
     let is_one_word = field.repeat.is_none()
-        && matches!(field.shape, Shape::Word)
+        && matches!(field.shape, ItemForm::Word)
         && field.called.is_none()
         && field.look.opening().is_none();
     let Sequel { stops, words, touches } = after_field.sequel.clone();

@@ -3,7 +3,7 @@
 use super::line::{closing, has_open_part};
 use crate::diagnostics::Problem;
 use crate::ir::{
-    Called, Expr, Field, FormulaId, Gap, Look, Mark, Place, Repeat, Shape, SiteId, Slot, Target, Type, Until,
+    Called, Expr, Field, FormulaId, Gap, ItemForm, Look, Mark, Place, Repeat, SiteId, Slot, Target, Type, Until,
 };
 use crate::rulefile::{At, Data, model};
 use crate::syntax::ast::Kind;
@@ -77,7 +77,7 @@ impl Checker<'_> {
         let whole = spec.whole.as_ref().and_then(|whole| self.check(&whole.require, &whole.message, site));
         let per_line = spec.per_line.as_ref().map(|count| self.per_line(count, site));
         let called = spec.called.as_ref().map(|name| self.called(name, &item_type, site)).transpose()?;
-        let has_item_lines = !matches!(shape, Shape::Word);
+        let has_item_lines = !matches!(shape, ItemForm::Word);
         Ok(Field {
             site,
             name: name.value.clone(),
@@ -202,7 +202,7 @@ impl Checker<'_> {
         }
     }
 
-    fn shape(&mut self, path: &str, spec: &model::Field, hint: Option<&Type>) -> Checked<(Shape, Type)> {
+    fn shape(&mut self, path: &str, spec: &model::Field, hint: Option<&Type>) -> Checked<(ItemForm, Type)> {
         if spec.fields.is_empty() {
             let of = self.written_type(&spec.r#type)?.or(hint.cloned()).unwrap_or(Type::Int);
             if matches!(of, Type::List(_) | Type::Record(_) | Type::Piece) {
@@ -215,7 +215,7 @@ impl Checker<'_> {
             }
             self.note_use_of(&of);
             let is_line = spec.r#type.as_ref().is_some_and(|of| of.as_str() == "line");
-            return Ok((if is_line { Shape::RestOfLine } else { Shape::Word }, of));
+            return Ok((if is_line { ItemForm::RestOfLine } else { ItemForm::Word }, of));
         }
         let path = format!("{path}.fields");
         let mut fields = Vec::new();
@@ -231,7 +231,7 @@ impl Checker<'_> {
         let id = self.game.types.record(fields.iter().map(|field| (field.name.clone(), field.whole_type())).collect());
         let position = |field: &Field| self.game.types.records[id].0.partition_point(|(name, _)| *name < field.name);
         let positions: Vec<usize> = fields.iter().map(position).collect();
-        Ok((Shape::Record(fields.into_iter().zip(positions).collect()), Type::Record(id)))
+        Ok((ItemForm::Record(fields.into_iter().zip(positions).collect()), Type::Record(id)))
     }
 
     fn per_line(&mut self, count: &At<Data>, site: SiteId) -> FormulaId {

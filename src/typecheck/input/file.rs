@@ -73,7 +73,10 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check_input(&mut self) {
-        let Some(input) = self.file.input.as_ref().filter(|_| self.mode.with_input) else { return };
+        if !self.mode.with_input {
+            return;
+        }
+        let Some(input) = &self.file.input else { return };
         for (name, _) in self.input_fields() {
             self.declared.globals.insert(name.value.clone(), Global::Unread);
         }

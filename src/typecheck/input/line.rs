@@ -1,7 +1,7 @@
 //! `line`: a template that is read backwards. Its text is shared out among the fields that it names.
 
 use crate::diagnostics::{Problem, Span};
-use crate::ir::{Field, Fixed, Frame, Gap, Mark, Numeral, Repeat, Shape, Type, Until};
+use crate::ir::{Field, Fixed, Frame, Gap, ItemForm, Mark, Numeral, Repeat, Type, Until};
 use crate::rulefile::{At, Named, model};
 use crate::syntax::{self, ast};
 use crate::typecheck::checker::{Checked, Checker};
@@ -23,7 +23,7 @@ struct Line<'t> {
 
 pub fn parts(field: &mut Field) -> Vec<&mut Field> {
     match &mut field.shape {
-        Shape::Record(parts) => parts.iter_mut().map(|(part, _)| part).collect(),
+        ItemForm::Record(parts) => parts.iter_mut().map(|(part, _)| part).collect(),
         _ => Vec::new(),
     }
 }
@@ -154,8 +154,8 @@ impl Checker<'_> {
         self.note_template(text.span);
         for piece in pieces? {
             match piece {
-                ast::Piece::Text(words) => fixed.push_text(self.plainly_spaced(&words, text.span)?),
-                ast::Piece::Value(node) => holes.push(Hole { lead: std::mem::take(&mut fixed), ..self.hole(&node)? }),
+                ast::Segment::Text(words) => fixed.push_text(self.plainly_spaced(&words, text.span)?),
+                ast::Segment::Value(node) => holes.push(Hole { lead: std::mem::take(&mut fixed), ..self.hole(&node)? }),
             }
         }
         if holes.is_empty() {

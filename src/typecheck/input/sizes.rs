@@ -1,7 +1,7 @@
 //! Which fields of the input decide how large other things are.
 
 use crate::diagnostics::Problem;
-use crate::ir::{Field, FormulaId, Input, Repeat, Shape, Slot};
+use crate::ir::{Field, FormulaId, Input, ItemForm, Repeat, Slot};
 use crate::typecheck::checker::{Checked, Checker};
 
 /// The fields that the number of players and the board are still waiting for.
@@ -77,7 +77,7 @@ fn visit_fields(input: &mut Input, see: &mut impl FnMut(&mut Field)) {
     let mut pending: Vec<&mut Field> = input.fields.iter_mut().chain(games).collect();
     while let Some(field) = pending.pop() {
         see(field);
-        if let Shape::Record(fields) = &mut field.shape {
+        if let ItemForm::Record(fields) = &mut field.shape {
             pending.extend(fields.iter_mut().map(|(field, _)| field));
         }
     }

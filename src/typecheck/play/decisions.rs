@@ -2,7 +2,7 @@
 
 use super::rules::Owned;
 use crate::diagnostics::Problem;
-use crate::ir::{self, Choice, ChoiceId, ChoiceKind, EventId, Expr, Offer, Piece, Place, Rule, SiteId, Slot, Type};
+use crate::ir::{self, Choice, ChoiceId, ChoiceKind, EventId, Expr, Offer, Place, Rule, Segment, SiteId, Slot, Type};
 use crate::rulefile::model::{self, Text};
 use crate::rulefile::{At, Data};
 use crate::typecheck::checker::{Allowed, Checked, Checker, Chooser, Reported, Sight};
@@ -32,7 +32,9 @@ impl Checker<'_> {
 
     /// The label of a tile's rule may show the square, though the event has no such value.
     fn bind_square_of_tiles(&mut self, event: EventId) {
-        if let Some(slot) = self.game.events[event].square.filter(|_| !self.is_local("square")) {
+        if let Some(slot) = self.game.events[event].square
+            && !self.is_local("square")
+        {
             self.bind("square", Expr::slot(slot).typed(Type::Square));
         }
     }
@@ -101,9 +103,9 @@ impl Checker<'_> {
             Some(label) => self.seen_by_chooser(player, |checker| checker.template(label))?,
             None => {
                 let shown =
-                    slot.zip(pick).map(|(slot, of)| Piece::Value(Expr::slot(slot), of.clone(), Default::default()));
+                    slot.zip(pick).map(|(slot, of)| Segment::Value(Expr::slot(slot), of.clone(), Default::default()));
                 let name = owned.name.replace('_', " ") + if shown.is_some() { " " } else { "" };
-                [Piece::Text(name)].into_iter().chain(shown).collect()
+                [Segment::Text(name)].into_iter().chain(shown).collect()
             }
         };
         // Within its own loop a rule is asked once for each item, but among other rules it is no single option.

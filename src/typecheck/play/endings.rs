@@ -60,7 +60,9 @@ impl<'a> Checker<'a> {
                 "say when the game is over, as in `when = \"count(living) == 1\"`",
             )?),
         }
-        if let Some(winners) = spec.winners.as_ref().filter(|_| spec.lost) {
+        if let Some(winners) = spec.winners.as_ref()
+            && spec.lost
+        {
             return self.fail(Problem::error(winners.span, "an ending has `winners` or `lost = true`, but not both"));
         }
         let (judged, is_repeated) = (self.judge(ending, on), self.is_repeated(ending));

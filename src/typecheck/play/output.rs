@@ -2,7 +2,7 @@
 
 use super::order::{Entry, arrange};
 use crate::diagnostics::Problem;
-use crate::ir::{Comparison, Expr, Line, ListId, Op, Piece, SiteId, Type};
+use crate::ir::{Comparison, Expr, Line, ListId, Op, Segment, SiteId, Type};
 use crate::rulefile::Named;
 use crate::rulefile::model::{self, Formula, Text};
 use crate::typecheck::checker::{Checked, Checker};
@@ -63,8 +63,8 @@ impl Checker<'_> {
 
     /// The output of a game that declares none.
     fn announce_winners(&mut self) {
-        let winners = || Piece::Value(Expr::list(ListId::WINNERS), Type::Player.list(), Default::default());
-        let text = |text: &str| Piece::Text(text.to_owned());
+        let winners = || Segment::Value(Expr::list(ListId::WINNERS), Type::Player.list(), Default::default());
+        let text = |text: &str| Segment::Text(text.to_owned());
         let count = |comparison, count| {
             Expr::op(Op::Compare(comparison), [Expr::op(Op::Length, [Expr::list(ListId::WINNERS)]), Expr::Const(count)])
         };

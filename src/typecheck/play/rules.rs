@@ -92,8 +92,8 @@ impl<'a> Checker<'a> {
         let owners: HashSet<Owner> = rules.iter().map(|(_, rule)| rule.owner).collect();
         let kinds = [Owner::Role(0), Owner::Camp(0), Owner::Tile(0)].map(|kind| discriminant(&kind));
         let combinations = kinds.map(|kind| 1 + owners.iter().filter(|owner| discriminant(*owner) == kind).count());
-        if let Some((_, last)) =
-            rules.last().filter(|_| combinations.iter().product::<usize>() * rules.len() > limits::EFFECT_ENTRIES)
+        if let Some((_, last)) = rules.last()
+            && combinations.iter().product::<usize>() * rules.len() > limits::EFFECT_ENTRIES
         {
             let message = format!(
                 "the rules on this event would fill more than {} entries of the effect table",
@@ -126,12 +126,13 @@ impl<'a> Checker<'a> {
         self.scope.allowed = Allowed::Chance;
         let mut each: Vec<_> = self.bind_owner(rule.owner, event, rule.name.span).into_iter().collect();
         let owner = if each.is_empty() { rule.owner } else { Owner::Game };
-        let player = self.game.events[event]
-            .player
-            .or(each.first().map(|(slot, _)| *slot).filter(|_| !matches!(rule.owner, Owner::Tile(_))));
-        let chooser =
-            player.filter(|_| !spec.sees_all).map(|player| Chooser { player: Expr::slot(player), sight: Sight::Pick });
-        self.scope.chooser = chooser.clone().filter(|_| self.game.events[event].choose);
+        let player = match self.game.events[event].player {
+            _ if spec.sees_all => None,
+            None if !matches!(rule.owner, Owner::Tile(_)) => each.first().map(|(slot, _)| *slot),
+            of_event => of_event,
+        };
+        let chooser = player.map(|player| Chooser { player: Expr::slot(player), sight: Sight::Pick });
+        self.scope.chooser = if self.game.events[event].choose { chooser.clone() } else { None };
         if let Some(list) = &spec.r#for {
             each.push(self.binder(list).map(|(slot, _, list)| (slot, self.unchanging(list)))?);
         }

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use crate::diagnostics::Problem;
-use crate::ir::{ChoiceId, EnumId, FormulaId, NONE, Piece, Scenario, TemplateId, Type, Value};
+use crate::ir::{ChoiceId, EnumId, FormulaId, NONE, Scenario, Segment, TemplateId, Type, Value};
 use crate::rulefile::{At, Data, RuleSet, model};
 use crate::syntax::ast::{Kind, Node, Operator};
 use crate::typecheck::checker::{Checked, Checker};
@@ -151,8 +151,8 @@ impl Checker<'_> {
                 let value = checker.expr(node, None)?;
                 let separator = if pieces.is_empty() { "" } else { ", and " };
                 pieces.extend([
-                    Piece::Text(format!("{separator}`{}` is ", checker.set.sources.text(node.span))),
-                    Piece::Value(value.expr, value.of, Default::default()),
+                    Segment::Text(format!("{separator}`{}` is ", checker.set.sources.text(node.span))),
+                    Segment::Value(value.expr, value.of, Default::default()),
                 ]);
             }
             Ok(pieces)

@@ -1,11 +1,11 @@
 //! The walk over one field: whether it is there, the text around it, and where its value goes.
 
-use super::distinct::Seen;
-use super::feed::{Feed, Joint};
-use super::file::{Read, Walk};
-use super::refusal::Refusal;
+use super::{Read, Walk};
 use crate::flat::{self, Cell};
-use crate::ir::{Check, Field, Fixed, Gap, Repeat, Target, Type, Value};
+use crate::formats::distinct::Seen;
+use crate::formats::feed::{Feed, Joint};
+use crate::formats::refusal::Refusal;
+use crate::ir::{Check, Field, Fixed, Gap, Target, Type, Value};
 
 impl<'a, F: Feed> Walk<'a, F> {
     /// Reads again for as long as the feed offers another try.
@@ -58,7 +58,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             if field.repeat.is_some() { self.list(field)? } else { self.item(field, joint, &mut Seen::default())? };
         self.m.state.set(field.slot, value);
         self.check(field.whole, start)?;
-        if !stores_each_item(field) {
+        if !field.stores_each_item() {
             self.store(field, value)?;
         }
         Ok(Some(value))
@@ -102,8 +102,4 @@ impl<'a, F: Feed> Walk<'a, F> {
         }
         Ok(())
     }
-}
-
-pub fn stores_each_item(field: &Field) -> bool {
-    matches!((&field.repeat, field.into), (Some(Repeat::Each(..)), Some(Target::Slot(_) | Target::Field(..))))
 }

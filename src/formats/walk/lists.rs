@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::distinct::Seen;
-use super::domain::lengths;
-use super::feed::{Feed, Joint, OpenList};
-use super::fields::stores_each_item;
-use super::file::{Read, Walk};
-use super::refusal::Refusal;
+use super::{Read, Walk};
 use crate::diagnostics::plural;
-use crate::ir::{Field, Fixed, Gap, Repeat, Shape, Until, Value};
+use crate::formats::distinct::Seen;
+use crate::formats::domain::lengths;
+use crate::formats::feed::{Feed, Joint, OpenList};
+use crate::formats::refusal::Refusal;
+use crate::ir::{Field, Fixed, Gap, ItemForm, Repeat, Until, Value};
 
 impl<'a, F: Feed> Walk<'a, F> {
     pub fn list(&mut self, field: &'a Field) -> Read<Value> {
@@ -17,10 +16,14 @@ impl<'a, F: Feed> Walk<'a, F> {
         let joint = if is_joined(field) { Joint::InList } else { Joint::Apart };
         let (mut line_start, mut on_line) = (self.feed.position(), 0);
         self.m.state.set(field.slot, list);
-        let row = self.per_line(field)?.filter(|_| joint == Joint::InList);
+        let row = self.per_line(field)?;
         self.repeat(field, false, &mut |walk, index| {
             // Letters in rows are the one place where a short line could go unnoticed.
-            if let Some(per_line) = row.filter(|_| index > 0 && walk.feed.is_at_line_end()) {
+            if let Some(per_line) = row
+                && joint == Joint::InList
+                && index > 0
+                && walk.feed.is_at_line_end()
+            {
                 if index % per_line != 0 {
                     let message = format!(
                         "this line of `{}` has {}, but should have {per_line}",
@@ -35,7 +38,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             walk.enter_item(Some(index));
             let item = walk.trying(|walk| walk.item(field, joint, &mut seen))?;
             walk.enter_item(None);
-            if stores_each_item(field) {
+            if field.stores_each_item() {
                 walk.store(field, item)?;
             }
             Ok(walk.m.append(list, item)?)
@@ -88,7 +91,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         let after_last = loop {
             let after_item = self.gap;
             let starts_row = per_line.is_some_and(|per_line| length % per_line == 0);
-            let mut separator = field.look.separator.as_ref().filter(|_| length > 0 && !starts_row);
+            let mut separator = if length > 0 && !starts_row { field.look.separator.as_ref() } else { None };
             self.gap = match after_item {
                 _ if length == 0 => after_item,
                 Gap::EmptyLine => Gap::EmptyLine,
@@ -97,7 +100,7 @@ impl<'a, F: Feed> Walk<'a, F> {
                 _ => Gap::Space,
             };
             // Closing text stands where one more item would.
-            if let Some(separator) = separator.take_if(|_| has_closing) {
+            if has_closing && let Some(separator) = separator.take() {
                 self.fixed(separator)?;
             }
             let closing_gap = match per_line {
@@ -146,7 +149,7 @@ fn shares_its_line(field: &Field) -> bool {
 
 /// Whether its items touch, so that each takes as few characters as it can.
 fn is_joined(field: &Field) -> bool {
-    let is_of_values = !matches!(field.shape, Shape::Record(_));
+    let is_of_values = !matches!(field.shape, ItemForm::Record(_));
     match &field.look.separator {
         Some(separator) => is_of_values && *separator == Fixed::default() && field.look.after_item.touches,
         None => (field.joined && is_of_values) || matches!(field.repeat, Some(Repeat::Until(Until::EndOfWord))),

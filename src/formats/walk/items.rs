@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::distinct::Seen;
-use super::domain::Domain;
-use super::feed::{Feed, Joint, Wanted};
-use super::file::{Read, Walk};
-use super::names::Names;
-use super::outline::{Datum, Outline};
-use super::refusal::Refusal;
-use crate::ir::{Called, Field, Gap, Shape, Value};
+use super::{Read, Walk};
+use crate::formats::distinct::Seen;
+use crate::formats::domain::Domain;
+use crate::formats::feed::{Feed, Joint, Wanted};
+use crate::formats::names::Names;
+use crate::formats::outline::{Datum, Outline};
+use crate::formats::refusal::Refusal;
+use crate::ir::{Called, Field, Gap, ItemForm, Value};
 
 impl<'a, F: Feed> Walk<'a, F> {
     pub fn item(&mut self, field: &'a Field, joint: Joint, seen: &mut Seen) -> Read<Value> {
@@ -17,7 +17,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         self.m.spend(1)?;
         self.fixed(&field.look.item_frame.lead)?;
         let value = match &field.shape {
-            Shape::Record(fields) => {
+            ItemForm::Record(fields) => {
                 let (mut record, mut has_line) = (vec![0; fields.len()], true);
                 let joint = if field.joined { Joint::InRecord } else { Joint::Apart };
                 for (part, position) in fields {
@@ -31,7 +31,9 @@ impl<'a, F: Feed> Walk<'a, F> {
         self.fixed(&field.look.item_frame.trail)?;
         self.m.state.set(field.item_slot, value);
         self.check(field.require, start)?;
-        self.check(field.strict_require.filter(|_| self.feed.is_strict()), start)?;
+        if self.feed.is_strict() {
+            self.check(field.strict_require, start)?;
+        }
         if let Some(again) = seen.repeated(self.m, self.executable, field)? {
             let message = format!("{} has {again}", self.subject());
             return Err(Refusal::Because(start..self.feed.position(), message));

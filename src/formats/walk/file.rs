@@ -1,14 +1,10 @@
 //! The walk over a whole input: its own fields, and its games.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
-use super::feed::{Feed, Joint, Step};
-use super::names::Names;
-use super::outline::Outline;
-use super::refusal::Refusal;
+use super::{Read, Walk};
 use crate::diagnostics::{Diagnostic, Place};
-use crate::ir::{Field, Games, Gap, Input, Shape, SiteId, Slot, Target, Value};
+use crate::formats::feed::{Feed, Joint};
+use crate::formats::refusal::Refusal;
+use crate::ir::{Field, Games, Gap, Input, ItemForm, Slot, Target, Value};
 use crate::play::{lay_board, lay_pieces, seat_players};
 use crate::runtime::{Bookmark, Executable, Machine};
 
@@ -32,41 +28,7 @@ pub fn read_games(
     Walk::new(m, executable, feed).run(on_game)
 }
 
-pub(super) struct Walk<'a, F> {
-    pub m: &'a mut Machine,
-    pub executable: &'a Executable,
-    pub feed: &'a mut F,
-    /// The fields after the games are not known yet.
-    is_only_reading: bool,
-    /// The gap that is due before the next word.
-    pub gap: Gap,
-    /// The fields being read, outermost first. In a game, the first is the list of games.
-    pub path: Vec<Step<'a>>,
-    pub game: Option<u64>,
-    /// For the fields with `called`, until something is read that may change a name.
-    pub names: HashMap<SiteId, Rc<Names>>,
-    /// If there is one, it takes down all that is read.
-    pub outline: Option<&'a mut Outline>,
-}
-
-pub(super) type Read<T> = Result<T, Refusal>;
-
 impl<'a, F: Feed> Walk<'a, F> {
-    pub fn new(m: &'a mut Machine, executable: &'a Executable, feed: &'a mut F) -> Self {
-        let (path, names) = Default::default();
-        Self {
-            m,
-            executable,
-            feed,
-            gap: Gap::StartOfFile,
-            path,
-            game: None,
-            names,
-            outline: None,
-            is_only_reading: false,
-        }
-    }
-
     pub fn run(&mut self, on_game: &mut OnGame<'_>) -> Result<(), Diagnostic> {
         let input = self.executable.game().input.as_ref();
         self.file(input, on_game).map_err(|refusal| self.diagnostic(refusal, None))
@@ -145,7 +107,7 @@ impl<'a, F: Feed> Walk<'a, F> {
         if let Some(Target::Roll(die)) = field.into {
             *self.m.script(die) = self.m.state.new_list(Vec::new());
         }
-        if let Shape::Record(parts) = &field.shape {
+        if let ItemForm::Record(parts) = &field.shape {
             parts.iter().for_each(|(part, _)| self.begin_scripts(part));
         }
     }
