@@ -336,6 +336,20 @@ impl Game {
         assigns
     }
 
+    /// Whether rules give missed or extra turns that neither a phase nor the rules themselves heed.
+    pub fn has_idle_turn_counts(&self) -> bool {
+        let counts = [Column::TURNS_TO_MISS, Column::EXTRA_TURNS];
+        if self.phases.iter().any(|phase| phase.turns)
+            || !counts.iter().any(|count| self.ever_assigns(Table::Players, *count))
+        {
+            return false;
+        }
+        let is_count = |part: &Expr| matches!(part, Expr::Get(Place::Field(Table::Players, column, ..)) if counts.contains(column));
+        let mut is_read = false;
+        self.visit_expressions(&mut |expr| is_read |= expr.contains(is_count));
+        !is_read
+    }
+
     /// Whether a rule may assign a column of a table once `setup` is over.
     pub fn changes_in_play(&self, table: Table, column: Column) -> bool {
         let mut changes = false;

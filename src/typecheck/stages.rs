@@ -58,6 +58,7 @@ impl Checker<'_> {
         self.stage = Stage::Play;
         self.check_phases();
         self.check_rules_and_endings();
+        self.find_phase_of_turns();
 
         self.stage = Stage::Reports;
         self.check_output();

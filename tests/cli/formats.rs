@@ -431,3 +431,12 @@ fn distinct_cards_come_as_often_as_the_pack_has_them() {
     }
     .holds();
 }
+
+#[test]
+fn a_prefix_is_a_whole_word_after_which_the_line_may_break() {
+    let rules = "params.players = 1\nendings.done.on = 'setup'\noutput.lines.all = '{a} {b}'\n\
+        input.fields = { a = { prefix = '-', optional = true }, b = { same_line = true } }";
+    for (input, output) in [("- 4 5\n", "4 5\n"), ("-\n4\n5\n", "4 5\n"), ("-4\n", "0 -4\n")] {
+        assert_eq!(with_rules(rules).stdin(input).run("run game.toml").ok(), output);
+    }
+}

@@ -219,3 +219,21 @@ fn a_role_with_no_seats_is_never_dealt() {
     assert!(!format!("{:?}", simulate("0").status(0)).contains("dealt"));
     assert_has(&format!("{:?}", simulate("1")), "dealt");
 }
+
+#[test]
+fn a_turn_is_missed_whatever_the_phase_for_players_is_called() {
+    let game = |more: &str| {
+        format!(
+            "params.players = 2\nphases.move.for = 'player in living'\n{more}\noutput.lines = {{}}\n\
+            rules.act = {{ on = 'move', print = '{{player.seat}}', do = 'if player.seat == 1 {{ player.turns_to_miss += 1 }}' }}\n\
+            endings.done = {{ on = 'round_end', when = 'round == 3' }}"
+        )
+    };
+    let seats = |more: &str| with_rules(&game(more)).run("run game.toml").ok().replace('\n', "");
+    assert_eq!(seats(""), "12212");
+    assert_eq!(seats("phases.move.turns = false"), "121212");
+    // These rules count the missed turns themselves.
+    assert_eq!(seats("phases.move.when = 'player.turns_to_miss == 0'"), "1222");
+    let several = warnings(&game("phases.trade.for = 'player in living'"));
+    assert_has(&several.join("\n"), "have no effect, because no phase is one of turns");
+}

@@ -51,6 +51,7 @@ impl Findings {
             warnings.extend(unused::state(&open));
             warnings.extend(unused::events(&open));
             warnings.extend(order::early_stories(&open));
+            warnings.extend(order::idle_turn_counts(&open));
             warnings.extend(order::shadowed_choices(&open));
             warnings.extend(dice::idle_repeats(set, &open));
             warnings.extend(peeks::in_templates(&open));

@@ -185,6 +185,17 @@ impl<'a> Checker<'a> {
         self.game.forecast = self.file.forecast.as_ref().and_then(|forecast| self.forecast(forecast).ok());
     }
 
+    /// Missed and extra turns would do nothing in a game without turns, so its one phase for players gets them.
+    pub fn find_phase_of_turns(&mut self) {
+        let mut for_players =
+            self.game.phases.iter().enumerate().filter(|(_, phase)| !phase.once && phase.players.is_some());
+        let (Some((index, phase)), None) = (for_players.next(), for_players.next()) else { return };
+        let spec = self.file.phases.get(self.game.events[phase.event].name.as_str());
+        if spec.is_some_and(|spec| spec.turns.is_none()) && self.game.has_idle_turn_counts() {
+            self.game.phases[index].turns = true;
+        }
+    }
+
     fn phase_players(&mut self, list: &At<String>) -> Checked<Expr> {
         let node = self.parse_expression(list)?;
         if let Some(query) = node.as_query().filter(|query| query.name.text != "player" && query.value.is_none()) {
