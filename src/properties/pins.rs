@@ -30,9 +30,7 @@ fn the_first_draws_never_change() {
 fn promises_of_bundled_games() {
     let mut listed = String::new();
     for file in bundled::games() {
-        let page = manual_page(
-            ["estates", "chutes", "eggy"].into_iter().find(|page| file.name.starts_with(page)).unwrap_or("library"),
-        );
+        let page = page_on(&file.name);
         let documented: Vec<&str> = page.split('`').skip(1).step_by(2).flat_map(crate::syntax::words).collect();
         let set = RuleSet::load(&Location::Bundled(file.clone()), &[]).unwrap();
         let parents: Vec<_> = set.parents.iter().filter(|parent| !parent.is_part()).cloned().collect();
@@ -45,6 +43,15 @@ fn promises_of_bundled_games() {
         own.iter().for_each(|promise| writeln!(listed, "    {promise}").unwrap());
     }
     insta::assert_snapshot!(listed);
+}
+
+/// A game's own page, or the library's lines on it and on the parts.
+fn page_on(game: &str) -> String {
+    if let Some(page) = ["estates", "chutes", "eggy"].into_iter().find(|page| game.starts_with(page)) {
+        return manual_page(page);
+    }
+    let is_on_it = |line: &&str| line.contains(&format!("`{game}`")) || line.starts_with("| `parts/");
+    manual_page("library").lines().filter(is_on_it).collect()
 }
 
 fn promises(set: &RuleSet, documented: &[&str]) -> Vec<String> {

@@ -13,5 +13,4 @@ mod tokens;
 pub use lexer::{KEYWORDS, in_word, is_name, words};
 pub use origin::Origin;
 pub use parser::{parse_block, parse_expression, parse_signature, parse_template, parse_type};
-pub use statement::CHANNELS;
 pub use tokens::{Lexeme, lexemes};

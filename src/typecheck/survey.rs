@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::checker::{Checked, Checker, Typed};
 use super::symbols::{Symbol, SymbolKind};
-use super::{Mode, NamedScenario, check_all};
+use super::{Mode, NamedScenario};
 use crate::diagnostics::{Problem, Span, Suggestion};
 use crate::ir::{EventId, Slot, Stmt, Table, Type};
 use crate::rulefile::{At, RuleSet, model};

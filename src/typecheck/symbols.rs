@@ -198,7 +198,7 @@ impl Checker<'_> {
             .map(String::as_str)
             .chain(self.file.enums.keys().chain(self.file.packs.keys()).map(|name| name.as_str()));
         let names: IndexSet<String> =
-            locals.chain(declared).chain(builtins::names(Class::Value)).map(str::to_owned).collect();
+            locals.chain(declared).map(str::to_owned).chain(builtins::names(Class::Value).map(str::to_owned)).collect();
         let mut values = Vec::new();
         for name in names {
             if let Ok(typed) = self.name(&name, Span::default(), hint) {
@@ -212,7 +212,7 @@ impl Checker<'_> {
         if self.scope.may_choose {
             functions.extend(self.file.choices.keys().map(|name| name.as_str()));
         }
-        functions.extend(self.usable(Class::Function));
+        functions.extend(self.usable(Class::Function).as_slice());
         values.extend(functions.into_iter().filter_map(|name| self.call_symbol(name)));
         if let Some(Type::Enum(of)) = hint.map(|hint| hint.item().unwrap_or(hint)) {
             values.extend(self.game.members(*of).iter().filter_map(|member| self.member_symbol(*of, &member.name)));

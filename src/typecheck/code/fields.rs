@@ -175,12 +175,14 @@ impl Checker<'_> {
             "camp" if kind == EnumId::ROLE => return Ok(self.camp_of_role(member).typed(Type::Enum(EnumId::CAMP))),
             other if self.declared.broken.contains(other) => return Err(crate::typecheck::checker::Reported),
             other => {
-                let mut known: Vec<&str> =
-                    self.game.types.enums[kind].fields.iter().map(|field| field.name.as_str()).collect();
+                let mut known: Vec<String> =
+                    self.game.types.enums[kind].fields.iter().map(|field| field.name.clone()).collect();
                 if kind == EnumId::CAMP {
-                    known.extend(self.file.state.camp.keys().map(|name| name.as_str()).chain(["living"]));
+                    known.extend(
+                        self.file.state.camp.keys().map(|name| name.value.clone()).chain(["living".to_owned()]),
+                    );
                 }
-                known.extend(builtins::names(Class::Field(Holder::Member)));
+                known.extend(builtins::names(Class::Field(Holder::Member)).map(str::to_owned));
                 let problem =
                     Problem::error(name.span, format!("{} has no `{other}`", self.describe(&Type::Enum(kind))));
                 return self.fail(problem.suggest(other, known));
