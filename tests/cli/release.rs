@@ -79,11 +79,12 @@ fn random_games_play_as_in_the_release() {
         bits = bits.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (bits >> 56) as u8
     };
-    let compared = (0..600).filter(|index| {
+    let games = std::env::var("RANDOM_GAMES").map_or(600, |games| games.parse().unwrap());
+    let compared = (0..games).filter(|index| {
         let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), index % 2 == 0);
         std::panic::catch_unwind(|| plays_alike(&rules)).unwrap_or_else(|_| panic!("in\n{rules}"))
     });
     let compared = compared.count();
     println!("{compared} random games were compared");
-    assert!(compared > 400);
+    assert!(compared > games * 2 / 3);
 }
