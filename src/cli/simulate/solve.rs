@@ -6,17 +6,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::Args;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::conditions::Conditions;
+use super::output::Output;
 use super::variants::{Selection, Variants};
-use crate::cli::files::{IfExists, Spool, Target};
-use crate::cli::streams::{self, Stream};
+use crate::cli::files::{Spool, Target};
+use crate::cli::streams;
 use crate::cli::{Verdict, signals};
 use crate::diagnostics::Diagnostic;
 use crate::limits;
-use crate::report::balance::Origin;
-use crate::report::balance::exact::{self, Answers, Solved};
+use crate::report::balance::exact::{self, Solved};
+use crate::report::balance::{Origin, Report};
 use crate::solve::{Budget, Excess, Refusal, Request, Solution, Stage};
-use crate::tools::simulate::Sweep;
 use crate::tools::solve::worded;
 
 static STOP: AtomicBool = AtomicBool::new(false);
@@ -31,21 +30,12 @@ const DECISIONS: usize = 4_096;
   houserules solve mafia --sweep players=5..12 --fractions
   houserules solve pig --agent best --policy pig.csv
   houserules solve pig --agent best --agent usual")]
-#[command(group = clap::ArgGroup::new("files").multiple(true))]
 // A command of `simulate` works here too, but these of its flags make no difference, or are refused.
 #[command(mut_args(|arg| {
     let is_unused = ["rotate", "seed", "max_steps", "engine", "timeout"].contains(&arg.get_id().as_str());
     arg.hide(is_unused)
 }))]
 pub struct Solve {
-    /// A bundled game, or the path of a rule file
-    rules: String,
-    /// Solves these rules too, and says what differs; may be repeated
-    #[arg(long, value_name = "RULES")]
-    vs: Vec<String>,
-    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5). Repeat it for a grid
-    #[arg(long, value_name = "NAME=VALUES")]
-    sweep: Vec<Sweep>,
     /// Also works out the distribution of the length, the landings and the rules fired
     #[arg(long)]
     details: bool,
@@ -64,20 +54,10 @@ pub struct Solve {
     /// The most memory to use, such as 500M or 8G; a bare number is in MiB
     #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = size)]
     max_memory: u64,
-    /// Prints JSON
-    #[arg(long)]
-    json: bool,
-    /// Prints CSV, with one figure on each line
-    #[arg(long, conflicts_with = "json")]
-    csv: bool,
-    /// Also writes the report as one page that works offline
-    #[arg(long, value_name = "FILE", group = "files")]
-    html: Option<PathBuf>,
-    /// Lets --html and --policy replace their files
-    #[arg(long, requires = "files")]
-    force: bool,
     #[command(flatten)]
-    conditions: Conditions,
+    output: Output,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
@@ -98,24 +78,15 @@ fn size(text: &str) -> Result<u64, &'static str> {
 
 impl Solve {
     pub fn execute(self) -> anyhow::Result<Verdict> {
-        self.conditions.jobs.start()?;
-        let selection =
-            Selection { rules: &self.rules, vs: &self.vs, sweep: &self.sweep, conditions: &self.conditions };
-        let Variants { origins, variants: problems, warnings, rule_files } = selection.variants(
-            |set, input, warnings| self.conditions.problem(set, input, warnings),
-            |problem| &problem.variant,
-        )?;
+        let Selection { conditions, sweep, .. } = &self.selection;
+        conditions.jobs.start()?;
+        let Variants { origins, variants: problems, warnings, rule_files } = self
+            .selection
+            .variants(|set, input, warnings| conditions.problem(set, input, warnings), |problem| &problem.variant)?;
         if self.policy.is_some() && !problems[0].engine.lineup.has_best() {
             anyhow::bail!("`--policy` writes the strategy of best play, so it needs `--agent best`");
         }
-        let reads = self.conditions.reads(rule_files);
-        let ready =
-            |path: &Option<PathBuf>| path.as_deref().map(|path| Target::ready(path, &reads, self.force)).transpose();
-        let (page, policy) = (ready(&self.html)?, ready(&self.policy)?);
-        let [of_page, of_policy] = [&page, &policy].map(|file| file.as_ref().and_then(Target::real_path));
-        if let Some(both) = of_page.filter(|_| of_page == of_policy) {
-            anyhow::bail!("`--html` and `--policy` would both write {}", both.display());
-        }
+        let files = self.output.ready("--policy", self.policy.as_deref(), &conditions.reads(rule_files))?;
         streams::show(&warnings);
 
         signals::on_stop(|_| STOP.store(true, Ordering::Relaxed))?;
@@ -134,19 +105,14 @@ impl Solve {
                 Request { details: self.details, fractions: self.fractions, joint: self.joint, policies: Vec::new() };
             let solution =
                 problem.solve(request, &budget).map_err(|refusal| explain(&refusal, &budget, origin, origins.len()))?;
-            policy.iter().try_for_each(|file| self.write_policy(file, &solution))?;
-            variants.push(Solved::new(origin, problem, solution));
+            files.table.iter().try_for_each(|file| self.write_policy(file, &solution))?;
+            variants.push(Solved::new(problem, solution, self.fractions));
         }
         bar.finish_and_clear();
 
-        let answers = Answers { sweeps: &self.sweep, variants, wants_fractions: self.fractions };
-        streams::show(&answers.warnings());
-        // Neither a closed pipe nor a full disk may cost the other form of the report.
-        let written = page.iter().try_for_each(|page| -> anyhow::Result<()> {
-            Ok(page.write(exact::html(&answers)?.as_bytes(), IfExists::replace_if(self.force))?)
-        });
-        let on_output = page.iter().chain(&policy).find(|file| Target::stream_for_report(Some(file)) == Stream::Error);
-        written.and(self.print(&answers, Target::stream_for_report(on_output))).map(|()| Verdict::Good)
+        let report = Report::of_solutions(sweep, &origins, &variants);
+        streams::show(&report.warnings());
+        self.output.deliver(&report, &files).map(|()| Verdict::Good)
     }
 
     fn write_policy(&self, file: &Target, solution: &Solution) -> anyhow::Result<()> {
@@ -159,14 +125,7 @@ impl Solve {
                 break;
             }
         }
-        Ok(spool.publish(IfExists::replace_if(self.force))?)
-    }
-
-    fn print(&self, answers: &Answers<'_>, stream: Stream) -> anyhow::Result<()> {
-        if self.json {
-            return stream.print_json(&exact::json(answers));
-        }
-        Ok(stream.write(&if self.csv { exact::csv(answers)? } else { exact::text(answers).into_bytes() })?)
+        Ok(spool.publish(self.output.if_exists())?)
     }
 }
 

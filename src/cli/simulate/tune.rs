@@ -16,9 +16,9 @@ use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural, printable, sho
 use crate::flat::Drawing;
 use crate::ir::Value;
 use crate::limits;
-use crate::report::balance::{Checked, Study, Tuning};
+use crate::report::balance::{Checked, Report, Tuning};
 use crate::rulefile::{Data, Location, RuleSet};
-use crate::tools::simulate::{Balance, Comparison, Plan, Tally, Variant, simulate};
+use crate::tools::simulate::{Balance, Plan, Tally, Variant, simulate};
 use crate::tools::tune::{Goal, Goals, Point, Score, Trials, Vary, search};
 
 /// The start and the answer are each checked with one of so many parts of the budget.
@@ -93,19 +93,20 @@ impl Tune {
             [("start", &[][..], &variants[0]), ("best", &best_values, &variants[1])].map(|(label, values, variant)| {
                 self.conditions.origin(label.to_owned(), &self.rules, self.settings(values), variant, seed)
             });
-        let comparison = &Comparison::of(&[]);
         let [start, best] = [(0, &start_values), (1, &best_values)].map(|(index, values)| {
             let (origins, balances) = (&origins[index..=index], &balances[index..=index]);
             Checked {
                 values: self.vary.iter().map(|vary| vary.name.as_str()).zip(values.iter().copied()).collect(),
-                study: Study { seed, games_asked: games, sweeps: &[], origins, balances, comparison },
+                report: Report::of_games(&[], origins, balances, seed, games),
+                balance: &balances[0],
                 standings: goals.standings(&balances[0]),
             }
         });
-        warnings.extend(best.study.warnings());
+        warnings.extend(best.report.warnings());
         streams::show(&warnings);
-        let seed = self.conditions.play.seed;
-        let tuning = Tuning { goals: &self.goals, seed, trials, games: searched, is_interrupted, start, best };
+        let (seed, fresh_seed) = (self.conditions.play.seed, seed);
+        let tuning =
+            Tuning { goals: &self.goals, seed, fresh_seed, trials, games: searched, is_interrupted, start, best };
         self.report(&tuning, output, &best_set).map(|()| Verdict::Good)
     }
 

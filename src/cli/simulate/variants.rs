@@ -12,11 +12,18 @@ use crate::report::balance::Origin;
 use crate::rulefile::{Location, RuleSet};
 use crate::tools::simulate::{Sweep, Variant};
 
-pub struct Selection<'a> {
-    pub rules: &'a String,
-    pub vs: &'a [String],
-    pub sweep: &'a [Sweep],
-    pub conditions: &'a Conditions,
+#[derive(clap::Args)]
+pub struct Selection {
+    /// A bundled game, or the path of a rule file
+    rules: String,
+    /// Takes these rules too, and says what differs; may be repeated
+    #[arg(long, value_name = "RULES")]
+    vs: Vec<String>,
+    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5). Repeat it for a grid
+    #[arg(long, value_name = "NAME=VALUES")]
+    pub sweep: Vec<Sweep>,
+    #[command(flatten)]
+    pub conditions: Conditions,
 }
 
 pub struct Variants<T> {
@@ -26,7 +33,7 @@ pub struct Variants<T> {
     pub rule_files: Vec<PathBuf>,
 }
 
-impl Selection<'_> {
+impl Selection {
     /// Every variant is loaded before any is played, so that a mistake in the last costs no time.
     pub fn variants<T>(
         &self,
@@ -82,14 +89,14 @@ impl Selection<'_> {
             return Err(Diagnostic::error(message).help("take larger steps, or let `houserules tune` search"));
         }
         let setting = |(sweep, value): (&Sweep, &str)| format!("{}={value}", sweep.parameter);
-        Ok(Sweep::grid(self.sweep)
+        Ok(Sweep::grid(&self.sweep)
             .into_iter()
             .map(|values| self.sweep.iter().zip(values).map(setting).collect())
             .collect())
     }
 
     fn all_rules(&self) -> impl Iterator<Item = &String> {
-        std::iter::once(self.rules).chain(self.vs)
+        std::iter::once(&self.rules).chain(&self.vs)
     }
 
     /// A `--set` goes to each game that has the parameter. If none has it, it goes to all, which refuse it.

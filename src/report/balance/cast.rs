@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::sentences::{FEW, listed};
+use super::numbers::{FEW, listed};
 use crate::diagnostics::shorten;
 use crate::ir::ChoiceId;
 use crate::tools::simulate::Variant;

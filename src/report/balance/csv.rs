@@ -1,52 +1,64 @@
 //! The figures for a spreadsheet: one figure of one variant on each line.
 
-use serde::Serialize;
+use std::collections::HashMap;
 
-use super::Study;
-use super::json::{BINS, section_name};
+use super::{Findings, Report};
 use crate::diagnostics::printable;
-use crate::tools::simulate::{Balance, Figure, Measured, Rate};
+use crate::tools::simulate::{Figure, Row, Scope, Section};
 
-#[derive(Default, Serialize)]
-struct Record {
-    variant: String,
+const OF_ESTIMATES: [&str; 9] =
+    ["variant", "section", "name", "count", "value", "ci_low", "ci_high", "change", "beyond_noise"];
+const OF_EXACT_VALUES: [&str; 6] = ["variant", "section", "name", "value", "change", "fraction"];
+
+#[derive(Default)]
+pub struct Line {
     section: &'static str,
     name: String,
     count: Option<u64>,
     value: Option<f64>,
-    ci_low: Option<f64>,
-    ci_high: Option<f64>,
-    change: Option<f64>,
-    beyond_noise: Option<bool>,
+    interval: Option<[f64; 2]>,
+    fraction: Option<String>,
 }
 
-impl Record {
-    fn new(section: &'static str, name: impl ToString, count: Option<u64>, value: Option<f64>) -> Self {
+impl Line {
+    pub fn new(section: &'static str, name: impl ToString, count: Option<u64>, value: Option<f64>) -> Self {
         Self { section, name: name.to_string(), count, value, ..Self::default() }
     }
+
+    pub fn of(section: &'static str, name: impl ToString, figure: Figure) -> Self {
+        Self { interval: figure.interval(), ..Self::new(section, name, figure.count(), Some(figure.value())) }
+    }
 }
 
-pub fn csv(study: &Study<'_>) -> Result<String, csv::Error> {
-    let mut bytes = Vec::new();
-    let mut writer = csv::Writer::from_writer(&mut bytes);
-    for (index, (origin, balance)) in study.variants().enumerate() {
-        let run = [
-            ("seed", study.seed),
-            ("games_asked", study.games_asked),
-            ("games", balance.games),
-            ("interrupted", study.is_interrupted().into()),
-        ];
-        let run = run.into_iter().map(|(name, count)| Record::new("run", name, Some(count), None));
-        let cast = super::cast(balance);
-        let agents = cast.agents.iter().map(|(agent, seats)| Record::new("played_by", agent, Some(*seats), None));
-        let at_random = cast.at_random.iter().map(|choice| Record::new("at_random", choice, Some(1), None));
-        for record in run.chain(agents).chain(at_random).chain(compared(study, index)).chain(details(balance)) {
-            writer.serialize(Record { variant: inert(&origin.label), name: inert(&record.name), ..record })?;
+pub fn csv(report: &Report<'_>) -> Result<Vec<u8>, csv::Error> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(if report.is_exact() { &OF_EXACT_VALUES[..] } else { &OF_ESTIMATES })?;
+    let compared: HashMap<_, _> =
+        report.comparison.rows.iter().map(|row| ((row.section.names().0, row.key.as_str()), row)).collect();
+    for (index, (origin, findings)) in report.variants().enumerate() {
+        let (variant, rows) =
+            (inert(&origin.label), findings.sections().into_iter().flat_map(|section| findings.rows(section)));
+        for line in head(report, findings).into_iter().chain(rows.flat_map(lines)) {
+            let cell = compared.get(&(line.section, line.name.as_str())).and_then(|row| row.cells[index]);
+            let (start, change) = ((&variant, line.section, inert(&line.name)), cell.and_then(|cell| cell.change));
+            if report.is_exact() {
+                // A spreadsheet would read "3/8" as a date.
+                let fraction = line.fraction.map(|fraction| format!("'{fraction}"));
+                writer.serialize((start, line.value.or(line.count.map(|count| count as f64)), change, fraction))?;
+            } else {
+                let ends = line.interval.map_or([None; 2], |ends| ends.map(Some));
+                writer.serialize((
+                    start,
+                    line.count,
+                    line.value,
+                    ends,
+                    change,
+                    cell.and_then(|cell| cell.is_beyond_noise),
+                ))?;
+            }
         }
     }
-    writer.flush()?;
-    drop(writer);
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(writer.into_inner().map_err(|error| error.into_error())?)
 }
 
 /// A spreadsheet takes a cell that starts like a formula for one, unless an apostrophe comes first.
@@ -55,88 +67,49 @@ pub fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
-fn compared<'a>(study: &'a Study<'_>, variant: usize) -> impl Iterator<Item = Record> + 'a {
-    study.comparison.rows.iter().filter_map(move |row| {
-        let cell = row.cells[variant]?;
-        let count = match cell.figure {
-            Figure::Rate(rate) => Some(rate.count),
-            Figure::PerGame { total, .. } => Some(total),
-            Figure::Mean(_) => None,
-        };
-        let [ci_low, ci_high] = cell.figure.interval().map_or([None; 2], |ends| ends.map(Some));
-        let record = Record::new(section_name(row.section), &row.key, count, Some(cell.figure.value()));
-        Some(Record { ci_low, ci_high, change: cell.change, beyond_noise: cell.is_beyond_noise, ..record })
-    })
+fn head(report: &Report<'_>, findings: &dyn Findings) -> Vec<Line> {
+    let (mut lines, cast) = (Vec::new(), findings.cast());
+    if let (Some(sample), Some(balance)) = (report.sample, findings.games()) {
+        let run = [
+            ("seed", sample.seed),
+            ("games_asked", sample.games_asked),
+            ("games", balance.games),
+            ("interrupted", sample.interrupted.into()),
+        ];
+        lines.extend(run.map(|(name, count)| Line::new("run", name, Some(count), None)));
+    }
+    lines.extend(findings.csv_of_run());
+    lines.extend(cast.agents.iter().map(|(agent, seats)| Line::new("played_by", agent, Some(*seats), None)));
+    lines.extend(cast.at_random.iter().map(|choice| Line::new("at_random", choice, Some(1), None)));
+    lines
 }
 
-/// The figures that are not compared.
-fn details<'a>(balance: &'a Balance<'_>) -> impl Iterator<Item = Record> + 'a {
-    let mut records = vec![Record::new("games", "fair_share", None, Some(balance.fair_share()))];
-    let share =
-        |section, name: String, count, of| Record::new(section, name, Some(count), Some(Rate::new(count, of).value()));
-    for (section, histogram, lengths) in
-        [("turns", "turns_histogram", &balance.turns), ("rounds", "rounds_histogram", &balance.rounds)]
+/// Its figure, and then its details and its histogram.
+fn lines(row: Row) -> Vec<Line> {
+    let (mut lines, section) = (Vec::new(), row.section.names().0);
+    if let Some(figure) = row.figure
+        && row.scope >= Scope::Scripts
     {
-        let Some(mean) = lengths.mean() else { continue };
-        for (name, length) in
-            [("median", lengths.median()), ("min", lengths.quantile(0.0)), ("max", lengths.quantile(1.0))]
-        {
-            records.push(Record::new(section, name, None, length.map(|length| length as f64)));
+        lines.push(Line { fraction: row.fraction, ..Line::of(section, &row.key, figure) });
+    }
+    let (of_details, of_bins, whose) = match row.section {
+        Section::Turns => (section, "turns_histogram", String::new()),
+        Section::Rounds => (section, "rounds_histogram", String::new()),
+        Section::Measures => ("measure_details", "measure_histograms", row.key + " "),
+        _ => return lines,
+    };
+    for (name, fact) in &row.facts {
+        let line = |count, value| Line::new(of_details, format!("{whose}{name}"), count, value);
+        match *name {
+            "count" | "failures" => lines.push(line(fact.as_u64(), None)),
+            "median" | "min" | "max" | "sd" if fact.is_number() || row.section == Section::Measures => {
+                lines.push(line(None, fact.as_f64()));
+            }
+            _ => {}
         }
-        records.push(Record::new(section, "sd", None, Some(mean.deviation)));
-        // "1-5" would be read as a date.
-        let bins = lengths.histogram(BINS).into_iter();
-        records
-            .extend(bins.map(|bin| share(histogram, format!("{} to {}", bin.from, bin.to), bin.games, mean.samples)));
     }
-    let examples = [("shortest", balance.shortest), ("longest", balance.longest)];
-    let examples = examples.into_iter().filter_map(|(name, example)| Some((name, example?.game)));
-    let unfinished = balance.first_unfinished.iter().map(|(game, _)| ("unfinished", *game));
-    records.extend(examples.chain(unfinished).map(|(name, game)| Record::new("replay", name, Some(game), None)));
-    let of_agents = balance
-        .agents
-        .iter()
-        .filter(|_| balance.has_agents())
-        .map(|agent| ("agent_payoffs", agent.name.clone(), agent.payoff));
-    let of_seats = (1_u32..).zip(&balance.payoffs).filter(|_| balance.game.payoff.is_some());
-    for (section, name, payoff) in
-        of_agents.chain(of_seats.map(|(seat, payoff)| ("seat_payoffs", seat.to_string(), *payoff)))
-    {
-        let [ci_low, ci_high] = payoff.interval().map_or([None; 2], |ends| ends.map(Some));
-        records.push(Record { ci_low, ci_high, ..Record::new(section, name, None, Some(payoff.value)) });
-    }
-    let asked = balance
-        .choices
-        .iter()
-        .map(|(name, times)| Record::new("choices", name, Some(*times), Some(balance.per_game(*times))));
-    records.extend(asked);
-    records.extend(balance.measures.iter().flat_map(spread));
-    if let Some(found) = &balance.found {
-        records.push(share("games", "found".to_owned(), found.whole.count, balance.games));
-        let value = |value: i64| (!found.measure.is_rate).then_some(value as f64);
-        records.extend(found.best.iter().map(|(game, best)| Record::new("replay", "found", Some(*game), value(*best))));
-    }
-    let all = balance.landings();
-    records
-        .into_iter()
-        .chain(balance.squares.iter().map(move |square| share("squares", square.key(), square.landings, all)))
-}
-
-fn spread(measured: &Measured<'_>) -> Vec<Record> {
-    let (name, whole) = (&measured.measure.name, &measured.whole);
-    let [least, most] = whole.spread.ends().map_or([None; 2], |ends| ends.map(|end| Some(end as f64)));
-    let details = [
-        ("count", Some(whole.count), None),
-        ("failures", Some(measured.failures), None),
-        ("sd", None, whole.deviation),
-        ("min", None, least),
-        ("max", None, most),
-    ];
-    let details =
-        details.map(|(what, count, value)| Record::new("measure_details", format!("{name} {what}"), count, value));
-    let bands = whole.spread.histogram(BINS).into_iter().map(|band| {
-        let share = Rate::new(band.count, whole.count).value();
-        Record::new("measure_histograms", format!("{name} {} to {}", band.from, band.to), Some(band.count), Some(share))
-    });
-    details.into_iter().chain(bands).collect()
+    // "1-5" would be read as a date.
+    let bins = row.histogram.iter().flatten();
+    lines.extend(bins.map(|bin| Line::of(of_bins, format!("{whose}{} to {}", bin.from, bin.to), bin.share)));
+    lines
 }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::Study;
+use super::Report;
 use super::numbers::{figure, grouped, range, signed};
 use super::side_by_side::full_label;
-use crate::tools::simulate::{Cell, Figure, Row, Section};
+use crate::tools::simulate::{Cell, Compared, Figure, Section};
 
 #[derive(Serialize)]
 pub struct Differences {
@@ -28,12 +28,12 @@ struct Entry {
     change: Option<[String; 2]>,
 }
 
-pub fn differs(row: &Row) -> bool {
+pub fn differs(row: &Compared) -> bool {
     row.cells.iter().flatten().any(|cell| cell.differs())
 }
 
 /// The name of a figure by itself, as a heading.
-pub fn title(row: &Row) -> String {
+pub fn title(row: &Compared) -> String {
     let name = full_label(row);
     match row.section {
         Section::Turns | Section::Rounds => format!("Mean length in {name}"),
@@ -46,13 +46,15 @@ pub fn title(row: &Row) -> String {
 
 impl Differences {
     /// Who wins comes first. Seats and groups can be many, so they are otherwise last.
-    pub fn of(study: &Study<'_>, most: usize) -> Option<Self> {
-        let mut rows: Vec<&Row> = study.comparison.rows.iter().filter(|row| differs(row)).collect();
+    pub fn of(report: &Report<'_>, most: usize) -> Option<Self> {
+        let mut rows: Vec<&Compared> = report.comparison.rows.iter().filter(|row| differs(row)).collect();
         rows.sort_by_key(|row| {
-            (row.section != study.comparison.winners, matches!(row.section, Section::Seats | Section::Groups))
+            (row.section != report.comparison.winners, matches!(row.section, Section::Seats | Section::Groups))
         });
-        let line =
-            |row: &&Row| Line { label: title(row), entries: row.cells.iter().map(|cell| cell.map(entry)).collect() };
+        let line = |row: &&Compared| Line {
+            label: title(row),
+            entries: row.cells.iter().map(|cell| cell.map(entry)).collect(),
+        };
         let more = || format!("and {} more; --csv and --json have all", grouped((rows.len() - most) as u64));
         let lines = rows.iter().take(most).map(line).collect();
         (!rows.is_empty()).then(|| Self { lines, left_out: (rows.len() > most).then(more) })

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::charts::{Bar, Chart, Room, beyond_the_tables, charts};
+use super::charts::{Bar, Chart, Room};
 use super::differences::{self, Differences};
 use super::heat_map::{HeatMap, jumps};
-use super::numbers::{figure, short_percent, signed};
+use super::numbers::{short_percent, signed};
 use super::side_by_side::{self, Group};
-use super::{Study, measures, sentences};
+use super::{Findings, Report, estimated};
 use crate::report::picture::render_page;
-use crate::tools::simulate::{Balance, Figure, Row, Section, Square};
+use crate::tools::simulate::{Balance, Compared, Figure, Section, Square};
 
 const ROOM: Room = Room { bars: 60, squares: 10, bins: 30 };
 /// The most seats or camps that get a chart across the variants.
@@ -21,16 +21,17 @@ const BOARDS: usize = 12;
 
 #[derive(Serialize)]
 struct Page<'a> {
-    title: String,
+    is_exact: bool,
+    title: &'a str,
     headline: String,
-    extent: String,
+    extent: &'a str,
     who_played: String,
     comparison: Option<Comparison<'a>>,
     variants: Vec<Variant<'a>>,
     styles: &'static str,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Comparison<'a> {
     /// The swept parameter, if the variants differ in nothing else.
     parameter: Option<&'a str>,
@@ -56,9 +57,10 @@ struct Trend {
     ticks: [String; 3],
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Variant<'a> {
     label: &'a str,
+    headline: String,
     remarks: Vec<String>,
     charts: Vec<Chart>,
     board: Option<HeatMap<'a>>,
@@ -68,39 +70,46 @@ struct Variant<'a> {
     found: Option<(String, Vec<(String, String)>)>,
 }
 
-pub fn html(study: &Study<'_>) -> Result<String, minijinja::Error> {
-    let layouts: Vec<_> = study.balances.iter().take(BOARDS).map(|balance| balance.start.layout()).collect();
-    let charts_of = |balance| if study.compares() { beyond_the_tables(balance, ROOM) } else { charts(balance, ROOM) };
-    let first_charts = charts_of(&study.balances[0]);
-    let variants = study.variants().enumerate().map(|(index, (origin, balance))| {
-        let (same, mut charts): (Vec<_>, Vec<_>) =
-            charts_of(balance).into_iter().partition(|chart| index > 0 && first_charts.contains(chart));
-        let mut as_in_the_first: Vec<String> = same.into_iter().map(|chart| chart.title).collect();
-        let layout = layouts.get(index).and_then(Option::as_ref);
-        let mut board = layout.and_then(|layout| HeatMap::of(balance, layout));
-        let repeated = board.take_if(|_| {
-            index > 0 && layout == layouts[0].as_ref() && is_alike_on_the_board(balance, &study.balances[0])
-        });
-        as_in_the_first.extend(repeated.map(|_| "The board".to_owned()));
-        let before_the_rules = charts.len().saturating_sub(1);
-        let of_jumps = layout.filter(|_| board.is_some()).and_then(|layout| jumps(balance, layout, ROOM));
-        charts.splice(before_the_rules..before_the_rules, of_jumps);
-        Variant {
+pub fn html(report: &Report<'_>) -> Result<String, minijinja::Error> {
+    let room = if report.is_exact() { Room { squares: 20, ..ROOM } } else { ROOM };
+    let charts_of = |findings: &dyn Findings| match findings.games() {
+        Some(balance) if report.compares() => estimated::beyond_the_tables(balance, room),
+        _ => findings.charts(room),
+    };
+    let balances: Vec<_> = report.findings.iter().filter_map(|findings| findings.games()).collect();
+    let layouts: Vec<_> = balances.iter().take(BOARDS).map(|balance| balance.start.layout()).collect();
+    let first_charts = charts_of(report.findings[0]);
+    let variants = report.variants().enumerate().map(|(index, (origin, findings))| {
+        let mut variant = Variant {
             label: &origin.label,
-            remarks: sentences::remarks(balance),
-            charts,
-            board,
-            as_in_the_first,
-            replays: sentences::replays(origin, balance),
-            found: measures::found(origin, balance),
+            headline: findings.headline(),
+            remarks: findings.remarks(),
+            charts: charts_of(findings),
+            ..Variant::default()
+        };
+        let Some(balance) = findings.games() else { return variant };
+        let same = variant.charts.extract_if(.., |chart| index > 0 && first_charts.contains(chart));
+        variant.as_in_the_first = same.map(|chart| chart.title).collect();
+        if let Some(Some(layout)) = layouts.get(index)
+            && let Some(board) = HeatMap::of(balance, layout)
+        {
+            if index > 0 && layouts[index] == layouts[0] && is_alike_on_the_board(balance, balances[0]) {
+                variant.as_in_the_first.push("The board".to_owned());
+            } else {
+                let before_the_rules = variant.charts.len().saturating_sub(1);
+                variant.charts.splice(before_the_rules..before_the_rules, jumps(balance, layout, room));
+                variant.board = Some(board);
+            }
         }
+        Variant { replays: estimated::replays(origin, balance), found: estimated::found(origin, balance), ..variant }
     });
     let page = Page {
-        title: sentences::title(study),
-        headline: if study.compares() { side_by_side::verdict(study) } else { sentences::headline(&study.balances[0]) },
-        extent: sentences::extent(study),
-        who_played: study.who_played(),
-        comparison: study.compares().then(|| comparison(study)),
+        is_exact: report.is_exact(),
+        title: report.title(),
+        headline: report.headline(),
+        extent: &report.extent,
+        who_played: report.who_played(),
+        comparison: report.compares().then(|| comparison(report)),
         variants: variants.collect(),
         styles: include_str!("page.css"),
     };
@@ -112,36 +121,41 @@ fn is_alike_on_the_board<'a>(one: &Balance<'a>, other: &Balance<'a>) -> bool {
     one.jumps == other.jumps && one.squares.iter().map(drawn).eq(other.squares.iter().map(drawn))
 }
 
-fn comparison<'a>(study: &Study<'a>) -> Comparison<'a> {
-    let headings = study.headings();
-    let mut rows = side_by_side::key_rows(study, WINNERS);
-    let further = side_by_side::further_rows(study, &rows, FURTHER);
+fn comparison<'a>(report: &'a Report<'_>) -> Comparison<'a> {
+    let (mut headings, method) = (report.headings(), side_by_side::method(report));
+    if report.is_exact() {
+        headings = report.origins.iter().map(|origin| origin.label.as_str()).collect();
+        let groups = side_by_side::groups(report, usize::MAX);
+        return Comparison { headings, groups, method, ..Comparison::default() };
+    }
+    let mut rows = side_by_side::key_rows(report, WINNERS);
+    let further = side_by_side::further_rows(report, &rows, FURTHER);
     rows.extend(further.concat());
-    rows.retain(|_| study.plain_sweep().is_some());
+    rows.retain(|_| report.plain_sweep().is_some());
     rows.sort_by_key(|row| !differences::differs(row));
     let is_numeric = headings.iter().all(|value| value.parse::<i64>().is_ok());
     let trends = rows.iter().map(|row| trend(row, &rows, &headings)).collect();
-    let mut groups = side_by_side::groups(study, ROOM.bars);
+    let mut groups = side_by_side::groups(report, ROOM.bars);
     for group in &mut groups {
         group.lines.retain(|line| line.entries.iter().all(|entry| !entry.is_beyond_noise));
     }
     groups.retain(|group| !group.lines.is_empty());
     Comparison {
-        parameter: study.plain_sweep().map(|sweep| sweep.parameter.as_str()),
+        parameter: report.plain_sweep().map(|sweep| sweep.parameter.as_str()),
         headings,
         is_numeric,
         trends,
-        differences: Differences::of(study, ROOM.bars),
+        differences: Differences::of(report, ROOM.bars),
         groups,
-        method: side_by_side::method(study),
+        method,
     }
 }
 
 /// `rows` are all that get a chart. Those of a section share a scale, so that they can be read together, but each
 /// measure has its own.
-fn trend(row: &Row, rows: &[&Row], headings: &[&str]) -> Trend {
+fn trend(row: &Compared, rows: &[&Compared], headings: &[&str]) -> Trend {
     let is_alike =
-        |other: &&&Row| other.section == row.section && (row.section != Section::Measures || other.key == row.key);
+        |other: &&&Compared| other.section == row.section && (row.section != Section::Measures || other.key == row.key);
     let alike = rows.iter().filter(is_alike).flat_map(|other| other.cells.iter().flatten());
     let ends = alike.flat_map(|cell| cell.figure.interval().unwrap_or([cell.figure.value(); 2]));
     let (floor, top) = (-rounded_up(-ends.clone().fold(0.0, f64::min)), rounded_up(ends.fold(0.0, f64::max)));
@@ -149,11 +163,8 @@ fn trend(row: &Row, rows: &[&Row], headings: &[&str]) -> Trend {
     let (floor, top) = (floor + 0.0, if top == floor { 1.0 } else { top });
     let cells = || row.cells.iter().enumerate().filter_map(|(variant, cell)| Some((variant, (*cell)?)));
     let bars = cells().map(|(variant, cell)| Bar {
-        label: headings[variant].to_owned(),
-        value: cell.figure.value() - floor,
-        interval: cell.figure.interval().map(|ends| ends.map(|end| end - floor)),
-        figure: figure(cell.figure),
         detail: if cell.differs() { "*" } else { "" }.to_owned(),
+        ..Bar::new(headings[variant].to_owned(), cell.figure, floor)
     });
     let is_rate = cells().all(|(_, cell)| matches!(cell.figure, Figure::Rate(_)));
     Trend {

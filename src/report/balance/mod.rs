@@ -1,17 +1,16 @@
-//! A simulation's figures, for a terminal, a script, a spreadsheet and a browser.
+//! The figures of `simulate` and `solve`, for a terminal, a script, a spreadsheet and a browser.
 
 mod cast;
 mod charts;
 mod csv;
 mod differences;
 mod each_game;
+mod estimated;
 pub mod exact;
 mod heat_map;
 mod html;
 mod json;
-mod measures;
 mod numbers;
-mod sentences;
 mod side_by_side;
 #[cfg(test)]
 mod tests;
@@ -22,29 +21,66 @@ use std::path::PathBuf;
 
 pub use self::csv::csv;
 use cast::Cast;
+use charts::{Chart, Room};
 pub use each_game::EachGame;
 pub use html::html;
 pub use json::json;
-use measures::measure_warnings;
-use sentences::unfinished_warnings;
+use serde_json::Value as Json;
 pub use text::text;
 pub use tuning::{Checked, Tuning};
 
 use super::replay::Replay;
-use crate::diagnostics::Diagnostic;
-use crate::tools::simulate::{Balance, Comparison, Sweep};
+use crate::diagnostics::{Diagnostic, shorten};
+use crate::tools::simulate::{Balance, Comparison, Sweep, Table, Variant};
 
-/// All that one `simulate` found.
-pub struct Study<'a> {
-    pub seed: u64,
-    /// Of each variant.
-    pub games_asked: u64,
+/// All that one command found.
+pub struct Report<'a> {
+    /// `None` if the figures are exact.
+    sample: Option<Sample>,
+    /// What was played or solved.
+    extent: String,
     /// Several make a grid, in which the last changes fastest.
-    pub sweeps: &'a [Sweep],
-    /// At least one, and one for each balance. The others are compared with the first.
-    pub origins: &'a [Origin],
-    pub balances: &'a [Balance<'a>],
-    pub comparison: &'a Comparison,
+    sweeps: &'a [Sweep],
+    /// At least one, and one for each of `findings`. The others are compared with the first.
+    origins: &'a [Origin],
+    findings: Vec<&'a dyn Findings>,
+    comparison: Comparison,
+}
+
+#[derive(Clone, Copy, serde::Serialize)]
+struct Sample {
+    seed: u64,
+    /// Of each variant.
+    games_asked: u64,
+    interrupted: bool,
+}
+
+/// What a report says of one variant, besides its table.
+trait Findings: Table {
+    fn variant(&self) -> &Variant;
+
+    fn headline(&self) -> String;
+
+    /// What a reader needs to take the headline rightly.
+    fn remarks(&self) -> Vec<String>;
+
+    fn cast(&self) -> Cast<'_>;
+
+    fn charts(&self, room: Room) -> Vec<Chart>;
+
+    /// Of all that the figures leave out. Each message starts with `whose`.
+    fn warnings(&self, origin: &Origin, whose: &str) -> Vec<Diagnostic>;
+
+    /// The keys of its JSON that are not in the table.
+    fn json_of_run(&self, origin: &Origin) -> Json;
+
+    /// Likewise, the lines of its CSV.
+    fn csv_of_run(&self) -> Vec<self::csv::Line>;
+
+    /// `None` if no games were played, and so none can be shown.
+    fn games(&self) -> Option<&Balance<'_>> {
+        None
+    }
 }
 
 /// How the command line asked for a variant.
@@ -61,38 +97,61 @@ impl Origin {
     }
 }
 
-fn cast<'a>(balance: &Balance<'a>) -> Cast<'a> {
-    Cast::of(balance.variant, |choice| balance.choices[choice.index()].1 > 0)
-}
+impl<'a> Report<'a> {
+    fn new<F: Findings>(
+        sample: Option<Sample>,
+        extent: String,
+        sweeps: &'a [Sweep],
+        origins: &'a [Origin],
+        all: &'a [F],
+    ) -> Self {
+        let comparison = Comparison::of(if all.len() > 1 { all } else { &[] });
+        Self {
+            sample,
+            extent,
+            sweeps,
+            origins,
+            findings: all.iter().map(|one| one as &dyn Findings).collect(),
+            comparison,
+        }
+    }
 
-impl<'a> Study<'a> {
-    fn variants(&self) -> impl Iterator<Item = (&'a Origin, &'a Balance<'a>)> + use<'a> {
-        self.origins.iter().zip(self.balances)
+    fn variants(&self) -> impl Iterator<Item = (&'a Origin, &'a dyn Findings)> {
+        self.origins.iter().zip(self.findings.iter().copied())
     }
 
     fn compares(&self) -> bool {
-        self.balances.len() > 1
+        self.origins.len() > 1
+    }
+
+    fn is_exact(&self) -> bool {
+        self.sample.is_none()
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.balances.iter().any(|balance| balance.games < self.games_asked && !balance.variant.is_given_up)
+        self.sample.is_some_and(|sample| sample.interrupted)
+    }
+
+    fn title(&self) -> &str {
+        self.findings[0].variant().game().title.as_ref().unwrap_or(&self.origins[0].label)
+    }
+
+    fn headline(&self) -> String {
+        match (self.compares(), self.is_exact()) {
+            (false, _) => self.findings[0].headline(),
+            (true, false) => side_by_side::verdict(self),
+            (true, true) => exact::verdict(self),
+        }
     }
 
     fn who_played(&self) -> String {
-        Cast::of_all(self.variants().map(|(origin, balance)| (origin.label.as_str(), cast(balance).sentence)))
+        Cast::of_all(self.variants().map(|(origin, findings)| (origin.label.as_str(), findings.cast().sentence)))
     }
 
-    /// Of all that the figures leave out.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        [unfinished_warnings(self), measure_warnings(self), self.playout_warnings()].concat()
-    }
-
-    fn playout_warnings(&self) -> Vec<Diagnostic> {
-        let of_variant = |(origin, balance): (&Origin, &Balance<'_>)| {
-            let warning = balance.variant.mishaps().warning()?;
-            Some(if self.origins.len() > 1 { warning.note(format!("with {}", origin.label)) } else { warning })
-        };
-        self.origins.iter().zip(self.balances).filter_map(of_variant).collect()
+        let whose =
+            |origin: &Origin| if self.compares() { format!("{}: ", shorten(&origin.label)) } else { String::new() };
+        self.variants().flat_map(|(origin, findings)| findings.warnings(origin, &whose(origin))).collect()
     }
 
     /// Short names for the variants, where the context says what is swept.

@@ -2,6 +2,9 @@
 
 use crate::tools::simulate::{Figure, Rate};
 
+/// The most camps, causes or the like that are spelt out.
+pub const FEW: usize = 3;
+
 /// "1,234,567"
 pub fn grouped(count: u64) -> String {
     match count {
@@ -13,6 +16,16 @@ pub fn grouped(count: u64) -> String {
 /// "1 game", "10,000 games"
 pub fn counted(count: u64, noun: &str) -> String {
     crate::diagnostics::plural(grouped(count), noun)
+}
+
+/// "a, b and c"
+pub fn listed(items: &[String], left_out: u64) -> String {
+    let more = (left_out > 0).then(|| format!("{} more", grouped(left_out)));
+    let all: Vec<&str> = items.iter().chain(&more).map(String::as_str).collect();
+    match all.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => all.concat(),
+    }
 }
 
 /// With one decimal. What is rare never reads as impossible, nor what is likely as certain.
@@ -51,11 +64,32 @@ pub fn signed(value: f64) -> String {
     format!("{}{}", if value < 0.0 { "-" } else { "" }, amount(value.abs()).replace("<0.001", "0.000"))
 }
 
+/// With four decimals. What is rare never reads as impossible, nor what is likely as certain.
+pub fn exact_chance(share: f64) -> String {
+    match share {
+        _ if share <= 0.0 => "0%".to_owned(),
+        _ if share >= 1.0 - 1e-12 => "100%".to_owned(),
+        _ if share < 1e-5 => format!("{:.2e}%", share * 100.0),
+        _ if share > 1.0 - 5e-7 => ">99.9999%".to_owned(),
+        _ => format!("{:.4}%", share * 100.0),
+    }
+}
+
+/// With up to six decimals.
+pub fn exact_mean(value: f64) -> String {
+    let text = format!("{:.*}", if value.abs() < 10.0 { 6 } else { 4 }, value);
+    let text = text.trim_end_matches('0').trim_end_matches('.');
+    if text == "-0" { "0" } else { text }.to_owned()
+}
+
 pub fn figure(figure: Figure) -> String {
     match figure {
         Figure::Rate(rate) => percent(rate.value()),
         Figure::Mean(mean) => signed(mean.value),
         Figure::PerGame { mean, .. } => amount(mean),
+        Figure::Share { share, .. } => percent(share),
+        Figure::Exact { value, is_chance: true, .. } => exact_chance(value),
+        Figure::Exact { value, .. } => exact_mean(value),
     }
 }
 

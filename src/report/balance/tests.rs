@@ -31,7 +31,7 @@ fn variant(more: &str, settings: &[String], agents: &[&str]) -> Variant {
 }
 
 /// Calls `check` with the headline of each of many runs.
-fn each_run(variants: &mut [Variant], mut check: impl FnMut(&str, &Study<'_>)) {
+fn each_run(variants: &mut [Variant], mut check: impl FnMut(&str, &Report<'_>, &Balance<'_>)) {
     let origin = |label: &str| Origin {
         label: label.to_owned(),
         replay: Replay::new("", Vec::new(), &Settings::default()),
@@ -42,9 +42,8 @@ fn each_run(variants: &mut [Variant], mut check: impl FnMut(&str, &Study<'_>)) {
         let (stop, pairs) = (&AtomicBool::new(false), variants.len() > 1);
         let tallies = simulate(variants, &Plan { games, seed, stop, progress: &|_, _| {}, pairs, log: None }).unwrap();
         let balances = &Vec::from_iter(variants.iter().zip(tallies).map(|(one, tally)| Balance::new(one, tally)));
-        let study =
-            Study { seed, games_asked: games, sweeps: &[], origins, balances, comparison: &Comparison::of(balances) };
-        check(&Vec::from_iter(text(&study).split_whitespace()).join(" "), &study);
+        let report = Report::of_games(&[], origins, balances, seed, games);
+        check(&Vec::from_iter(text(&report).split_whitespace()).join(" "), &report, &balances[0]);
     }
 }
 
@@ -61,8 +60,7 @@ fn a_seat_is_said_to_lead_just_if_its_interval_is_above_a_fair_share() {
     for ((edge, settings), camps) in
         settings().flat_map(|one| [(one.clone(), ""), (one, "camps = { a.seats = 1, b = {} }")])
     {
-        each_run(&mut [variant(camps, &settings, &[])], |text, study| {
-            let balance = &study.balances[0];
+        each_run(&mut [variant(camps, &settings, &[])], |text, _, balance| {
             let is_above = balance.seats.iter().any(|wins| wins.interval()[0] > balance.fair_share());
             let is_below = balance.seats.iter().any(|wins| wins.interval()[1] < balance.fair_share());
             assert!(!(is_above && text.contains("No seat leads")), "{text}");
@@ -81,8 +79,8 @@ fn a_seat_is_said_to_lead_just_if_its_interval_is_above_a_fair_share() {
 fn an_agent_is_said_to_be_better_just_if_its_interval_is_above_the_others() {
     let own = "game.payoff = 'if player in winners { 7 } else { 0 }'";
     for ((edge, settings), payoff) in settings().flat_map(|one| [(one.clone(), ""), (one, own)]) {
-        each_run(&mut [variant(payoff, &settings, &["usual", "random"])], |text, study| {
-            let (balance, [a, b]) = (&study.balances[0], [0, 1].map(|index| &study.balances[0].agents[index]));
+        each_run(&mut [variant(payoff, &settings, &["usual", "random"])], |text, _, balance| {
+            let [a, b] = [0, 1].map(|index| &balance.agents[index]);
             let are_apart = |a: [f64; 2], b: [f64; 2]| a[0] > b[1] || b[0] > a[1];
             let by_payoff = a.payoff.interval().zip(b.payoff.interval()).is_some_and(|(a, b)| are_apart(a, b));
             let by_wins = payoff.is_empty() && are_apart(a.wins.interval(), b.wins.interval());
@@ -97,13 +95,13 @@ fn an_agent_is_said_to_be_better_just_if_its_interval_is_above_the_others() {
 #[test]
 fn a_variant_is_said_to_differ_just_if_the_interval_of_a_change_leaves_out_zero() {
     for other in ["edge=0", "edge=10", "edge=100", "draws=50", "long=3"] {
-        each_run(&mut [variant("", &[], &[]), variant("", &[other.to_owned()], &[])], |text, study| {
-            let cells = || study.comparison.rows.iter().filter_map(|row| row.cells[1]);
+        each_run(&mut [variant("", &[], &[]), variant("", &[other.to_owned()], &[])], |text, report, balance| {
+            let cells = || report.comparison.rows.iter().filter_map(|row| row.cells[1]);
             let leaves_out_zero = |[low, high]: [f64; 2]| low > 0.0 || high < 0.0;
             let shows = cells().filter_map(|cell| cell.change_interval).any(leaves_out_zero);
             assert_eq!(text.starts_with("B does not differ"), !shows, "{text}");
             assert!(cells().all(|cell| !cell.differs() || cell.change_interval.is_some_and(leaves_out_zero)), "{text}");
-            assert!(other != "long=3" || study.games_asked < 10 || text.starts_with("B differs"), "{text}");
+            assert!(other != "long=3" || balance.games < 10 || text.starts_with("B differs"), "{text}");
         });
     }
 }

@@ -2,11 +2,11 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::charts::{Bar, Chart, Room, charts};
+use super::charts::{Bar, Chart, Room};
 use super::side_by_side::{self, Entry};
-use super::{Origin, Study, measures, sentences};
+use super::{Findings, Origin, Report, estimated};
 use crate::diagnostics::printable;
-use crate::tools::simulate::{Balance, Row, Section};
+use crate::tools::simulate::{Compared, Section};
 
 const WIDTH: usize = 80;
 const LABEL: usize = 32;
@@ -19,42 +19,44 @@ const CELL: usize = 11;
 /// The most agents, camps, seats or measures where each variant is a row.
 const FURTHER: usize = 12;
 
-pub fn text(study: &Study<'_>) -> String {
+pub fn text(report: &Report<'_>) -> String {
     let mut page = Page::default();
-    let (origin, balance) = (&study.origins[0], &study.balances[0]);
-    page.paragraph(0, &if study.compares() { side_by_side::verdict(study) } else { sentences::headline(balance) });
-    if !study.compares() {
-        page.paragraph(0, &sentences::remarks(balance).join(" "));
+    let (origin, first) = (&report.origins[0], report.findings[0]);
+    page.paragraph(0, &report.headline());
+    if !report.compares() {
+        page.paragraph(0, &first.remarks().join(" "));
     }
-    page.paragraph(0, &format!("{}: {}", sentences::title(study), sentences::extent(study)));
-    page.paragraph(0, &study.who_played());
-    if !study.compares() {
-        page.found(origin, balance, "");
-        charts(balance, ROOM).iter().for_each(|chart| page.chart(chart));
-        page.replays(origin, balance, "");
-    } else if study.balances.len() <= SIDE_BY_SIDE {
-        page.variants_as_columns(study);
+    page.paragraph(0, &format!("{}: {}", report.title(), report.extent));
+    page.paragraph(0, &report.who_played());
+    if !report.compares() {
+        page.found(origin, first, "");
+        first.charts(ROOM).iter().for_each(|chart| page.chart(chart));
+        page.replays(origin, first, "");
+        return page.text;
+    }
+    if report.is_exact() {
+        page.exact_variants(report);
+    } else if report.origins.len() <= SIDE_BY_SIDE {
+        page.variants_as_columns(report);
     } else {
-        page.variants_as_rows(study);
+        page.variants_as_rows(report);
     }
-    for (origin, balance) in study.variants().filter(|_| study.compares()) {
-        page.found(origin, balance, &format!("{}: ", origin.label));
-    }
+    report.variants().for_each(|(origin, findings)| page.found(origin, findings, &format!("{}: ", origin.label)));
     page.text
 }
 
 #[derive(Default)]
-pub(super) struct Page {
-    pub text: String,
+struct Page {
+    text: String,
 }
 
 impl Page {
-    pub fn line(&mut self, line: &str) {
+    fn line(&mut self, line: &str) {
         self.text.push_str(line.trim_end());
         self.text.push('\n');
     }
 
-    pub fn paragraph(&mut self, indent: usize, text: &str) {
+    fn paragraph(&mut self, indent: usize, text: &str) {
         let mut line = String::new();
         for word in one_line(text).split_whitespace().map(|word| fitted(word, WIDTH - indent)) {
             if !line.is_empty() && indent + line.width() + word.width() > WIDTH {
@@ -67,7 +69,7 @@ impl Page {
         }
     }
 
-    pub fn chart(&mut self, chart: &Chart) {
+    fn chart(&mut self, chart: &Chart) {
         let widest = |least: usize, of: fn(&Bar) -> &String| {
             chart.bars.iter().map(|bar| one_line(of(bar)).width()).fold(least, usize::max)
         };
@@ -92,16 +94,16 @@ impl Page {
         }
     }
 
-    fn replays(&mut self, origin: &Origin, balance: &Balance<'_>, whose: &str) {
-        let replays = sentences::replays(origin, balance);
+    fn replays(&mut self, origin: &Origin, findings: &dyn Findings, whose: &str) {
+        let replays = findings.games().map(|games| estimated::replays(origin, games)).unwrap_or_default();
         if !replays.is_empty() {
             self.line("");
         }
         self.commands(&replays, whose);
     }
 
-    fn found(&mut self, origin: &Origin, balance: &Balance<'_>, whose: &str) {
-        if let Some((heading, games)) = measures::found(origin, balance) {
+    fn found(&mut self, origin: &Origin, findings: &dyn Findings, whose: &str) {
+        if let Some((heading, games)) = findings.games().and_then(|games| estimated::found(origin, games)) {
             self.line("");
             self.paragraph(0, &format!("{whose}{heading}"));
             self.commands(&games, "");
@@ -113,17 +115,17 @@ impl Page {
         self.line(&(padded(label, width) + &cells.collect::<String>()));
     }
 
-    fn variants_as_columns(&mut self, study: &Study<'_>) {
-        let letters = || ('A'..).take(study.balances.len());
-        for (index, (letter, (origin, balance))) in letters().zip(study.variants()).enumerate() {
+    fn variants_as_columns(&mut self, report: &Report<'_>) {
+        let letters = || ('A'..).take(report.origins.len());
+        for (index, (letter, (origin, findings))) in letters().zip(report.variants()).enumerate() {
             self.line("");
             self.line(&format!("{letter}  {}", fitted(&origin.label, WIDTH - 3)));
-            self.paragraph(3, &sentences::headline(balance));
+            self.paragraph(3, &findings.headline());
             if index > 0 {
-                self.paragraph(3, &side_by_side::differences(study, index));
+                self.paragraph(3, &side_by_side::differences(report, index));
             }
         }
-        for group in side_by_side::groups(study, ROOM.bars) {
+        for group in side_by_side::groups(report, ROOM.bars) {
             self.line("");
             self.table_row(group.title, LABEL + 2, letters().map(|letter| format!("{letter} ")));
             for line in &group.lines {
@@ -136,33 +138,59 @@ impl Page {
             self.paragraph(2, group.left_out.as_deref().unwrap_or_default());
         }
         self.line("");
-        self.paragraph(0, &side_by_side::method(study));
-        for (letter, (origin, balance)) in letters().zip(study.variants()) {
-            self.replays(origin, balance, &format!("{letter}  "));
+        self.paragraph(0, &side_by_side::method(report));
+        for (letter, (origin, findings)) in letters().zip(report.variants()) {
+            self.replays(origin, findings, &format!("{letter}  "));
         }
     }
 
-    fn variants_as_rows(&mut self, study: &Study<'_>) {
-        let others = side_by_side::key_rows(study, 0).len();
-        let main = side_by_side::key_rows(study, 5 - others);
-        let further = side_by_side::further_rows(study, &main, FURTHER);
+    /// They are numbered, and come in tables of a few each. No figure is marked, as every digit counts.
+    fn exact_variants(&mut self, report: &Report<'_>) {
+        let groups = side_by_side::groups(report, ROOM.bars);
+        for start in (0..report.origins.len()).step_by(SIDE_BY_SIDE) {
+            let shown = start..report.origins.len().min(start + SIDE_BY_SIDE);
+            self.line("");
+            for index in shown.clone() {
+                let findings = report.findings[index];
+                self.paragraph(0, &format!("{}. {}", index + 1, report.origins[index].label));
+                self.paragraph(3, &format!("{}. {}", findings.headline(), findings.remarks().join(" ")));
+            }
+            for group in &groups {
+                self.line("");
+                self.table_row(group.title, LABEL, shown.clone().map(|index| format!(" {:>CELL$}", index + 1)));
+                for line in &group.lines {
+                    let entries = &line.entries[shown.clone()];
+                    if entries.iter().any(|entry| entry.figure != "-") {
+                        let cells = entries.iter().map(|entry| format!(" {:>CELL$}", entry.figure));
+                        self.table_row(&format!("  {}", fitted(&line.label, LABEL - 2)), LABEL, cells);
+                    }
+                }
+                self.paragraph(2, group.left_out.as_deref().unwrap_or_default());
+            }
+        }
+    }
+
+    fn variants_as_rows(&mut self, report: &Report<'_>) {
+        let others = side_by_side::key_rows(report, 0).len();
+        let main = side_by_side::key_rows(report, 5 - others);
+        let further = side_by_side::further_rows(report, &main, FURTHER);
         let shown = [main.clone(), further.concat()].concat();
         // Rounds go with turns, and would add one to every row.
         let is_hidden =
-            |row: &&Row| row.section != Section::Rounds && !shown.iter().any(|other| std::ptr::eq(*other, *row));
-        let hidden: Vec<usize> = (0..study.origins.len())
-            .map(|index| study.comparison.differences(index).filter(is_hidden).count())
+            |row: &&Compared| row.section != Section::Rounds && !shown.iter().any(|other| std::ptr::eq(*other, *row));
+        let hidden: Vec<usize> = (0..report.origins.len())
+            .map(|index| report.comparison.differences(index).filter(is_hidden).count())
             .collect();
-        self.tables_of_variants(study, &main, &hidden);
-        further.iter().for_each(|rows| self.tables_of_variants(study, rows, &[]));
+        self.tables_of_variants(report, &main, &hidden);
+        further.iter().for_each(|rows| self.tables_of_variants(report, rows, &[]));
         self.line("");
-        self.paragraph(0, &side_by_side::method(study));
+        self.paragraph(0, &side_by_side::method(report));
         self.paragraph(0, "These are the main figures, and +N counts such differences in others. --csv, --json and --html have the rest.");
     }
 
     /// A column for each figure, in as many tables as that takes. The first ends with the `hidden` differences.
-    fn tables_of_variants(&mut self, study: &Study<'_>, mut figures: &[&Row], mut hidden: &[usize]) {
-        let (heading, names) = study.row_names();
+    fn tables_of_variants(&mut self, report: &Report<'_>, mut figures: &[&Compared], mut hidden: &[usize]) {
+        let (heading, names) = report.row_names();
         let width = names.iter().map(|name| name.width() + 2).fold(heading.width(), usize::max).min(LABEL);
         while !figures.is_empty() {
             let mut columns: Vec<Vec<String>> = Vec::new();
@@ -210,7 +238,7 @@ fn fitted(text: &str, width: usize) -> String {
     start + "…" + &end.iter().rev().collect::<String>()
 }
 
-pub(super) fn padded(text: &str, width: usize) -> String {
+fn padded(text: &str, width: usize) -> String {
     let text = fitted(text, width);
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }

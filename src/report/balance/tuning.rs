@@ -5,14 +5,13 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::Study;
-use super::numbers::{amount, counted, figure, range, short_percent, signed};
-use super::sentences::listed;
+use super::Report;
+use super::numbers::{amount, counted, figure, listed, range, short_percent, signed};
 use crate::diagnostics::printable;
 use crate::ir::Value;
 use crate::report::JSON_FORMAT;
 use crate::rulefile::{Data, Setting};
-use crate::tools::simulate::{Figure, Rate};
+use crate::tools::simulate::{Balance, Figure, Rate};
 use crate::tools::tune::{Goal, Standing};
 
 /// The most figures of one goal that the terminal shows.
@@ -21,6 +20,8 @@ const FIGURES: usize = 16;
 pub struct Tuning<'a> {
     pub goals: &'a [Goal],
     pub seed: u64,
+    /// Of the check.
+    pub fresh_seed: u64,
     pub trials: u64,
     /// Of the search alone.
     pub games: u64,
@@ -32,7 +33,8 @@ pub struct Tuning<'a> {
 /// Some values, played on the fresh seeds.
 pub struct Checked<'a> {
     pub values: IndexMap<&'a str, Value>,
-    pub study: Study<'a>,
+    pub report: Report<'a>,
+    pub balance: &'a Balance<'a>,
     /// By goal.
     pub standings: Vec<Vec<Standing>>,
 }
@@ -54,7 +56,7 @@ impl Tuning<'_> {
             (1, _) => format!("The goal {} was not reached; the best found is {values}", missed[0]),
             _ => format!("The goals {} were not reached; the best found is {values}", listed(&missed, 0)),
         };
-        match self.best.study.balances[0].unfinished {
+        match self.best.balance.unfinished {
             Rate { count: 0, .. } => verdict,
             unfinished => format!("{verdict}, but {} of games are unfinished", short_percent(unfinished.value())),
         }
@@ -77,7 +79,7 @@ impl Tuning<'_> {
         } else if !self.missed().is_empty() && standings().all(Standing::is_possible) {
             lines.push("The miss is within noise; a larger --budget narrows the intervals.".to_owned());
         }
-        lines.push(self.best.study.who_played());
+        lines.push(self.best.report.who_played());
         lines.push(String::new());
         for row in &rows {
             let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
@@ -86,9 +88,9 @@ impl Tuning<'_> {
             });
             lines.push(Vec::from_iter(cells).join("   ").trim_end().to_owned());
         }
-        let (check, ended) = (&self.best.study, if self.is_interrupted { ", and was interrupted" } else { "" });
-        let fresh = counted(check.balances[0].games, "fresh game");
-        lines.push(format!("\nThe figures are from {fresh} of each, with seed {}.", check.seed));
+        let ended = if self.is_interrupted { ", and was interrupted" } else { "" };
+        let fresh = counted(self.best.balance.games, "fresh game");
+        lines.push(format!("\nThe figures are from {fresh} of each, with seed {}.", self.fresh_seed));
         lines.push(format!(
             "The search took {} in {}{ended}.",
             counted(self.games, "game"),
@@ -106,7 +108,7 @@ impl Tuning<'_> {
             "format": JSON_FORMAT,
             "seed": self.seed,
             "summary": self.verdict(),
-            "played_by": self.best.study.who_played(),
+            "played_by": self.best.report.who_played(),
             "reached": self.missed().is_empty(),
             "best": self.best.values,
             "start": self.start.values,
@@ -114,8 +116,8 @@ impl Tuning<'_> {
             "trials": self.trials,
             "games": self.games,
             "interrupted": self.is_interrupted,
-            "check": super::json(&self.best.study),
-            "start_check": super::json(&self.start.study),
+            "check": super::json(&self.best.report),
+            "start_check": super::json(&self.start.report),
         })
     }
 

@@ -4,34 +4,8 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::Balance;
 use super::statistics::{Figure, Paired, noise_limit};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Section {
-    Agents,
-    Camps,
-    Seats,
-    Roles,
-    /// Draws, losses and unfinished games.
-    Games,
-    Turns,
-    Rounds,
-    Measures,
-    /// Of measures.
-    Groups,
-    Endings,
-    Rules,
-}
-
-impl Section {
-    pub const COUNT: usize = Self::Rules as usize + 1;
-
-    /// The sections whose tests are corrected for together have the same.
-    fn family(self) -> Self {
-        if self == Self::Rounds { Self::Turns } else { self }
-    }
-}
+use super::{Scope, Section, Table};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cell {
@@ -39,12 +13,31 @@ pub struct Cell {
     /// From the first variant, if that has the figure too.
     pub change: Option<f64>,
     pub change_interval: Option<[f64; 2]>,
-    /// The change in standard errors. This and the next are `None` if it cannot be tested.
+    /// The change in standard errors, if it is tested.
     pub distance: Option<f64>,
+    /// Exact figures differ if they are further apart than their errors.
     pub is_beyond_noise: Option<bool>,
 }
 
 impl Cell {
+    fn alone(figure: Figure) -> Self {
+        Self { figure, change: None, change_interval: None, distance: None, is_beyond_noise: None }
+    }
+
+    fn beside(base: Figure, figure: Figure, paired: Option<Paired>) -> Self {
+        let change = figure.value() - base.value();
+        Self {
+            figure,
+            change: Some(change),
+            change_interval: base.interval_of_change(figure, paired),
+            distance: base.distance(figure, paired),
+            is_beyond_noise: match (base, figure) {
+                (Figure::Exact { error, .. }, Figure::Exact { error: other, .. }) => Some(change.abs() > error + other),
+                _ => None,
+            },
+        }
+    }
+
     pub fn differs(&self) -> bool {
         self.is_beyond_noise == Some(true)
     }
@@ -55,18 +48,19 @@ impl Cell {
     }
 }
 
-/// One figure.
+/// One figure of all variants.
 #[derive(Clone, Debug)]
-pub struct Row {
+pub struct Compared {
     pub section: Section,
     pub key: String,
-    /// Of a camp or a role.
-    pub title: Option<String>,
+    pub label: String,
+    /// Whether it tells a person something, in some variant.
+    pub is_telling: bool,
     /// By variant. `None` where it has no such figure.
     pub cells: Vec<Option<Cell>>,
 }
 
-impl Row {
+impl Compared {
     pub fn is_always(&self, value: f64) -> bool {
         self.cells.iter().flatten().all(|cell| cell.figure.value() == value)
     }
@@ -77,43 +71,42 @@ impl Row {
 }
 
 pub struct Comparison {
-    pub rows: Vec<Row>,
+    pub rows: Vec<Compared>,
     pub tests: usize,
     /// Whose wins say most: the agents', the camps' or the seats'.
     pub winners: Section,
 }
 
 impl Comparison {
-    pub fn of(balances: &[Balance<'_>]) -> Self {
-        let mut rows: IndexMap<(Section, String), Row> = IndexMap::new();
-        for (index, balance) in balances.iter().enumerate().filter(|(_, balance)| balance.games > 0) {
-            each_figure(balance, |section, key, title, figure| {
-                let row = rows.entry((section, key.to_owned())).or_insert_with(|| Row {
-                    section,
-                    key: key.to_owned(),
-                    title: title.map(str::to_owned),
-                    cells: vec![None; balances.len()],
-                });
-                let base = row.cells[0].filter(|_| index > 0).map(|cell| cell.figure);
-                let paired = base.and_then(|base| paired(balance, row, base, figure));
-                row.cells[index] = Some(Cell {
-                    figure,
-                    change: base.map(|base| figure.value() - base.value()),
-                    change_interval: base.and_then(|base| base.interval_of_change(figure, paired)),
-                    distance: base.and_then(|base| base.distance(figure, paired)),
-                    is_beyond_noise: None,
-                });
-            });
+    pub fn of(tables: &[impl Table]) -> Self {
+        let mut rows: IndexMap<(Section, String), Compared> = IndexMap::new();
+        for &section in tables.first().map(Table::compared).unwrap_or_default() {
+            for (index, table) in tables.iter().enumerate() {
+                for own in table.rows(section).into_iter().filter(|own| own.scope >= Scope::Scripts) {
+                    let Some(figure) = own.figure else { continue };
+                    let row = rows.entry((section, own.key.clone())).or_insert_with(|| Compared {
+                        section,
+                        key: own.key.clone(),
+                        label: own.label.clone(),
+                        is_telling: false,
+                        cells: vec![None; tables.len()],
+                    });
+                    row.is_telling |= own.scope == Scope::People;
+                    row.cells[index] = Some(match row.cells[0] {
+                        Some(base) if index > 0 => Cell::beside(base.figure, figure, table.paired(&own, base.figure)),
+                        _ => Cell::alone(figure),
+                    });
+                }
+            }
         }
-        let mut rows: Vec<Row> = rows.into_values().collect();
-        rows.sort_by_key(|row| row.section);
+        let rows: Vec<Compared> = rows.into_values().collect();
         let with_wins = |section| rows.iter().filter(|row| row.section == section && !row.is_always(0.0)).count();
         let winners = match (with_wins(Section::Agents), with_wins(Section::Camps)) {
             (2.., _) => Section::Agents,
             (_, 1..) => Section::Camps,
             _ => Section::Seats,
         };
-        let mut comparison = Self { tests: rows.iter().map(Row::tests).sum(), rows, winners };
+        let mut comparison = Self { tests: rows.iter().map(Compared::tests).sum(), rows, winners };
         comparison.mark_differences();
         comparison
     }
@@ -123,70 +116,27 @@ impl Comparison {
     fn mark_differences(&mut self) {
         let mut tests: HashMap<Section, usize> = HashMap::new();
         for row in self.rows.iter().filter(|row| row.tests() > 0 && !row.is_always(0.0) && !row.is_always(1.0)) {
-            *tests.entry(row.section.family()).or_default() += row.tests();
+            *tests.entry(family(row.section)).or_default() += row.tests();
         }
         let others = tests.keys().filter(|family| **family != self.winners).count();
         for row in &mut self.rows {
-            let own = tests.get(&row.section.family()).copied().unwrap_or(1);
+            let own = tests.get(&family(row.section)).copied().unwrap_or(1);
             let limit = noise_limit(if row.section == self.winners { own } else { own * others });
             for cell in row.cells.iter_mut().flatten() {
-                cell.is_beyond_noise = cell.distance.map(|distance| distance > limit && cell.may_differ());
+                if let Some(distance) = cell.distance {
+                    cell.is_beyond_noise = Some(distance > limit && cell.may_differ());
+                }
             }
         }
     }
 
     /// The figures in which a variant differs from the first beyond noise.
-    pub fn differences(&self, variant: usize) -> impl Iterator<Item = &Row> {
+    pub fn differences(&self, variant: usize) -> impl Iterator<Item = &Compared> {
         self.rows.iter().filter(move |row| row.cells[variant].is_some_and(|cell| cell.differs()))
     }
 }
 
-fn paired(balance: &Balance<'_>, row: &Row, base: Figure, figure: Figure) -> Option<Paired> {
-    let joint = balance.with_base.get(&(row.section, row.key.clone()))?;
-    let (base, own, games) = (base.yielded(), figure.yielded(), balance.games);
-    let covariance = match row.section {
-        Section::Roles | Section::Turns | Section::Rounds | Section::Measures => joint.covariance(base, own),
-        _ => joint.covariance_of_even(base, own, games),
-    };
-    Some(Paired { covariance, games })
-}
-
-fn each_figure(balance: &Balance<'_>, mut see: impl FnMut(Section, &str, Option<&str>, Figure)) {
-    for (seat, wins) in balance.seats.iter().enumerate() {
-        see(Section::Seats, &(seat + 1).to_string(), None, Figure::Rate(*wins));
-    }
-    for (section, sides) in [(Section::Camps, &balance.camps), (Section::Roles, &balance.roles)] {
-        for side in sides.iter().filter(|side| side.wins.of > 0) {
-            see(section, side.key, Some(side.title), Figure::Rate(side.wins));
-        }
-    }
-    see(Section::Games, "draws", None, Figure::Rate(balance.draws));
-    if balance.can_be_lost() {
-        see(Section::Games, "losses", None, Figure::Rate(balance.losses));
-    }
-    for agent in balance.agents.iter().filter(|_| balance.has_agents()) {
-        see(Section::Agents, &agent.name, None, Figure::Rate(agent.wins));
-    }
-    see(Section::Games, "unfinished", None, Figure::Rate(balance.unfinished));
-    for (section, lengths) in [(Section::Turns, &balance.turns), (Section::Rounds, &balance.rounds)] {
-        if let Some(mean) = lengths.mean() {
-            see(section, "mean", None, Figure::Mean(mean));
-        }
-    }
-    for measured in &balance.measures {
-        let name = &measured.measure.name;
-        measured.whole.figure.into_iter().for_each(|figure| see(Section::Measures, name, None, figure));
-        for (group, summary) in &measured.groups {
-            summary
-                .figure
-                .into_iter()
-                .for_each(|figure| see(Section::Groups, &format!("{name}[{group}]"), None, figure));
-        }
-    }
-    for (ending, rate) in &balance.endings {
-        see(Section::Endings, ending, None, Figure::Rate(*rate));
-    }
-    for (rule, total) in &balance.rules {
-        see(Section::Rules, rule, None, Figure::PerGame { total: *total, mean: balance.per_game(*total) });
-    }
+/// The sections whose tests are corrected for together have the same.
+fn family(section: Section) -> Section {
+    if section == Section::Rounds { Section::Turns } else { section }
 }

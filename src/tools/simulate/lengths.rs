@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::statistics::Mean;
+use super::{Bin, Figure, Mean};
 
 /// Lengths below this are counted in a plain array.
 const COMMON: u64 = 8192;
@@ -11,14 +11,6 @@ const COMMON: u64 = 8192;
 pub struct Lengths {
     common: Vec<u64>,
     rare: BTreeMap<u64, u64>,
-}
-
-/// The games whose length is from `from` to `to`, both included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bin {
-    pub from: u64,
-    pub to: u64,
-    pub games: u64,
 }
 
 impl Lengths {
@@ -79,14 +71,15 @@ impl Lengths {
         let mut widths = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
         let width = widths.find(|width| usual / width - least / width < most).unwrap_or(u64::MAX);
         let (first, last) = (least / width, (greatest / width).min(usual / width + 1));
-        let bin = |index: u64| Bin {
-            from: least.max(index * width),
-            to: if index == last { greatest } else { index * width + (width - 1) },
-            games: 0,
+        let mut games = vec![0; (last - first + 1) as usize];
+        self.counts().for_each(|(length, count)| games[((length / width).min(last) - first) as usize] += count);
+        let all = games.iter().sum();
+        let bin = |(index, games): (u64, u64)| Bin {
+            from: least.max(index * width) as i64,
+            to: if index == last { greatest } else { index * width + (width - 1) } as i64,
+            share: Figure::share(games, all),
         };
-        let mut bins: Vec<Bin> = (first..=last).map(bin).collect();
-        self.counts().for_each(|(length, games)| bins[((length / width).min(last) - first) as usize].games += games);
-        bins
+        (first..).zip(games).map(bin).collect()
     }
 }
 
@@ -99,7 +92,8 @@ mod tests {
         let mut lengths = Lengths::default();
         (3..=42).for_each(|length| lengths.add(length, 100));
         lengths.add(1_000_000, 1);
-        let bins: Vec<_> = lengths.histogram(5).iter().map(|bin| (bin.from, bin.to, bin.games)).collect();
+        let bins: Vec<_> =
+            lengths.histogram(5).iter().map(|bin| (bin.from, bin.to, bin.share.count().unwrap())).collect();
         let expected = [(3, 9, 700), (10, 19, 1000), (20, 29, 1000), (30, 39, 1000), (40, 49, 300), (50, 1_000_000, 1)];
         assert_eq!(bins, expected);
         assert_eq!(lengths.quantile(0.5), Some(23));

@@ -1,5 +1,6 @@
 //! A measure's readings as figures, with names for its groups.
 
+use super::Bin;
 use super::readings::Readings;
 use super::spread::Spread;
 use super::statistics::{Figure, Mean, Rate};
@@ -54,6 +55,11 @@ impl<'a> Measured<'a> {
 }
 
 impl Summary {
+    pub fn histogram(&self, most: u64) -> Vec<Bin> {
+        let bands = self.spread.histogram(most).into_iter();
+        bands.map(|band| Bin { from: band.from, to: band.to, share: Figure::share(band.count, self.count) }).collect()
+    }
+
     fn new(measure: &Measure, sums: &GameSums, spread: Spread) -> Self {
         let (count, deviation) = (sums.all.count, sums.all.deviation(&spread.squares));
         let figure = match measure.is_rate {

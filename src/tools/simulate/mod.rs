@@ -8,12 +8,14 @@ mod outcome;
 mod pairing;
 mod readings;
 mod roles;
+mod rows;
 mod scores;
 mod shift;
 mod spread;
 mod statistics;
 mod sums;
 mod sweep;
+mod table;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -23,7 +25,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use balance::{Balance, Example, Side};
-pub use comparison::{Cell, Comparison, Row, Section};
+pub use comparison::{Cell, Compared, Comparison};
 pub use lengths::Lengths;
 pub use measured::{Measured, Summary, group_name};
 pub use outcome::Outcome;
@@ -32,6 +34,7 @@ use rayon::prelude::*;
 use shift::{Pairing, Shift};
 pub use statistics::{Figure, Lead, Mean, Rate};
 pub use sweep::Sweep;
+pub use table::{Bin, Row, Scope, Section, Table};
 pub use tally::Tally;
 pub use variant::{Square, Variant};
 

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::comparison::Section;
 use super::sums::{Joint, Yield};
-use super::{Tally, Variant};
+use super::{Section, Tally, Variant};
 use crate::ir::{Column, EndingId, EnumId, Slot, Table};
 use crate::runtime::{Fallible, Machine};
 

@@ -174,6 +174,17 @@ pub enum Figure {
         total: u64,
         mean: f64,
     },
+    /// Likewise, a part of some total.
+    Share {
+        count: u64,
+        share: f64,
+    },
+    Exact {
+        value: f64,
+        is_chance: bool,
+        /// How far it may be from the truth.
+        error: f64,
+    },
 }
 
 /// Two figures come from the same seeds.
@@ -184,10 +195,25 @@ pub struct Paired {
 }
 
 impl Figure {
+    pub fn share(count: u64, of: u64) -> Self {
+        Self::Share { count, share: Rate::new(count, of).value() }
+    }
+
+    /// What was counted for it.
+    pub fn count(self) -> Option<u64> {
+        match self {
+            Self::Rate(Rate { count, .. }) | Self::PerGame { total: count, .. } | Self::Share { count, .. } => {
+                Some(count)
+            }
+            Self::Mean(_) | Self::Exact { .. } => None,
+        }
+    }
+
     pub fn value(self) -> f64 {
         match self {
             Self::Rate(rate) => rate.value(),
             Self::Mean(Mean { value, .. }) | Self::PerGame { mean: value, .. } => value,
+            Self::Share { share: value, .. } | Self::Exact { value, .. } => value,
         }
     }
 
@@ -195,14 +221,14 @@ impl Figure {
         match self {
             Self::Rate(rate) => Some(rate.interval()),
             Self::Mean(mean) => mean.interval(),
-            Self::PerGame { .. } => None,
+            _ => None,
         }
     }
 
     fn variance(self) -> f64 {
         match self {
             Self::Rate(Rate { variance, .. }) | Self::Mean(Mean { variance, .. }) => variance,
-            Self::PerGame { .. } => 0.0,
+            _ => 0.0,
         }
     }
 
@@ -210,7 +236,7 @@ impl Figure {
         match self {
             Self::Rate(rate) => Yield { count: rate.of, total: rate.count.into() },
             Self::Mean(mean) => mean.yielded,
-            Self::PerGame { .. } => Yield::default(),
+            _ => Yield::default(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::tally::Tally;
+use super::{Figure, Row, Section, Tally};
 use crate::agents::{Lineup, Mishaps};
 use crate::diagnostics::Diagnostic;
 use crate::flat::Cause;
@@ -50,9 +50,24 @@ impl Square<'_> {
         self.names.as_ref().map(|(name, _)| name.as_str())
     }
 
-    /// As a CSV calls it: its name, and else its number.
-    pub fn key(&self) -> String {
-        self.name().map_or_else(|| self.number.to_string(), str::to_owned)
+    /// Its title, and else its number.
+    pub fn title(&self) -> String {
+        self.names.as_ref().map_or_else(|| self.number.to_string(), |(_, title)| title.clone())
+    }
+
+    /// `landings` are a count, or the mean of a game.
+    pub fn row(&self, landings: impl Into<serde_json::Value>, share: Figure) -> Row {
+        let key = self.name().map_or_else(|| self.number.to_string(), str::to_owned);
+        let mut row = Row::new(Section::Squares, key, share).labelled(self.title());
+        row = row.with("square", self.number).with("landings", landings);
+        if let Some(name) = self.name() {
+            row = row.with("name", name);
+        }
+        if let Some(tile) = self.tile {
+            row.label += &format!(" ({})", tile.shown());
+            row = row.with("tile", tile.name.as_str());
+        }
+        row
     }
 }
 

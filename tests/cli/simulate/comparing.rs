@@ -32,7 +32,7 @@ fn a_game_does_not_differ_from_itself() {
 fn each_value_of_a_sweep_plays_as_it_would_alone() {
     let sweep = json("estates --sweep toll_per_round=5..15:5 --games 700 --seed 3");
     let alone = json("estates --set toll_per_round=15 --games 700 --seed 3");
-    assert_eq!(sweep["sweep"]["values"], serde_json::json!(["5", "10", "15"]));
+    assert_eq!(sweep["sweeps"][0]["values"], serde_json::json!(["5", "10", "15"]));
     for key in ["games", "seats", "turns", "squares", "rules", "longest"] {
         assert_eq!(sweep["variants"][2][key], alone[key], "{key}");
         assert_eq!(sweep["variants"][0][key], sweep[key], "{key}");

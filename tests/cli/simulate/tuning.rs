@@ -41,7 +41,7 @@ fn several_sweeps_make_a_grid() {
         [321, 322, 323, 421, 422, 423].map(|code| json!(code)).each_ref()
     );
     assert_eq!(variants[4]["variant"], "extra[1]=4 links[2].to=2");
-    assert_eq!(report["sweep"], report["sweeps"][0]);
+    assert!(report.get("sweep").is_none());
     assert_eq!(report["sweeps"][1], json!({ "parameter": "links[2].to", "values": ["1", "2", "3"] }));
     let grid = |more: &str| folder.run(&format!("simulate game.toml --games 1 --sweep extra[1]=1..20 --sweep {more}"));
     assert_has(&grid("extra[2]=1..20").ok(), "400 variants");

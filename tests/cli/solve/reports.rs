@@ -74,3 +74,19 @@ fn variants_are_compared_in_every_form() {
         "'=fair.toml,seats,1,0.5,0.25,'1/2\n",
     );
 }
+
+#[test]
+fn every_figure_has_the_name_that_simulate_gives_it() {
+    let folder = with_rules(&format!(
+        "{COIN}\nmeasures.score = {{ for = 'player in players', is = 'player in winners', by = 'player.seat' }}"
+    ));
+    let [solved, simulated] = ["solve game.toml --details", "simulate game.toml"].map(|command| {
+        let csv = folder.run(&format!("{command} --csv")).ok();
+        Vec::from_iter(csv.lines().map(|line| Vec::from_iter(line.split(',').skip(1).take(2)).join(" ")))
+    });
+    for name in
+        ["seats 2", "games draws", "turns median", "measures score", "measure_groups score[1]", "endings tossed"]
+    {
+        assert!([&solved, &simulated].iter().all(|names| names.iter().any(|own| own == name)), "{name}");
+    }
+}

@@ -2,29 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::numbers::{amount, counted, grouped, interval, short_percent, signed};
-use super::{Origin, Study};
 use crate::diagnostics::{Diagnostic, Severity, shorten};
+use crate::report::balance::numbers::{FEW, amount, counted, grouped, interval, listed, short_percent, signed};
+use crate::report::balance::{Origin, Sample};
 use crate::tools::simulate::{Balance, Lead, Lengths};
-
-/// The most camps, and causes of unfinished games, that are spelt out.
-pub const FEW: usize = 3;
-
-/// "a, b and c"
-pub fn listed(items: &[String], left_out: u64) -> String {
-    let more = (left_out > 0).then(|| format!("{} more", grouped(left_out)));
-    let all: Vec<&str> = items.iter().chain(&more).map(String::as_str).collect();
-    match all.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => all.concat(),
-    }
-}
-
-/// "fool: exiled" for `roles.fool.endings.exiled`.
-pub fn ending_label(name: &str) -> String {
-    let owned = name.strip_prefix("roles.").or_else(|| name.strip_prefix("camps."));
-    owned.unwrap_or(name).replacen(".endings.", ": ", 1)
-}
 
 /// Turns, or rounds in a game that has none.
 pub fn length<'a>(balance: &'a Balance<'_>) -> (&'static str, &'a Lengths) {
@@ -108,7 +89,6 @@ fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
     Some(format!("{verdict}: {}", figures.collect::<Vec<_>>().join(", ")))
 }
 
-/// What a reader needs to take the headline rightly.
 pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
     let mut remarks = Vec::new();
     let won = balance.games - balance.draws.count - balance.losses.count - balance.unfinished.count;
@@ -139,23 +119,17 @@ pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
     remarks
 }
 
-pub fn title(study: &Study<'_>) -> String {
-    study.balances[0].game.title.clone().unwrap_or_else(|| study.origins[0].label.clone())
-}
-
-/// What was played.
-pub fn extent(study: &Study<'_>) -> String {
-    let (first, seed) = (&study.balances[0], study.seed);
-    let played: u64 = study.balances.iter().map(|balance| balance.games).sum();
-    let asked = study.games_asked.saturating_mul(study.balances.len() as u64);
-    let games = match (study.is_interrupted(), study.compares()) {
-        (true, _) => format!("interrupted after {} of {}", grouped(played), counted(asked, "game")),
-        _ if played < asked => format!("given up after {} of {}", grouped(played), counted(asked, "game")),
-        (false, true) => format!("{} of each", counted(first.games, "game")),
-        (false, false) => counted(first.games, "game"),
+pub fn extent(balances: &[Balance<'_>], sample: Sample) -> String {
+    let played: u64 = balances.iter().map(|balance| balance.games).sum();
+    let asked = sample.games_asked.saturating_mul(balances.len() as u64);
+    let (who, games) = match balances {
+        [only] => (counted(only.seats.len() as u64, "player"), counted(played, "game")),
+        _ => (counted(balances.len() as u64, "variant"), counted(sample.games_asked, "game") + " of each"),
     };
-    let who = if study.compares() { (study.balances.len(), "variant") } else { (first.seats.len(), "player") };
-    format!("{}, {games}, seed {seed}", counted(who.0 as u64, who.1))
+    let ended = if sample.interrupted { "interrupted" } else { "given up" };
+    let games =
+        if played < asked { format!("{ended} after {} of {}", grouped(played), counted(asked, "game")) } else { games };
+    format!("{who}, {games}, seed {}", sample.seed)
 }
 
 /// Games worth a look, each with the command that plays it again.
@@ -179,11 +153,10 @@ fn unfinished_games(balance: &Balance<'_>) -> String {
     format!("{} {}", if count == 1 { "game" } else { "games" }, listed(&named, count - named.len() as u64))
 }
 
-/// For each variant that has unfinished games: how many, and the first few causes.
-pub fn unfinished_warnings(study: &Study<'_>) -> Vec<Diagnostic> {
+/// How many games are unfinished, and the first few causes.
+pub fn unfinished_warnings(balance: &Balance<'_>, origin: &Origin, whose: &str) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for (origin, balance) in study.variants().filter(|(_, balance)| balance.unfinished.count > 0) {
-        let whose = if study.compares() { format!("{}: ", shorten(&origin.label)) } else { String::new() };
+    if balance.unfinished.count > 0 {
         let (count, games) = (balance.unfinished.count, counted(balance.games, "game"));
         let verb = if count == 1 { "is" } else { "are" };
         let message = format!("{whose}{} of {games} {verb} unfinished", grouped(count));
