@@ -120,6 +120,12 @@ pub const LEAST_BUDGET: u64 = 100;
 pub const SOLVE_STATES: usize = 20_000_000;
 /// Memory of `solve`.
 pub const SOLVE_BYTES: u64 = 2 << 30;
+/// Work of `solve`.
+pub const SOLVE_WORK: u64 = 3_000_000_000;
+/// Work that each stored state may take besides.
+pub const SOLVE_WORK_OF_A_STATE: u64 = 3_000;
+/// The error of a solution.
+pub const SOLVE_ERROR: f64 = 1e-6;
 /// Outcomes of one draw.
 pub const SOLVE_OUTCOMES: u64 = 4_000_000;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Cause, Cell, FunctionId, LocationId, Routine};
+use super::{Cause, Cell, FunctionId, LocationId, Place, Routine};
 use crate::ir::{Arithmetic, ChoiceId, Column, Table, Value, ids};
 
 ids! {
@@ -143,6 +143,22 @@ impl Op {
     /// Whether a function can be waiting at it while a player is asked.
     pub fn is_stop(&self) -> bool {
         matches!(self, Self::Call(_) | Self::Ask(_))
+    }
+
+    pub fn place_read(&self) -> Option<Place> {
+        match *self {
+            Self::Get(cell) => Some(Place::Cell(cell)),
+            Self::Load(table, column, _) => Some(Place::Column(table, column)),
+            _ => None,
+        }
+    }
+
+    pub fn place_written(&self) -> Option<Place> {
+        match *self {
+            Self::Set(cell) => Some(Place::Cell(cell)),
+            Self::Store(table, column, _) => Some(Place::Column(table, column)),
+            _ => None,
+        }
     }
 
     pub fn routine(routine: Routine) -> Self {

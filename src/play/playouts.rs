@@ -34,6 +34,10 @@ impl Playouts {
         }
     }
 
+    pub fn seated(&self) -> &Machine {
+        &self.seated
+    }
+
     pub fn executable(&self) -> &Executable {
         &self.executable
     }

@@ -49,8 +49,9 @@ pub struct Combined {
 
 /// The model must mark handovers. The refusal is `Entangled` if the game must be solved whole.
 pub fn solve_apart(model: &Model, budget: &Budget<'_>) -> Result<Combined, Refusal> {
+    model.meter.fill(budget);
     let (mut solos, mut footprints) = (Vec::new(), Footprints::default());
-    for start in stretches(model)? {
+    for start in stretches(model, budget)? {
         let mut layouts = Layouts::new(model);
         let changed = scout(model, &start, &mut layouts, budget)?.memory.handed_over;
         footprints.add(&layouts, changed)?;
@@ -93,7 +94,7 @@ impl Footprints {
 }
 
 /// Play must get to the first handover without chance, and without a turn.
-fn stretches(model: &Model) -> Result<Vec<Start>, Refusal> {
+fn stretches(model: &Model, budget: &Budget<'_>) -> Result<Vec<Start>, Refusal> {
     let (game, mut walker, mut stream) = (Start::of_game(model), Walker::new(model, &model.changing), Stream(2));
     for _ in 0..TRIES {
         walker.begin(&game);
@@ -105,6 +106,7 @@ fn stretches(model: &Model) -> Result<Vec<Start>, Refusal> {
         }
         let (state, mut spots) = (walker.memory.machine.state.clone(), vec![walker.spot()]);
         for _ in 0..PAUSES {
+            walker.go_on(budget)?;
             kind = walker.step_at_random(&game, kind, &mut stream)?;
             match kind {
                 Kind::Handover if walker.spot() == spots[0] => {

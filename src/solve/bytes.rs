@@ -79,6 +79,12 @@ impl Keys {
         self.ends.len()
     }
 
+    /// The bytes of the keys themselves.
+    #[inline]
+    pub fn used(&self) -> usize {
+        self.bytes.len()
+    }
+
     #[inline]
     pub fn get(&self, number: u32) -> &[u8] {
         let start = if number == 0 { 0 } else { self.ends[number as usize - 1] };

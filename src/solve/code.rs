@@ -33,8 +33,8 @@ pub enum Code {
     Store(Rows, Reg, Reg),
     Length(Reg, Reg),
     Item(Reg, Reg, Reg, Use),
-    SetItem([Reg; 3]),
-    Push(Reg, Reg),
+    SetItem([Reg; 3], Use),
+    Push(Reg, Reg, Use),
     Truncate(Reg, Reg),
     TakeFirst(Reg, Reg, Use),
     Draw(Reg, DrawKind, Reg, Reg),
@@ -59,10 +59,10 @@ pub struct Rows {
     pub column: Column,
 }
 
-/// What becomes of an item that is read from a list.
+/// What becomes of an item that is read from a list, or has become of one that is put into a list.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
-    /// It is only put into a list, so it can stay unseen.
+    /// It only goes from list to list, so it can stay unseen.
     Moved,
     Seen,
 }
@@ -222,8 +222,8 @@ impl Writer<'_> {
             Op::ClearAhead(_) => Code::Copy(to, self.source(0.into())),
             Op::Length => Code::Length(to, a),
             Op::Item => Code::Item(to, a, b, used),
-            Op::SetItem => Code::SetItem([a, b, c]),
-            Op::Push => Code::Push(a, b),
+            Op::SetItem => Code::SetItem([a, b, c], used),
+            Op::Push => Code::Push(a, b, used),
             Op::Truncate => Code::Truncate(a, b),
             Op::TakeFirst => Code::TakeFirst(to, a, used),
             Op::Draw(kind) | Op::AgentDraw(kind) => Code::Draw(to, *kind, a, b),
@@ -308,6 +308,18 @@ fn uses(block: &Block, at_exit: &Live) -> Vec<Use> {
             _ => seen.append(&mut moved),
         }
         seen.extend(arguments.iter().filter_map(|argument| argument.register()));
+    }
+    let mut items = Live::new();
+    for (instruction, used) in block.instructions.iter().zip(&mut uses) {
+        match (&instruction.op, instruction.result) {
+            (Op::Push | Op::SetItem, _) => {
+                let item = instruction.arguments.last().and_then(|item| item.register());
+                *used = if item.is_some_and(|item| items.contains(&item)) { Use::Moved } else { Use::Seen };
+            }
+            (Op::Item | Op::TakeFirst, Some(result)) => _ = items.insert(result),
+            (_, Some(result)) => _ = items.remove(&result),
+            (_, None) => {}
+        }
     }
     uses
 }

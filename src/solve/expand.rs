@@ -11,11 +11,12 @@ use super::model::{Model, Part};
 use super::numbers::{Fraction, Number, Sum};
 use super::start::Start;
 use super::walker::{Kind, Outcomes, Walker};
-use super::{Budget, Excess, Refusal};
+use super::{Budget, Excess, Refusal, work};
 
-/// A turn with more states or steps than these, or more states than may be stored, has its states stored.
+/// A turn with more states, steps or bytes than these, or more states than may be stored, has its states stored.
 const INNER_STATES: usize = 1 << 18;
 const STEPS: usize = 1 << 22;
+const INNER_BYTES: usize = 64 << 20;
 /// Marks a node that is not in the graph yet. The rest is its number among the fresh keys.
 pub const FRESH: Node = 1 << 31;
 
@@ -37,6 +38,9 @@ pub struct Findings {
     pub labels: Labels,
     pub fresh: Keys,
     pub depth: u32,
+    /// All of it, and the part that went from a rest on.
+    pub work: u64,
+    pub work_from_rests: u64,
     /// Of the inner states: the point and the hash.
     pub samples: Vec<(PointId, u64)>,
     /// If there is one, the rest is of no use.
@@ -87,6 +91,8 @@ pub struct Expander<'m> {
     pub walker: Walker<'m>,
     key: Vec<u8>,
     own_key: Vec<u8>,
+    /// Where the outcome before has led.
+    last_key: Vec<u8>,
     /// Of the inner states after the first.
     keys: Keys,
     inner: Vec<Inner>,
@@ -103,6 +109,7 @@ impl<'m> Expander<'m> {
             walker: Walker::new(model, &layouts.changing),
             key: Vec::new(),
             own_key: Vec::new(),
+            last_key: Vec::new(),
             keys: Keys::default(),
             inner: Vec::new(),
             steps: Vec::new(),
@@ -171,11 +178,10 @@ impl<'m> Expander<'m> {
                 chooser = question.player as u32;
             }
         }
-        if outcomes.count() > crate::limits::SOLVE_OUTCOMES {
-            return Err(Refusal::TooLarge(Excess::Draw(outcomes.count()), None));
-        }
+        work::afford(outcomes.count(), key, context.budget)?;
+        let (may_merge, mut last_lengths) = (chooser == 0 && !self.walker.model.aim.counts, None);
         for (outcome, weight) in (0..outcomes.count()).map(|index| outcomes.get(index)) {
-            context.budget.go_on()?;
+            self.walker.go_on(context.budget)?;
             self.walker.unpack(layouts, key);
             let Some(next) = self.walker.step(context.start, is_asked.then_some(outcome))? else {
                 return Ok(self.learn(key, found));
@@ -188,7 +194,22 @@ impl<'m> Expander<'m> {
                     return Ok(None);
                 }
             }
+            // Neighbouring faces of a wide die often come to the same.
+            let lengths = Some((self.walker.turns, self.walker.rounds));
+            if may_merge && lengths == last_lengths && self.key == self.last_key {
+                let last = self.steps.len() - 1;
+                self.steps[last].weight += weight;
+                continue;
+            }
             let (to, first_count) = (self.target(context, kind, next, found), self.counted.len());
+            if self.keys.used() > INNER_BYTES {
+                found.lessons.push(Lesson::Stored(point_of(self.keys.get(self.keys.len() as u32 - 1))));
+                return Ok(None);
+            } else if found.fresh.used() > (context.budget.bytes / 4).max(4 * INNER_BYTES) {
+                return Err(Refusal::TooLarge(Excess::Memory, None));
+            }
+            std::mem::swap(&mut self.key, &mut self.last_key);
+            last_lengths = lengths;
             self.counted.extend_from_slice(&self.walker.counted);
             self.steps.push(Step { from: from as u32, to, weight, counted: first_count..self.counted.len() });
         }

@@ -26,8 +26,10 @@ const BATCH_BYTES: usize = 128 << 20;
 const LESSONS_OF_A_JOB: usize = 64;
 /// Once this many states have been explored in vain, all rows of a variable are taken to be live together.
 const PATIENCE: usize = 500_000;
-/// Of the states that are stored only because play has gone on long without a draw or a choice.
+/// Of the states that are stored only because play has gone on long without a draw or a choice: how many there may
+/// be, and which part of the limit on work they may take.
 const MOST_RESTS: usize = 1_000_000;
+const SHARE_OF_RESTS: u64 = 8;
 /// What solving takes, beyond the graph.
 const BYTES_TO_SOLVE_A_NODE: usize = 64;
 const BYTES_TO_SOLVE_AN_EDGE: usize = 8;
@@ -50,6 +52,9 @@ pub struct Explorer {
     now: Bookmark,
     batches: Vec<Bookmark>,
     wasted: usize,
+    /// Of the batches that have been added.
+    pub work: u64,
+    work_from_rests: u64,
     sharing: Sharing,
     /// No node below this has been taken back since it was last set.
     pub kept: usize,
@@ -66,6 +71,8 @@ impl Explorer {
             now: Bookmark::default(),
             batches: Vec::new(),
             wasted: 0,
+            work: 0,
+            work_from_rests: 0,
             sharing: Sharing::default(),
             kept: 0,
             handed_over: BTreeSet::new(),
@@ -96,18 +103,20 @@ impl Explorer {
                 self.handed_over.extend(expanders.iter().flat_map(|own: &Expander<'_>| &own.walker.memory.handed_over));
                 return Ok(node);
             }
-            self.refuse_excess(model, budget)?;
+            self.refuse_excess(budget).map_err(|refusal| self.with_busiest(model, refusal))?;
             let nodes = self.graph.ends.len()..self.graph.len().min(self.graph.ends.len() + size);
             let wanted = budget.threads.min(nodes.len().div_ceil(SMALLEST_JOB));
             expanders.resize_with(wanted.max(expanders.len()), || Expander::new(model, &self.layouts));
             let context = self.context(start, budget);
-            let Some(mut findings) = expand(context, &mut expanders, nodes.clone())? else {
+            let expanded = expand(context, &mut expanders, nodes.clone());
+            let Some(mut findings) = expanded.map_err(|refusal| self.with_busiest(model, refusal))? else {
                 size = nodes.len().div_ceil(8);
                 continue;
             };
             let mut lessons: Vec<Lesson> = findings.iter_mut().flat_map(|found| found.lessons.drain(..)).collect();
             if lessons.is_empty() {
                 self.add(findings);
+                model.meter.earn(nodes.len(), budget);
                 size = LARGEST_BATCH.min(size + size / 2 + 1);
                 (budget.progress)(Stage::Exploring { done: self.graph.ends.len(), found: self.graph.len() });
                 lessons.extend(self.sharing.take_shared().into_iter().map(Lesson::Stored));
@@ -134,17 +143,29 @@ impl Explorer {
         self.graph.keys.add(&key, hash(&key))
     }
 
-    fn refuse_excess(&self, model: &Model, budget: &Budget<'_>) -> Result<(), Refusal> {
+    fn refuse_excess(&self, budget: &Budget<'_>) -> Result<(), Refusal> {
         let (graph, nodes, edges) = (&self.graph, self.graph.len(), self.graph.edges.len());
         let bytes = graph.size() + nodes * BYTES_TO_SOLVE_A_NODE + edges * BYTES_TO_SOLVE_AN_EDGE;
-        let excess = match () {
-            () if self.now.rests > MOST_RESTS => return Err(Refusal::Spinning),
-            () if nodes > budget.states.min(FRESH as usize / 2) => Excess::States,
-            () if bytes > budget.bytes || edges > FRESH as usize => Excess::Memory,
-            () => return Ok(()),
-        };
+        if self.now.rests > MOST_RESTS || self.work_from_rests > budget.work / SHARE_OF_RESTS {
+            Err(Refusal::Spinning(None))
+        } else if nodes > budget.states.min(FRESH as usize / 2) {
+            Err(Refusal::TooLarge(Excess::States, None))
+        } else if bytes > budget.bytes || edges > FRESH as usize {
+            Err(Refusal::TooLarge(Excess::Memory, None))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn with_busiest(&self, model: &Model, refusal: Refusal) -> Refusal {
+        let (graph, nodes) = (&self.graph, self.graph.len());
         let sample = (0..nodes as Node).step_by(nodes.div_ceil(SAMPLE)).map(|node| graph.keys.get(node));
-        Err(Refusal::TooLarge(excess, busiest(model, &self.layouts, sample)))
+        match refusal {
+            Refusal::TooLarge(Excess::Draw(_), _) => refusal,
+            Refusal::TooLarge(excess, _) => Refusal::TooLarge(excess, busiest(model, &self.layouts, sample)),
+            Refusal::Spinning(_) => Refusal::Spinning(busiest(model, &self.layouts, sample)),
+            _ => refusal,
+        }
     }
 
     fn add(&mut self, findings: Vec<Findings>) {
@@ -163,6 +184,8 @@ impl Explorer {
             }));
             graph.ends.extend(found.nodes.iter().map(|(end, _)| first_edge + end));
             graph.choosers.extend(found.nodes.iter().map(|(_, chooser)| chooser));
+            self.work += found.work;
+            self.work_from_rests += found.work_from_rests;
             graph.depth = graph.depth.max(found.depth);
             found.samples.into_iter().for_each(|(point, hash)| self.sharing.note(point, hash));
         }
@@ -231,6 +254,9 @@ impl Explorer {
         visits: &[f64],
         budget: &Budget<'_>,
     ) -> Result<Vec<f64>, Refusal> {
+        // The same work has been within the limit once.
+        let budget = &Budget { work: u64::MAX, ..*budget };
+        model.meter.fill(budget);
         let context = Context { has_fractions: false, ..self.context(start, budget) };
         let mut expanders = Vec::from_iter((0..budget.threads).map(|_| Expander::new(model, &self.layouts)));
         let (nodes, blank) = (self.graph.ends.len(), vec![0.0; model.base.observer.counts.len()]);
@@ -261,12 +287,18 @@ fn expand(
             if found.lessons.len() > LESSONS_OF_A_JOB || is_too_much() {
                 break;
             }
+            let before = expander.walker.work;
             expander.expand(context, node as Node, &mut found)?;
+            found.work += expander.walker.work - before;
+            if context.graph.kind(node as Node) == Kind::Rest {
+                found.work_from_rests += expander.walker.work - before;
+            }
             let own = found.fresh.size() + found.edges.capacity() * size_of::<Edge>();
             if own > counted {
                 bytes.fetch_add(own - std::mem::replace(&mut counted, own), Ordering::Relaxed);
             }
         }
+        expander.walker.pay(context.budget)?;
         Ok(found)
     });
     if is_too_much() { Ok(None) } else { findings.into_iter().collect::<Result<_, _>>().map(Some) }

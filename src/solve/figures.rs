@@ -94,6 +94,14 @@ impl<T: Number> Shares<T> {
         }
     }
 
+    /// Comes after all ends have been added. The payoffs are from seat 1.
+    pub(super) fn pay_unfinished(&mut self, payoffs: &[Value]) {
+        let chance = self.faults.values().chain(&self.endless).cloned().fold(T::zero(), T::add);
+        for (sum, payoff) in self.payoffs.iter_mut().zip(payoffs) {
+            sum.increase(chance.clone() * T::whole(*payoff));
+        }
+    }
+
     fn add(&mut self, game: &Game, ended: &Ended, chance: &T) {
         self.endings[ended.ending].increase(chance.clone());
         if ended.winners.is_empty() {

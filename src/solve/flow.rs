@@ -22,7 +22,7 @@ const LOOSE: f64 = 2e-10;
 const WORK_TO_ELIMINATE: u64 = 30_000_000;
 const WAYS_TO_ELIMINATE: usize = 1_000_000;
 /// The most sweeps after that, and the most ways that they follow together.
-const LAST_SWEEPS: usize = 1_000_000;
+const LAST_SWEEPS: usize = 250_000;
 const WAYS_TO_SWEEP: usize = 50_000_000_000;
 const WORK_ON_FRACTIONS: u64 = 100_000_000;
 const OUTSIDE: u32 = u32::MAX;
@@ -93,6 +93,9 @@ impl<'g> Chain<'g> {
                 component.nodes().zip(own).for_each(|(node, own)| visits[node as usize] = own);
                 error += own_error;
             }
+            // A chance that is too small for a float has been rounded up to the least one.
+            let ways_taken = members.iter().map(|node| visits[*node as usize] * graph.edges(*node).len() as f64);
+            error += (2.0 * ways_taken.sum::<f64>()).max(1.0) * f64::MIN_POSITIVE;
             for (node, edge) in component.exits() {
                 inflow[edge.to as usize].add(visits[node as usize] * graph.chance(edge));
             }

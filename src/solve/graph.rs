@@ -1,5 +1,7 @@
 //! The stored states, and the ways from each to the next.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -7,6 +9,7 @@ use super::bytes::Keys;
 use super::layouts::kind_of;
 use super::numbers::{Fraction, ROUNDING};
 use super::walker::Kind;
+use crate::ir::Value;
 
 pub type Node = u32;
 
@@ -97,6 +100,19 @@ impl Graph {
 
     pub fn ending_nodes(&self) -> impl Iterator<Item = Node> {
         (0..self.len() as Node).filter(|node| self.edges(*node).is_empty() && self.kind(*node) == Kind::End)
+    }
+
+    /// Of a component, by all of its options.
+    pub fn has_cycle(&self, members: &[Node]) -> bool {
+        members.len() > 1 || self.edges(members[0]).iter().any(|edge| edge.to == members[0])
+    }
+
+    pub fn seats_that_choose(&self) -> BTreeSet<Value> {
+        let mut seats = BTreeSet::new();
+        for seat in self.choosers.iter().filter(|seat| **seat != 0) {
+            seats.insert(Value::from(*seat));
+        }
+        seats
     }
 
     pub fn states(&self) -> usize {

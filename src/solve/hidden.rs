@@ -46,7 +46,9 @@ impl Walker<'_> {
         let mut has_pile = model.decks.iter().any(|(pile, _)| layout.parts.contains(pile));
         for part in layout.parts.iter().filter(|part| model.is_hidden_from(**part, player)) {
             match part.checked_sub(model.first_list()).map(|list| state.list(list.into())) {
-                Some(items) if items.iter().all(|item| is_token(*item)) => has_pile |= !items.is_empty(),
+                Some(items) if items.iter().all(|item| model.listing.shuffles && is_token(*item)) => {
+                    has_pile |= !items.is_empty()
+                }
                 _ => return Err(model.hiding(*part, player)),
             }
         }

@@ -7,6 +7,7 @@ use super::code::Position;
 use super::memory::Missed;
 use super::model::{Model, Part};
 use super::walker::{Kind, Walker};
+use super::work;
 use crate::ir::Value;
 use crate::runtime::List;
 
@@ -136,11 +137,13 @@ impl Walker<'_> {
             }
         }
         self.unseen.write_pools(key);
+        self.work += work::of_a_key(key.len());
         Ok(())
     }
 
     /// The game must not be over.
     pub fn unpack(&mut self, layouts: &Layouts, key: &[u8]) {
+        self.work += work::of_a_key(key.len());
         let (model, control, mut key) = (self.model, &mut self.control, Reader(&key[1..]));
         let point = key.number() as PointId;
         let parts = &layouts.layouts[point as usize].parts;

@@ -32,16 +32,18 @@ mod slice;
 mod solution;
 mod start;
 mod strategy;
+mod sums;
 mod threads;
 mod unseen;
 mod walker;
+mod work;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use figures::Shares;
 pub use numbers::Fraction;
 pub use oracle::Oracle;
-pub use solution::{Request, Solution, solve};
+pub use solution::{Request, Seated, Solution, solve};
 pub use strategy::{Decision, Ranked};
 
 use crate::limits;
@@ -51,6 +53,7 @@ use crate::limits;
 pub struct Budget<'a> {
     pub states: usize,
     pub bytes: usize,
+    pub work: u64,
     pub threads: usize,
     pub stop: &'a AtomicBool,
     pub progress: &'a (dyn Fn(Stage) + Sync),
@@ -68,6 +71,7 @@ impl Default for Budget<'_> {
         Self {
             states: limits::SOLVE_STATES,
             bytes: limits::SOLVE_BYTES as usize,
+            work: limits::SOLVE_WORK,
             threads: 1,
             stop: &NEVER,
             progress: &|_| {},
@@ -82,11 +86,14 @@ impl Budget<'_> {
 }
 
 /// Why there is no answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
     Interrupted,
-    /// With the state that takes the most values, and how many it was seen to take.
-    TooLarge(Excess, Option<(String, usize)>),
+    TooLarge(Excess, Option<Busiest>),
+    /// With the best bound on the error that could be proved.
+    Imprecise(f64),
+    /// A shuffled list could hold this number, which the solver keeps for itself.
+    Reserved(crate::ir::Value),
     /// This seat plays best, and would go by what it cannot see.
     Hidden(crate::ir::Value, Secret),
     /// Two seats that play best, whose payoffs are neither equal nor opposed.
@@ -94,15 +101,29 @@ pub enum Refusal {
     /// Their payoffs have the same sum at every ending, but play may also fail to end, which has another.
     SumUnlessEndless([crate::ir::Value; 2]),
     /// Play goes on very long without a draw or a choice.
-    Spinning,
-    /// Players who were taken to be independent are not. The solver deals with this itself.
+    Spinning(Option<Busiest>),
+    /// Players who were taken to be independent are not. The solver deals with this itself, as with the next.
     Entangled,
+    /// A sum that was cut out might overflow after all.
+    LargeSum,
+}
+
+/// The state that takes the most values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Busiest {
+    /// `None` for the variables of a rule.
+    pub name: Option<String>,
+    /// In a sample of the states.
+    pub values: usize,
+    /// The measures that read it.
+    pub measures: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excess {
     States,
     Memory,
+    Work,
     /// Of the outcomes of one draw.
     Draw(u64),
 }

@@ -1,11 +1,12 @@
-//! A game as the solver runs it. It never changes, so all threads share one.
+//! A game as the solver runs it. Only its meter changes, so all threads share one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::code::{Code, Listing, Position};
-use super::slice::{Aim, function_of, out_of_dice, place_written, places_read, reached, slice};
-use crate::flat::{Cell, DieCell, FunctionId, Op, Operand, Place, Routine};
+use super::slice::{Aim, function_of, out_of_dice, places_read, reached, slice};
+use super::work::Meter;
+use crate::flat::{Cell, DieCell, Function, FunctionId, Op, Operand, Place, Routine};
 use crate::ir::{self, Faces, ListId, Policy, Value, Variable};
 use crate::passes::{Answers, Optimised, optimise};
 use crate::runtime::{Audience, Executable, Machine, State};
@@ -46,6 +47,7 @@ pub struct Model {
     pub read_by: HashMap<FunctionId, Vec<Part>>,
     /// The rest of each deck, and for each of its cards the first that has the same face.
     pub decks: Vec<(Part, Vec<Value>)>,
+    pub meter: Meter,
 }
 
 impl Model {
@@ -79,11 +81,12 @@ impl Model {
             state_lists: Vec::new(),
             read_by: HashMap::new(),
             decks: Vec::new(),
+            meter: Meter::default(),
         };
         model.name_parts();
         let instructions =
             || reached(&functions, entries.clone()).into_iter().flat_map(|id| functions[id].instructions());
-        let written: HashSet<Place> = instructions().filter_map(place_written).collect();
+        let written: HashSet<Place> = instructions().filter_map(|instruction| instruction.op.place_written()).collect();
         written.into_iter().flat_map(|place| addresses(&base.state, place)).for_each(|at| model.changing[at] = true);
         instructions().for_each(|instruction| model.note_lists(&instruction.op, &instruction.arguments));
         model.find_decks();
@@ -178,6 +181,20 @@ impl Model {
         let is_read = |list: &&Part| self.homes.get(list).is_some_and(|(place, _)| places.contains(place));
         let own = [ListId::LIVING, ListId::WINNERS].map(|list| self.list_part(list.handle()));
         values.chain(self.state_lists.iter().filter(is_read).copied()).chain(own).collect()
+    }
+
+    /// The names of the measures that read a part which has this name.
+    pub fn measures_of(&self, name: &str) -> Vec<String> {
+        let mut measures = BTreeSet::new();
+        for instruction in self.executable.program.functions.iter().flat_map(Function::instructions) {
+            if let Op::Routine(routine) = &instruction.op
+                && let Routine::Measure(id, function) = &**routine
+                && self.parts_read(*function).iter().any(|part| self.name(*part, false).as_deref() == Some(name))
+            {
+                measures.insert(self.base.game.measures[*id].name.clone());
+            }
+        }
+        measures.into_iter().collect()
     }
 
     fn find_decks(&mut self) {

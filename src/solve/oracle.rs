@@ -2,14 +2,16 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::best::Values;
+use super::best::{Values, may_not_finish};
 use super::code::{Position, Reg};
 use super::explore::Explorer;
 use super::layouts::Layouts;
 use super::model::{Model, addresses};
+use super::outcome::Payoffs;
 use super::scout::scout;
 use super::size::refuse_if_vast;
 use super::slice::Aim;
+use super::solution::{Seated, refuse_imprecise, unfinished_payoffs};
 use super::start::{Spot, Start};
 use super::walker::{Control, Kind, OVER};
 use super::{Budget, Refusal};
@@ -30,7 +32,14 @@ pub struct Oracle {
 struct Table {
     model: Model,
     /// With a refusal, no later question is tried.
-    solved: Result<(Explorer, Values), Refusal>,
+    solved: Result<Solved, Refusal>,
+}
+
+struct Solved {
+    explorer: Explorer,
+    values: Values,
+    /// What endless play and a fault pay, once the whole game has had to show that.
+    unfinished: Option<Vec<Value>>,
 }
 
 impl Oracle {
@@ -40,29 +49,34 @@ impl Oracle {
 
     /// For each option: the player's payoff, and whether it may be the best. Whoever answers from outside the program
     /// is taken to play best too.
-    pub fn rank(&self, moment: &Moment<'_>, stop: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
+    pub fn rank(&self, seated: &Machine, moment: &Moment<'_>, stop: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
         let mut m = moment.machine.copy_for(Audience::Nobody);
         m.drop_scripts();
         let (mut tables, budget) =
             (self.tables.lock().unwrap_or_else(PoisonError::into_inner), Budget { threads: self.threads, ..*stop });
         let policies: Vec<Policy> = m.agents.iter().map(|agent| Policy::of_code(agent.policy)).collect();
         let known = tables.iter().position(|table| table.model.aim.policies == policies && table.fits(&m.state));
-        let mut table = known.map_or_else(|| self.table(&m, policies.clone(), false), |index| tables.remove(index));
-        let mut ranked = table.rank(&m, &budget);
-        if ranked == Err(Refusal::Spinning) && !table.model.aim.marks_loops {
-            table = self.table(&m, policies, true);
-            ranked = table.rank(&m, &budget);
+        let mut table = match known {
+            Some(index) => tables.remove(index),
+            None => self.table(&m, Aim { policies, ..Aim::default() }),
+        };
+        let mut ranked = table.rank(seated, &m, &budget);
+        while let Err(refusal) = &ranked
+            && let Some(aim) = table.model.aim.widened(refusal)
+        {
+            table = self.table(&m, aim);
+            ranked = table.rank(seated, &m, &budget);
         }
         tables.truncate(MOST_TABLES - 1);
         tables.insert(0, table);
         ranked
     }
 
-    fn table(&self, m: &Machine, policies: Vec<Policy>, marks_loops: bool) -> Table {
+    fn table(&self, m: &Machine, aim: Aim) -> Table {
         // With all stages, what the set-up has dealt is not taken for a constant that everyone knows.
-        let aim = Aim { policies, marks_loops, ..Aim::default() };
         let model = Model::new(&self.executable, m, &self.executable.program.stages(), aim, false);
-        Table { solved: Ok((Explorer::new(Layouts::new(&model), false), Values::default())), model }
+        let explorer = Explorer::new(Layouts::new(&model), false);
+        Table { solved: Ok(Solved { explorer, values: Values::default(), unfinished: None }), model }
     }
 }
 
@@ -70,7 +84,7 @@ impl Table {
     /// Whether all that it takes for constant is as in this state.
     fn fits(&self, state: &State) -> bool {
         let (model, base) = (&self.model, &self.model.base.state);
-        let changing = self.solved.as_ref().map_or(&model.changing, |(explorer, _)| &explorer.layouts.changing);
+        let changing = self.solved.as_ref().map_or(&model.changing, |solved| &solved.explorer.layouts.changing);
         let values = || model.needed.iter().flat_map(|place| addresses(base, *place)).filter(|at| !changing[*at]);
         let is_unneeded = |list| model.homes.get(&list).is_some_and(|(place, _)| !model.needed.contains(place));
         let counts = |list: &Value| !changing[model.list_part(*list) as usize] && !is_unneeded(model.list_part(*list));
@@ -82,9 +96,9 @@ impl Table {
             && lists.filter(counts).all(|list| state.list(list) == base.list(list))
     }
 
-    fn rank(&mut self, m: &Machine, budget: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
-        let (model, (explorer, values)) = (&self.model, self.solved.as_mut().map_err(|refusal| refusal.clone())?);
-        let ranked = rank(model, explorer, values, m, budget);
+    fn rank(&mut self, seated: &Machine, m: &Machine, budget: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
+        let solved = self.solved.as_mut().map_err(|refusal| refusal.clone())?;
+        let ranked = solved.rank(&self.model, seated, m, budget);
         if let Err(refusal) = &ranked {
             self.solved = Err(refusal.clone());
         }
@@ -92,29 +106,50 @@ impl Table {
     }
 }
 
-fn rank(
-    model: &Model,
-    explorer: &mut Explorer,
-    values: &mut Values,
-    m: &Machine,
-    budget: &Budget<'_>,
-) -> Result<Vec<(f64, bool)>, Refusal> {
-    let spot = spot(model, m).ok_or(Refusal::Entangled)?;
-    let start = Start { state: m.state.clone(), kind: Kind::Choice, spot, next_handover: None };
-    if explorer.graph.len() == 0 {
-        scout(model, &start, &mut explorer.layouts, budget)?;
-        refuse_if_vast(model, &start, &explorer.layouts, budget)?;
+impl Solved {
+    fn rank(
+        &mut self,
+        model: &Model,
+        seated: &Machine,
+        m: &Machine,
+        budget: &Budget<'_>,
+    ) -> Result<Vec<(f64, bool)>, Refusal> {
+        let spot = spot(model, m).ok_or(Refusal::Entangled)?;
+        let start = Start { state: m.state.clone(), kind: Kind::Choice, spot, next_handover: None };
+        let explorer = &mut self.explorer;
+        model.meter.fill(budget);
+        if explorer.graph.len() == 0 {
+            scout(model, &start, &mut explorer.layouts, budget)?;
+            refuse_if_vast(model, &start, &explorer.layouts, budget)?;
+        }
+        explorer.kept = explorer.graph.len();
+        let node = explorer.explore(model, &start, budget, |_| false)?;
+        let seat = explorer.graph.choosers[node as usize].into();
+        if explorer.kept < explorer.graph.len() {
+            model.refuse_given_secrets(seat)?;
+            let unfinished = self.unfinished(model, seated, budget)?;
+            self.values.update(model, &self.explorer.graph, self.explorer.kept, &unfinished, budget)?;
+        }
+        let (graph, values) = (&self.explorer.graph, &self.values);
+        let intervals = graph.edges(node).iter().map(|edge| values.interval(edge.to, seat));
+        let widest = intervals.clone().map(|[low, high]| high - low).fold(0.0, f64::max);
+        refuse_imprecise(widest.max(values.loss(node)))?;
+        Ok(intervals.map(|[low, high]| low.midpoint(high) + 0.0).zip(values.best_options(graph, node)).collect())
     }
-    explorer.kept = explorer.graph.len();
-    let node = explorer.explore(model, &start, budget, |_| false)?;
-    let graph = &explorer.graph;
-    let seat = graph.choosers[node as usize].into();
-    if explorer.kept < graph.len() {
-        model.refuse_given_secrets(seat)?;
-        values.update(model, graph, explorer.kept, budget)?;
+
+    /// This goes by all endings of the game, of which some may be out of reach by now.
+    fn unfinished(&mut self, model: &Model, seated: &Machine, budget: &Budget<'_>) -> Result<Vec<Value>, Refusal> {
+        let graph = &self.explorer.graph;
+        if self.unfinished.is_none() {
+            let payoffs = Payoffs::at_endings(model, [graph]);
+            let only_loses = |seat: Value| payoffs.of(seat).all(|payoff| payoff < 0);
+            if graph.seats_that_choose().into_iter().any(only_loses) && may_not_finish(model, graph, budget)? {
+                let game = Seated { executable: &model.executable, machine: seated };
+                self.unfinished = Some(unfinished_payoffs(game, model.aim.policies.clone(), budget)?);
+            }
+        }
+        Ok(self.unfinished.clone().unwrap_or_else(|| vec![0; model.base.state.player_count() as usize]))
     }
-    let payoffs = graph.edges(node).iter().map(|edge| values.interval(edge.to, seat));
-    Ok(payoffs.map(|[low, high]| low.midpoint(high) + 0.0).zip(values.best_options(graph, node)).collect())
 }
 
 /// Where the model is, when the interpreter is where this machine has paused.

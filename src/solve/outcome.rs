@@ -1,8 +1,9 @@
 //! How a game has ended. It is all that is kept of its last state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::bytes::{Reader, write, write_signed};
+use super::graph::Graph;
 use super::memory::Missed;
 use super::model::{Model, Part};
 use super::walker::{Kind, Walker};
@@ -84,12 +85,43 @@ impl Outcome {
         let readings = model.executable.program.readings.iter().map(|_| (key.number() == 0).then(|| read_list(key)));
         Self::Ended(Ended { ending: EndingId(ending), winners, payoffs, camps, roles, readings: readings.collect() })
     }
+}
 
-    pub fn payoff(&self, seat: Value) -> Value {
-        match self {
-            Self::Fault(_) => 0,
-            Self::Ended(ended) => ended.payoffs[seat as usize - 1],
+/// The different rows of payoffs with which a game can end.
+pub struct Payoffs {
+    players: Value,
+    rows: BTreeSet<Vec<Value>>,
+}
+
+impl Payoffs {
+    pub fn at_endings<'g>(model: &Model, graphs: impl IntoIterator<Item = &'g Graph>) -> Self {
+        let mut rows = BTreeSet::new();
+        for graph in graphs {
+            for node in graph.ending_nodes() {
+                if let Outcome::Ended(ended) = Outcome::of_key(model, graph.keys.get(node)) {
+                    rows.insert(ended.payoffs);
+                }
+            }
         }
+        Self { players: model.base.state.player_count(), rows }
+    }
+
+    pub fn of(&self, seat: Value) -> impl Iterator<Item = Value> {
+        self.rows.iter().map(move |row| row[seat as usize - 1])
+    }
+
+    /// From seat 1: what endless play and a fault pay. That is 0, unless it would be better than every ending. Then it
+    /// is the worst ending, except where another seat wins just what this one loses, so that 0 is a draw between them.
+    pub fn unfinished(&self) -> Vec<Value> {
+        let columns: HashSet<Vec<Value>> = (1..=self.players).map(|seat| self.of(seat).collect()).collect();
+        let unfinished = |seat| {
+            let opposite: Vec<Value> = self.of(seat).map(Value::saturating_neg).collect();
+            if self.of(seat).any(|payoff| payoff >= 0) || columns.contains(&opposite) {
+                return 0;
+            }
+            self.of(seat).min().unwrap_or(0)
+        };
+        (1..=self.players).map(unfinished).collect()
     }
 }
 

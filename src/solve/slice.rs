@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::Refusal;
+use super::sums::{self, Holder, MODEST};
 use crate::flat::{
     Block, BlockId, Bounds, Cause, Cell, Constants, Exit, Function, FunctionId, Instruction, Op, Operand, Place,
     Program, Register, Routine,
@@ -12,8 +14,8 @@ use crate::flat::{
 use crate::ir::{self, Arithmetic, Column, EnumId, Policy, Slot, Table, Value};
 use crate::runtime::{Audience, State};
 
-/// A sum that nothing reads is taken not to overflow, unless it doubles or grows by this much at once.
-const HUGE: u64 = 1 << 32;
+/// The cause of the guards that stand in for the sums that are cut out.
+pub const IMMODEST: Cause = Cause::OutOfRange("a term of a sum that nothing reads");
 
 /// It is written as a count of a counter that no observer has, which the passes leave in its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,30 @@ pub struct Aim {
     pub counts: bool,
     pub marks_loops: bool,
     pub marks_handovers: bool,
+    /// No sum is cut out, even if nothing reads it.
+    pub keeps_sums: bool,
+}
+
+impl Aim {
+    /// Tries again with a wider aim, as long as one may help.
+    pub fn attempt<T>(mut self, mut work: impl FnMut(&Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        loop {
+            let refusal = match work(&self) {
+                Ok(done) => return Ok(done),
+                Err(refusal) => refusal,
+            };
+            self = self.widened(&refusal).ok_or(refusal)?;
+        }
+    }
+
+    /// An aim that gets round the refusal, at some cost.
+    pub fn widened(&self, refusal: &Refusal) -> Option<Self> {
+        match refusal {
+            Refusal::Spinning(_) if !self.marks_loops => Some(Self { marks_loops: true, ..self.clone() }),
+            Refusal::LargeSum if !self.keeps_sums => Some(Self { keeps_sums: true, ..self.clone() }),
+            _ => None,
+        }
+    }
 }
 
 pub struct Sliced {
@@ -71,16 +97,28 @@ pub fn slice(original: &Program, stages: &[FunctionId], start: &State, aim: &Aim
         registers: functions.iter().map(|function| vec![false; function.registers as usize]).collect(),
         results: vec![false; functions.len()],
         holders: functions.iter().map(|function| holders(original, function)).collect(),
+        keeps_sums: aim.keeps_sums,
+        modest: HashSet::new(),
         has_grown: true,
     };
-    while std::mem::take(&mut needs.has_grown) {
-        reached.iter().for_each(|id| needs.gather(&functions, *id));
+    let reached = Vec::from_iter(reached);
+    loop {
+        needs.gather_all(&functions, &reached);
+        let verdict = sums::judge(&functions, &reached, start, |holder| needs.is_kept(holder));
+        if verdict.unsafe_sums.is_empty() {
+            needs.modest = verdict.taken_as_modest;
+            break;
+        }
+        verdict.unsafe_sums.into_iter().for_each(|sum| needs.keep(sum));
     }
+    needs.modest.clone().into_iter().for_each(|holder| needs.keep(holder));
+    needs.gather_all(&functions, &reached);
     for id in &reached {
         functions[*id] = needs.cut(&functions, *id, start);
+        needs.guard_modest(&mut functions[*id], *id);
     }
     for counter in [Slot::TURNS, Slot::ROUND].map(Cell::of_slot) {
-        super::ceiling::stop_counting(original, &mut functions, &Vec::from_iter(reached.clone()), counter);
+        super::ceiling::stop_counting(original, &mut functions, &reached, counter);
     }
     Sliced { program: Program { functions: Arc::new(functions), ..original.clone() }, main, needed: needs.places }
 }
@@ -117,23 +155,11 @@ pub fn function_of(routine: &Routine) -> Option<FunctionId> {
 /// All that such a function may read.
 pub fn places_read(program: &Program, function: FunctionId) -> IndexSet<Place> {
     let functions = reached(&program.functions, [function].into_iter().chain(program.player_name));
-    functions.iter().flat_map(|id| program.functions[*id].instructions()).filter_map(place_read).collect()
-}
-
-fn place_read(instruction: &Instruction) -> Option<Place> {
-    match instruction.op {
-        Op::Get(cell) => Some(Place::Cell(cell)),
-        Op::Load(table, column, _) => Some(Place::Column(table, column)),
-        _ => None,
-    }
-}
-
-pub fn place_written(instruction: &Instruction) -> Option<Place> {
-    match instruction.op {
-        Op::Set(cell) => Some(Place::Cell(cell)),
-        Op::Store(table, column, _) => Some(Place::Column(table, column)),
-        _ => None,
-    }
+    functions
+        .iter()
+        .flat_map(|id| program.functions[*id].instructions())
+        .filter_map(|own| own.op.place_read())
+        .collect()
 }
 
 fn read_by_the_solver(program: &Program, aim: &Aim) -> HashSet<Place> {
@@ -201,7 +227,7 @@ fn holders(program: &Program, function: &Function) -> Vec<Option<Place>> {
     };
     for instruction in function.instructions() {
         if let Some(result) = instruction.result.filter(|result| definitions[*result] == 1) {
-            holders[result] = place_read(instruction).filter(is_state);
+            holders[result] = instruction.op.place_read().filter(is_state);
         }
     }
     holders
@@ -214,21 +240,66 @@ struct Needs<'p> {
     registers: Vec<Vec<bool>>,
     results: Vec<bool>,
     holders: Vec<Vec<Option<Place>>>,
+    keeps_sums: bool,
+    /// What the sums that are cut out rely on to be modest.
+    modest: HashSet<Holder>,
     has_grown: bool,
 }
 
 impl Needs<'_> {
+    fn is_kept(&self, holder: Holder) -> bool {
+        match holder {
+            Holder::Register(id, register) => self.registers[id][register],
+            Holder::Place(place) => self.places.contains(&place),
+            // What is returned is judged in its own register.
+            Holder::Result(_) => false,
+        }
+    }
+
+    fn keep(&mut self, holder: Holder) {
+        if let Holder::Register(id, register) = holder {
+            self.need(id, register.into());
+        }
+    }
+
+    fn gather_all(&mut self, functions: &[Function], reached: &[FunctionId]) {
+        while std::mem::take(&mut self.has_grown) {
+            reached.iter().for_each(|id| self.gather(functions, *id));
+        }
+    }
+
+    fn guard_modest(&self, function: &mut Function, id: FunctionId) {
+        let guard = |value: Operand| {
+            Instruction::new(Op::Guard(Arc::new(IMMODEST)), &[value, (-MODEST).into(), MODEST.into()], None)
+        };
+        let is_modest = |register: &Register| self.modest.contains(&Holder::Register(id, *register));
+        for block in &mut function.blocks {
+            let parameters = block.parameters.iter().copied().filter(is_modest);
+            let mut guarded: Vec<Instruction> = parameters.map(|parameter| guard(parameter.into())).collect();
+            for instruction in std::mem::take(&mut block.instructions) {
+                let checked = match instruction.op.place_written() {
+                    Some(place) if self.modest.contains(&Holder::Place(place)) => instruction.arguments.last().copied(),
+                    _ => instruction.result.filter(is_modest).map(Operand::from),
+                };
+                guarded.push(instruction);
+                guarded.extend(checked.map(guard));
+            }
+            block.instructions = guarded;
+        }
+    }
+
     fn is_needed(&self, id: FunctionId, instruction: &Instruction) -> bool {
         let is_used = instruction.result.is_some_and(|result| self.registers[id][result]);
-        let is_huge = |operand: &Operand| operand.constant().is_some_and(|value| value.unsigned_abs() >= HUGE);
         let is_read = |list: &Register| self.holders[id][*list].is_none_or(|holder| self.places.contains(&holder));
         match (&instruction.op, instruction.arguments.as_slice()) {
-            (Op::Checked(Arithmetic::Add | Arithmetic::Subtract), [a, b]) => {
-                is_used || a == b || is_huge(a) || is_huge(b)
+            (Op::Checked(Arithmetic::Add | Arithmetic::Subtract), _) => {
+                is_used || self.keeps_sums || instruction.result.is_none()
             }
             (Op::Checked(Arithmetic::Divide | Arithmetic::Remainder), [_, Operand::Constant(1..)]) => is_used,
             (Op::Load(..) | Op::Draw(_) | Op::AgentDraw(_), _) => is_used,
-            (Op::Set(_) | Op::Store(..), _) => place_written(instruction).is_some_and(|to| self.places.contains(&to)),
+            (Op::Set(_) | Op::Store(..), _) => {
+                instruction.op.place_written().is_some_and(|to| self.places.contains(&to))
+            }
             (Op::Push | Op::Truncate, [Operand::Register(list), _]) => is_read(list),
             (Op::Routine(routine), [Operand::Register(list)]) if **routine == Routine::SortBag => is_read(list),
             (op, _) => is_used || !op.is_removable(),
@@ -266,7 +337,7 @@ impl Needs<'_> {
         } else if self.is_needed(id, instruction) {
             instruction.arguments.iter().for_each(|argument| self.need(id, *argument));
             let known = self.places.len();
-            self.places.extend(place_read(instruction));
+            self.places.extend(instruction.op.place_read());
             if let Op::Routine(routine) = &instruction.op {
                 self.places.extend(function_of(routine).into_iter().flat_map(|id| places_read(self.program, id)));
             }

@@ -45,6 +45,7 @@ impl Walker<'_> {
     pub fn begin(&mut self, start: &Start) {
         self.memory.is_whole = true;
         self.memory.machine.state.copy_from(&start.state);
+        self.work += (start.state.values.len() / 8 + start.state.lists.len()) as u64;
         self.unseen.clear();
         self.go_to(&start.spot);
     }
@@ -61,7 +62,9 @@ impl Walker<'_> {
             }
             (Ok(kind), _) => Ok(Some(kind)),
             (Err(Halt::Missed), _) => Ok(None),
-            (Err(Halt::Spinning), _) => Err(Refusal::Spinning),
+            (Err(Halt::Spinning), _) => Err(Refusal::Spinning(None)),
+            (Err(Halt::LargeSum), _) => Err(Refusal::LargeSum),
+            (Err(Halt::Reserved(number)), _) => Err(Refusal::Reserved(number)),
         }
     }
 

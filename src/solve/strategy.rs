@@ -95,7 +95,7 @@ impl Strategy {
         let of = self.model.homes.get(&part).and_then(|(place, _)| self.model.variable(*place)).map(|own| &own.of);
         match (part.checked_sub(self.model.first_list()).map(Value::from), of) {
             (None, of) => as_json(m, m.state.values[part as usize], of.unwrap_or(&Type::Int)).to_string(),
-            (Some(list), _) if m.state.list(list).iter().any(|item| is_token(*item)) => {
+            (Some(list), _) if self.model.listing.shuffles && m.state.list(list).iter().any(|item| is_token(*item)) => {
                 format!("{} unseen", m.state.list(list).len())
             }
             (Some(list), Some(of)) => as_json(m, list, of).to_string(),

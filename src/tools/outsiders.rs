@@ -96,8 +96,11 @@ impl Outsiders {
     }
 
     fn ask_oracle(&mut self, moment: &Moment<'_>, budget: &Budget<'_>) -> Result<u64, Diagnostic> {
-        let Some(oracle) = &self.oracle else { return Ok(moment.question.proposed) };
-        let ranked = oracle.rank(moment, budget).map_err(|refusal| super::solve::worded(&refusal, budget))?;
+        let (Some(oracle), Some(playouts)) = (&self.oracle, &self.playouts) else {
+            return Ok(moment.question.proposed);
+        };
+        let ranked =
+            oracle.rank(playouts.seated(), moment, budget).map_err(|refusal| super::solve::worded(&refusal, budget))?;
         let best: Vec<u64> = (0..).zip(ranked).filter(|(_, (_, is_best))| *is_best).map(|(index, _)| index).collect();
         Ok(best[self.stream.below(best.len() as u64) as usize])
     }

@@ -12,7 +12,7 @@ use crate::limits;
 use crate::rulefile::RuleSet;
 use crate::runtime::{Audience, Machine};
 use crate::secrecy::Flow;
-use crate::solve::{Budget, Excess, Refusal, Request, Secret, Solution, solve};
+use crate::solve::{Budget, Busiest, Excess, Refusal, Request, Seated, Secret, Solution, solve};
 use crate::typecheck::{Mode, check};
 
 pub struct Problem {
@@ -20,6 +20,8 @@ pub struct Problem {
     pub seated: Machine,
     /// It knows the board's names and tiles.
     pub variant: Variant,
+    /// The same game without its measures, if it has any.
+    unmeasured: Option<Box<Problem>>,
 }
 
 impl Problem {
@@ -44,11 +46,18 @@ impl Problem {
             let message = format!("the measure `{}` is left out, because it is not taken at the end", measure.name);
             warnings.push(Diagnostic::warning(message).help("`simulate` takes it"));
         }
-        let purpose =
-            Purpose { has_agents: !lineup.is_usual(), takes_measures: true, sorts_bags: true, ..Purpose::default() };
-        let mut engine = Engine::of(game, purpose);
-        engine.line_up(lineup)?;
-        Self::with_engine(engine, input, settings, warnings)
+        let problem = |game: Game, warnings: &mut Vec<Diagnostic>| {
+            let has_agents = !lineup.is_usual();
+            let purpose = Purpose { has_agents, takes_measures: true, sorts_bags: true, ..Purpose::default() };
+            let mut engine = Engine::of(game, purpose);
+            engine.line_up(lineup.clone())?;
+            Self::with_engine(engine, input, settings, warnings)
+        };
+        let mut unmeasured = None;
+        if !game.measures.is_empty() {
+            unmeasured = Some(Box::new(problem(Game { measures: Vec::new(), ..game.clone() }, &mut Vec::new())?));
+        }
+        Ok(Self { unmeasured, ..problem(game, warnings)? })
     }
 
     pub fn with_engine(
@@ -63,6 +72,7 @@ impl Problem {
             variant: Variant::new(&engine, &seated, settings)?,
             seated: seated.copy_for(Audience::Nobody),
             engine,
+            unmeasured: None,
         })
     }
 
@@ -82,7 +92,12 @@ impl Problem {
     /// It takes the policies from its line-up.
     pub fn solve(&self, request: Request, budget: &Budget<'_>) -> Result<Solution, Refusal> {
         let policies = (1..=self.players()).map(|seat| self.engine.policies[self.agent_of(seat)]).collect();
-        solve(&self.engine.executable, &self.seated, &Request { policies, ..request }, budget)
+        let unmeasured = self.unmeasured.as_deref().map(Self::as_seated);
+        solve(self.as_seated(), unmeasured, &Request { policies, ..request }, budget)
+    }
+
+    fn as_seated(&self) -> Seated<'_> {
+        Seated { executable: &self.engine.executable, machine: &self.seated }
     }
 }
 
@@ -108,11 +123,20 @@ pub fn worded(refusal: &Refusal, budget: &Budget<'_>) -> Diagnostic {
             let why = match excess {
                 Excess::States => format!("it has more states than the limit of {}", budget.states),
                 Excess::Memory => format!("it needs more memory than the limit of {} MiB", budget.bytes >> 20),
+                Excess::Work => format!("its states take more work than the limit of {}", budget.work),
                 Excess::Draw(count) => format!("one draw has {count} outcomes, and the limit is {}", limits::SOLVE_OUTCOMES),
             };
-            let error = Diagnostic::error(format!("this game is too large to solve: {why}"));
-            let note = |(name, count): &(String, usize)| format!("the most values are taken by {name}: {count} in a sample of its states");
-            busiest.iter().map(note).fold(error, Diagnostic::note)
+            with_busiest(Diagnostic::error(format!("this game is too large to solve: {why}")), busiest.as_ref())
+        }
+        Refusal::Imprecise(error) => {
+            let proved = if *error < 1.0 { format!("only to within {error:.1e}") } else { "to no digit".to_owned() };
+            Diagnostic::error(format!("this game cannot be solved closely enough: its figures could be proved {proved}"))
+                .note(format!("the limit is {:e}", limits::SOLVE_ERROR))
+                .help("rounding adds up where play lasts for many millions of draws, or where payoffs are very large")
+        }
+        Refusal::Reserved(number) => {
+            Diagnostic::error(format!("this game cannot be solved: it shuffles, and has the number {number} in a list"))
+                .help("the solver marks unseen items with numbers near that one, so use another")
         }
         Refusal::Hidden(seat, secret) => {
             let what = match secret {
@@ -129,11 +153,24 @@ pub fn worded(refusal: &Refusal, budget: &Budget<'_>) -> Diagnostic {
         ))
         .help(only_one),
         Refusal::SumUnlessEndless([a, b]) => Diagnostic::error(format!(
-            "there is no one best play for seats {a} and {b}: their payoffs don't add up to 0, as they do if play goes on for ever or has a fault"
+            "there is no one best play for seats {a} and {b}: their payoffs don't add up to 0, so they have another sum if play goes on for ever or has a fault"
         ))
         .help(format!("make the `payoff`s add up to 0, or {only_one}")),
-        Refusal::Spinning => Diagnostic::error("this game cannot be solved: it goes on too long without a draw or a choice")
-            .help("see that an ending can be reached, and that each `while` stops"),
+        Refusal::Spinning(busiest) => {
+            let error = Diagnostic::error("this game cannot be solved: it goes on too long without a draw or a choice");
+            with_busiest(error, busiest.as_ref()).help("see that an ending can be reached, and that each `while` stops")
+        }
         Refusal::Entangled => Diagnostic::error("`best` cannot answer a question that is asked outside the order of play"),
+        Refusal::LargeSum => Diagnostic::error("this game cannot be solved: a sum that nothing reads may overflow"),
     }
+}
+
+fn with_busiest(mut error: Diagnostic, busiest: Option<&Busiest>) -> Diagnostic {
+    let Some(Busiest { name, values, measures }) = busiest else { return error };
+    let name = name.as_ref().map_or("the variables of a rule".to_owned(), |name| format!("`{name}`"));
+    error = error.note(format!("the most values are taken by {name}: {values} in a sample of its states"));
+    for measure in measures {
+        error = error.help(format!("the measure `{measure}` reads that, so try without it"));
+    }
+    error
 }

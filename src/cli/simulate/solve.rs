@@ -54,6 +54,9 @@ pub struct Solve {
     /// The most memory to use, such as 500M or 8G; a bare number is in MiB
     #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = size)]
     max_memory: u64,
+    /// The most work to do, beyond a little for each state
+    #[arg(long, value_name = "N", default_value_t = limits::SOLVE_WORK, value_parser = clap::value_parser!(u64).range(1..))]
+    max_work: u64,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -95,6 +98,7 @@ impl Solve {
         let budget = Budget {
             states: self.max_states.try_into().unwrap_or(usize::MAX),
             bytes: self.max_memory.try_into().unwrap_or(usize::MAX),
+            work: self.max_work,
             threads: rayon::current_num_threads(),
             stop: &STOP,
             progress: &|stage| show(&bar, stage),
@@ -151,6 +155,7 @@ fn explain(refusal: &Refusal, budget: &Budget<'_>, origin: &Origin, variants: us
     match excess {
         Excess::States => error.help("`--max-states` raises the limit"),
         Excess::Memory => error.help("`--max-memory` raises the limit"),
+        Excess::Work => error.help("`--max-work` raises the limit"),
         Excess::Draw(_) => error,
     }
 }

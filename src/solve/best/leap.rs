@@ -1,86 +1,187 @@
-//! Where play lasts very long, sweeps crawl. Policy iteration then guesses at the bounds, and one sweep checks them.
-//!
-//! If play cannot stay in a component for ever, any numbers that no step raises are bounds from above.
+//! Where play lasts very long, sweeps crawl. Each side's best reply to a policy of the other is then found directly.
+//! Whatever that policy is, the reply's payoff is a bound from above.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Mover, Side, can_stay_among};
+use super::arena::{Arena, Mover, Side, State};
+use super::traps::Policy;
 use crate::solve::elimination::{Row, Wanted, eliminate};
-use crate::solve::graph::{Edge, Node};
 use crate::solve::numbers::ROUNDING;
+use crate::solve::{Budget, Refusal};
 
-const MOST_EDGES: usize = 300_000;
-const MOST_WORK: u64 = 100_000_000;
+const MOST_WAYS: usize = 300_000;
+const MOST_WORK: u64 = 200_000_000;
 const MOST_POLICIES: usize = 200;
-/// In roundings of the largest payoff: what each draw is given on top, so that the guess passes its check.
+/// In roundings of the largest payoff: what each draw is given on top, so that a guess passes its check.
 const MARGINS: [f64; 4] = [4.0, 16.0, 64.0, 512.0];
+/// These two are parts of the largest payoff: a gain that is worth another policy, and bounds that need no more sweeps.
+const GAIN: f64 = 4.0 * ROUNDING;
+const CLOSE: f64 = 1e-7;
 
-impl Side<'_> {
+/// What holds one side down best so far.
+struct Defence {
+    policy: Policy,
+    /// By state, with the ways out: what the side gets against it.
+    payoffs: Vec<f64>,
+}
+
+impl Arena {
     /// Returns whether the component is solved.
-    pub(super) fn leap(&mut self, members: &[Node], edges: usize) -> bool {
-        if edges > MOST_EDGES || can_stay_among(self.graph, members, &mut self.marks) {
-            return false;
+    pub(super) fn leap(&mut self, budget: &Budget<'_>) -> Result<bool, Refusal> {
+        if self.way_count() > MOST_WAYS {
+            return Ok(false);
         }
-        let proved: Vec<f64> = members.iter().map(|node| self.bounds[*node as usize]).collect();
-        let (mut policy, mut work_left) = (vec![0; members.len()], MOST_WORK);
-        self.improve(members, &mut policy, 0.0);
-        let is_solved = MARGINS.into_iter().any(|margin| {
-            self.guess(members, &mut policy, margin * ROUNDING * self.scale, &mut work_left).is_some()
-                && members.iter().all(|node| self.step(*node) <= self.bounds[*node as usize])
-        });
-        for (node, proved) in members.iter().zip(proved) {
-            let guessed = &mut self.bounds[*node as usize];
-            *guessed = if is_solved { guessed.min(proved) } else { proved };
-        }
-        is_solved
-    }
-
-    /// Leaves the values of a policy that no choice improves by much among the bounds.
-    fn guess(&mut self, members: &[Node], policy: &mut [usize], margin: f64, work_left: &mut u64) -> Option<()> {
-        let indices: HashMap<Node, u32> = members.iter().copied().zip(0..).collect();
+        let mut defences = [0, 1]
+            .map(|side| Defence { policy: self.likely_policy(1 - side), payoffs: vec![f64::MAX; self.bounds.len()] });
+        let (mut tried, mut work_left, gain) = (HashSet::new(), MOST_WORK, GAIN * self.terms.scale);
         for _ in 0..MOST_POLICIES {
-            let rows = members.iter().zip(&*policy).map(|(node, option)| self.row(*node, *option, &indices, margin));
-            let values = eliminate(rows.collect(), Wanted::Values, work_left)?.found;
-            if !values.iter().all(|value| value.is_finite()) {
-                return None;
-            }
-            members.iter().zip(values).for_each(|(node, value)| self.bounds[*node as usize] = value);
-            if !self.improve(members, policy, margin / 2.0) {
-                for node in members.iter().filter(|node| self.graph.choosers[**node as usize] != 0) {
-                    self.bounds[*node as usize] = self.step(*node);
+            let mut has_gained = false;
+            for (side, defence) in defences.iter_mut().enumerate() {
+                // Improving a policy never finds a trap that it does not use yet, and the other side's bounds do.
+                for policy in [self.improved(side, defence), self.likely_policy(1 - side)] {
+                    if !tried.insert((side, policy.clone())) {
+                        continue;
+                    }
+                    let Some(payoffs) = self.best_reply(side, &policy, &mut work_left, budget)? else { continue };
+                    for (state, payoff) in payoffs.into_iter().enumerate() {
+                        if payoff >= defence.payoffs[state] - gain {
+                            continue;
+                        }
+                        (defence.payoffs[state], has_gained) = (payoff, true);
+                        if state < self.len() {
+                            defence.policy[state] = policy[state];
+                            self.lower(state, side, payoff);
+                        }
+                    }
                 }
-                return Some(());
+            }
+            if !has_gained {
+                break;
             }
         }
-        None
+        Ok(self.widening() <= CLOSE * self.terms.scale)
     }
 
-    fn row(&self, node: Node, option: usize, indices: &HashMap<Node, u32>, margin: f64) -> Row<f64> {
-        let (edges, mut row) = (self.graph.edges(node), Row { inflow: 0.0, ways: BTreeMap::new(), exit: 0.0 });
-        let is_chance = self.mover(node) == Mover::Chance;
-        if is_chance {
-            row.inflow = margin + self.allowance(edges) * self.scale;
-        }
-        for edge in (if is_chance { edges } else { &edges[option..=option] }).iter().filter(|edge| edge.to != node) {
-            let chance = self.graph.chance(edge);
-            match indices.get(&edge.to) {
-                Some(to) => *row.ways.entry(*to).or_default() += chance,
-                None => (row.exit, row.inflow) = (row.exit + chance, row.inflow + chance * self.bound(edge)),
-            }
-        }
-        row
+    fn improved(&self, side: Side, defence: &Defence) -> Policy {
+        let mut policy = defence.policy.clone();
+        let worth = |target: State| -defence.payoffs[target as usize];
+        self.improve(1 - side, &mut policy, worth, GAIN * self.terms.scale);
+        policy
     }
 
-    /// Takes each option that is better by more than `least`, and returns whether there was one.
-    fn improve(&self, members: &[Node], policy: &mut [usize], least: f64) -> bool {
+    /// Takes each option of this side that is better by more than `least`, and returns whether there was one.
+    fn improve(&self, side: Side, policy: &mut Policy, worth: impl Fn(State) -> f64, least: f64) -> bool {
         let mut has_changed = false;
-        for (node, option) in members.iter().zip(policy).filter(|(node, _)| self.mover(**node) != Mover::Chance) {
-            let (edges, best) = (self.graph.edges(*node), self.step(*node));
-            if (best - self.bound(&edges[*option])).abs() > least {
-                *option = edges.iter().position(|edge: &Edge| self.bound(edge) == best).unwrap_or(*option);
-                has_changed = true;
+        for state in (0..self.len()).filter(|state| self.movers[*state] == Mover::Side(side)) {
+            let targets = self.targets(state);
+            let mut to_beat = worth(targets[policy[state] as usize]) + least;
+            for (option, target) in (0..).zip(targets) {
+                if worth(*target) > to_beat {
+                    (policy[state], to_beat, has_changed) = (option, worth(*target), true);
+                }
             }
         }
         has_changed
+    }
+
+    /// By state: a proved bound on what the side gets. `None` if there is none within the work that is left.
+    fn best_reply(
+        &self,
+        side: Side,
+        against: &Policy,
+        work_left: &mut u64,
+        budget: &Budget<'_>,
+    ) -> Result<Option<Vec<f64>>, Refusal> {
+        let mut alone = self.left_to(side, against, budget)?;
+        let mut policy = alone.likely_policy(side);
+        for margin in MARGINS.map(|margin| margin * ROUNDING * self.terms.scale) {
+            if !alone.guess(side, &mut policy, margin, work_left, budget)? {
+                break;
+            }
+            // Play cannot stay there for ever, so any numbers that no step raises are bounds from above.
+            if (0..alone.len()).all(|state| alone.step(state)[side] <= alone.bounds[state][side]) {
+                return Ok(Some(alone.bounds[..self.bounds.len()].iter().map(|bounds| bounds[side]).collect()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The game of one side against a policy. Each trap is one choice there: among its exits, and endless play.
+    fn left_to(&self, side: Side, against: &Policy, budget: &Budget<'_>) -> Result<Self, Refusal> {
+        let mut bounds = self.bounds.clone();
+        let endless = bounds.len() as State;
+        bounds.push(self.terms.endless);
+        let mut in_traps: Vec<Option<Vec<State>>> = vec![None; self.len()];
+        for mut trap in self.traps(side, against, budget)? {
+            let first = trap.members[0];
+            trap.members.iter().for_each(|member| in_traps[*member as usize] = Some(vec![first]));
+            trap.exits.push(endless);
+            in_traps[first as usize] = Some(trap.exits);
+        }
+        let mut alone = Self::new(self.terms, bounds, self.way_count());
+        for (state, in_trap) in in_traps.iter().enumerate() {
+            if in_trap.is_none() && self.movers[state] == Mover::Chance {
+                alone.add_state(Mover::Chance, self.ways(state));
+            } else {
+                let options = in_trap.as_deref().unwrap_or_else(|| self.targets_against(side, against, state));
+                alone.add_state(Mover::Side(side), options.iter().map(|target| (*target, 1.0)));
+            }
+        }
+        Ok(alone)
+    }
+
+    /// Policy iteration. Returns whether it has left among the bounds the payoffs of a policy that no choice improves.
+    fn guess(
+        &mut self,
+        side: Side,
+        policy: &mut Policy,
+        margin: f64,
+        work_left: &mut u64,
+        budget: &Budget<'_>,
+    ) -> Result<bool, Refusal> {
+        for _ in 0..MOST_POLICIES {
+            budget.go_on()?;
+            let rows = (0..self.len()).map(|state| self.row(state, side, policy, margin)).collect();
+            let Some(solved) = eliminate(rows, Wanted::Values, work_left) else { break };
+            if !solved.found.iter().all(|payoff| payoff.is_finite()) {
+                break;
+            }
+            self.bounds.iter_mut().zip(solved.found).for_each(|(bounds, payoff)| bounds[side] = payoff);
+            if !self.improve(side, policy, |target| self.bounds[target as usize][side], margin / 2.0) {
+                self.raise_choices(side);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Each choice becomes worth its best option, which may be a little more than the one taken.
+    fn raise_choices(&mut self, side: Side) {
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for state in 0..self.len() {
+                if self.movers[state] != Mover::Chance && self.step(state)[side] > self.bounds[state][side] {
+                    (self.bounds[state][side], has_changed) = (self.step(state)[side], true);
+                }
+            }
+        }
+    }
+
+    fn row(&self, state: usize, side: Side, policy: &Policy, margin: f64) -> Row<f64> {
+        let mut row = Row { inflow: 0.0, ways: BTreeMap::new(), exit: 0.0 };
+        let (mut skipped, mut taken) = (policy[state] as usize, 1);
+        if self.movers[state] == Mover::Chance {
+            (skipped, taken) = (0, self.targets(state).len());
+            row.inflow = margin + self.terms.allowance(taken) * self.terms.scale;
+        }
+        for (target, chance) in self.ways(state).skip(skipped).take(taken) {
+            if target as usize >= self.len() {
+                row.exit += chance;
+                row.inflow += chance * self.bounds[target as usize][side];
+            } else if target as usize != state {
+                *row.ways.entry(target).or_default() += chance;
+            }
+        }
+        row
     }
 }

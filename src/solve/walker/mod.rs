@@ -7,20 +7,22 @@ mod routines;
 pub use pauses::Outcomes;
 use smallvec::SmallVec;
 
-use super::code::{Code, Position, Rows};
+use super::code::{Code, Position, Rows, Use};
 use super::memory::{Memory, Missed};
 use super::model::{Model, Part};
-use super::slice::Mark;
-use super::unseen::Unseen;
+use super::slice::{IMMODEST, Mark};
+use super::unseen::{Unseen, is_token};
 use crate::flat::{Cause, Cell};
 use crate::ir::{Column, NONE, Slot, Table, Value};
 use crate::limits;
 use crate::runtime::{Fault, Question};
 
-/// After this many jumps and calls without a pause, play may be going round in circles.
-const JUMPS: u32 = 4_000_000;
-/// Where loops are marked, play pauses at one after this many passes.
+/// After this much work without a pause, play may be going round in circles. Where loops are marked, it then pauses
+/// at the next one, as it does after this many passes.
+const LONG_RUN: u64 = 4_000_000;
 const PASSES: u32 = 256;
+/// It gives up after this much, if it comes to no loop.
+const LONGEST_RUN: u64 = 100_000_000;
 /// Stands first among the calls once the game is over.
 pub const OVER: Position = Position::MAX;
 
@@ -42,6 +44,8 @@ pub enum Kind {
 pub enum Halt {
     Missed,
     Spinning,
+    LargeSum,
+    Reserved(Value),
 }
 
 enum Break {
@@ -88,6 +92,9 @@ pub struct Walker<'m> {
     pub turns: u32,
     pub rounds: u32,
     pub counted: Vec<u32>,
+    /// All that it has done, and how much of that the meter knows.
+    pub work: u64,
+    pub paid: u64,
 }
 
 impl<'m> Walker<'m> {
@@ -104,6 +111,8 @@ impl<'m> Walker<'m> {
             turns: 0,
             rounds: 0,
             counted: Vec::new(),
+            work: 0,
+            paid: 0,
         }
     }
 
@@ -140,7 +149,8 @@ impl<'m> Walker<'m> {
 
     #[inline(always)]
     fn run(&mut self, r: &mut [Value], position: &mut usize) -> Result<std::convert::Infallible, Break> {
-        let (listing, mut jumps, mut passes) = (&self.model.listing, JUMPS, 0);
+        let (listing, at_first, mut passes) = (&self.model.listing, self.work, 0);
+        let most_work = at_first + if self.model.aim.marks_loops { LONGEST_RUN } else { LONG_RUN };
         macro_rules! r {
             ($register:expr) => {
                 r[*$register as usize]
@@ -162,7 +172,9 @@ impl<'m> Walker<'m> {
                     Code::Lookup(to, index, table) => r!(to) = table.get(r!(index)),
                     Code::Guard([value, lowest, highest], cause) => {
                         if r!(value) < r!(lowest) || r!(value) > r!(highest) {
-                            if let Some(next) = self.run_out_of_dice(cause, *position as Position - 1)? {
+                            if **cause == IMMODEST {
+                                return Err(Break::Halt(Halt::LargeSum));
+                            } else if let Some(next) = self.run_out_of_dice(cause, *position as Position - 1)? {
                                 break 'on next;
                             }
                             return Err(Fault::with(Cause::clone(cause), &[r!(value), r!(lowest), r!(highest)]).into());
@@ -180,17 +192,22 @@ impl<'m> Walker<'m> {
 
                     Code::Length(to, list) => r!(to) = self.memory.list(r!(list))?.len() as Value,
                     Code::Item(to, list, index, used) => r!(to) = self.item(r!(list), r!(index), *used)?,
-                    Code::SetItem([list, index, value]) => {
+                    Code::SetItem([list, index, value], used) => {
+                        self.refuse_false_token(r!(value), *used)?;
                         let items = self.memory.list_to_change(r!(list))?.items_mut();
                         let length = items.len();
                         *items.get_mut(r!(index) as usize).ok_or_else(|| Fault::no_item(r!(index), length))? =
                             r!(value);
                     }
-                    Code::Push(list, value) => match self.memory.list_to_change(r!(list))? {
+                    Code::Push(list, value, used) => {
+                        self.refuse_false_token(r!(value), *used)?;
+                        let list = self.memory.list_to_change(r!(list))?;
                         // A list that is being sorted has three values for each item.
-                        list if list.len() > 3 * limits::LIST_LENGTH => return Err(Fault::of(Cause::ListLength).into()),
-                        list => list.push(r!(value)),
-                    },
+                        if list.len() > 3 * limits::LIST_LENGTH {
+                            return Err(Fault::of(Cause::ListLength).into());
+                        }
+                        list.push(r!(value));
+                    }
                     Code::Truncate(list, length) => match r!(length) {
                         0 => self.memory.list_to_replace(r!(list))?.truncate(0),
                         length => self.memory.list_to_change(r!(list))?.truncate(length as usize),
@@ -211,7 +228,7 @@ impl<'m> Walker<'m> {
                     Code::Mark(Mark::Turn) => self.turns += 1,
                     Code::Mark(Mark::Round) => self.rounds += 1,
                     Code::Mark(_) if self.answer.take().is_some() => {}
-                    Code::Mark(Mark::Loop) if passes < PASSES => passes += 1,
+                    Code::Mark(Mark::Loop) if passes < PASSES && self.work - at_first < LONG_RUN => passes += 1,
                     Code::Mark(Mark::Loop) => return Err(Break::Pause(Kind::Rest)),
                     Code::Mark(Mark::Handover) => {
                         self.control.actor = NONE;
@@ -257,13 +274,22 @@ impl<'m> Walker<'m> {
                 break 'on Position::MAX;
             };
             if next != Position::MAX {
-                jumps -= 1;
-                if jumps == 0 {
+                self.work += 1;
+                if self.work > most_work {
                     return Err(Break::Halt(Halt::Spinning));
                 }
                 *position = next as usize;
             }
         }
+    }
+
+    /// A number of the game's own must not pass for an unseen item.
+    #[inline(always)]
+    fn refuse_false_token(&self, value: Value, used: Use) -> Result<(), Break> {
+        if is_token(value) && used == Use::Seen && self.model.listing.shuffles {
+            return Err(Break::Halt(Halt::Reserved(value)));
+        }
+        Ok(())
     }
 
     /// As `play::finish`. Gives where to go on.

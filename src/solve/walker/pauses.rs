@@ -42,8 +42,13 @@ impl Outcomes {
 
     /// The outcome for a number below `total`.
     pub fn pick(&self, mut number: u64) -> u64 {
-        let holds_it = |(_, weight): &&(u64, u64)| number.checked_sub(*weight).map(|left| number = left).is_none();
-        self.groups.iter().find(holds_it).map_or(number, |(outcome, _)| *outcome)
+        for (outcome, weight) in &self.groups {
+            if number < *weight {
+                return *outcome;
+            }
+            number -= weight;
+        }
+        number
     }
 }
 
@@ -59,6 +64,7 @@ impl Walker<'_> {
     fn look_at(&mut self, mut item: Value) -> Result<Value, Break> {
         while is_token(item) && self.model.listing.shuffles {
             let token = item;
+            self.work += 4 * self.unseen.pool(token).len() as u64;
             let index = self.outcome(Outcomes::of_items(self.unseen.pool(token)), Kind::Draw)?;
             item = self.unseen.reveal(token, index as usize);
             self.memory.replace_in_lists(token, item);
@@ -68,9 +74,13 @@ impl Walker<'_> {
 
     pub(super) fn look_at_list(&mut self, list: Value) -> Result<(), Break> {
         let length = self.memory.list(list)?.len() as Value;
-        (0..length)
-            .take_while(|_| self.model.listing.shuffles)
-            .try_for_each(|at| self.item(list, at, Use::Seen).map(drop))
+        self.work += length as u64 / 2;
+        if self.model.listing.shuffles {
+            for at in 0..length {
+                self.item(list, at, Use::Seen)?;
+            }
+        }
+        Ok(())
     }
 
     /// The only outcome, or else the answer. Without that, it pauses.
@@ -92,11 +102,13 @@ impl Walker<'_> {
             DrawKind::Swap => {
                 let items = self.memory.list_to_change(detail)?.items_mut();
                 if items.len() as Value == count {
+                    self.work += count as u64;
                     self.unseen.shuffle(items);
                 }
                 return Ok(count - 1);
             }
             DrawKind::Face | DrawKind::Item if self.memory.list(detail)?.len() as Value == count => {
+                self.work += total;
                 Outcomes::of_items(self.memory.list(detail)?.items())
             }
             DrawKind::Odds => {

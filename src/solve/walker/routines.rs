@@ -4,11 +4,13 @@ use smallvec::SmallVec;
 
 use super::{Break, Walker};
 use crate::flat::{Cause, Packing, Routine};
-use crate::ir::{Type, Value};
+use crate::ir::{NONE, Type, Value};
 use crate::limits;
 use crate::runtime::{Chance, Fault, parts};
 use crate::solve::code::Reg;
 use crate::solve::slice::function_of;
+
+const WORK_OF_A_FAILED_MEASURE: u64 = 500;
 
 impl Walker<'_> {
     /// A value that is not packed holds the handles of other lists.
@@ -60,8 +62,18 @@ impl Walker<'_> {
             self.memory.list_to_change(arguments[0])?;
         }
         let result = model.executable.routine(&mut self.memory.machine, routine, &arguments)?;
-        if routine.fills_its_list() && self.memory.list(arguments[0])?.len() > limits::LIST_LENGTH {
-            return Err(Fault::of(Cause::ListLength).into());
+        match routine {
+            Routine::Packing(Packing::Subsets, _) => self.work += 2 * result as u64,
+            Routine::Measure(..) if result == NONE => self.work += WORK_OF_A_FAILED_MEASURE,
+            Routine::Measure(..) => self.work += 2 * (result - arguments[1]) as u64,
+            _ => {}
+        }
+        if routine.changes_its_list() {
+            let length = self.memory.list(arguments[0])?.len();
+            self.work += length as u64;
+            if routine.fills_its_list() && length > limits::LIST_LENGTH {
+                return Err(Fault::of(Cause::ListLength).into());
+            }
         }
         Ok(result)
     }

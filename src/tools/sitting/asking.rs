@@ -88,7 +88,8 @@ impl Sitting<'_> {
         if self.engine.oracle.is_some() {
             self.console.show_meanwhile("`best` is thinking...");
         }
-        match self.engine.oracle.as_ref().map(|oracle| oracle.rank(moment, &Budget::default())) {
+        let oracle = self.engine.oracle.as_ref().zip(self.playouts.as_ref());
+        match oracle.map(|(oracle, playouts)| oracle.rank(playouts.seated(), moment, &Budget::default())) {
             Some(Ok(payoffs)) => {
                 let mut ranked = Vec::from_iter(payoffs.into_iter().zip(labels));
                 ranked.sort_by(|(a, _), (b, _)| b.1.cmp(&a.1).then(if a.1 { Equal } else { b.0.total_cmp(&a.0) }));

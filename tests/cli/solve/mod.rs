@@ -1,6 +1,7 @@
 //! `solve`, and the agent `best`.
 
 mod best;
+mod hard_cases;
 mod known_values;
 mod method;
 mod refusals;
