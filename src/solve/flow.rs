@@ -213,7 +213,9 @@ impl<'c> Component<'c> {
 
     /// The visits, and a bound on the error that they add to the chances.
     fn solve(&self, inflow: Vec<f64>, budget: &Budget<'_>) -> Result<(Vec<f64>, f64), Refusal> {
-        if let Some(solved) = (self.members.len() <= SMALL).then(|| self.solve_directly(&inflow)).flatten() {
+        if self.members.len() <= SMALL
+            && let Some(solved) = self.solve_directly(&inflow)?
+        {
             return Ok(solved);
         }
         let (graph, mass) = (self.graph, Sum::of(inflow.iter().copied()));
@@ -235,7 +237,7 @@ impl<'c> Component<'c> {
             |estimate: &Estimate| 1.01 * estimate.residual + (2.0 * graph.slack() + 12.0 * ROUNDING) * length(estimate);
         let mut estimate = system.improve(None, FIRST_SWEEPS, budget)?;
         if error(&estimate) * length(&estimate).max(mass) > LOOSE * mass * mass {
-            let direct = (ways <= WAYS_TO_ELIMINATE).then(|| self.solve_directly(&system.inflow)).flatten();
+            let direct = if ways <= WAYS_TO_ELIMINATE { self.solve_directly(&system.inflow)? } else { None };
             if let Some(solved) = direct.filter(|(_, own)| *own < error(&estimate).max(LOOSE * mass)) {
                 return Ok(solved);
             }
@@ -244,12 +246,16 @@ impl<'c> Component<'c> {
         Ok((estimate.flows.iter().zip(leaving).map(|(flow, leaving)| flow / leaving).collect(), error(&estimate)))
     }
 
-    fn solve_directly(&self, inflow: &[f64]) -> Option<(Vec<f64>, f64)> {
+    /// `None` if that is too much work.
+    fn solve_directly(&self, inflow: &[f64]) -> Result<Option<(Vec<f64>, f64)>, Refusal> {
         let rows = self.rows(inflow.to_vec(), |edge| self.graph.chance(edge));
-        let solved = eliminate(rows, Wanted::Visits, &mut { WORK_TO_ELIMINATE })?;
+        let Some(solved) = eliminate(rows, Wanted::Visits, &mut { WORK_TO_ELIMINATE }) else { return Ok(None) };
+        if !solved.found.iter().all(|visits| visits.is_finite()) {
+            return Err(Refusal::Imprecise(f64::INFINITY));
+        }
         let ways: usize = self.members.iter().map(|node| self.graph.edges(*node).len()).sum();
         let of_rows = (2 * self.members.len() + 2) as f64 * self.graph.slack() + (2 * ways + 8) as f64 * ROUNDING;
         let error = 1.01 * (of_rows + solved.roundings as f64 * ROUNDING) * Sum::of(inflow.iter().copied());
-        solved.found.iter().all(|visits| visits.is_finite()).then_some((solved.found, error))
+        Ok(Some((solved.found, error)))
     }
 }

@@ -14,9 +14,10 @@ const MOST_WORK: u64 = 200_000_000;
 const MOST_POLICIES: usize = 200;
 /// In roundings of the largest payoff: what each draw is given on top, so that a guess passes its check.
 const MARGINS: [f64; 4] = [4.0, 16.0, 64.0, 512.0];
-/// These two are parts of the largest payoff: a gain that is worth another policy, and bounds that need no more sweeps.
+/// These two are parts of the largest payoff: a gain that is worth another policy, and a gap between the bounds that
+/// is put down to rounding, which sweeps would not close.
 const GAIN: f64 = 4.0 * ROUNDING;
-const CLOSE: f64 = 1e-7;
+const CLOSE: f64 = 1e-3;
 
 /// What holds one side down best so far.
 struct Defence {

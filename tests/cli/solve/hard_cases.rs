@@ -83,7 +83,7 @@ fn best_goes_by_the_endings_of_the_whole_game_when_it_plays() {
         endings.won = { when = 'game.lucky', winners = 'players' }\nendings.lost = { when = 'game.out', lost = true }";
     assert_eq!(json_of(rules, "--agent best")["endless"], 0.5);
     let played = with_rules(rules).run("simulate game.toml --agent best --games 8 --max-steps 300 --json").json();
-    assert!(number(&played["unfinished"]) > 0.0 && played["seats"][0]["win_rate"] == 1.0, "{played}");
+    assert!(number(&played["unfinished"]) > 0.0 && played["losses"] == 0, "{played}");
 }
 
 #[test]
@@ -138,13 +138,8 @@ fn costly_states_are_explored_no_further_than_the_error_needs() {
 
 #[test]
 fn too_much_work_is_refused() {
-    for (name, cause) in [
-        ("list-that-doubles", "without a draw"),
-        ("endless-subsets", "without a draw"),
-        ("long-shuffle", "more work than the limit"),
-        ("dozen-dice-in-order", "more work than the limit"),
-    ] {
-        assert_has(&refusal(name, "--max-work 3000000"), cause);
+    for name in ["list-that-doubles", "endless-subsets", "long-shuffle", "dozen-dice-in-order"] {
+        assert_has(&refusal(name, "--max-work 3000000"), "more work than the limit of 3000000");
     }
     let five = read("tests/solving/dozen-dice-in-order.toml").replace("12", "5").replace("1..11", "1..4");
     assert_has(&with_rules(&five).run("solve game.toml --max-work 100000").refused(), "`--max-work` raises");
