@@ -43,7 +43,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use figures::Shares;
 pub use numbers::Fraction;
 pub use oracle::Oracle;
-pub use solution::{Request, Seated, Solution, solve};
+pub use solution::{Details, Request, Seated, Solution, solve};
 pub use strategy::{Decision, Ranked};
 
 use crate::limits;

@@ -1,7 +1,6 @@
 //! The charts of a solution.
 
 use super::Solved;
-use super::rows::quantile;
 use crate::report::balance::charts::{Bar, Chart, Room};
 use crate::report::balance::numbers::{exact_chance, exact_mean};
 use crate::tools::simulate::{Scope, Section, Table};
@@ -28,13 +27,15 @@ pub fn charts(solved: &Solved<'_>, room: Room) -> Vec<Chart> {
 
 fn lengths(solved: &Solved<'_>, room: Room) -> Option<Chart> {
     let details = solved.solution.details.as_ref()?;
-    let [least, median] = [quantile(&details.lengths, 0.0)?, quantile(&details.lengths, 0.5)?];
+    let least = details.quantile(0.0)?;
+    let summary = match details.quantile(0.5) {
+        Some(median) => format!("Median {median}, and at least {least}."),
+        None => format!("At least {least}."),
+    };
     let title = if details.is_in_turns { "Length in turns" } else { "Length in rounds" };
-    let left = solved.shares().finished() - details.lengths.iter().sum::<f64>();
-    let chart = Chart::of_bins(title, ["chance", ""], &solved.bins(&details.lengths, room.bins), "-")
-        .note(Some(format!("Median {median}, and at least {least}.")));
-    let longer = || format!("Longer games were not followed: {} of all.", exact_chance(left));
-    Some(chart.note((left > 1e-6).then(longer)))
+    let chart = Chart::of_bins(title, ["chance", ""], &solved.bins(details, room.bins), "-").note(Some(summary));
+    let longer = || format!("Longer games were not followed: {} of all.", exact_chance(details.longer));
+    Some(chart.note((details.longer > 1e-6).then(longer)))
 }
 
 fn first_choice(solved: &Solved<'_>, room: Room) -> Option<Chart> {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{Solved, WANTED_ERROR};
 use crate::ir::{EnumId, Expr};
-use crate::solve::{Fraction, Shares};
+use crate::solve::{Details, Fraction, Shares};
 use crate::tools::simulate::{Bin, Figure, Row, Section, Table, group_name};
 
 impl Table for Solved<'_> {
@@ -166,18 +166,18 @@ impl Solved<'_> {
         let row = self.row(section, "mean", mean, fraction).shown_if(section == Section::Rounds || mean > Some(0.0));
         match &self.solution.details {
             Some(details) if details.is_in_turns == (section == Section::Turns) => {
-                Row { histogram: Some(self.bins(&details.lengths, Bin::MOST)), ..row }
-                    .with("median", quantile(&details.lengths, 0.5))
-                    .with("min", quantile(&details.lengths, 0.0))
+                Row { histogram: Some(self.bins(details, Bin::MOST)), ..row }
+                    .with("median", details.quantile(0.5))
+                    .with("min", details.quantile(0.0))
                     .with("distribution", details.lengths.as_slice())
             }
             _ => row,
         }
     }
 
-    pub(super) fn bins(&self, lengths: &[f64], most: u64) -> Vec<Bin> {
+    pub(super) fn bins(&self, details: &Details, most: u64) -> Vec<Bin> {
         let bin = |(from, to, chance)| Bin { from: from as i64, to: to as i64, share: self.figure(chance, true) };
-        histogram(lengths, most as usize).into_iter().map(bin).collect()
+        histogram(details, most as usize).into_iter().map(bin).collect()
     }
 
     fn measure(&self, index: usize) -> Row {
@@ -216,10 +216,11 @@ impl Solved<'_> {
 }
 
 /// Of the lengths: from, to and the chance.
-fn histogram(lengths: &[f64], most: usize) -> Vec<(usize, usize, f64)> {
+fn histogram(details: &Details, most: usize) -> Vec<(usize, usize, f64)> {
+    let lengths = &details.lengths;
     let (all, first) =
         (lengths.iter().sum::<f64>(), lengths.iter().position(|chance| *chance > 0.0).unwrap_or(lengths.len()));
-    let last = quantile(lengths, 0.995).unwrap_or(0).max(first);
+    let last = details.quantile(0.995).unwrap_or(lengths.len().saturating_sub(1)).max(first);
     let width = (last + 1 - first).div_ceil(most);
     let starts = (first..=last).step_by(width).filter(|_| all > 0.0);
     let bin = |from: usize| {
@@ -228,13 +229,4 @@ fn histogram(lengths: &[f64], most: usize) -> Vec<(usize, usize, f64)> {
         (from, to, lengths[from..=to].iter().sum())
     };
     starts.map(bin).collect()
-}
-
-/// The shortest length by which this share of the games that end has ended.
-pub fn quantile(lengths: &[f64], share: f64) -> Option<usize> {
-    let (all, mut so_far) = (lengths.iter().sum::<f64>(), 0.0);
-    lengths.iter().position(|chance| {
-        so_far += chance;
-        *chance > 0.0 && so_far >= all * share
-    })
 }
