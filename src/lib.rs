@@ -3,32 +3,24 @@
 //! The product is the `houserules` command; [`main`] is that command. docs/architecture.md maps the code.
 
 mod agents;
+mod author;
 mod cli;
-mod diagnostics;
-mod flat;
-mod formats;
-#[cfg(fuzzing)]
-pub mod fuzz;
-#[cfg(all(test, not(fuzzing)))]
-mod fuzz;
-mod ir;
+mod draw;
+mod editor;
+mod game;
+mod judge;
+mod lang;
 mod limits;
-mod lower;
-mod lsp;
-mod native;
-mod passes;
-mod picture;
-mod play;
-#[cfg(test)]
-mod properties;
-mod report;
-mod rulefile;
-mod runtime;
-mod secrecy;
 mod solve;
-mod syntax;
+mod study;
+#[cfg(any(test, fuzzing))]
+mod testing;
 mod threads;
-mod tools;
-mod typecheck;
+mod vm;
 
 pub use cli::main;
+#[cfg(fuzzing)]
+pub use testing::fuzz;
+
+/// The `format` of every JSON object that a command prints.
+const JSON_FORMAT: u32 = 1;

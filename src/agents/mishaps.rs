@@ -1,8 +1,8 @@
 //! The playouts that came to no ending. A search learns nothing from them, so users are told when they are many.
 
-use crate::diagnostics::{Diagnostic, plural};
-use crate::flat::Cause;
-use crate::runtime::{Fault, Machine};
+use crate::lang::diagnostics::{Diagnostic, plural};
+use crate::vm::flat::Cause;
+use crate::vm::runtime::{Fault, Machine};
 
 /// They are many from one in this many.
 const MANY: u64 = 10;

@@ -1,18 +1,14 @@
 //! Who makes the choices, what they may see, and the search that makes them well. Nothing here knows a rule.
 
 mod allowance;
-mod lineup;
+mod bot;
 mod mishaps;
-mod picture;
-mod position;
+pub mod processes;
 mod search;
-mod sight;
-mod spec;
+pub mod seated;
+pub mod sight;
+pub mod stopwatch;
 mod tree;
-mod view;
 
-pub use lineup::Lineup;
 pub use mishaps::Mishaps;
 pub use search::Search;
-pub use spec::{Spec, Way, split_at_commas};
-pub use view::{View, names_give_secrets_away};

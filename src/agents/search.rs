@@ -7,11 +7,11 @@ use super::Mishaps;
 use super::allowance::Allowance;
 use super::sight::{Part, parts};
 use super::tree::{NodeId, Tree};
-use crate::flat::{Cause, Cell};
-use crate::ir::{ChoiceId, EndingId, Policy, Slot, Value};
-use crate::native::Reply;
-use crate::play::{Moment, Playout, Playouts, Rewind, RoundSoFar, Stop, payoff};
-use crate::runtime::{Audience, Chance, Executable, Fallible, Machine, Pause, Pauses, Question, State, Stream};
+use crate::game::{Moment, Playout, Playouts, Rewind, RoundSoFar, Stop, payoff};
+use crate::lang::ir::{ChoiceId, EndingId, Policy, Slot, Value};
+use crate::vm::flat::{Cause, Cell};
+use crate::vm::native::Reply;
+use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Machine, Pause, Pauses, Question, State, Stream};
 
 const AT_CHOICES: Pauses = Pauses { choices: true, ..Pauses::NEVER };
 /// Where there is a usual answer, it is better than trying everything, until a question has come up this often.

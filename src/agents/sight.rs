@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::flat::{Place, Program, SealedPlace};
-use crate::ir::{Column, Table, Value, Variable};
-use crate::runtime::State;
+use crate::lang::ir::{Column, Table, Value, Variable};
+use crate::vm::flat::{Place, Program, SealedPlace};
+use crate::vm::runtime::State;
 
 /// One piece of state.
 pub struct Part<'p> {
@@ -58,7 +58,7 @@ impl Part<'_> {
 
     /// Its size is no secret, unless a sealed answer may have changed it.
     #[inline]
-    pub fn is_a_pile_face_down(&self, game: &crate::ir::Game, state: &State) -> bool {
+    pub fn is_a_pile_face_down(&self, game: &crate::lang::ir::Game, state: &State) -> bool {
         self.variable.is_secret
             && game.is_pile(self.variable)
             && !game.is_hidden

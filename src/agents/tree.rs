@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::runtime::Stream;
+use crate::vm::runtime::Stream;
 
 /// How much an option that has been tried less is favoured, with payoffs scaled to 0..1.
 const CURIOSITY: f64 = 0.7;

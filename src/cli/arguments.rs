@@ -8,13 +8,13 @@ use std::time::Duration;
 use clap::Args;
 
 use super::{signals, streams};
-use crate::agents::{Lineup, Spec};
-use crate::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::game::Backend;
+use crate::game::loaded::Settings;
+use crate::game::{Lineup, Spec};
+use crate::judge::check::zipped_input;
+use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::lang::rulefile::{Location, RuleSet};
 use crate::limits;
-use crate::play::Backend;
-use crate::rulefile::{Location, RuleSet};
-use crate::tools::check::zipped_input;
-use crate::tools::engine::Settings;
 
 #[derive(Args)]
 pub struct Params {

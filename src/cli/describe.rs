@@ -3,7 +3,7 @@
 use clap::{Args, CommandFactory};
 
 use super::{Cli, Verdict, streams};
-use crate::rulefile::schema;
+use crate::lang::rulefile::schema;
 
 /// Prints a JSON Schema, with which TOML editors complete and check rule files
 #[derive(Args)]

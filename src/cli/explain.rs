@@ -5,11 +5,12 @@ use serde_json::json;
 
 use super::arguments::Params;
 use super::{Verdict, streams};
-use crate::diagnostics::printable;
-use crate::report::{JSON_FORMAT, explanation};
-use crate::tools::changes::changes;
-use crate::tools::engine::Engine;
-use crate::tools::explain::{Explanation, explain};
+use crate::JSON_FORMAT;
+use crate::author::changes::changes;
+use crate::author::explain::{Explanation, explain};
+use crate::author::explanation;
+use crate::game::loaded::Engine;
+use crate::lang::diagnostics::printable;
 
 /// Shows the merged rules and the effect table
 #[derive(Args)]

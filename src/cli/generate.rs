@@ -11,11 +11,11 @@ use serde_json::json;
 use super::arguments::{Jobs, Params};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, signals, streams};
-use crate::diagnostics::{Diagnostic, plural, printable};
-use crate::flat::Tracing;
-use crate::report::JSON_FORMAT;
-use crate::tools::engine::Engine;
-use crate::tools::generate::{Example, Generator};
+use crate::JSON_FORMAT;
+use crate::game::loaded::Engine;
+use crate::judge::generate::{Example, Generator};
+use crate::lang::diagnostics::{Diagnostic, plural, printable};
+use crate::vm::flat::Tracing;
 
 /// Writes valid inputs with their answers, as K.in and K.ans
 #[derive(Args)]

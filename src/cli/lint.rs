@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::arguments::{Jobs, Params};
 use super::{Verdict, streams};
-use crate::diagnostics::{Diagnostic, Diagnostics, plural};
-use crate::report::JSON_FORMAT;
-use crate::report::diagnostic::as_json;
-use crate::tools::lint::lint;
+use crate::JSON_FORMAT;
+use crate::author::lint::lint;
+use crate::lang::diagnostics::json::as_json;
+use crate::lang::diagnostics::{Diagnostic, Diagnostics, plural};
 
 /// Finds mistakes in rule files without playing
 #[derive(Args)]

@@ -6,8 +6,8 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Verdict, streams};
-use crate::report::JSON_FORMAT;
-use crate::tools::catalogue::{Listing, catalogue};
+use crate::JSON_FORMAT;
+use crate::author::catalogue::{Listing, catalogue};
 
 /// Lists the bundled games and their variants
 #[derive(Args)]

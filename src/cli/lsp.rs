@@ -8,7 +8,7 @@ use clap::Args;
 use super::Verdict;
 use super::arguments::Jobs;
 use super::files::{IfExists, Reads, Target};
-use crate::lsp::{self, Parting};
+use crate::editor::{self as lsp, Parting};
 
 /// Runs a language server, with which an editor checks and completes rules
 #[derive(Args)]

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::diagnostics::{Diagnostic, Diagnostics};
+use crate::lang::diagnostics::{Diagnostic, Diagnostics};
 use crate::threads;
 
 /// Plays board and hidden-role games that are written as TOML rule files.

@@ -7,11 +7,11 @@ use clap::Args;
 
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
-use crate::diagnostics::{Diagnostic, printable};
-use crate::report::starter;
-use crate::rulefile::{Location, RuleSet, has_toml_ending};
-use crate::tools::engine::Engine;
-use crate::tools::explain;
+use crate::author::explain;
+use crate::author::starter;
+use crate::game::loaded::Engine;
+use crate::lang::diagnostics::{Diagnostic, printable};
+use crate::lang::rulefile::{Location, RuleSet, has_toml_ending};
 
 /// Writes a commented variant to start from
 #[derive(Args)]

@@ -8,12 +8,13 @@ use serde_json::{Map, json};
 use super::arguments::{Agents, Jobs, Params, Play, read_input};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
-use crate::diagnostics::Diagnostic;
-use crate::flat::{Drawing, Purpose, Tracing};
-use crate::ir::Slot;
-use crate::report::picture::replay_page;
-use crate::report::{JSON_FORMAT, story};
-use crate::tools::engine::{Engine, Played, Settings};
+use crate::JSON_FORMAT;
+use crate::draw::replay_page;
+use crate::draw::story;
+use crate::game::loaded::{Engine, Played, Settings};
+use crate::lang::diagnostics::Diagnostic;
+use crate::lang::ir::Slot;
+use crate::vm::flat::{Drawing, Purpose, Tracing};
 
 /// Plays an input, and prints the game's output
 #[derive(Args)]

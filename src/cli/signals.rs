@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use super::{files, terminal};
-use crate::tools::check::end_all_and;
+use crate::agents::processes::end_all_and;
 
 /// `timeout` sends its signal twice in a row, and nobody presses a key that fast.
 const ECHO: Duration = Duration::from_millis(30);
@@ -97,7 +97,7 @@ fn suspend() {
     // No shell could wake the group that leads a session, so the system would not stop it either.
     if getsid(None) != Ok(getpgrp()) {
         let stop = || _ = signal_hook::low_level::raise(signal_hook::consts::SIGSTOP);
-        crate::tools::check::pause_all_during(|| terminal::restore_during(stop));
+        crate::agents::processes::pause_all_during(|| terminal::restore_during(stop));
     }
 }
 

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anstream::{AutoStream, ColorChoice};
 use file_id::get_file_id;
 
-use crate::diagnostics::Diagnostic;
-use crate::report::diagnostic::as_json;
+use crate::lang::diagnostics::Diagnostic;
+use crate::lang::diagnostics::json::as_json;
 
 /// Past this, more messages would only bury the first.
 const MOST_SHOWN: usize = 50;

@@ -7,11 +7,11 @@ use serde_json::json;
 
 use super::arguments::{Jobs, Params};
 use super::{Verdict, run, streams};
-use crate::diagnostics::{Diagnostic, Problem, plural, printable};
-use crate::report::JSON_FORMAT;
-use crate::rulefile::RuleSet;
-use crate::tools::scenarios::{self, Untested};
-use crate::typecheck::{self, Mode};
+use crate::JSON_FORMAT;
+use crate::author::scenarios::{self, Untested};
+use crate::lang::diagnostics::{Diagnostic, Problem, plural, printable};
+use crate::lang::rulefile::RuleSet;
+use crate::lang::typecheck::{self, Mode};
 
 /// Runs the scenarios that are written in rule files
 #[derive(Args)]

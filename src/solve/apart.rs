@@ -19,7 +19,7 @@ use super::size::refuse_if_vast;
 use super::start::{Spot, Start};
 use super::walker::{Kind, Walker};
 use super::{Budget, Refusal};
-use crate::runtime::Stream;
+use crate::vm::runtime::Stream;
 
 const MOST_STRETCHES: usize = 1_024;
 /// How many random games are tried for one that lasts a round, and for how many pauses.

@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-use crate::ir::Value;
+use crate::lang::ir::Value;
 
 #[inline(always)]
 pub fn write(key: &mut Vec<u8>, mut number: u64) {

@@ -1,8 +1,8 @@
 //! A counter that is only compared with fixed numbers need not count past the highest of them.
 
 use super::slice::{function_of, places_read};
-use crate::flat::{Cell, Exit, Function, FunctionId, Instruction, Op, Operand, Place, Program, Pure};
-use crate::ir::Value;
+use crate::lang::ir::Value;
+use crate::vm::flat::{Cell, Exit, Function, FunctionId, Instruction, Op, Operand, Place, Program, Pure};
 
 /// The cell must only ever be set to one more than it holds. `reached` are all the functions that can run.
 pub fn stop_counting(program: &Program, functions: &mut [Function], reached: &[FunctionId], counter: Cell) {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::liveness::{Live, live_at_exits, step_back};
 use super::slice::{Mark, reached};
-use crate::flat::{
+use crate::lang::ir::{Arithmetic, ChoiceId, Column, Slot, Table, Value};
+use crate::vm::flat::{
     Block, BlockId, Cause, Cell, Constants, DrawKind, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op,
     Operand, Pure, Register, Routine, Test,
 };
-use crate::ir::{Arithmetic, ChoiceId, Column, Slot, Table, Value};
-use crate::runtime::Shapes;
+use crate::vm::runtime::Shapes;
 
 /// An index into the registers.
 pub type Reg = u32;

@@ -8,7 +8,7 @@ use super::graph::{Edge, Graph, Node};
 use super::model::Model;
 use super::numbers::{Number, Sum};
 use super::outcome::{Ended, Outcome};
-use crate::ir::{EnumId, Game, Value};
+use crate::lang::ir::{EnumId, Game, Value};
 
 /// Chances and means, in either kind of number.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use super::bytes::Keys;
 use super::layouts::kind_of;
 use super::numbers::{Fraction, ROUNDING};
 use super::walker::Kind;
-use crate::ir::Value;
+use crate::lang::ir::Value;
 
 pub type Node = u32;
 

@@ -5,8 +5,8 @@ use super::model::{Model, Part, Sight};
 use super::unseen::is_token;
 use super::walker::Walker;
 use super::{Refusal, Secret};
-use crate::flat::Cell;
-use crate::ir::Value;
+use crate::lang::ir::Value;
+use crate::vm::flat::Cell;
 
 impl Model {
     fn is_hidden_from(&self, part: Part, player: Value) -> bool {

@@ -8,8 +8,8 @@ use super::memory::Missed;
 use super::model::{Model, Part};
 use super::walker::{Kind, Walker};
 use super::work;
-use crate::ir::Value;
-use crate::runtime::List;
+use crate::lang::ir::Value;
+use crate::vm::runtime::List;
 
 /// A kind of pause, the calls that lead to it, its position, and whose step it is.
 pub type PointId = u32;

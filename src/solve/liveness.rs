@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::flat::{Block, Function, Instruction, Operand, Register};
+use crate::vm::flat::{Block, Function, Instruction, Operand, Register};
 
 pub type Live = BTreeSet<Register>;
 

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::model::{Model, Part};
-use crate::ir::Value;
-use crate::runtime::{List, Machine, State};
+use crate::lang::ir::Value;
+use crate::vm::runtime::{List, Machine, State};
 
 const CONSTANT: u64 = u64::MAX;
 

@@ -93,13 +93,13 @@ pub enum Refusal {
     /// With the best bound on the error that could be proved.
     Imprecise(f64),
     /// A shuffled list could hold this number, which the solver keeps for itself.
-    Reserved(crate::ir::Value),
+    Reserved(crate::lang::ir::Value),
     /// This seat plays best, and would go by what it cannot see.
-    Hidden(crate::ir::Value, Secret),
+    Hidden(crate::lang::ir::Value, Secret),
     /// Two seats that play best, whose payoffs are neither equal nor opposed.
-    Payoffs([crate::ir::Value; 2]),
+    Payoffs([crate::lang::ir::Value; 2]),
     /// Their payoffs have the same sum at every ending, but play may also fail to end, which has another.
-    SumUnlessEndless([crate::ir::Value; 2]),
+    SumUnlessEndless([crate::lang::ir::Value; 2]),
     /// Play goes on very long without a draw or a choice.
     Spinning(Option<Busiest>),
     /// Players who were taken to be independent are not. The solver deals with this itself, as with the next.

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::code::{Code, Listing, Position};
 use super::slice::{Aim, function_of, out_of_dice, places_read, reached, slice};
 use super::work::Meter;
-use crate::flat::{Cell, DieCell, Function, FunctionId, Op, Operand, Place, Routine};
-use crate::ir::{self, Faces, ListId, Policy, Value, Variable};
-use crate::passes::{Answers, Optimised, optimise};
-use crate::runtime::{Audience, Executable, Machine, State};
+use crate::lang::ir::{self, Faces, ListId, Policy, Value, Variable};
+use crate::vm::flat::{Cell, DieCell, Function, FunctionId, Op, Operand, Place, Routine};
+use crate::vm::passes::{Answers, Optimised, optimise};
+use crate::vm::runtime::{Audience, Executable, Machine, State};
 
 /// One value of the state, by its address, or after those a whole list.
 pub type Part = u32;

@@ -15,9 +15,9 @@ use super::solution::{Seated, refuse_imprecise, unfinished_payoffs};
 use super::start::{Spot, Start};
 use super::walker::{Control, Kind, OVER};
 use super::{Budget, Refusal};
-use crate::ir::{Policy, Slot, Value};
-use crate::play::Moment;
-use crate::runtime::{Audience, Executable, Machine, PausedCall, State};
+use crate::game::Moment;
+use crate::lang::ir::{Policy, Slot, Value};
+use crate::vm::runtime::{Audience, Executable, Machine, PausedCall, State};
 
 /// One for each way in which agents sit. An input with many set-ups would need one for each, so old ones are dropped.
 const MOST_TABLES: usize = 8;
@@ -90,7 +90,7 @@ impl Table {
         let counts = |list: &Value| !changing[model.list_part(*list) as usize] && !is_unneeded(model.list_part(*list));
         // Those before these are the rule file's constants, and room for results.
         let first = base.lists.len().min(model.base.game.lists.len() + model.executable.program.lists.len());
-        let lists = (0..crate::ir::ListId::RESERVED).chain(first..base.lists.len()).map(|list| list as Value);
+        let lists = (0..crate::lang::ir::ListId::RESERVED).chain(first..base.lists.len()).map(|list| list as Value);
         (state.shapes, state.lists.len(), state.values.len()) == (base.shapes, base.lists.len(), base.values.len())
             && values().all(|at| state.values[at] == base.values[at])
             && lists.filter(counts).all(|list| state.list(list) == base.list(list))

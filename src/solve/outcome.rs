@@ -7,9 +7,9 @@ use super::graph::Graph;
 use super::memory::Missed;
 use super::model::{Model, Part};
 use super::walker::{Kind, Walker};
-use crate::flat::Cell;
-use crate::ir::{Column, EndingId, EnumId, ListId, NONE, Table, Value};
-use crate::play::payoff;
+use crate::game::payoff;
+use crate::lang::ir::{Column, EndingId, EnumId, ListId, NONE, Table, Value};
+use crate::vm::flat::Cell;
 
 pub enum Outcome {
     /// With its place and its message.

@@ -6,7 +6,7 @@ use super::start::Start;
 use super::unseen::is_token;
 use super::walker::{Kind, Outcomes, Walker};
 use super::{Budget, Refusal};
-use crate::runtime::{List, Stream};
+use crate::vm::runtime::{List, Stream};
 
 /// It stops after this many games in a row that teach nothing, or after this much work.
 const IDLE_GAMES: u32 = 24;

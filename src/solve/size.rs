@@ -12,7 +12,7 @@ use super::start::Start;
 use super::threads::share;
 use super::walker::{Kind, Outcomes, Walker};
 use super::{Budget, Busiest, Excess, Refusal, work};
-use crate::runtime::Stream;
+use crate::vm::runtime::Stream;
 
 /// In stored states.
 const DEEPEST: usize = 200;

@@ -7,12 +7,12 @@ use indexmap::IndexSet;
 
 use super::Refusal;
 use super::sums::{self, Holder, MODEST};
-use crate::flat::{
+use crate::lang::ir::{self, Arithmetic, Column, EnumId, Policy, Slot, Table, Value};
+use crate::vm::flat::{
     Block, BlockId, Bounds, Cause, Cell, Constants, Exit, Function, FunctionId, Instruction, Op, Operand, Place,
     Program, Register, Routine,
 };
-use crate::ir::{self, Arithmetic, Column, EnumId, Policy, Slot, Table, Value};
-use crate::runtime::{Audience, State};
+use crate::vm::runtime::{Audience, State};
 
 /// The cause of the guards that stand in for the sums that are cut out.
 pub const IMMODEST: Cause = Cause::OutOfRange("a term of a sum that nothing reads");

@@ -20,10 +20,10 @@ use super::start::Start;
 use super::strategy::{Decision, Strategy, choose_evenly};
 use super::walker::Kind;
 use super::{Budget, Refusal};
-use crate::ir::{Policy, Slot, Value};
+use crate::game::Series;
+use crate::lang::ir::{Policy, Slot, Value};
 use crate::limits;
-use crate::play::Series;
-use crate::runtime::{Executable, Machine};
+use crate::vm::runtime::{Executable, Machine};
 
 /// A game that counts its turns has no last state. From this depth and this many states on, or from the second depth,
 /// exploring stops if the chance of getting any further is negligible. That chance is part of the error.

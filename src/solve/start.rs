@@ -3,8 +3,8 @@
 use super::Refusal;
 use super::model::Model;
 use super::walker::{Control, Halt, Kind, Walker};
-use crate::ir::{Slot, Value};
-use crate::runtime::State;
+use crate::lang::ir::{Slot, Value};
+use crate::vm::runtime::State;
 
 /// Where play has paused, with the registers that are live there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Walker<'_> {
         &mut self,
         start: &Start,
         kind: Kind,
-        stream: &mut crate::runtime::Stream,
+        stream: &mut crate::vm::runtime::Stream,
     ) -> Result<Kind, Refusal> {
         let answer = match kind {
             Kind::Draw | Kind::Choice => self.outcomes.pick(stream.below(self.outcomes.total)),

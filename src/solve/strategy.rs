@@ -7,9 +7,9 @@ use super::model::Model;
 use super::numbers::{Fraction, Number};
 use super::unseen::is_token;
 use super::walker::Walker;
-use crate::agents::View;
-use crate::ir::{Type, Value};
-use crate::runtime::{Machine, as_json};
+use crate::game::View;
+use crate::lang::ir::{Type, Value};
+use crate::vm::runtime::{Machine, as_json};
 
 /// Gives each option that may be best an even chance, and the others none.
 ///

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 
 use super::components::Components;
 use super::model::addresses;
-use crate::flat::{Cell, Exit, Function, FunctionId, Instruction, Op, Operand, Place, Pure, Register};
-use crate::ir::{Arithmetic, Slot, Value};
+use crate::lang::ir::{Arithmetic, Slot, Value};
 use crate::limits;
-use crate::runtime::State;
+use crate::vm::flat::{Cell, Exit, Function, FunctionId, Instruction, Op, Operand, Place, Pure, Register};
+use crate::vm::runtime::State;
 
 /// A value that the solver works out anyway is taken to be no larger than this, which is checked in play.
 pub const MODEST: Value = 1 << 32;

@@ -2,7 +2,7 @@
 //! pool only when a rule looks at it, so the unseen part of a pile is a multiset, and has no order.
 
 use super::bytes::{Reader, write, write_signed};
-use crate::ir::Value;
+use crate::lang::ir::Value;
 
 /// Tokens are the values from here on. It is an arbitrary number, so that no rule comes upon it.
 const FIRST_TOKEN: Value = 0x7a3f_5c71 << 32;

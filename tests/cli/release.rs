@@ -1,7 +1,7 @@
 //! Seeded results are those of the last release. These tests need its binary, or its checkout built with `--release`:
 //! `LAST_RELEASE=path cargo test --test cli release -- --ignored`
 
-#[path = "../../src/fuzz/random_rules.rs"]
+#[path = "../../src/testing/fuzz/random_rules.rs"]
 mod random_rules;
 
 use std::path::PathBuf;

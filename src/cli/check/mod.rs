@@ -17,15 +17,15 @@ use super::files::{Reads, Target, rule_files};
 use super::signals::{self, Signal};
 use super::streams::Stream;
 use super::{Verdict, streams};
-use crate::diagnostics::{Diagnostic, plural};
-use crate::flat::Tracing;
-use crate::report::check::{Report, Shrinking};
-use crate::report::replay::Replay;
-use crate::tools::check::{
+use crate::game::commands::Replay;
+use crate::game::loaded::Engine;
+use crate::judge::check::{
     self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, Spacing, Status, Store, Tolerance,
     Totals, Tried,
 };
-use crate::tools::engine::Engine;
+use crate::judge::report::{Report, Shrinking};
+use crate::lang::diagnostics::{Diagnostic, plural};
+use crate::vm::flat::Tracing;
 
 /// Plays every input under the paths, and compares with the answers
 #[derive(Args)]

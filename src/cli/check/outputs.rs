@@ -5,9 +5,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::cli::files::{self, IfExists, Reads, Target};
-use crate::diagnostics::Diagnostic;
-use crate::report::check::is_junit;
-use crate::tools::check::{Case, Store};
+use crate::judge::check::{Case, Store};
+use crate::judge::report::is_junit;
+use crate::lang::diagnostics::Diagnostic;
 
 pub struct JunitFile<'a> {
     pub path: &'a Path,

@@ -6,9 +6,9 @@ use indicatif::ProgressBar;
 
 use crate::cli::files::{self, IfExists, Reads, Target};
 use crate::cli::streams;
-use crate::diagnostics::{Diagnostic, plural};
-use crate::report::check::Shrinking;
-use crate::tools::check::{Judge, Judged, Status};
+use crate::judge::check::{Judge, Judged, Status};
+use crate::judge::report::Shrinking;
+use crate::lang::diagnostics::{Diagnostic, plural};
 
 pub struct ShrunkFile {
     pub target: Target,

@@ -13,7 +13,7 @@ pub use spool::Spool;
 pub use temporary::{Readers, Temporary, remove_temporaries_and};
 
 use super::streams::Stream;
-use crate::diagnostics::Diagnostic;
+use crate::lang::diagnostics::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IfExists {

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 
 use file_id::{FileId, get_file_id};
 
-use crate::rulefile::RuleSet;
-use crate::tools::check::file_behind;
+use crate::judge::check::file_behind;
+use crate::lang::rulefile::RuleSet;
 
 pub struct Reads {
     paths: Vec<PathBuf>,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Draft, IfExists, Target, Temporary, Way, file_beside, unwritable};
 use crate::cli::streams::Stream;
-use crate::diagnostics::Diagnostic;
+use crate::lang::diagnostics::Diagnostic;
 
 /// A file takes its target's place only when it is published.
 pub struct Spool<'a> {

@@ -13,9 +13,9 @@ pub use shelf::{holds as is_on_the_shelf, thin_out as thin_out_the_shelf};
 
 use super::files::{IfExists, Readers, Reads, Target, Temporary, folder_of, unwritable};
 use super::streams;
-use crate::diagnostics::{Diagnostic, Source};
+use crate::game::saved::Saved;
+use crate::lang::diagnostics::{Diagnostic, Source};
 use crate::limits;
-use crate::tools::saved::Saved;
 
 pub struct Keeper {
     target: Target,

@@ -9,12 +9,12 @@ use unicode_width::UnicodeWidthStr;
 
 use super::farewell::Farewell;
 use crate::cli::keeper::Keeper;
+use crate::cli::play::table::Console;
 use crate::cli::{streams, terminal};
-use crate::diagnostics::{Diagnostic, printable};
-use crate::ir::Value;
+use crate::game::saved::Saved;
+use crate::lang::diagnostics::{Diagnostic, printable};
+use crate::lang::ir::Value;
 use crate::limits;
-use crate::tools::saved::Saved;
-use crate::tools::sitting::Console;
 
 pub struct Keyboard<'a> {
     /// `None` unless there is a person at a terminal.

@@ -2,6 +2,8 @@
 
 mod farewell;
 mod keyboard;
+mod menu;
+mod table;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -15,17 +17,17 @@ use super::arguments::{Agents, Params, read_input};
 use super::files::{IfExists, Reads, Target, real_path, rule_files};
 use super::keeper::{Keeper, is_on_the_shelf};
 use super::{Verdict, signals, streams};
-use crate::agents::{Lineup, Spec};
-use crate::diagnostics::{Diagnostic, Source, plural};
-use crate::flat::{Drawing, Purpose, Tracing};
-use crate::ir::Value;
+use crate::cli::play::table::{Console, Sitting};
+use crate::draw::replay_page;
+use crate::game::commands::resuming;
+use crate::game::loaded::{Engine, Settings};
+use crate::game::saved::Saved;
+use crate::game::{Lineup, Spec};
+use crate::lang::diagnostics::{Diagnostic, Source, plural};
+use crate::lang::ir::Value;
+use crate::lang::rulefile::{Location, RuleSet};
 use crate::limits;
-use crate::report::picture::replay_page;
-use crate::report::replay::resuming;
-use crate::rulefile::{Location, RuleSet};
-use crate::tools::engine::{Engine, Settings};
-use crate::tools::saved::Saved;
-use crate::tools::sitting::{Console, Sitting};
+use crate::vm::flat::{Drawing, Purpose, Tracing};
 
 /// Fresh seeds are below this, so that they are easy to type again.
 const SEEDS: u64 = 1_000_000_000;

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use crate::agents::Lineup;
 use crate::cli::arguments::{Agents, Jobs, Params, Play, read_input};
 use crate::cli::files::Reads;
-use crate::diagnostics::{Diagnostic, Diagnostics, Source};
-use crate::flat::Drawing;
-use crate::report::balance::Origin;
-use crate::report::replay::Replay;
-use crate::rulefile::{RuleSet, is_within};
+use crate::game::Lineup;
+use crate::game::commands::Replay;
+use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::lang::rulefile::{RuleSet, is_within};
+use crate::study::report::Origin;
+use crate::vm::flat::Drawing;
 
-use crate::tools::engine::{Engine, Settings};
-use crate::tools::simulate::Variant;
-use crate::tools::solve::Problem;
+use crate::game::loaded::{Engine, Settings};
+use crate::study::problem::Problem;
+use crate::study::simulate::Variant;
 
 #[derive(Args)]
 pub struct Conditions {

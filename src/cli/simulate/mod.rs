@@ -18,10 +18,10 @@ use variants::{Selection, Variants};
 
 use super::files::Spool;
 use super::{Verdict, streams};
-use crate::diagnostics::{Diagnostic, Diagnostics};
-use crate::flat::Drawing;
-use crate::report::balance::{EachGame, Report};
-use crate::tools::simulate::{Balance, Outcome, Plan, Tally, Variant, simulate};
+use crate::lang::diagnostics::{Diagnostic, Diagnostics};
+use crate::study::report::{EachGame, Report};
+use crate::study::simulate::{Balance, Outcome, Plan, Tally, Variant, simulate};
+use crate::vm::flat::Drawing;
 
 /// Plays many games with random chance, and reports the balance
 #[derive(Args)]

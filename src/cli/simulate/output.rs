@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::cli::files::{IfExists, Reads, Target};
 use crate::cli::streams::Stream;
-use crate::report::balance::{self, Report};
+use crate::study::report::{self as balance, Report};
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("files").multiple(true))]

@@ -11,12 +11,12 @@ use super::variants::{Selection, Variants};
 use crate::cli::files::{Spool, Target};
 use crate::cli::streams;
 use crate::cli::{Verdict, signals};
-use crate::diagnostics::Diagnostic;
+use crate::lang::diagnostics::Diagnostic;
 use crate::limits;
-use crate::report::balance::exact::{self, Solved};
-use crate::report::balance::{Origin, Report};
 use crate::solve::{Budget, Excess, Refusal, Request, Solution, Stage};
-use crate::tools::solve::worded;
+use crate::study::problem::worded;
+use crate::study::report::exact::{self, Solved};
+use crate::study::report::{Origin, Report};
 
 static STOP: AtomicBool = AtomicBool::new(false);
 /// Of a strategy, this many are written at a time.

@@ -12,14 +12,14 @@ use super::progress::Progress;
 use crate::cli::files::{IfExists, Target, rule_files};
 use crate::cli::new::{entry_for, require_toml_ending};
 use crate::cli::{Verdict, streams};
-use crate::diagnostics::{Diagnostic, Diagnostics, Source, plural, printable, shorten};
-use crate::flat::Drawing;
-use crate::ir::Value;
+use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source, plural, printable, shorten};
+use crate::lang::ir::Value;
+use crate::lang::rulefile::{Data, Location, RuleSet};
 use crate::limits;
-use crate::report::balance::{Checked, Report, Tuning};
-use crate::rulefile::{Data, Location, RuleSet};
-use crate::tools::simulate::{Balance, Plan, Tally, Variant, simulate};
-use crate::tools::tune::{Goal, Goals, Point, Score, Trials, Vary, search};
+use crate::study::report::{Checked, Report, Tuning};
+use crate::study::simulate::{Balance, Plan, Tally, Variant, simulate};
+use crate::study::tune::{Goal, Goals, Point, Score, Trials, Vary, search};
+use crate::vm::flat::Drawing;
 
 /// The start and the answer are each checked with one of so many parts of the budget.
 const PARTS: u64 = 10;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use super::conditions::{Conditions, parameter_of};
 use crate::cli::files::rule_files;
-use crate::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source};
+use crate::lang::rulefile::{Location, RuleSet};
 use crate::limits;
-use crate::report::balance::Origin;
-use crate::rulefile::{Location, RuleSet};
-use crate::tools::simulate::{Sweep, Variant};
+use crate::study::report::Origin;
+use crate::study::simulate::{Sweep, Variant};
 
 #[derive(clap::Args)]
 pub struct Selection {

@@ -14,7 +14,7 @@ use super::graph::{Graph, Node};
 use super::model::Model;
 use super::outcome::{Outcome, Payoffs};
 use super::{Budget, Refusal, Stage};
-use crate::ir::Value;
+use crate::lang::ir::Value;
 
 const NO_STATE: State = State::MAX;
 

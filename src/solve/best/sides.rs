@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::arena::{Mover, Side};
-use crate::ir::Value;
+use crate::lang::ir::Value;
 use crate::solve::Refusal;
 use crate::solve::graph::{Graph, Node};
 use crate::solve::outcome::Payoffs;

@@ -12,10 +12,10 @@ use super::memory::{Memory, Missed};
 use super::model::{Model, Part};
 use super::slice::{IMMODEST, Mark};
 use super::unseen::{Unseen, is_token};
-use crate::flat::{Cause, Cell};
-use crate::ir::{Column, NONE, Slot, Table, Value};
+use crate::lang::ir::{Column, NONE, Slot, Table, Value};
 use crate::limits;
-use crate::runtime::{Fault, Question};
+use crate::vm::flat::{Cause, Cell};
+use crate::vm::runtime::{Fault, Question};
 
 /// After this much work without a pause, play may be going round in circles. Where loops are marked, it then pauses
 /// at the next one, as it does after this many passes.

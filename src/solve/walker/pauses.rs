@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::{Break, Kind, Walker};
-use crate::flat::{Cell, DrawKind};
-use crate::ir::Value;
-use crate::runtime::Fault;
+use crate::lang::ir::Value;
 use crate::solve::code::Use;
 use crate::solve::model::Sight;
 use crate::solve::unseen::is_token;
+use crate::vm::flat::{Cell, DrawKind};
+use crate::vm::runtime::Fault;
 
 /// The outcomes of a draw that make a difference.
 #[derive(Clone, Default)]

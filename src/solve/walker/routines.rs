@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::{Break, Walker};
-use crate::flat::{Cause, Packing, Routine};
-use crate::ir::{NONE, Type, Value};
+use crate::lang::ir::{NONE, Type, Value};
 use crate::limits;
-use crate::runtime::{Chance, Fault, parts};
 use crate::solve::code::Reg;
 use crate::solve::slice::function_of;
+use crate::vm::flat::{Cause, Packing, Routine};
+use crate::vm::runtime::{Chance, Fault, parts};
 
 const WORK_OF_A_FAILED_MEASURE: u64 = 500;
 

@@ -1,0 +1,131 @@
+//! Finds mistakes without playing.
+
+mod choices;
+mod conditions;
+mod dice;
+mod input_checks;
+mod order;
+mod peeks;
+mod tiles;
+mod unused;
+
+use std::collections::HashSet;
+
+use crate::game::loaded::Engine;
+use crate::lang::diagnostics::{Diagnostic, Problem, Span};
+use crate::lang::ir::Game;
+use crate::lang::rulefile::RuleSet;
+use crate::lang::typecheck::{self, Mode, NamedScenario, Outcome, ScenarioGroup};
+
+pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
+    let mut findings = Findings::of_game(set);
+    findings.add_scenarios(set, set.file.tests.iter());
+    findings.diagnostics(set)
+}
+
+/// What has been found so far. Scenarios take the most time, so an editor adds them a few at a time.
+pub struct Findings {
+    problems: Vec<Problem>,
+    is_whole: bool,
+    /// What goes wrong when the game is set up without an input.
+    of_opening: Option<Diagnostic>,
+}
+
+impl Findings {
+    pub fn of_game(set: &RuleSet) -> Self {
+        let mode = Mode { inspecting: true, ..Mode::default() };
+        let has_input = set.file.input.is_some();
+        let for_input = has_input.then(|| typecheck::check(set, Mode { with_input: true, ..mode }));
+        let alone = typecheck::check(set, mode);
+        let mut problems: Vec<Problem> =
+            for_input.iter().chain([&alone]).flat_map(|checked| checked.problems.clone()).collect();
+        let is_whole = !problems.iter().any(Problem::is_error);
+
+        let open = typecheck::check(set, Mode { with_input: has_input, open_params: true, ..mode }).game;
+        let mut warnings = conditions::impossible(&open);
+        warnings.extend(dice::numbers_as_names(set));
+        warnings.extend(tiles::listed_twice_on_a_map(set));
+        // What a rule with a mistake reads and raises is unknown, so these would be guesses.
+        if is_whole {
+            warnings.extend(choices::warnings(set, &open));
+            warnings.extend(unused::state(&open));
+            warnings.extend(unused::events(&open));
+            warnings.extend(order::early_stories(&open));
+            warnings.extend(order::idle_turn_counts(&open));
+            warnings.extend(order::shadowed_choices(&open));
+            warnings.extend(dice::idle_repeats(set, &open));
+            warnings.extend(peeks::in_templates(&open));
+        }
+        problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
+        problems.extend(no_ending(set, &open, is_whole));
+        let mut findings = Self { problems, is_whole, of_opening: None };
+        let can_play_alone = alone.needs_input.is_none() && !alone.problems.iter().any(Problem::is_error);
+        let for_input = if is_whole { for_input } else { None };
+        if can_play_alone {
+            findings.try_set_up(set, alone.game, for_input);
+        }
+        findings
+    }
+
+    /// The set-up that the parameters give. A variant's value can spoil what it inherits, so all files count.
+    fn try_set_up(&mut self, set: &RuleSet, alone: Game, for_input: Option<Outcome>) {
+        let engine = Engine::of(alone, Default::default());
+        self.of_opening = engine.opening().and_then(Result::err);
+        if self.of_opening.is_some() {
+            return;
+        }
+        let refused = for_input
+            .map(|checked| input_checks::on_params(set, &Engine::of(checked.game, Default::default()).executable))
+            .unwrap_or_default();
+        // Where a parameter is refused, tiles that clash only follow from that.
+        self.problems.extend(if refused.is_empty() { tiles::placed_twice(&engine) } else { refused });
+    }
+
+    pub fn add_scenarios<'a>(&mut self, set: &RuleSet, scenarios: impl IntoIterator<Item = NamedScenario<'a>>) {
+        let found = typecheck::check_scenarios(set, scenarios, |group| mistakes_of(group, self.is_whole));
+        self.problems.extend(found.into_iter().flatten());
+    }
+
+    pub fn has_any_in(&self, span: Span) -> bool {
+        self.problems.iter().any(|problem| span.touches(problem.span.start))
+    }
+
+    pub fn diagnostics(&self, set: &RuleSet) -> Vec<Diagnostic> {
+        let mut seen = HashSet::new();
+        let mut problems: Vec<&Problem> =
+            self.problems.iter().filter(|problem| seen.insert((problem.severity, problem.span.start))).collect();
+        problems.sort_by_key(|problem| problem.span.start);
+        problems
+            .into_iter()
+            .map(|problem| problem.clone().locate(&set.sources))
+            .chain(self.of_opening.clone())
+            .collect()
+    }
+}
+
+fn mistakes_of(ScenarioGroup { scenarios, outcome }: ScenarioGroup<'_>, is_game_whole: bool) -> Vec<Problem> {
+    let mut mistakes = outcome.problems;
+    for ((name, _), problems) in scenarios {
+        mistakes.extend(problems);
+        if is_game_whole && outcome.needs_input.is_some() {
+            let message = format!("this game needs an input, so the scenario `{name}` needs `input`");
+            mistakes.push(Problem::error(name.span, message));
+        }
+    }
+    mistakes.retain(Problem::is_error);
+    mistakes
+}
+
+fn no_ending(set: &RuleSet, game: &Game, is_whole: bool) -> Option<Problem> {
+    let file = &set.file;
+    let is_declared = !file.endings.is_empty()
+        || file.camps.values().any(|camp| !camp.endings.is_empty())
+        || file.roles.values().any(|role| !role.endings.is_empty());
+    let has_ending = if is_whole { game.endings.iter().any(|ending| ending.error.is_none()) } else { is_declared };
+    let (last_file, _) = set.files.last()?;
+    let help = "add one, as in `[endings.time_up]` with `when = \"round > 100\"`";
+    (!has_ending).then(|| {
+        Problem::warning((last_file.start..last_file.start).into(), "the game has no ending, so it can never finish")
+            .help(help)
+    })
+}

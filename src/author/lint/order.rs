@@ -1,0 +1,64 @@
+//! Things that happen in another order than the file suggests.
+
+use crate::lang::diagnostics::Problem;
+use crate::lang::ir::{Channel, Expr, Game, Owner, Rule, Stmt, visit_all};
+
+/// A `say` below a `do` looks as if it came after it.
+pub fn early_stories(game: &Game) -> Vec<Problem> {
+    let warn = |rule: &Rule| {
+        let (span, story) =
+            (rule.late_say?, rule.body.first().filter(|first| matches!(first, Stmt::Tell(Channel::Say, ..)))?);
+        let mut changed = Vec::new();
+        visit_all(&rule.body, &mut |statement| changed.extend(statement.writes()));
+        let is_shown = |place: &&&crate::lang::ir::Place| {
+            story
+                .expressions()
+                .iter()
+                .any(|shown| shown.contains(|part| matches!(part, Expr::Get(read) if read == **place)))
+        };
+        let name = &game.variable(changed.iter().find(is_shown)?)?.name;
+        let help = "move `say` above `do` if that is meant; for the new value, end `do` with `say '...'`";
+        Some(
+            Problem::warning(span, format!("`say` is told before `do` runs, so it shows `{name}` as it was before"))
+                .help(help),
+        )
+    };
+    game.rules.iter().filter_map(warn).collect()
+}
+
+/// Where only the first rule that applies is followed, one that always applies hides those behind it.
+pub fn shadowed_choices(game: &Game) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    for event in game.events.iter().filter(|event| event.choose) {
+        let mut certain: Vec<&Rule> = Vec::new();
+        for rule in event
+            .rules
+            .iter()
+            .map(|rule| &game.rules[*rule])
+            .filter(|rule| rule.when != Expr::FALSE || rule.offer.is_none())
+        {
+            if let Some(first) = certain.iter().find(|first| first.owner == Owner::Game || first.owner == rule.owner) {
+                let (site, first) = (&game.sites[rule.site], &game.sites[first.site]);
+                let problem = Problem::warning(
+                    site.span,
+                    format!("`{}` can never fire, because an earlier rule is always chosen", site.name),
+                );
+                warnings
+                    .push(problem.related(first.span, "this one").help(format!("add `before = \"{}\"`", first.name)));
+            } else if rule.when == Expr::TRUE && rule.pick.is_none() && rule.each.is_empty() {
+                certain.push(rule);
+            }
+        }
+    }
+    warnings
+}
+
+/// With several phases for players, only the author knows which are turns.
+pub fn idle_turn_counts(game: &Game) -> Option<Problem> {
+    if !game.has_idle_turn_counts() {
+        return None;
+    }
+    let phase = game.phases.iter().find(|phase| !phase.once && phase.players.is_some())?;
+    let message = "`turns_to_miss` and `extra_turns` have no effect, because no phase is one of turns";
+    Some(Problem::warning(game.events[phase.event].span, message).help("give one phase `turns = true`"))
+}

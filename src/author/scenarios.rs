@@ -1,0 +1,282 @@
+//! Runs the scenarios of a rule file, and finds the rules that none of them depends on.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::script::Script;
+use crate::game::loaded::{Engine, Played, Settings};
+use crate::lang::diagnostics::{Diagnostic, Diagnostics, Place, Problem, Source, Span, shorten};
+use crate::lang::ir::{Expr, Game, ScenarioId};
+use crate::lang::rulefile::{RuleSet, model};
+use crate::lang::typecheck::{NamedScenario, ScenarioGroup, check_scenarios};
+use crate::vm::flat::{Purpose, Tracing};
+
+pub struct Verdict {
+    pub name: String,
+    /// Empty if the scenario passed.
+    pub differences: Vec<Diagnostic>,
+    /// Of what is missing from its story.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A rule or an ending without which every scenario still passes.
+pub struct Untested {
+    pub name: String,
+    pub place: Option<Place>,
+}
+
+pub fn run_all(set: &RuleSet) -> Vec<Verdict> {
+    let run_group = |group| {
+        let group = Group::new(group, Tracing::Story);
+        let verdict = |(index, ((name, _), _)): (usize, &(NamedScenario<'_>, _))| match group.scenario(index) {
+            Ok(scenario) => {
+                let Run { played, differences } = scenario.run(None);
+                Verdict {
+                    name: name.value.clone(),
+                    differences,
+                    warnings: played.machine.observer.trace.warnings().collect(),
+                }
+            }
+            Err(Diagnostics(differences)) => Verdict { name: name.value.clone(), differences, warnings: Vec::new() },
+        };
+        group.scenarios.par_iter().enumerate().map(verdict).collect::<Vec<_>>()
+    };
+    let mut verdicts: Vec<Verdict> =
+        check_scenarios(set, set.file.tests.iter(), run_group).into_iter().flatten().collect();
+    verdicts.sort_by_cached_key(|verdict| set.file.tests.get_index_of(verdict.name.as_str()));
+    verdicts
+}
+
+/// The story that one scenario tells.
+pub fn play_one(set: &RuleSet, scenario: NamedScenario<'_>, tracing: Tracing) -> Result<Played, Diagnostics> {
+    let play = |group| Ok(Group::new(group, tracing).scenario(0)?.run(None).played);
+    check_scenarios(set, [scenario], play).remove(0)
+}
+
+/// Takes out each of the file's own rules and endings in turn, and runs the passing scenarios in which it took effect.
+pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
+    let with_uses = |group| {
+        let group = Group::new(group, Tracing::Story);
+        let uses: Vec<HashSet<String>> = (0..group.scenarios.len())
+            .map(|index| group.scenario(index).map(Scenario::uses).unwrap_or_default())
+            .collect();
+        (group, uses)
+    };
+    let groups = check_scenarios(set, set.file.tests.iter(), with_uses);
+    let is_missed = |name: &str| {
+        groups
+            .iter()
+            .any(|(group, uses)| group.fails_without(name, (0..uses.len()).filter(|index| uses[*index].contains(name))))
+    };
+    let sites: Vec<_> =
+        game.rules.iter().map(|rule| rule.site).chain(game.endings.iter().map(|ending| ending.site)).collect();
+    let idle =
+        sites.par_iter().map(|site| &game.sites[*site]).filter(|site| set.is_own(site.span) && !is_missed(&site.name));
+    idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
+}
+
+fn engine_for(game: Game, tracing: Tracing) -> Engine {
+    let has_agents = game.scenarios.iter().any(|scenario| !(scenario.agents.is_empty() && scenario.answers.is_empty()));
+    Engine::of(game, Purpose { has_agents, ..tracing.into() })
+}
+
+/// Scenarios that share one engine.
+struct Group<'a> {
+    scenarios: Vec<(NamedScenario<'a>, Vec<Diagnostic>)>,
+    engine: Result<Engine, Diagnostics>,
+}
+
+impl<'a> Group<'a> {
+    fn new(ScenarioGroup { scenarios, outcome }: ScenarioGroup<'a>, tracing: Tracing) -> Self {
+        let locate = |problems: Vec<Problem>| {
+            problems.into_iter().map(|problem| problem.locate(&outcome.game.sources)).collect()
+        };
+        let scenarios = scenarios.into_iter().map(|(scenario, problems)| (scenario, locate(problems))).collect();
+        Self { scenarios, engine: outcome.into_result().map(|(game, _)| engine_for(game, tracing)) }
+    }
+
+    fn scenario(&self, index: usize) -> Result<Scenario<'_>, Diagnostics> {
+        let (_, own) = &self.scenarios[index];
+        match &self.engine {
+            Ok(engine) if !own.iter().any(Diagnostic::is_error) => Ok(self.on(engine, index)),
+            Ok(_) => Err(Diagnostics(own.clone())),
+            Err(Diagnostics(shared)) => Err(Diagnostics([shared.as_slice(), own].concat())),
+        }
+    }
+
+    fn on<'e>(&'e self, engine: &'e Engine, index: usize) -> Scenario<'e> {
+        let ((name, spec), _) = self.scenarios[index];
+        Scenario { id: index.into(), name, spec, span: name.span, engine, game: engine.game() }
+    }
+
+    fn fails_without(&self, name: &str, indices: impl Iterator<Item = usize>) -> bool {
+        let mut indices = indices.peekable();
+        let (Ok(engine), Some(_)) = (&self.engine, indices.peek()) else { return false };
+        let mut game = engine.game().clone();
+        let rules = game.rules.iter_mut().map(|rule| (rule.site, &mut rule.when));
+        let endings = game.endings.iter_mut().map(|ending| (ending.site, &mut ending.when));
+        let named = rules.chain(endings).filter(|(site, _)| engine.game().sites[*site].name == name);
+        named.for_each(|(_, when)| *when = Expr::FALSE);
+        game.rules
+            .iter_mut()
+            .filter(|rule| engine.game().sites[rule.site].name == name)
+            .for_each(|rule| rule.offer = None);
+        let without = engine_for(game, Tracing::Story);
+        indices.any(|index| !self.on(&without, index).run(Some(name)).differences.is_empty())
+    }
+}
+
+struct Scenario<'a> {
+    id: ScenarioId,
+    name: &'a str,
+    spec: &'a model::Scenario,
+    span: Span,
+    engine: &'a Engine,
+    game: &'a Game,
+}
+
+struct Run {
+    played: Played,
+    differences: Vec<Diagnostic>,
+}
+
+impl Scenario<'_> {
+    /// The rules and endings that took effect, if it passes.
+    fn uses(self) -> HashSet<String> {
+        let Run { played, differences } = self.run(None);
+        let (game, m) = (self.game, &played.machine);
+        let fired =
+            game.rules.iter().zip(m.observer.fired()).filter(|(_, count)| **count > 0).map(|(rule, _)| rule.site);
+        let endings = played.endings.iter().map(|ending| game.endings[*ending].site);
+        let blamed = played.fault.and_then(|fault| fault.location).map(|location| location.site);
+        let sites = fired.chain(endings).chain(blamed).filter(|_| differences.is_empty());
+        sites.map(|site| game.sites[site].name.clone()).collect()
+    }
+
+    /// That a `removed` rule doesn't fire proves nothing, so it is no difference.
+    fn run(&self, removed: Option<&str>) -> Run {
+        let spec = self.spec;
+        let settings = Settings {
+            seed: spec.seed,
+            strict: spec.strict,
+            max_steps: removed.map(|_| crate::limits::RANDOM_STEPS),
+            scenario: Some(self.id),
+            picks: &spec.picks,
+            rounds: spec.rounds,
+            ..Settings::default()
+        };
+        let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{}.input", self.name), input));
+        let mut script = Script::new(self.game, &self.game.scenarios[self.id]);
+        let mut played = self.engine.run_with(input.as_ref(), &settings, script.as_mut().map(|script| script as _));
+        played.error = script.as_mut().and_then(Script::misfit).or(played.error);
+        let mut differences = Vec::new();
+        match (&spec.error, &played.error) {
+            (Some(wanted), Some(error)) if error.to_string().contains(wanted.as_str()) => {}
+            (Some(wanted), Some(error)) => {
+                differences.push(self.differs(wanted.span, format!("the error is another: {}", error.message)))
+            }
+            (Some(wanted), None) => differences.push(self.differs(wanted.span, "there was no error")),
+            (None, Some(error)) => {
+                differences.push(error.clone().related(self.game.sources.place(self.span), "in this scenario"))
+            }
+            (None, None) => {}
+        }
+        if differences.is_empty() {
+            differences.extend(script.as_ref().and_then(Script::left_over));
+            self.compare_text(&played, &mut differences);
+            self.compare_events(&played, removed, &mut differences);
+            self.compare_state(&mut played, &mut differences);
+        }
+        Run { played, differences }
+    }
+
+    fn differs(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.game.sources.place(span))
+    }
+
+    fn compare_text(&self, played: &Played, differences: &mut Vec<Diagnostic>) {
+        let lines =
+            |text: &str| text.trim_end().lines().map(|line| format!("{}\n", line.trim_end())).collect::<String>();
+        if let Some(wanted) =
+            self.spec.output.as_ref().filter(|wanted| lines(wanted) != lines(&played.machine.observer.output))
+        {
+            let (wanted_lines, got) = (lines(wanted), lines(&played.machine.observer.output));
+            let diff = similar::TextDiff::from_lines(&wanted_lines, &got)
+                .unified_diff()
+                .context_radius(2)
+                .header("expected", "got")
+                .to_string();
+            differences.push(
+                self.differs(wanted.span, "the output differs")
+                    .note(diff.lines().take(40).collect::<Vec<_>>().join("\n")),
+            );
+        }
+        if let Some(wanted) = self
+            .spec
+            .warning
+            .as_ref()
+            .filter(|wanted| !played.warnings.iter().any(|warning| warning.message.contains(wanted.as_str())))
+        {
+            let difference = self.differs(wanted.span, "there was no such warning");
+            differences.push(
+                played
+                    .warnings
+                    .iter()
+                    .fold(difference, |difference, other| difference.note(format!("there was: {}", other.message))),
+            );
+        }
+        let mut story = played.machine.observer.trace.entries.iter().filter_map(|entry| entry.say.as_deref());
+        if let Some(wanted) = self.spec.says.iter().find(|wanted| !story.any(|line| line.contains(wanted.as_str()))) {
+            differences.push(
+                self.differs(wanted.span, "the story doesn't say this, or not in this order")
+                    .help("`--only NAME --trace` tells it"),
+            );
+        }
+    }
+
+    fn compare_events(&self, played: &Played, removed: Option<&str>, differences: &mut Vec<Diagnostic>) {
+        let (game, m) = (self.game, &played.machine);
+        let times = |name: &str| {
+            (0..game.rules.len())
+                .filter(|rule| crate::lang::ir::is_declared_as(game.rule_name((*rule).into()), name))
+                .map(|rule| m.observer.fired()[rule])
+                .sum::<u64>()
+        };
+        let is_removed = |name: &str| removed.is_some_and(|removed| crate::lang::ir::is_declared_as(removed, name));
+        for name in self.spec.fired.iter().filter(|name| times(name) == 0 && !is_removed(name)) {
+            differences.push(self.differs(name.span, format!("`{name}` did not fire")));
+        }
+        for name in self.spec.not_fired.iter().filter(|name| times(name) > 0) {
+            differences.push(self.differs(
+                name.span,
+                format!("`{name}` fired {}", crate::lang::diagnostics::plural(times(name), "time")),
+            ));
+        }
+        let ending = m.state.ending().map_or("none", |ending| game.ending_name(ending));
+        let is_reached = |wanted: &str| {
+            wanted == ending || m.state.ending().is_some_and(|id| game.endings_called(wanted).contains(&id))
+        };
+        if let Some(wanted) = self.spec.ending.as_ref().filter(|wanted| !is_reached(wanted)) {
+            differences.push(self.differs(wanted.span, format!("the ending is `{ending}`")));
+        }
+    }
+
+    fn compare_state(&self, played: &mut Played, differences: &mut Vec<Diagnostic>) {
+        let (m, executable) = (&mut played.machine, &self.engine.executable);
+        m.refuel(m.step_limit);
+        for (test, values) in &self.game.scenarios[self.id].expect {
+            let span = self.game.sites[self.game.formulas[*test].site].span;
+            match executable.holds(m, *test) {
+                Ok(true) => {}
+                Ok(false) => {
+                    let values = executable.render(m, *values).ok().filter(|values| !values.is_empty());
+                    let difference =
+                        self.differs(span, format!("{} doesn't hold", shorten(&self.game.sources.text(span))));
+                    differences.push(values.into_iter().fold(difference, Diagnostic::note));
+                }
+                Err(fault) => differences.push(m.diagnostic(&fault)),
+            }
+        }
+    }
+}

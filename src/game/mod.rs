@@ -1,0 +1,55 @@
+//! Playing whole games, with the interpreter or with native code. The results never depend on which.
+
+mod answering;
+pub mod commands;
+mod finish;
+pub mod forecast;
+pub mod formats;
+mod lineup;
+pub mod loaded;
+mod long_runs;
+mod playouts;
+mod round;
+pub mod saved;
+mod sealed;
+mod seating;
+mod series;
+mod single;
+mod spec;
+mod view;
+
+pub use answering::{Answerer, Moment, Unanswered};
+#[cfg(any(test, fuzzing))]
+pub use finish::finish;
+pub use finish::{payoff, usual_payoff_of_all};
+pub use lineup::Lineup;
+pub use long_runs::LongRuns;
+pub use playouts::{Playout, Playouts, Stop};
+pub use round::RoundSoFar;
+pub use sealed::Rewind;
+pub use seating::{lay_board, lay_pieces, seat_players};
+pub use series::{Runner, Series};
+pub use single::{Outside, Single};
+pub use spec::{Spec, Way, split_at_commas};
+pub use view::{View, names_give_secrets_away};
+
+/// What plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Backend {
+    /// Native code once a run is long enough to repay compiling, and until then the interpreter
+    #[default]
+    Auto,
+    /// The interpreter
+    Interpreter,
+    /// Native code, where it is available
+    Native,
+}
+
+/// The passes take about as long as the interpreter needs for this many steps, for each instruction of a program.
+const STEPS_TO_OPTIMISE: u64 = 200;
+/// From this many on, quick native code repays its compiling.
+const STEPS_TO_COMPILE_QUICKLY: u64 = 250;
+/// From this many on, so does the best.
+const STEPS_TO_COMPILE: u64 = 2_000;
+/// Likewise for the rounds alone, when they are not fitted to a start.
+const STEPS_TO_COMPILE_ROUNDS: u64 = 500;

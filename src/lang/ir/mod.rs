@@ -1,0 +1,44 @@
+//! A checked game: every name resolved, every type known, constants folded.
+//!
+//! Nothing here runs. The flat program is lowered from it, and `lint` and `explain` read it.
+
+mod board;
+mod choices;
+mod components;
+mod effects;
+mod expressions;
+mod fold;
+mod formats;
+mod game;
+mod grid;
+mod ids;
+mod look;
+mod measures;
+mod numeral;
+mod operators;
+mod raises;
+mod statements;
+mod types;
+
+pub use board::{Board, Die, Faces, Map};
+pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
+pub use components::{Cards, PieceKind};
+pub use effects::{Draws, Effects, Reads, Writes};
+pub use expressions::{Expr, Fold, Op, Place, Query, Written};
+pub use formats::{
+    Bounds, Called, Check, Distinct, Field, Games, Input, ItemForm, Line, Output, Repeat, Target, Until,
+};
+pub use game::{
+    Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
+    Variable, is_declared_as,
+};
+pub use grid::{DIRECTIONS, Grid, Stretch, column_name, grid_name, grid_place};
+pub use ids::*;
+pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
+pub use measures::{Grouping, Measure, Watched};
+pub use numeral::Numeral;
+pub use statements::{Segment, Stmt, Style, Template, visit_all};
+pub use types::{Enum, Member, MemberField, Type, Types};
+
+pub use crate::lang::rulefile::model::{BoardShape, Layout, PastEnd};
+pub use crate::lang::syntax::ast::{Arithmetic, Channel, Comparison};

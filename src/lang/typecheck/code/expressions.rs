@@ -1,0 +1,328 @@
+//! Expressions: literals, operators, and the few conversions between types.
+
+use crate::lang::diagnostics::{Problem, Span, shorten};
+use crate::lang::ir::{Arithmetic, Comparison, Expr, Fold, ListId, Op, Type};
+use crate::lang::syntax::ast::{Kind, Name, Node, Operator};
+use crate::lang::typecheck::checker::{Checked, Checker, Typed};
+use crate::lang::typecheck::declare::state::present;
+
+/// Whether its type depends on what it is used with.
+fn takes_its_type(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Quoted(_) | Kind::Number(_) => true,
+        Kind::Name(name) => name == "none",
+        Kind::List(items) => items.iter().all(takes_its_type),
+        Kind::Record(fields) => fields.iter().any(|(_, value)| takes_its_type(value)),
+        _ => false,
+    }
+}
+
+/// Whether it is written with more brackets than a value of this type has.
+fn is_deeper(node: &Node, of: &Type) -> bool {
+    match (&node.kind, of.item()) {
+        (Kind::List(items), Some(item)) => items.iter().any(|node| is_deeper(node, item)),
+        (kind, _) => matches!(kind, Kind::List(_)),
+    }
+}
+
+impl Checker<'_> {
+    pub fn expect(&mut self, node: &Node, want: &Type) -> Checked<Expr> {
+        let typed = self.expr(node, Some(want))?;
+        self.coerce(typed, want, node.span)
+    }
+
+    /// `hint` gives quoted names and empty lists their type. The result may have another.
+    pub fn expr(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
+        let checked = self.deeper(node.span, |checker| checker.node(node, hint));
+        self.note_expression(node, hint, &checked);
+        let Typed { expr, of } = checked?;
+        Ok(expr.written_at(node.span).typed(of))
+    }
+
+    fn node(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
+        let span = node.span;
+        Ok(match &node.kind {
+            Kind::Number(number) => match hint {
+                Some(Type::Player) => {
+                    self.note_use_of(&Type::Player);
+                    Expr::op(Op::PlayerAt, [Expr::Const(*number)]).typed(Type::Player)
+                }
+                _ => Expr::Const(*number).typed(Type::Int),
+            },
+            Kind::Bool(truth) => Expr::Const((*truth).into()).typed(Type::Bool),
+            Kind::Quoted(text) => match hint {
+                Some(Type::Enum(of)) => Expr::Const(self.member(*of, text, span)?).typed(Type::Enum(*of)),
+                Some(Type::Square) => self.square_called(text, span)?.typed(Type::Square),
+                _ => Expr::Const(self.intern(text)).typed(Type::Text),
+            },
+            Kind::Name(name) => self.name(name, span, hint)?,
+            Kind::List(items) => self.list_literal(items, hint.and_then(Type::item))?,
+            Kind::Record(fields) => self.record_literal(fields, hint, span)?,
+            Kind::Field(object, name) => self.field(object, name)?,
+            Kind::Index(object, index) => self.index(object, index)?,
+            Kind::Call(name, arguments) => self.call(name, arguments, span, hint)?,
+            Kind::Negate(inner) => {
+                Expr::op(Op::Arithmetic(Arithmetic::Subtract), [Expr::Const(0), self.expect(inner, &Type::Int)?])
+                    .typed(Type::Int)
+            }
+            Kind::Not(inner) => Expr::op(Op::Not, [self.expect(inner, &Type::Bool)?]).typed(Type::Bool),
+            Kind::If(parts) => {
+                let test = self.expect(&parts[0], &Type::Bool);
+                let (then, otherwise, of) = self.alike(&parts[1], &parts[2], hint)?;
+                Expr::op(Op::If, [test?, then, otherwise]).typed(of)
+            }
+            Kind::Query(_) => self.query_as_list(node, hint)?,
+            Kind::Binary(Operator::In, left, _) if self.is_binder(left, hint) => self.query_as_list(node, hint)?,
+            Kind::Binary(operator, left, right) => self.binary(*operator, left, right, span)?,
+        })
+    }
+
+    /// Whether the `p` of `p in list` names each item, as opposed to being looked for.
+    fn is_binder(&self, left: &Node, hint: Option<&Type>) -> bool {
+        left.as_name().is_some_and(|name| match hint {
+            Some(hint) => hint.item().is_some(),
+            None => !self.is_known(name),
+        })
+    }
+
+    fn binary(&mut self, operator: Operator, left: &Node, right: &Node, span: Span) -> Checked<Typed> {
+        let (op, operand, result) = match operator {
+            Operator::Compare(comparison) => return self.comparison(comparison, left, right, span),
+            Operator::In => return self.membership(left, right),
+            Operator::And => (Op::And, Type::Bool, Type::Bool),
+            Operator::Or => (Op::Or, Type::Bool, Type::Bool),
+            Operator::Range => (Op::Range(self.result_list()), Type::Int, Type::Int.list()),
+            Operator::Arithmetic(arithmetic) => (Op::Arithmetic(arithmetic), Type::Int, Type::Int),
+        };
+        if let (Op::Or, Kind::Binary(Operator::Compare(_), ..), Kind::Number(_) | Kind::Quoted(_)) =
+            (&op, &left.kind, &right.kind)
+        {
+            return self.fail(
+                Problem::error(right.span, "each side of `or` is a whole condition")
+                    .help("to allow several values, write it as in `x in [1, 2]`"),
+            );
+        }
+        let (left, right) = (self.expect(left, &operand), self.expect(right, &operand));
+        Ok(Expr::op(op, [left?, right?]).typed(result))
+    }
+
+    /// Two values, of which each may take its type from the other.
+    fn pair(&mut self, left: &Node, right: &Node, hint: Option<&Type>) -> Checked<(Typed, Typed)> {
+        if takes_its_type(left) && !takes_its_type(right) {
+            return self.pair(right, left, hint).map(|(right, left)| (left, right));
+        }
+        let left = self.expr(left, hint)?;
+        let right = self.expr(right, Some(&left.of))?;
+        Ok((left, right))
+    }
+
+    fn alike(&mut self, left: &Node, right: &Node, hint: Option<&Type>) -> Checked<(Expr, Expr, Type)> {
+        let (first, second) = self.pair(left, right, hint)?;
+        let of = if second.of == Type::Square { Type::Square } else { first.of.clone() };
+        Ok((self.coerce(first, &of, left.span)?, self.coerce(second, &of, right.span)?, of))
+    }
+
+    pub fn comparison(&mut self, comparison: Comparison, left: &Node, right: &Node, span: Span) -> Checked<Typed> {
+        // A bare `players` is the count when it is compared with a number.
+        let hint = (left.as_name() == Some("players")).then_some(Type::Int);
+        let (first, second) = self.pair(left, right, hint.as_ref())?;
+        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let numeric = |of: &Type| matches!(of, Type::Int | Type::Square);
+        if first.of != second.of && !(numeric(&first.of) && numeric(&second.of)) {
+            let problem = Problem::error(
+                span,
+                format!("this compares {} with {}", self.describe(&first.of), self.describe(&second.of)),
+            );
+            let help = self
+                .conversion_help(&first.of, &second.of, left.span)
+                .or(self.conversion_help(&second.of, &first.of, right.span));
+            return self.fail(Problem { help, ..problem });
+        } else if !is_order && first.of.is_compound() {
+            let same = Expr::op(Op::SameItems, [first, second].map(|side| self.packed(side.expr, &side.of)));
+            return Ok(if comparison == Comparison::Equal { same } else { Expr::op(Op::Not, [same]) }.typed(Type::Bool));
+        } else if matches!(first.of, Type::List(_) | Type::Record(_)) {
+            let problem = Problem::error(span, format!("{} cannot be compared with another", self.describe(&first.of)));
+            return self.fail(problem.help("compare a part, or the length: `count(list) == 0`"));
+        } else if is_order && matches!(first.of, Type::Bool | Type::Text) {
+            return self
+                .fail(Problem::error(span, format!("{} has no order; use `==` or `!=`", self.describe(&first.of))));
+        }
+        let operands = [first, second]
+            .map(|side| if is_order && side.of != Type::Int { present(side.expr, side.of) } else { side.expr });
+        Ok(Expr::op(Op::Compare(comparison), operands).typed(Type::Bool))
+    }
+
+    fn membership(&mut self, wanted: &Node, list: &Node) -> Checked<Typed> {
+        let (wanted, list) = if takes_its_type(list) {
+            let wanted = self.expr(wanted, None)?;
+            let list = self.expect(list, &wanted.of.clone().list())?;
+            (wanted, list)
+        } else {
+            if let Kind::Binary(Operator::Range, low, high) = &list.kind {
+                return self.between(wanted, low, high);
+            }
+            let (list, item) = self.list(list, None)?;
+            (self.expect(wanted, &item)?.typed(item), list)
+        };
+        Ok(self.has_item(list, wanted.expr, &wanted.of).typed(Type::Bool))
+    }
+
+    /// `x in low..high`, without building the list.
+    fn between(&mut self, wanted: &Node, low: &Node, high: &Node) -> Checked<Typed> {
+        self.scoped(|checker| {
+            let value = checker.expect(wanted, &Type::Int)?;
+            let slot = checker.slot(wanted.span);
+            let mut side = |comparison, bound| {
+                Ok(Expr::op(Op::Compare(comparison), [Expr::slot(slot), checker.expect(bound, &Type::Int)?]))
+            };
+            let test = side(Comparison::AtLeast, low)?.and(side(Comparison::AtMost, high)?);
+            Ok(Expr::op(Op::Let(slot), [value, test]).typed(Type::Bool))
+        })
+    }
+
+    fn list_literal(&mut self, items: &[Node], hint: Option<&Type>) -> Checked<Typed> {
+        let (item, first) = match (hint, items.first()) {
+            (Some(hint), _) => (hint.clone(), None),
+            // `[[], [player]]` takes its type from the first item that has one.
+            (None, Some(Node { kind: Kind::List(empty), .. })) if empty.is_empty() => {
+                let telling = items.iter().find(|item| !matches!(&item.kind, Kind::List(inner) if inner.is_empty()));
+                (telling.map_or(Ok(Type::Int.list()), |item| self.expr(item, None).map(|item| item.of))?, None)
+            }
+            (None, None) => (Type::Int, None),
+            (None, Some(first)) => self.expr(first, None).map(|first| (first.of, Some(first.expr)))?,
+        };
+        let others = self.each(&items[usize::from(first.is_some())..], |checker, node| checker.expect(node, &item))?;
+        let of = item.list();
+        Ok(self.whole_of(first.into_iter().chain(others).collect(), &of).typed(of))
+    }
+
+    pub fn list_of(&mut self, items: Vec<Expr>) -> Expr {
+        match items.iter().map(Expr::constant).collect::<Option<Vec<_>>>() {
+            Some(constants) if constants.is_empty() => Expr::list(ListId::EMPTY),
+            Some(constants) => self.constant_list(constants),
+            None => Expr::op(Op::List(self.result_list()), items),
+        }
+    }
+
+    /// A record is kept as the list of its fields.
+    fn record_literal(&mut self, given: &[(Name, Node)], hint: Option<&Type>, span: Span) -> Checked<Typed> {
+        let mut seen = std::collections::HashSet::new();
+        if let Some((twice, _)) = given.iter().find(|(name, _)| !seen.insert(&name.text)) {
+            return self.fail(Problem::error(twice.span, format!("this record has `{}` twice", twice.text)));
+        }
+        let Some(Type::Record(id)) = hint.cloned() else {
+            let mut values =
+                self.each(given, |checker, (name, value)| Ok((name.text.clone(), checker.expr(value, None)?)))?;
+            values.sort_by(|a, b| a.0.cmp(&b.0));
+            let fields = values.iter().map(|(name, value)| (name.clone(), value.of.clone())).collect();
+            let of = Type::Record(self.game.types.record(fields));
+            return Ok(self.whole_of(values.into_iter().map(|(_, value)| value.expr).collect(), &of).typed(of));
+        };
+        let fields = self.game.types.records[id].0.clone();
+        if let Some((stray, _)) = given.iter().find(|(name, _)| fields.iter().all(|(known, _)| *known != name.text)) {
+            return self.fail(Problem::unknown(stray.span, "field", &stray.text, fields.iter().map(|(name, _)| name)));
+        }
+        let values =
+            self.each(&fields, |checker, (name, of)| match given.iter().find(|(given, _)| given.text == *name) {
+                Some((_, value)) => checker.expect(value, of),
+                None => checker.fail(Problem::error(span, format!("this needs `{name}` too"))),
+            })?;
+        Ok(self.whole_of(values, &Type::Record(id)).typed(Type::Record(id)))
+    }
+
+    /// A list, and the type of its items.
+    pub fn list(&mut self, node: &Node, item_hint: Option<&Type>) -> Checked<(Expr, Type)> {
+        let hint = item_hint.map(|item| item.clone().list());
+        let typed = if node.as_query().is_some() {
+            self.query_as_list(node, hint.as_ref())?
+        } else {
+            self.expr(node, hint.as_ref())?
+        };
+        match typed.of {
+            Type::List(item) => Ok((typed.expr.written_at(node.span), *item)),
+            other => {
+                let problem =
+                    Problem::error(node.span, format!("expected a list, but this is {}", self.describe(&other)));
+                self.fail(if other == Type::Int { problem.help("the numbers from 1 to n are `1..n`") } else { problem })
+            }
+        }
+    }
+
+    /// A list, for which a single item may stand.
+    pub fn one_or_many(&mut self, node: &Node, item: &Type) -> Checked<Expr> {
+        let list = item.clone().list();
+        let is_many = node.as_query().is_some() || matches!(node.kind, Kind::List(_));
+        let hint = match item {
+            Type::List(_) if !takes_its_type(node) => None,
+            Type::List(_) => Some(if is_deeper(node, item) { &list } else { item }),
+            _ => Some(if is_many { &list } else { item }),
+        };
+        let typed = self.expr(node, hint)?;
+        if typed.of.item().is_some() && typed.of != *item {
+            return self.coerce(typed, &list, node.span);
+        }
+        let only = self.coerce(typed, item, node.span)?;
+        Ok(self.whole_of(vec![only], &list))
+    }
+
+    /// A square and its number stand for each other; nothing else converts.
+    pub fn coerce(&mut self, typed: Typed, want: &Type, span: Span) -> Checked<Expr> {
+        let numeric = |of: &Type| matches!(of, Type::Int | Type::Square);
+        match (&typed.of, want) {
+            (found, want) if found == want => Ok(typed.expr),
+            (Type::Square, Type::Int) => Ok(present(typed.expr, Type::Square).written_at(span)),
+            (Type::Int, Type::Square) => self.square_at(typed.expr, span),
+            (Type::List(found), Type::List(item)) if numeric(found) && numeric(item) => self.scoped(|checker| {
+                let slot = checker.slot(span);
+                let value = checker.coerce(Expr::slot(slot).typed((**found).clone()), item, span)?;
+                let fold = Fold::Collect(checker.result_list());
+                Ok(Expr::query(fold, slot, typed.expr, Expr::TRUE, value).written_at(span))
+            }),
+            (found, want) => {
+                let problem = Problem::error(
+                    span,
+                    format!("expected {}, but this is {}", self.describe(want), self.describe(found)),
+                );
+                self.fail(Problem { help: self.conversion_help(found, want, span), ..problem })
+            }
+        }
+    }
+
+    pub fn square_at(&mut self, number: Expr, span: Span) -> Checked<Expr> {
+        self.require_board(span)?;
+        match (number.constant(), self.declared.known_squares) {
+            (Some(known), Some((first, last))) if (first..=last).contains(&known) => Ok(number),
+            // A parameter may be off the board in a rule that is switched off, but a written number is a slip.
+            (Some(known), Some((first, last))) if self.set.sources.text(span) == known.to_string() => {
+                self.fail(Problem::error(span, format!("there is no square {known}; the board has {first} to {last}")))
+            }
+            _ => Ok(Expr::op(Op::SquareAt, [number]).written_at(span)),
+        }
+    }
+
+    fn conversion_help(&self, found: &Type, want: &Type, span: Span) -> Option<String> {
+        let text = shorten(&self.set.sources.text(span));
+        Some(match (found, want) {
+            (Type::Int, Type::Bool) => format!("compare it, as in `{text} > 0`"),
+            (Type::Player, Type::Bool) => format!("compare it, as in `{text} != nobody`"),
+            (Type::Player, Type::Int) => format!("a player's seat number is `{text}.seat`"),
+            (Type::Player, Type::Square) => format!("where a player stands is `{text}.square`"),
+            (Type::Int, Type::Player) => format!("the player in a seat is `players[{text}]`"),
+            (Type::Enum(kind), Type::Int)
+                if self.game.types.enums[*kind].names().any(|name| name.parse::<i64>().is_ok()) =>
+            {
+                "this is a name, even where it is spelt in digits; give each member a field under `[enums]`, and read that".to_owned()
+            }
+            (Type::Enum(_), Type::Int) => format!("its position, counted from 1, is `{text}.number`"),
+            (Type::List(_), Type::Int) => format!("its length is `count({text})`; `add(list, other)` joins two lists"),
+            (Type::List(_), Type::Bool) => format!("whether a list has any item is `any({text})`"),
+            (Type::List(item), want) if **item == *want => {
+                format!("choose one, as in `first({text})` or `random({text})`")
+            }
+            (Type::Text, Type::Int | Type::Bool) => {
+                "a number or a name has no quotes; texts are joined in a template, as in `{a}{b}`".to_owned()
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! `[choices]`, and the calls of them.
+
+use crate::lang::diagnostics::{Problem, Span};
+use crate::lang::ir::{self, Callable, Choice, ChoiceId, ChoiceKind, Expr, Op, SiteId, Slot, Type, Way};
+use crate::lang::rulefile::model::{self, Formula};
+use crate::lang::rulefile::{At, NameKind};
+use crate::lang::syntax::ast::{Name, Node};
+use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Chooser, Reported, Sight, Typed};
+
+impl Checker<'_> {
+    pub fn check_choices(&mut self) {
+        for (name, choice) in self.file.choices.iter() {
+            self.require_name(name);
+            let file_of = |kind| self.set.declared_before(kind, name, name.span);
+            if [NameKind::Function, NameKind::Event].map(file_of).contains(&file_of(NameKind::Choice)) {
+                let problem = Problem::error(name.span, format!("this file has another `{name}` that can be called"));
+                self.report(problem.help("choose another name"));
+            }
+            match self.scoped(|checker| checker.choice(name, choice)) {
+                Ok(choice) => drop(ir::push::<_, ChoiceId>(&mut self.game.choices, choice)),
+                Err(Reported) => drop(self.declared.broken.insert(name.value.clone())),
+            }
+            self.seal_slots();
+        }
+    }
+
+    fn choice(&mut self, name: &At<String>, spec: &model::Choice) -> Checked<Choice> {
+        let site = self.site(format!("choices.{name}"), name.span);
+        let takes = match &spec.takes {
+            Some(_) => self.event_values("a choice", name, &spec.takes)?,
+            None => vec![("player".to_owned(), Type::Player)],
+        };
+        let values: Vec<_> = takes.into_iter().map(|(value, of)| (value, of, self.lasting_slot(name.span))).collect();
+        let Some(&(.., player)) = values.iter().find(|(value, of, _)| value == "player" && *of == Type::Player) else {
+            let problem = Problem::error(name.span, format!("`{name}` needs a value called `player`, who decides"));
+            return self.fail(problem.help("write it as in `takes = \"player, total: int\"`"));
+        };
+        let option = self.lasting_slot(name.span);
+        self.bind_choice(&values, player, Sight::Choice);
+        let ask = spec.ask.as_ref().map(|ask| self.template(ask)).transpose();
+        let options = spec.options.as_ref().map(|options| {
+            let node = self.parse_setting(options)?;
+            let (list, of) = self.list(&node, None)?;
+            Ok((self.as_options(list, &of, node.span), of))
+        });
+        let (options, of) = options.transpose()?.map_or((None, Type::Bool), |(list, of)| (Some(list), of));
+        let label = spec.label.as_ref().map(|label| self.with_option(option, &of, |checker| checker.template(label)));
+        let usual = self.way(site, &spec.usual, &spec.prefer, option, &of)?;
+        let called = Callable { options, of, option, label: label.transpose()?, usual, is_sealed: spec.sealed };
+        Ok(Choice { name: name.value.clone(), site, values, player, ask: ask?, kind: ChoiceKind::Called(called) })
+    }
+
+    pub fn bind_choice(&mut self, values: &[(String, Type, Slot)], player: Slot, sight: Sight) {
+        values.iter().for_each(|(name, of, slot)| self.bind(name, Expr::slot(*slot).typed(of.clone())));
+        self.scope.chooser = Some(Chooser { player: Expr::slot(player), sight });
+    }
+
+    fn with_option<T>(&mut self, option: Slot, of: &Type, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(|checker| {
+            checker.bind("option", Expr::slot(option).typed(of.clone()));
+            check(checker)
+        })
+    }
+
+    /// The choice's values are bound.
+    pub fn way(
+        &mut self,
+        site: SiteId,
+        usual: &Formula,
+        prefer: &Formula,
+        option: Slot,
+        of: &Type,
+    ) -> Checked<Option<Way>> {
+        let expr = self.allowing(Allowed::Chance, |checker| match (usual, prefer) {
+            (Some(_), Some(prefer)) => {
+                checker.fail(Problem::error(prefer.span, "give `usual` or `prefer`, but not both"))
+            }
+            (Some(usual), None) => {
+                checker.setting(usual, of).map(|answer| Some(checker.as_option(answer, of, usual.span)))
+            }
+            (None, Some(prefer)) => checker.with_option(option, of, |checker| checker.worth(prefer)).map(Some),
+            (None, None) => Ok(None),
+        })?;
+        Ok(expr.map(|expr| Way { site, expr, is_preference: prefer.is_some() }))
+    }
+
+    /// A number, or else something that has an order: true is above false, and later names are above earlier ones.
+    fn worth(&mut self, prefer: &At<crate::lang::rulefile::Data>) -> Checked<Expr> {
+        let node = self.parse_setting(prefer)?;
+        match self.expr(&node, None)? {
+            Typed { expr, of: Type::Bool | Type::Enum(_) } => Ok(expr),
+            other => self.coerce(other, &Type::Int, node.span),
+        }
+    }
+
+    pub fn find_choice(&self, name: &str) -> Option<ChoiceId> {
+        self.game.choices.iter().position(|choice| choice.name == name && choice.called().is_some()).map(ChoiceId::from)
+    }
+
+    pub fn call_choice(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Typed> {
+        if !self.scope.may_choose || self.scope.allowed == Allowed::Reading {
+            let message = format!("`{}` asks a player, so it belongs in a rule's `do` or `when`", name.text);
+            return self.fail(Problem::error(name.span, message).help("ask it there, and keep the answer in state"));
+        }
+        let id = self.find_choice(&name.text).ok_or(Reported)?;
+        let choice = &self.game.choices[id];
+        let takes: Vec<(String, Type)> = choice.values.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
+        let (decider, of) = (choice.player_index(), choice.called().map_or(Type::Bool, |called| called.of.clone()));
+        self.require_count(name, &takes, arguments.len(), span)?;
+        let player = self.argument(&arguments[decider], &Type::Player)?;
+        let values = self.scoped(|checker| {
+            // One who is drawn is another each time that the expression is worked out.
+            let known = if player.has_side_effects() { Expr::Const(ir::NONE) } else { player.clone() };
+            checker.scope.chooser = Some(Chooser { player: known, sight: Sight::Choice });
+            checker.each(arguments.iter().zip(&takes).enumerate(), |checker, (index, (node, (_, of)))| {
+                if index == decider { Ok(player.clone()) } else { checker.argument(node, of) }
+            })
+        })?;
+        // The choice keeps a list that it gives only until it is called again.
+        Ok(self.kept(Expr::op(Op::Choose(id), values).written_at(span), &of).typed(of))
+    }
+
+    /// The parts of `[game]` that are about one player, and `[position]`.
+    pub fn check_views(&mut self) {
+        let (file, viewer) = (self.file, self.lasting_slot(Span::default()));
+        self.game.viewer = viewer;
+        self.scoped(|checker| {
+            checker.bind("player", Expr::slot(viewer).typed(Type::Player));
+            if let Some(payoff) = &file.game.payoff {
+                let site = checker.site("game.payoff", payoff.span);
+                checker.game.payoff = Some(checker.setting_formula(site, payoff, &Type::Int));
+            }
+            if let Some(steps) = &file.game.redeal {
+                let site = checker.site("game.redeal", steps.span);
+                let is_empty = steps.trim().is_empty();
+                let steps = if is_empty { Ok(Vec::new()) } else { checker.block(steps) };
+                checker.game.redeal = Some((site, steps.unwrap_or_default()));
+                checker.seal_slots();
+            }
+            if let Some(position) = &file.position {
+                checker.scope.chooser = Some(Chooser { player: Expr::slot(viewer), sight: Sight::Choice });
+                checker.game.position = Some(checker.lines("position", &position.lines));
+            }
+        });
+    }
+}

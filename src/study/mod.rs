@@ -1,0 +1,6 @@
+//! What a game is like: simulating, solving and tuning it, and the reports on that.
+
+pub mod problem;
+pub mod report;
+pub mod simulate;
+pub mod tune;

@@ -1,0 +1,163 @@
+//! Every way to play a game gives the same. The reference is the program as it was lowered, in the interpreter, which
+//! pauses at every draw and choice, and goes on from a copy.
+
+use std::hash::{BuildHasher, RandomState};
+
+use crate::game::Lineup;
+use crate::game::loaded::{Engine, Settings};
+use crate::game::{Backend, LongRuns, Outside, Series, Single, finish};
+use crate::lang::ir::{EndingId, ListId, Slot, Table, Value, Variable};
+use crate::lang::rulefile::RuleSet;
+use crate::vm::flat::{Cell, DieCell, FunctionId, Tracing};
+use crate::vm::native::Effort;
+use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Progress};
+
+/// Panics where two ways differ. Gives each game's last fault, if it had one; `None` if the rules cannot be played.
+pub fn compare_engines(
+    set: &RuleSet,
+    lineup: &Lineup,
+    games: u64,
+    max_steps: Option<u64>,
+) -> Option<Vec<Fallible<EndingId>>> {
+    let [plain, traced] = [Tracing::Off, Tracing::Changes]
+        .map(|tracing| Engine::with_agents(&mut set.clone(), false, tracing, lineup.clone()).ok());
+    let (plain, traced, settings) = (plain?, traced?, Settings { max_steps, ..Settings::default() });
+    let (seated, seated_traced) = (plain.seat(None, &settings).ok()?.0, traced.seat(None, &settings).ok()?.0);
+    let chances = || (1..=games).map(|game| Chance::new(7, game));
+    let fresh = |seated: &Machine, audience, chance| {
+        let mut m = seated.copy_for(audience);
+        m.seed(chance);
+        m
+    };
+
+    let with_text: Vec<_> =
+        chances().map(|chance| paused(&plain.executable, fresh(&seated, Audience::Output, chance))).collect();
+    for (engine, seated, backend) in
+        [(&plain, &seated, Backend::Native), (&traced, &seated_traced, Backend::Interpreter)]
+    {
+        let long_runs = LongRuns::default();
+        for (chance, reference) in chances().zip(&with_text) {
+            let played = single(&engine.executable, fresh(seated, Audience::Everything, chance), backend, &long_runs);
+            let with_counts =
+                |(m, ending): &(Machine, _)| (record(m, ending), m.observer.output.clone(), m.observer.counts.clone());
+            assert_eq!(with_counts(&played), with_counts(reference), "one game, with {backend:?}");
+        }
+    }
+
+    let quiet: Vec<_> =
+        chances().map(|chance| paused(&plain.executable, fresh(&seated, Audience::Nobody, chance))).collect();
+    for ((m, ending), (without, its_ending)) in
+        with_text.iter().zip(&quiet).filter(|((m, ending), _)| ending.is_ok() || m.fuel == 0)
+    {
+        assert_eq!(record(m, ending), record(without, its_ending), "with text and without");
+    }
+    let mut series = Series::from_seats(&plain.executable, &seated.copy_for(Audience::Nobody));
+    series.expect(&plain.policies);
+    compare_series(&series, &quiet, "as lowered");
+    series.prepare(Backend::Interpreter, u64::MAX);
+    compare_series(&series, &quiet, "optimised");
+    for effort in [Effort::Quick, Effort::Full] {
+        series.compile(effort);
+        assert_eq!(series.is_native(), cfg!(feature = "jit"));
+        compare_series(&series, &quiet, &format!("native, with {effort:?} effort"));
+    }
+    Some(quiet.into_iter().map(|(_, ending)| ending).collect())
+}
+
+fn compare_series(series: &Series, references: &[(Machine, Fallible<EndingId>)], how: &str) {
+    let mut runner = series.runner(&[]);
+    for (game, (m, ending)) in (1..).zip(references) {
+        let played = runner.play(Chance::new(7, game));
+        assert_eq!(record(runner.machine(), &played), record(m, ending), "game {game}, {how}");
+    }
+    let counted = runner.into_machine().observer;
+    let total = |counts: fn(&Machine) -> &[u64]| -> Vec<u64> {
+        (0..counts(&references[0].0).len())
+            .map(|index| references.iter().map(|(m, _)| counts(m)[index]).sum())
+            .collect()
+    };
+    assert_eq!(counted.fired(), total(|m| m.observer.fired()), "rules fired, {how}");
+    assert_eq!(counted.asked(), total(|m| m.observer.asked()), "choices asked, {how}");
+    assert_eq!(counted.landings(), total(|m| m.observer.landings()), "landings, {how}");
+}
+
+fn single(
+    executable: &Executable,
+    mut m: Machine,
+    backend: Backend,
+    long_runs: &LongRuns,
+) -> (Machine, Fallible<EndingId>) {
+    let mut game = Single::new(executable, &mut m, Outside::default());
+    let stages = executable.program.stages();
+    let mut stopped = game.play_stages(&stages, stages.len());
+    if matches!(stopped, Ok(Flow::Returned(_))) {
+        stopped = game.play_rounds(None, backend, long_runs);
+    }
+    let ending = game.finish(stopped);
+    (m, ending)
+}
+
+fn paused(executable: &Executable, mut m: Machine) -> (Machine, Fallible<EndingId>) {
+    let mut flows = executable
+        .program
+        .stages()
+        .into_iter()
+        .chain([executable.program.rounds])
+        .map(|function| call_pausing(executable, &mut m, function));
+    let stopped = flows.find(|flow| !matches!(flow, Ok(Flow::Returned(_)))).expect("rounds go on until play stops");
+    let ending = finish(&mut m, executable, stopped, |m, function| call_pausing(executable, m, function));
+    (m, ending)
+}
+
+fn call_pausing(executable: &Executable, m: &mut Machine, function: FunctionId) -> Fallible<Flow> {
+    m.state.stack.begin(&executable.code, function, &[]);
+    for pauses in 1_u64.. {
+        let pause = match executable.resume(&executable.code, m, Pauses::ALWAYS)? {
+            Progress::Stopped(flow) => return Ok(flow),
+            Progress::Paused(pause) => pause,
+        };
+        // Ever more seldom, so that a long game stays quick.
+        if pauses < 16 || pauses.is_power_of_two() {
+            let (copy, hasher) = (m.state.clone(), RandomState::new());
+            assert!(copy == m.state && hasher.hash_one(&copy) == hasher.hash_one(&m.state));
+            m.state = copy;
+        }
+        let mut drawn = m.own_answer(&pause);
+        // Play goes on with the outcome that stands for the one drawn, which must come to the same.
+        if let Pause::Draw(draw) = pause
+            && draw.count <= 64
+        {
+            assert_eq!(draw.outcomes(&m.state).map(|(_, weight)| weight).sum::<u64>(), draw.count.max(1));
+            let stands_for_it = |(outcome, _): &(u64, u64)| draw.come_to_the_same(&m.state, *outcome, drawn);
+            drawn = draw.outcomes(&m.state).find(stands_for_it).expect("every outcome is listed").0;
+        }
+        m.state.stack.answer(drawn);
+    }
+    unreachable!()
+}
+
+/// All that a game leaves behind, but for the observer.
+fn record(m: &Machine, ending: &Fallible<EndingId>) -> String {
+    let (state, game) = (&m.state, &m.game);
+    let outcome = ending.as_ref().map(|ending| (ending, &m.chance)).map_err(|fault| m.diagnostic(fault).to_string());
+    // A traced program has more lists, so the same list may have another handle.
+    let contents = |variable: &Variable, value: Value| match variable.of.is_compound() {
+        true => state.list(value).to_vec(),
+        false => vec![value],
+    };
+    let own = &state.values[..Cell::of_slot(Slot::global(0)).index()];
+    let globals = game.globals.iter().enumerate();
+    let globals: Vec<_> = globals.map(|(index, variable)| contents(variable, state.get(Slot::global(index)))).collect();
+    let dice = (0..game.dice.len()).flat_map(|die| {
+        [DieCell::Sides, DieCell::Count, DieCell::HasPeeked, DieCell::Peeked]
+            .map(|cell| state.values[Cell::of_die(game, die.into(), cell)])
+    });
+    let tables = Table::ALL.map(|table| {
+        let columns = || game.columns(table).iter().enumerate();
+        let row =
+            |row| columns().map(move |(column, variable)| contents(variable, state.field(table, row, column.into())));
+        m.rows(table).flat_map(row).collect::<Vec<_>>()
+    });
+    let lists: Vec<_> = (0..ListId::RESERVED).map(|list| state.lists[list].items()).collect();
+    format!("{outcome:?}, fuel {}, {own:?} {globals:?} {:?} {tables:?} {lists:?}", m.fuel, Vec::from_iter(dice))
+}

@@ -1,0 +1,12 @@
+//! Seeded tests that need the crate's inside.
+
+mod engines;
+mod mutations;
+mod pins;
+mod solving;
+
+use crate::vm::runtime::Chance;
+
+fn choose<'a, T: ?Sized>(chance: &mut Chance, items: &[&'a T]) -> &'a T {
+    items[chance.below(items.len() as u64) as usize]
+}

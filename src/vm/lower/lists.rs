@@ -1,0 +1,266 @@
+//! Making, searching and changing lists.
+
+use super::builder::Builder;
+use super::constant;
+use super::queries::Items;
+use crate::lang::ir::{Expr, ListId, Op, Place, Value};
+use crate::limits;
+use crate::vm::flat::{self, BlockId, Cause, Note, Operand, Routine, Test};
+
+/// Items that a step pays for comparing.
+const COMPARED_PER_STEP: Value = 8;
+
+impl Builder<'_, '_> {
+    pub fn length(&mut self, list: Operand) -> Operand {
+        let list = self.list_as_seen(list);
+        self.compute(flat::Op::Length, &[list])
+    }
+
+    pub fn item(&mut self, list: Operand, index: Operand) -> Operand {
+        let list = self.list_as_seen(list);
+        self.compute(flat::Op::Item, &[list, index])
+    }
+
+    pub fn push(&mut self, list: Operand, item: Operand) {
+        self.perform(flat::Op::Push, &[list, item]);
+    }
+
+    pub fn clear(&mut self, list: Operand) {
+        self.perform(flat::Op::Truncate, &[list, constant(0)]);
+    }
+
+    pub fn take_first(&mut self, list: Operand) -> Operand {
+        self.compute(flat::Op::TakeFirst, &[list])
+    }
+
+    /// An operation that reads lists, or builds its own.
+    pub fn list_operation(&mut self, op: &Op, values: &[Operand]) -> Operand {
+        let own = constant(op.effects().own_list.unwrap_or(ListId::EMPTY).handle());
+        match (op, values) {
+            (Op::Item, &[list, position]) => {
+                let index = self.subtract(position, 1);
+                return self.item(list, index);
+            }
+            (Op::RecordField(index), &[record]) => return self.item(record, constant(*index as Value)),
+            (Op::Last, &[list]) => {
+                let length = self.length(list);
+                let index = self.subtract(length, 1);
+                return self.item(list, index);
+            }
+            (Op::List(_), items) => {
+                self.clear(own);
+                items.iter().for_each(|item| self.push(own, *item));
+            }
+            (Op::Range(_), &[low, high]) => {
+                let numbers = self.numbers(low, high);
+                self.clear(own);
+                self.append_all(own, numbers);
+            }
+            (Op::Copy(_), &[list]) => self.replace(own, list),
+            (Op::Sole(_), &[list]) => {
+                let length = self.length(list);
+                self.clear(own);
+                self.when(Test::Equal, length, 1, |b| b.replace(own, list));
+            }
+            (Op::Shuffled(_), &[list]) => {
+                self.replace(own, list);
+                self.shuffle(own);
+            }
+            (Op::Reversed(_), &[list]) => {
+                let length = self.length(list);
+                let last = self.subtract(length, 1);
+                self.spend(length);
+                self.clear(own);
+                self.repeat(length, |b, pass| {
+                    let index = b.subtract(last, pass.index);
+                    let item = b.item(list, index);
+                    b.push(own, item);
+                });
+            }
+            (Op::Ranks(_, of), &[keys]) => self.ranks(own, keys, of),
+            (Op::Subsets(_, of), [list, sum @ ..]) => self.subsets(own, *list, sum, of),
+            (Op::Pack(_, of), &[value]) => self.copy_into(own, value, of),
+            (Op::References(_, of), &[list]) => _ = self.make(flat::Packing::References, of, &[own, list]),
+            (Op::Follow(_, of), &[reference]) => return self.follow(reference, of, own, &[]),
+            (Op::Occurrences(of), &[item, list]) => return self.occurrences(item, list, of),
+            (Op::Recall(of), &[item, list]) => {
+                let times = self.occurrences(item, list, of);
+                self.push_entry(list, item, of.item().unwrap_or(of));
+                return times;
+            }
+            _ => self.fail(Cause::Declared("this game was checked only for reading".into()), &[]),
+        }
+        own
+    }
+
+    /// An operation that changes the list that is its first operand.
+    pub fn change_list(&mut self, op: &Op, operands: &[Expr]) -> Operand {
+        let state = match &operands[0] {
+            Expr::Get(place) if self.game.variable(place).is_some() => Some(place),
+            _ => None,
+        };
+        let found = state.map(|place| (self.locate(place), Place::written(place)));
+        let list = match found {
+            Some(((place, row), at)) => self.at(at, |b| b.read(place, row)),
+            None => self.expr(&operands[0]),
+        };
+        let marked = super::nested::split_marker(operands);
+        let values = self.exprs(&marked.map_or(operands, |(others, ..)| others)[1..]);
+        let mut result = list;
+        match (op, values.as_slice()) {
+            _ if marked.is_some() => {
+                marked.into_iter().for_each(|(_, own, of)| result = self.change_nested(op, list, &values, own, of))
+            }
+            (Op::Append(id), &[item]) => {
+                self.make_room(list, constant(1));
+                self.push(list, item);
+                if self.lowering.bags.additions.contains(id) {
+                    self.routine(Routine::SortBag, &[list]);
+                }
+            }
+            (Op::Prepend, &[item]) => {
+                self.make_room(list, constant(1));
+                let length = self.length(list);
+                self.spend_on_many(length, 64);
+                self.push(list, item);
+                self.routine(Routine::LastToFront, &[list]);
+            }
+            (Op::SetItem, &[position, item]) => {
+                let index = self.subtract(position, 1);
+                self.perform(flat::Op::SetItem, &[list, index, item]);
+            }
+            (Op::Extend, &[with]) => {
+                let items = self.items_of(with);
+                self.append_all(list, items);
+            }
+            (Op::Replace, &[with]) => self.replace(list, with),
+            (Op::Remove, &[item]) => self.remove(list, item),
+            (Op::TakeMany(into), &[count]) => result = self.take_many(list, count, constant(into.handle())),
+            (Op::TakeOne, _) => result = self.take_first(list),
+            _ => self.shuffle(list),
+        }
+        if let Some(((place, row), _)) = found {
+            self.note(Note::Changed(place), &[row, list, list]);
+        }
+        result
+    }
+
+    /// Pays for `count` more items.
+    fn make_room(&mut self, list: Operand, count: Operand) {
+        let length = self.length(list);
+        let total = self.add(length, count);
+        self.guard(total, 0, limits::LIST_LENGTH as Value, Cause::ListLength);
+        self.spend(count);
+    }
+
+    pub fn list_of(&mut self, list: ListId, items: Items) -> Operand {
+        self.clear(constant(list.handle()));
+        self.append_all(constant(list.handle()), items);
+        constant(list.handle())
+    }
+
+    pub fn append_all(&mut self, list: Operand, items: Items) {
+        self.make_room(list, items.count);
+        self.each_item(items, |b, item, _| b.push(list, item));
+    }
+
+    pub fn replace(&mut self, list: Operand, with: Operand) {
+        if with == constant(ListId::EMPTY.handle()) {
+            return self.clear(list);
+        }
+        self.when(Test::NotEqual, list, with, |b| {
+            b.clear(list);
+            let items = b.items_of(with);
+            b.append_all(list, items);
+        });
+    }
+
+    fn take_many(&mut self, list: Operand, count: Operand, into: Operand) -> Operand {
+        self.clear(into);
+        self.when(Test::Less, 0, count, |b| {
+            let last = b.subtract(count, 1);
+            b.item(list, last);
+            b.spend(count);
+            b.repeat(count, |b, _| {
+                let item = b.take_first(list);
+                b.push(into, item);
+            });
+        });
+        into
+    }
+
+    fn shuffle(&mut self, list: Operand) {
+        let length = self.length(list);
+        self.spend(length);
+        self.shuffle_items(list);
+    }
+
+    /// Fisher and Yates, from the last item down.
+    pub fn shuffle_items(&mut self, list: Operand) {
+        let length = self.length(list);
+        let left = self.variable(length);
+        let [again, done] = [(); 2].map(|()| self.new_block());
+        self.fall_into(again);
+        self.require(Test::Less, 1, left, done);
+        let other = self.draw(flat::DrawKind::Swap, left.into(), list);
+        self.increase(left, -1);
+        let items = [self.item(list, left.into()), self.item(list, other)];
+        self.perform(flat::Op::SetItem, &[list, other, items[0]]);
+        self.perform(flat::Op::SetItem, &[list, left.into(), items[1]]);
+        self.jump(again);
+        self.resume_at(done);
+    }
+
+    /// Goes on with the index of the first such item, or jumps if there is none.
+    fn find(&mut self, items: Items, wanted: Operand, missing: BlockId) -> Operand {
+        let (found, mut index) = (self.new_block(), wanted);
+        self.each_item(items, |b, item, pass| {
+            index = pass.index;
+            b.require(Test::NotEqual, item, wanted, found);
+        });
+        self.spend_on_many(items.count, COMPARED_PER_STEP);
+        self.jump(missing);
+        self.resume_at(found);
+        self.spend_on_many(index, COMPARED_PER_STEP);
+        index
+    }
+
+    fn remove(&mut self, list: Operand, item: Operand) {
+        let (items, done) = (self.items_of(list), self.new_block());
+        let index = self.find(items, item, done);
+        self.routine(Routine::RemoveAt, &[list, index]);
+        self.fall_into(done);
+    }
+
+    pub fn contains(&mut self, wanted: &Expr, list: &Expr, then: BlockId, otherwise: BlockId) {
+        if list.chooses() {
+            let [wanted, list] = self.exprs(&[wanted.clone(), list.clone()])[..] else { return };
+            let items = self.items_of(list);
+            self.find(items, wanted, otherwise);
+            return self.jump(then);
+        }
+        let wanted = self.expr(wanted);
+        if let Expr::Op(Op::List(_), items, _) = list {
+            for item in self.exprs(items) {
+                self.require(Test::NotEqual, item, wanted, then);
+            }
+            return self.jump(otherwise);
+        }
+        let items = self.items(list);
+        self.find(items, wanted, otherwise);
+        self.jump(then);
+    }
+
+    pub fn same_items(&mut self, [first, second]: [Operand; 2], then: BlockId, otherwise: BlockId) {
+        let (items, length) = (self.items_of(first), self.length(second));
+        self.require(Test::Equal, items.count, length, otherwise);
+        self.each_item(items, |b, item, pass| {
+            let other = b.item(second, pass.index);
+            b.require(Test::NotEqual, item, other, pass.next);
+            b.spend_on_many(pass.index, COMPARED_PER_STEP);
+            b.jump(otherwise);
+        });
+        self.spend_on_many(length, COMPARED_PER_STEP);
+        self.jump(then);
+    }
+}

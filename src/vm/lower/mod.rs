@@ -1,0 +1,297 @@
+//! From a checked game to the flat program. What a round, a turn, a walk and an ending mean is written here, once.
+//!
+//! So is what everything costs: each `Spend` is placed here, and no pass may change where fuel runs out.
+
+mod bags;
+mod board;
+mod builder;
+mod choices;
+mod course;
+mod deal;
+mod decisions;
+mod dice;
+mod effects;
+mod endings;
+mod events;
+mod expressions;
+mod grid;
+mod lists;
+mod measures;
+mod nested;
+mod pictures;
+mod pieces;
+mod piles;
+mod queries;
+mod redeal;
+mod rounds;
+mod sealing;
+mod setup;
+mod statements;
+mod table;
+mod templates;
+mod timers;
+mod walk;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bags::Bags;
+use builder::Builder;
+use effects::EffectTable;
+use events::Occasion;
+
+use crate::lang::diagnostics::Span;
+use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, RuleId, Slot, Stmt, Template, Value};
+use crate::lang::secrecy::{Flow, Known};
+use crate::vm::flat::{
+    self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Purpose, SealedPlace, Tracing,
+};
+
+/// A step pays for about this many terms of code.
+const TERMS_PER_STEP: u64 = 64;
+
+pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
+    let effects = EffectTable::new(&game, purpose.has_agents);
+    let mut lowering = Lowering::new(&game, &effects, purpose);
+    let set_up = lowering.set_up_stages();
+    let opening = lowering.opening_stages();
+    let [round, rounds, out_of_dice] =
+        [Shared::Round, Shared::Rounds, Shared::OutOfDice].map(|shared| lowering.shared(shared));
+    let is_measured = purpose.takes_measures && game.measures.iter().any(|measure| measure.event == EventId::END);
+    let has_work = !effects.events[EventId::END].is_idle() || game.payoff.is_some() || is_measured;
+    let end = has_work.then(|| lowering.shared(Shared::End));
+    let redeal = purpose.has_agents.then(|| lowering.function(|b| b.redeal()));
+    let worded = if purpose.has_agents { game.choices.len() } else { 0 };
+    let wordings = (0..worded)
+        .map(ChoiceId::from)
+        .map(|id| flat::Wording { ask: lowering.shared(Shared::Ask(id)), label: lowering.shared(Shared::Label(id)) })
+        .collect();
+    let formulas = (0..game.formulas.len()).map(|id| lowering.formula(id.into())).collect();
+    let templates =
+        game.templates.iter().map(|(site, template)| lowering.template(Some(*site), template, &[])).collect();
+    let [player_name, square_text] =
+        [game.player_name, game.board.as_ref().and_then(|board| board.show)].map(|given| {
+            let (slot, (site, template)) = given.map(|(slot, template)| (slot, &game.templates[template]))?;
+            Some(lowering.template(Some(*site), template, &[slot]))
+        });
+    let watches = game.watches.iter().map(|watch| lowering.watch(watch)).collect();
+    let scenarios = game.scenarios.iter().map(|scenario| lowering.scenario(scenario)).collect();
+    lowering.lower_pending();
+
+    let Lowering {
+        functions, locations, lists, piles, templates_peek, sealed, needs_agents, payoffs, readings, ..
+    } = lowering;
+    Program {
+        functions: Arc::new(functions),
+        locations,
+        lists,
+        piles: piles.into_iter().flatten().collect(),
+        templates_peek,
+        drawing: purpose.drawing,
+        sealed,
+        needs_agents,
+        payoffs,
+        readings,
+        watches,
+        redeal,
+        wordings,
+        set_up,
+        opening,
+        round,
+        rounds,
+        out_of_dice,
+        end,
+        formulas,
+        templates,
+        player_name,
+        square_text,
+        scenarios,
+        game,
+    }
+}
+
+/// A function that is lowered once, when something first calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Shared {
+    Event(EventId, Occasion),
+    Measures(EventId),
+    Round,
+    Rounds,
+    OutOfDice,
+    End,
+    /// Tests the endings that name no event.
+    Endings,
+    /// Likewise, those from one index up to another.
+    SomeEndings,
+    /// Of a player or a piece.
+    Walk(ir::Table),
+    Land(ir::Table),
+    SortPieces,
+    Eliminate,
+    Choice(ChoiceId),
+    /// The text of its question, and of an option.
+    Ask(ChoiceId),
+    Label(ChoiceId),
+    Roll(DieId),
+    /// The flag says that it is for a template.
+    Peek(DieId, bool),
+}
+
+struct Lowering<'g> {
+    game: &'g Game,
+    effects: &'g EffectTable,
+    purpose: Purpose,
+    bags: Bags,
+    has_called_choices: bool,
+    needs_agents: bool,
+    /// Who may be told the lines of a rule without `seen_by`; `None` where nobody is kept from any.
+    listeners: Option<HashMap<(RuleId, Span), Known>>,
+    sealed: Vec<SealedPlace>,
+    /// The living players as they were before a sealed answer, if one can eliminate.
+    living_before: Option<ListId>,
+    payoffs: Option<ListId>,
+    readings: Vec<ListId>,
+    /// By die: the cards that its last `peek` took, which a search puts back.
+    peeked_cards: Vec<Option<ListId>>,
+    functions: Vec<Function>,
+    locations: Vec<Location>,
+    lists: Vec<Vec<Value>>,
+    shared: HashMap<Shared, FunctionId>,
+    pending: Vec<(Shared, FunctionId)>,
+    /// By die: the cards of a deck that are still to come.
+    piles: Vec<Option<ListId>>,
+    /// By role: its players, if nothing changes a role after the deal and an ending asks for them.
+    holders: HashMap<Value, ListId>,
+    distances: Option<Arc<Constants>>,
+    /// Each has a row for each route.
+    places_on_routes: Option<Arc<Constants>>,
+    squares_of_routes: Option<Arc<Constants>>,
+    /// The first of the lists of each square's neighbours.
+    neighbours: Option<ListId>,
+    templates_peek: bool,
+}
+
+impl<'g> Lowering<'g> {
+    fn new(game: &'g Game, effects: &'g EffectTable, purpose: Purpose) -> Self {
+        let mut lowering = Self {
+            game,
+            effects,
+            purpose,
+            bags: if purpose.sorts_bags { Bags::of(game) } else { Bags::default() },
+            has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
+            needs_agents: false,
+            listeners: (purpose.has_agents && purpose.tracing > Tracing::Off).then(|| Flow::of(game).listeners),
+            sealed: Vec::new(),
+            living_before: None,
+            payoffs: None,
+            readings: Vec::new(),
+            peeked_cards: Vec::new(),
+            functions: Vec::new(),
+            locations: vec![Location::default()],
+            lists: Vec::new(),
+            shared: HashMap::new(),
+            pending: Vec::new(),
+            piles: Vec::new(),
+            holders: HashMap::new(),
+            distances: None,
+            places_on_routes: None,
+            squares_of_routes: None,
+            neighbours: None,
+            templates_peek: false,
+        };
+        lowering.piles = game.dice.iter().map(|die| die.deck.then(|| lowering.new_list(Vec::new()))).collect();
+        let is_kept = |die: &ir::Die| die.deck && purpose.has_agents;
+        lowering.peeked_cards =
+            game.dice.iter().map(|die| is_kept(die).then(|| lowering.new_list(Vec::new()))).collect();
+        lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
+        if purpose.takes_measures {
+            lowering.readings = game.measures.iter().map(|_| lowering.new_list(Vec::new())).collect();
+        }
+        lowering.make_room_for_sealing();
+        lowering
+    }
+
+    fn new_list(&mut self, items: Vec<Value>) -> ListId {
+        self.lists.push(items);
+        (self.game.lists.len() + self.lists.len() - 1).into()
+    }
+
+    fn build(&mut self, body: impl FnOnce(&mut Builder<'_, 'g>)) -> Function {
+        let mut builder = Builder::new(self);
+        body(&mut builder);
+        builder.finish()
+    }
+
+    fn function(&mut self, body: impl FnOnce(&mut Builder<'_, 'g>)) -> FunctionId {
+        let function = self.build(body);
+        ir::push(&mut self.functions, function)
+    }
+
+    fn shared(&mut self, shared: Shared) -> FunctionId {
+        *self.shared.entry(shared).or_insert_with(|| {
+            let id = ir::push(&mut self.functions, Function::default());
+            self.pending.push((shared, id));
+            id
+        })
+    }
+
+    fn lower_pending(&mut self) {
+        while let Some((shared, id)) = self.pending.pop() {
+            self.functions[id] = self.build(|b| match shared {
+                Shared::Event(event, occasion) => b.event(event, occasion),
+                Shared::Measures(event) => b.measures(event),
+                Shared::Round => b.round(),
+                Shared::Rounds => b.rounds(),
+                Shared::OutOfDice => b.out_of_dice(),
+                Shared::End => b.end(),
+                Shared::Endings => b.all_unnamed_endings(),
+                Shared::SomeEndings => b.some_unnamed_endings(),
+                Shared::Walk(table) => b.walk(table),
+                Shared::Land(table) => b.land(table),
+                Shared::SortPieces => b.sort_pieces(),
+                Shared::Eliminate => b.eliminate(),
+                Shared::Choice(id) => b.choice(id),
+                Shared::Ask(id) => b.word_question(id),
+                Shared::Label(id) => b.word_option(id),
+                Shared::Roll(die) => b.roll(die),
+                Shared::Peek(die, is_for_template) => b.peek(die, is_for_template),
+            });
+        }
+    }
+
+    fn formula(&mut self, id: ir::FormulaId) -> Formula {
+        match self.game.formulas[id].expr {
+            ir::Expr::Const(value) => Formula::Constant(value),
+            ir::Expr::Get(ir::Place::Slot(slot)) => Formula::Slot(slot),
+            _ => Formula::Function(self.function(|b| {
+                let value = b.formula(id);
+                b.give_back(value);
+            })),
+        }
+    }
+
+    /// Its parameters are the values of `slots`.
+    fn template(&mut self, site: Option<ir::SiteId>, template: &Template, slots: &[Slot]) -> FunctionId {
+        self.function(|b| b.at_site(site, |b| b.template(template, slots)))
+    }
+
+    fn watch(&mut self, watch: &ir::Watched) -> FunctionId {
+        let (site, template) = &self.game.templates[watch.shown];
+        self.template(Some(*site), template, watch.each.map(|(_, slot)| slot).as_slice())
+    }
+
+    fn scenario(&mut self, scenario: &ir::Scenario) -> flat::Scenario {
+        let mut steps = |statements: &[Stmt]| {
+            self.function(|b| {
+                let done = b.new_block();
+                b.at_site(scenario.site, |b| b.body(statements, done));
+                b.fall_into(done);
+            })
+        };
+        flat::Scenario { given: steps(&scenario.given), play: scenario.play.as_deref().map(steps) }
+    }
+}
+
+fn constant(value: Value) -> Operand {
+    Operand::Constant(value)
+}

@@ -1,0 +1,23 @@
+//! A build without the feature `jit` has no native code, so the interpreter plays everything.
+
+use crate::vm::flat::Program;
+use crate::vm::passes::Optimised;
+use crate::vm::runtime::{Executable, Fallible, Flow, Machine};
+
+pub enum Native {}
+
+impl Native {
+    pub fn compile(_: &Program, _: &Optimised, _: super::Effort) -> Option<Self> {
+        None
+    }
+
+    pub fn call(&self, _: &Executable, _: &mut Machine, _: usize) -> Fallible<Flow> {
+        match *self {}
+    }
+}
+
+impl Native {
+    pub fn call_guided(&self, _: &Executable, _: &mut Machine, _: usize, _: &mut super::Guide<'_>) -> Fallible<Flow> {
+        match *self {}
+    }
+}

@@ -1,0 +1,134 @@
+//! What is counted, printed and traced of a game. Play never depends on it.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+
+use super::{Fallible, Fault, Trace};
+use crate::lang::diagnostics::Diagnostic;
+use crate::lang::ir::{Channel, Game, MeasureId, Value};
+use crate::limits;
+use crate::vm::flat::{Cause, Routine, SPARE_COUNTERS};
+use crate::vm::picture::Jumps;
+
+#[derive(Clone, Debug)]
+pub struct Observer {
+    pub audience: Audience,
+    /// How often each rule fired and each choice was asked, the spare counters, and how often a turn ended on each square. They add up over games.
+    pub counts: Vec<u64>,
+    rules: usize,
+    /// The rules and the choices.
+    counted: usize,
+    pub output: String,
+    pub warnings: IndexSet<String>,
+    pub trace: Trace,
+    /// Empty unless the program counts them. They add up over games too.
+    pub jumps: Jumps,
+    /// The latest of each measure that has had one.
+    pub(super) measure_faults: BTreeMap<MeasureId, Diagnostic>,
+    /// What is left for the output and the warnings. They have fuel of their own, so that a game whose text
+    /// nobody wants reaches its limit in the same place.
+    pub text_fuel: Value,
+    /// The text that is being rendered.
+    pub(super) text: String,
+    /// Players are shown by their seats alone: inside a player's name, and where names would give secrets away.
+    pub has_plain_names: bool,
+    /// Who may be told the text that is being rendered, unless everyone may.
+    pub(super) listeners: Option<Vec<Value>>,
+}
+
+/// Which text somebody is going to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Audience {
+    Nobody,
+    /// The output and the warnings.
+    Output,
+    /// The trace too, if the program tells one.
+    Everything,
+}
+
+impl Audience {
+    pub fn wants(self, routine: &Routine) -> bool {
+        match routine {
+            Routine::Tell(Channel::Print | Channel::Warn, _) => self >= Self::Output,
+            Routine::Tell(Channel::Say, _) | Routine::Trace(_) => self >= Self::Everything,
+            _ => true,
+        }
+    }
+}
+
+impl Observer {
+    pub fn new(game: &Game) -> Self {
+        Self {
+            audience: Audience::Everything,
+            counts: vec![0; game.counted() + SPARE_COUNTERS],
+            counted: game.counted(),
+            rules: game.rules.len(),
+            output: String::new(),
+            warnings: IndexSet::new(),
+            trace: Trace::default(),
+            jumps: Jumps::new(),
+            measure_faults: BTreeMap::new(),
+            text_fuel: 0,
+            text: String::new(),
+            has_plain_names: false,
+            listeners: None,
+        }
+    }
+
+    /// With the same counts and fuel, but no text.
+    pub(super) fn for_audience(&self, audience: Audience) -> Self {
+        Self {
+            audience,
+            counts: self.counts.clone(),
+            jumps: self.jumps.clone(),
+            measure_faults: self.measure_faults.clone(),
+            output: String::new(),
+            warnings: IndexSet::new(),
+            trace: Trace::default(),
+            text: String::new(),
+            listeners: None,
+            ..*self
+        }
+    }
+
+    /// By rule.
+    pub fn fired(&self) -> &[u64] {
+        &self.counts[..self.rules]
+    }
+
+    /// By choice.
+    pub fn asked(&self) -> &[u64] {
+        &self.counts[self.rules..self.counted]
+    }
+
+    /// By the square's number.
+    pub fn landings(&self) -> &[u64] {
+        &self.counts[self.counted + SPARE_COUNTERS..]
+    }
+
+    pub fn count_landing(&mut self, square: Value) {
+        if let Some(count) = self.counts[self.counted + SPARE_COUNTERS..].get_mut(square as usize) {
+            *count += 1;
+        }
+    }
+
+    pub(super) fn watch_squares(&mut self, rows: usize) {
+        self.counts.resize(self.counted + SPARE_COUNTERS + rows, 0);
+    }
+
+    pub fn print(&mut self, line: &str) -> Fallible<()> {
+        if self.output.len() + line.len() >= limits::OUTPUT_BYTES {
+            return Err(Fault::of(Cause::OutputLength));
+        }
+        self.output.push_str(line);
+        self.output.push('\n');
+        Ok(())
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        if self.warnings.len() < limits::WARNINGS {
+            self.warnings.insert(warning);
+        }
+    }
+}

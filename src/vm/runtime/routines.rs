@@ -1,0 +1,105 @@
+//! The instructions that are written in Rust. The interpreter and native code both come here for them.
+
+use std::collections::HashSet;
+
+use super::packing::{self, entries};
+use super::{Executable, Fallible, Fault, Machine, State};
+use crate::lang::ir::Value;
+use crate::vm::flat::Routine;
+
+/// Up to this many items are compared with each other, which is faster than a set.
+const FEW: usize = 24;
+
+fn keep_distinct(state: &mut State, list: Value) {
+    let (count, mut kept, mut seen) = (state.list(list).len(), 0, None::<HashSet<Value>>);
+    for index in 0..count {
+        let item = state.list(list)[index];
+        let is_new = match count <= FEW {
+            true => !state.list(list)[..kept].contains(&item),
+            false => seen.get_or_insert_default().insert(item),
+        };
+        if is_new {
+            state.lists[list as usize].items_mut()[kept] = item;
+            kept += 1;
+        }
+    }
+    state.lists[list as usize].truncate(kept);
+}
+
+impl Executable {
+    pub fn routine(&self, m: &mut Machine, routine: &Routine, arguments: &[Value]) -> Fallible<Value> {
+        if !m.observer.audience.wants(routine) {
+            return Ok(0);
+        }
+        let state = &mut m.state;
+        match routine {
+            Routine::RemoveAt => drop(state.lists[arguments[0] as usize].remove(arguments[1] as usize)),
+            Routine::LastToFront => state.lists[arguments[0] as usize].items_mut().rotate_right(1),
+            Routine::GridName => return Ok(m.grid_name_as_text(arguments[0])),
+            Routine::RemoveSorted => {
+                let list = &mut state.lists[arguments[0] as usize];
+                return Ok(list.items().binary_search(&arguments[1]).map_or(0, |index| list.remove(index) as Value));
+            }
+            Routine::SortByKey => {
+                let list = &mut state.lists[arguments[0] as usize];
+                let items = list.items_mut();
+                items.as_chunks_mut::<3>().0.sort_unstable();
+                let count = items.len() / 3;
+                (0..count).for_each(|index| items[index] = items[3 * index + 2]);
+                list.truncate(count);
+            }
+            Routine::SortBag => state.lists[arguments[0] as usize].items_mut().sort_unstable(),
+            Routine::SortDistinct => {
+                let list = &mut state.lists[arguments[0] as usize];
+                let (items, mut kept) = (list.items_mut(), 0);
+                items.sort_unstable();
+                for index in 0..items.len() {
+                    if kept == 0 || items[kept - 1] != items[index] {
+                        items[kept] = items[index];
+                        kept += 1;
+                    }
+                }
+                list.truncate(kept);
+            }
+            Routine::KeepDistinct(of) if of.is_compound() => packing::keep_distinct(state, arguments[0]),
+            Routine::KeepDistinct(_) => keep_distinct(state, arguments[0]),
+            Routine::Find(of) => {
+                let index = match of.is_compound() {
+                    true => entries(state.list(arguments[0])).position(|entry| entry == state.list(arguments[1])),
+                    false => state.list(arguments[0]).iter().position(|item| *item == arguments[1]),
+                };
+                return Ok(index.map_or(-1, |index| index as Value));
+            }
+            Routine::Packing(work, of) => return Ok(m.packing(*work, of, arguments)),
+            Routine::AsText(is_for_input) => return Ok(m.number_as_text(arguments[0], *is_for_input)),
+            // An empty list is left in place, so that its room is used again.
+            Routine::SaveLists(lists) => {
+                state.saved_lists.extend(lists.iter().map(|list| match &mut state.lists[*list] {
+                    list if list.len() == 0 => Default::default(),
+                    list => std::mem::take(list),
+                }))
+            }
+            Routine::RestoreLists(lists) => {
+                for list in lists.iter().rev() {
+                    match state.saved_lists.pop().filter(|saved| saved.len() > 0) {
+                        Some(saved) => state.lists[*list] = saved,
+                        None => state.lists[*list].truncate(0),
+                    }
+                }
+            }
+            Routine::IsGiven(place) => return Ok(m.is_given(*place, arguments[0]).into()),
+            Routine::Fail(cause) => return Err(Fault::with(cause.clone(), arguments)),
+            Routine::Measure(id, function) => {
+                return Ok(self.measure(m, *id, *function, arguments[1], &arguments[2..]));
+            }
+
+            Routine::Tell(channel, template) => self.tell(m, *channel, *template, arguments)?,
+            Routine::WriteText(text) => m.observer.text.push_str(text),
+            Routine::WriteValue(of, style) => self.write_value(m, arguments[0], of, style)?,
+            Routine::Confide => m.observer.listeners = Some(m.state.list(arguments[0]).to_vec()),
+            Routine::Trace(note) => self.note(m, note, arguments),
+            Routine::Jump => m.count_jump(arguments[0], arguments[1]),
+        }
+        Ok(0)
+    }
+}
