@@ -111,8 +111,12 @@ pub struct Param {
 
 #[derive(Clone, Debug)]
 pub struct Variable {
-    /// Only the player who holds it may know it. All pair state is so in a game with secrets.
+    /// Not everyone may know it. All pair state is so in a game with secrets.
     pub is_secret: bool,
+    /// The list of the players who see a secret, with its holder in `row_slots`. Without it, only its holder does.
+    pub seen_by: Option<FormulaId>,
+    /// It is a list that may have been shuffled, so whoever sees it sees what it holds, and not in which order.
+    pub hides_order: bool,
 
     pub name: String,
     /// Nowhere, for the engine's own.

@@ -1,10 +1,12 @@
 //! Who can know what in a game: what a sealed answer covers, who may be told a line, and whether a search could cheat.
 
 mod flow;
+mod hidden;
 mod knowledge;
 mod sealed;
 
 pub use flow::Flow;
+pub use hidden::Hidden;
 pub use knowledge::Known;
 pub use sealed::Sealed;
 

@@ -265,7 +265,15 @@ impl<'a> Checker<'a> {
 }
 
 pub fn variable(name: &str, span: Span, of: Type) -> Variable {
-    Variable { name: name.to_owned(), span, of, starts: Vec::new(), is_secret: false }
+    Variable {
+        name: name.to_owned(),
+        span,
+        of,
+        starts: Vec::new(),
+        is_secret: false,
+        seen_by: None,
+        hides_order: false,
+    }
 }
 
 pub fn present(value: Expr, of: Type) -> Expr {
