@@ -440,3 +440,48 @@ fn a_prefix_is_a_whole_word_after_which_the_line_may_break() {
         assert_eq!(with_rules(rules).stdin(input).run("run game.toml").ok(), output);
     }
 }
+
+/// `xs` has as many items as `count` says. `before` are fields that take the numbers in `start`.
+fn counted_by(state: &str, before: &str, start: &str, count: &str) -> Folder {
+    let fields = format!("[input.fields]\n{before}\nxs.count = \"{count}\"\nrest.until = 'end of file'");
+    game(&format!("{state}\n{fields}"), "{count(xs)}").stdin(format!("{start} 1 2 3 4 5 6 7 8 9"))
+}
+
+const DEALT: &str = "camps.good = {}\nroles.seer = { camp = 'good', code = 1, state.n = 4 }\n\
+    roles.fool = { camp = 'good', code = 2 }\nstate.player.n = 1";
+
+#[test]
+fn a_field_reads_starting_values_that_are_worked_out() {
+    let track = "board = { shape = 'track', squares = 9 }\ntiles.pit.at = 's in squares if s.number > k'";
+    let roles = "who = { for = 'player in players', into = 'player.role' }";
+    for (state, before, start, count, right) in [
+        ("state.player.n = 'player.seat'", "", "", "sum(p in players: p.n)", 3),
+        ("state.game = { a = 'k + 1', b = 'game.a * 2' }", "k = {}", "2", "game.b", 6),
+        ("state.player.n = 'player.seat'", "k = { into = 'players[1].n' }", "5", "sum(p in players: p.n)", 7),
+        ("state.player.own = '1..player.seat'", "", "", "if players[1].own == players[2].own { 1 } else { 2 }", 2),
+        ("state.pair.n = 'player.seat * 3 - other.seat'", "", "", "players[2].n[players[1]]", 5),
+        (track, "k = {}", "6", "count(s in squares if s.tile == 'pit')", 3),
+        (DEALT, roles, "2 1", "sum(p in players: p.n)", 5),
+        (DEALT, roles, "2 1", "count('good'.living)", 2),
+    ] {
+        assert_eq!(counted_by(state, before, start, count).run("run game.toml").ok(), format!("{right}\n"), "{state}");
+    }
+}
+
+#[test]
+fn a_field_cannot_read_what_is_not_known_yet() {
+    for (state, count, reason) in [
+        ("state.game.n = 'random(1..3)'", "game.n", "it depends on chance"),
+        ("state.game = { a = 'random(1..3)', n = 'game.a' }", "game.n", "it depends on chance"),
+        ("state.game.n = 'count(rest)'", "game.n", "it depends on input that is still to come"),
+        (DEALT, "players[1].n", "roles and camps are dealt by chance"),
+    ] {
+        let folder = counted_by(state, "", "", count);
+        let message = folder.run("run game.toml").refused();
+        assert_has(&message, &format!("this is not known yet while `input.fields.xs` is read: {reason}"));
+        assert_has(&message, "game.toml:");
+        folder.run("lint game.toml").status(0);
+    }
+    let unseated = "state.game.n = 'sum(p in players: p.seat)'\ninput.fields = { xs.count = 'game.n', players = {} }";
+    assert_has(&game(unseated, "{xs}").stdin("2").run("run game.toml").refused(), "input that is still to come");
+}

@@ -235,5 +235,14 @@ fn a_turn_is_missed_whatever_the_phase_for_players_is_called() {
     // These rules count the missed turns themselves.
     assert_eq!(seats("phases.move.when = 'player.turns_to_miss == 0'"), "1222");
     let several = warnings(&game("phases.trade.for = 'player in living'"));
-    assert_has(&several.join("\n"), "have no effect, because no phase is one of turns");
+    assert_has(&several.join("\n"), "will be a fault, because no phase is one of turns");
+    let failed = with_rules(&game("phases.trade.for = 'player in living'")).run("run game.toml").status(2);
+    assert_has(&format!("{failed:?}"), "a player is given `turns_to_miss`, but no phase is one of turns");
+    assert_eq!(seats("phases.trade.for = 'player in living'\nphases.move.turns = true"), "12212");
+    assert_eq!(
+        seats("phases.trade = { for = 'player in living', turns = false }\nphases.move.turns = false"),
+        "121212"
+    );
+    let spelt_out = game("").replace("+= 1", "= player.turns_to_miss + 1");
+    assert_eq!(with_rules(&spelt_out).run("run game.toml").ok().replace('\n', ""), "12212");
 }

@@ -55,10 +55,10 @@ pub fn shadowed_choices(game: &Game) -> Vec<Problem> {
 
 /// With several phases for players, only the author knows which are turns.
 pub fn idle_turn_counts(game: &Game) -> Option<Problem> {
-    if !game.has_idle_turn_counts() {
+    if game.idle_turn_counts().is_empty() {
         return None;
     }
     let phase = game.phases.iter().find(|phase| !phase.once && phase.players.is_some())?;
-    let message = "`turns_to_miss` and `extra_turns` have no effect, because no phase is one of turns";
+    let message = "a missed or extra turn will be a fault, because no phase is one of turns";
     Some(Problem::warning(game.events[phase.event].span, message).help("give one phase `turns = true`"))
 }

@@ -19,15 +19,7 @@ impl Input {
 
     /// Those, the list of games, and the fields of records.
     pub fn all_fields(&self) -> Vec<&Field> {
-        let mut all: Vec<&Field> = self.top_fields().chain(self.games.iter().map(|games| &games.list)).collect();
-        let mut next = 0;
-        while let Some(field) = all.get(next).copied() {
-            if let ItemForm::Record(parts) = &field.shape {
-                all.extend(parts.iter().map(|(part, _)| part));
-            }
-            next += 1;
-        }
-        all
+        self.top_fields().chain(self.games.iter().map(|games| &games.list)).flat_map(Field::with_parts).collect()
     }
 }
 
@@ -78,6 +70,15 @@ pub struct Field {
 }
 
 impl Field {
+    /// This, and all the fields inside it.
+    pub fn with_parts(&self) -> Vec<&Self> {
+        let mut all = vec![self];
+        if let ItemForm::Record(parts) = &self.shape {
+            all.extend(parts.iter().flat_map(|(part, _)| part.with_parts()));
+        }
+        all
+    }
+
     /// The bounds that a value must keep to when it is read.
     pub fn read_bounds(&self, is_strict: bool) -> Vec<Bounds> {
         if is_strict { vec![self.bounds, self.strict] } else { vec![self.bounds] }

@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 
 use super::{
-    Board, Choice, ChoiceId, Column, Die, DieId, EndingId, EnumId, EventId, Expr, FormulaId, Input, Line, Measure,
-    Member, Offer, Output, Place, Policy, RuleId, Segment, SiteId, Slot, Stmt, Strategy, Table, Template, TemplateId,
-    Type, Types, Value, Watched, visit_all,
+    Board, Choice, ChoiceId, Column, Die, DieId, Draws, EndingId, EnumId, EventId, Expr, FormulaId, Input, Line,
+    Measure, Member, Offer, Output, Place, Policy, Reads, RuleId, Segment, SiteId, Slot, Stmt, Strategy, Table, Target,
+    Template, TemplateId, Type, Types, Value, Watched, visit_all,
 };
 use crate::lang::diagnostics::{Sources, Span};
 
@@ -49,6 +49,8 @@ pub struct Game {
     pub phases: Vec<Phase>,
     /// Rules give the turn away, or reverse the order of play.
     pub changes_order: bool,
+    /// Every phase for players says `turns = false`, so missed and extra turns are meant to do nothing.
+    pub declines_turns: bool,
     pub reads_move: bool,
     /// The first of the slots that count the living: of no camp, and then of each. `None` if nothing asks.
     pub headcounts: Option<Slot>,
@@ -91,6 +93,9 @@ pub struct Site {
 pub struct Formula {
     pub site: SiteId,
     pub expr: Expr,
+    /// It can be worked out only once the players are seated, or the board is laid.
+    pub uses_players: bool,
+    pub uses_board: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -270,6 +275,11 @@ impl Game {
         if *owner == Owner::Game { self.formulas[*formula].expr.constant() } else { None }
     }
 
+    /// Whether set-up has more to do for it than the tables hold already.
+    pub fn works_out_start(&self, variable: &Variable) -> bool {
+        variable.starts.len() > usize::from(self.fixed_start(variable).is_some())
+    }
+
     /// The state that a place belongs to; `None` for a variable of a rule or of the input.
     pub fn variable(&self, place: &Place) -> Option<&Variable> {
         match place {
@@ -340,18 +350,69 @@ impl Game {
         assigns
     }
 
-    /// Whether rules give missed or extra turns that neither a phase nor the rules themselves heed.
-    pub fn has_idle_turn_counts(&self) -> bool {
-        let counts = [Column::TURNS_TO_MISS, Column::EXTRA_TURNS];
-        if self.phases.iter().any(|phase| phase.turns)
-            || !counts.iter().any(|count| self.ever_assigns(Table::Players, *count))
-        {
-            return false;
+    /// Of `turns_to_miss` and `extra_turns`, those that are given but that neither a phase nor the rules heed.
+    pub fn idle_turn_counts(&self) -> Vec<Column> {
+        if self.declines_turns || self.phases.iter().any(|phase| phase.turns) {
+            return Vec::new();
         }
-        let is_count = |part: &Expr| matches!(part, Expr::Get(Place::Field(Table::Players, column, ..)) if counts.contains(column));
-        let mut is_read = false;
-        self.visit_expressions(&mut |expr| is_read |= expr.contains(is_count));
-        !is_read
+        let fields: Vec<_> = self.input.iter().flat_map(Input::all_fields).collect();
+        let is_given = |count: Column| {
+            self.ever_assigns(Table::Players, count)
+                || fields
+                    .iter()
+                    .any(|field| matches!(field.into, Some(Target::Field(Table::Players, own, _)) if own == count))
+        };
+        Column::TURN_COUNTS.into_iter().filter(|count| is_given(*count) && !self.rules_heed(*count)).collect()
+    }
+
+    /// Whether a count of turns is read for anything but its own next value.
+    pub fn rules_heed(&self, count: Column) -> bool {
+        let reads = |expr: &Expr| {
+            expr.contains(|part| matches!(part, Expr::Get(Place::Field(Table::Players, own, ..)) if *own == count))
+        };
+        let mut readers = 0;
+        self.visit_expressions(&mut |expr| readers += usize::from(reads(expr)));
+        for rule in &self.rules {
+            visit_all(&rule.body, &mut |statement| {
+                if statement.writes_column(Table::Players, count) {
+                    readers -= statement.expressions().into_iter().filter(|expr| reads(expr)).count();
+                }
+            });
+        }
+        readers > 0
+    }
+
+    /// Whether every game that gets through set-up has the same tiles from then on. In doubt, it has not.
+    pub fn has_tiles_without_chance(&self) -> bool {
+        let is_certain = |expr: &Expr| {
+            let reads_state = |part: &Expr| match part {
+                Expr::Get(Place::Field(Table::Squares, Column::TILE, ..)) => false,
+                Expr::Get(place) => self.variable(place).is_some(),
+                _ => false,
+            };
+            !expr.contains(reads_state)
+                && !expr.any_effects(|effects| effects.draws != Draws::Nothing || effects.reads != Reads::Nothing)
+        };
+        let setup = &self.events[EventId::SETUP];
+        // A rule that stops or eliminates may change what those after it do.
+        let (mut is_undisturbed, mut are_certain) = (!setup.choose, true);
+        for rule in setup.rules.iter().map(|rule| &self.rules[*rule]) {
+            let mut expressions: Vec<&Expr> = rule.each.iter().map(|(_, list)| list).chain([&rule.when]).collect();
+            let mut lays_tiles = false;
+            visit_all(&rule.body, &mut |statement| {
+                expressions.extend(statement.expressions());
+                lays_tiles |= statement.writes_column(Table::Squares, Column::TILE);
+                is_undisturbed &= *statement != Stmt::Stop
+                    && statement.raises().is_empty()
+                    && !statement.writes_column(Table::Players, Column::ALIVE);
+            });
+            let always_fires = rule.owner == Owner::Game && rule.pick.is_none() && rule.offer.is_none();
+            are_certain &= !lays_tiles || (is_undisturbed && always_fires && expressions.into_iter().all(is_certain));
+        }
+        let mut placed = self.board.iter().flat_map(|board| &board.placed);
+        are_certain
+            && placed.all(|(_, squares)| !self.formulas[*squares].expr.has_side_effects())
+            && !self.changes_in_play(Table::Squares, Column::TILE)
     }
 
     /// Whether a rule may assign a column of a table once `setup` is over.

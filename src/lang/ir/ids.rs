@@ -137,6 +137,7 @@ impl Column {
     pub const SQUARE: Self = Self(1);
     pub const TURNS_TO_MISS: Self = Self(2);
     pub const EXTRA_TURNS: Self = Self(3);
+    pub const TURN_COUNTS: [Self; 2] = [Self::TURNS_TO_MISS, Self::EXTRA_TURNS];
     pub const ROLE: Self = Self(4);
     pub const CAMP: Self = Self(5);
     /// Of squares; those above are of players.

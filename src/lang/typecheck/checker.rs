@@ -184,7 +184,7 @@ impl<'a> Checker<'a> {
             lists: vec![Vec::new(); ListId::RESERVED],
             sites: vec![Site { name: "the game".into(), span: Span::default() }],
             // Formula 0 stands in for one that has a mistake.
-            formulas: vec![Formula { site: SiteId(0), expr: Expr::FALSE }],
+            formulas: vec![Formula { site: SiteId(0), expr: Expr::FALSE, uses_players: false, uses_board: false }],
             slots: first_free,
             ..Game::default()
         };
@@ -339,8 +339,14 @@ impl<'a> Checker<'a> {
 
     /// Checks an expression that stands by itself, and files it.
     pub fn formula(&mut self, site: SiteId, check: impl FnOnce(&mut Self) -> Checked<Expr>) -> FormulaId {
+        let outer = (std::mem::take(&mut self.usage.uses_players), std::mem::take(&mut self.usage.uses_board));
         let checked = self.scoped(check);
         self.seal_slots();
-        checked.map_or(FormulaId(0), |expr| ir::push(&mut self.game.formulas, Formula { site, expr }))
+        let Usage { uses_players, uses_board, .. } = self.usage;
+        self.usage.uses_players |= outer.0;
+        self.usage.uses_board |= outer.1;
+        checked.map_or(FormulaId(0), |expr| {
+            ir::push(&mut self.game.formulas, Formula { site, expr, uses_players, uses_board })
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Why play can fail.
 
-use crate::lang::ir::{Arithmetic, ChoiceId, Column, DieId, Table, Type, Value};
+use crate::lang::ir::{Arithmetic, ChoiceId, Column, DieId, SiteId, Table, Type, Value};
 
 /// A fault comes with up to three values. Those of a `Guard` are the value and its two bounds.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,10 @@ pub enum Cause {
     TooFewSeats(Value),
     /// An `error` ending, or `fail`.
     Declared(String),
+    /// This field of the input reads state whose starting value cannot be known yet, for this reason.
+    TooEarly(SiteId, &'static str),
+    /// A missed or extra turn is given in a game without turns.
+    NoTurns(Column),
     NoOptions(ChoiceId),
     /// With the answer.
     NoSuchOption(ChoiceId),

@@ -74,6 +74,15 @@ impl Place {
         }
     }
 
+    /// The state that a field of the input goes into.
+    pub fn filled_by(field: &ir::Field) -> Option<Self> {
+        match field.into? {
+            ir::Target::Slot(slot) => Some(Self::Cell(Cell::of_slot(slot))),
+            ir::Target::Field(table, column, _) => Some(Self::Column(table, column)),
+            ir::Target::Script(_) | ir::Target::Roll(_) => None,
+        }
+    }
+
     /// As in `[state.player]`.
     pub fn holder(self) -> &'static str {
         match self {

@@ -116,6 +116,8 @@ pub struct Program {
     pub payoffs: Option<ListId>,
     /// By measure: what it has read in this game. Empty unless the program takes measures.
     pub readings: Vec<ListId>,
+    /// The measured events whose rules are running, with their values, if the game may end in the middle of one.
+    pub open_events: Option<ListId>,
     /// By watch: the template that shows it, which takes its player or square.
     pub watches: Vec<FunctionId>,
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::decisions::Decision;
+use super::early::EarlyReader;
 use super::measures::Quick;
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::lang::diagnostics::Span;
@@ -34,6 +35,8 @@ pub struct Builder<'l, 'g> {
     pub taken_cards: Option<Operand>,
     /// Present in the quick form of a measure.
     pub quick: Option<Quick>,
+    /// Present in code that runs while the input is read.
+    pub early_reader: Option<EarlyReader>,
 }
 
 impl<'l, 'g> Builder<'l, 'g> {
@@ -53,6 +56,7 @@ impl<'l, 'g> Builder<'l, 'g> {
             drawer: None,
             taken_cards: None,
             quick: None,
+            early_reader: None,
         }
     }
 
@@ -158,6 +162,7 @@ impl<'l, 'g> Builder<'l, 'g> {
 
     pub fn get(&mut self, cell: Cell) -> Operand {
         let now = self.compute(Op::Get(cell), &[]);
+        let now = self.as_set_up(Place::Cell(cell), constant(0), now);
         self.as_seen(Place::Cell(cell), constant(0), now)
     }
 
@@ -176,6 +181,7 @@ impl<'l, 'g> Builder<'l, 'g> {
     pub fn load(&mut self, table: Table, column: Column, row: impl Into<Operand>) -> Operand {
         let row = row.into();
         let now = self.compute(Op::Load(table, column, Bounds::Checked), &[row]);
+        let now = self.as_set_up(Place::Column(table, column), row, now);
         self.as_seen(Place::Column(table, column), row, now)
     }
 

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::constant;
 use crate::lang::ir::{Channel, Column, Deal, EnumId, FormulaId, NONE, Table, Type, Value};
 use crate::limits;
-use crate::vm::flat::{Bounds, Cause, Constants, Op, Operand, Pure, Routine, Test};
+use crate::vm::flat::{BlockId, Bounds, Cause, Constants, Op, Operand, Pure, Routine, Test};
 
 /// The roles of one camp, or of a game without camps.
 struct Camp {
@@ -18,25 +18,35 @@ struct Camp {
 impl Builder<'_, '_> {
     pub fn deal(&mut self, deal: &Deal) {
         let [is_given, done] = [(); 2].map(|()| self.new_block());
-        let players = self.all_players();
-        self.each_item(players, |b, player, _| {
-            for column in [Column::ROLE, Column::CAMP] {
-                let held = b.load(Table::Players, column, player);
-                b.require(Test::Equal, held, NONE, is_given);
-            }
-        });
+        self.jump_if_seats_are_given(is_given);
         self.at_site(deal.site, |b| b.deal_at_random(deal));
         self.jump(done);
 
         self.resume_at(is_given);
+        let players = self.all_players();
         self.each_item(players, |b, player, pass| {
-            let (role, camp) =
-                (b.load(Table::Players, Column::ROLE, player), b.load(Table::Players, Column::CAMP, player));
+            let camp = b.load(Table::Players, Column::CAMP, player);
             b.require(Test::Equal, camp, NONE, pass.next);
-            let camp = b.compute(Op::Lookup(Constants::new(deal.role_camps.clone(), NONE), Bounds::Checked), &[role]);
+            let camp = b.camp_of_role(deal, player);
             b.store(Table::Players, Column::CAMP, player, camp);
         });
         self.fall_into(done);
+    }
+
+    /// Once one player has a role or a camp, nobody is dealt one.
+    pub fn jump_if_seats_are_given(&mut self, to: BlockId) {
+        let players = self.all_players();
+        self.each_item(players, |b, player, _| {
+            for column in [Column::ROLE, Column::CAMP] {
+                let held = b.load(Table::Players, column, player);
+                b.require(Test::Equal, held, NONE, to);
+            }
+        });
+    }
+
+    pub fn camp_of_role(&mut self, deal: &Deal, player: Operand) -> Operand {
+        let role = self.load(Table::Players, Column::ROLE, player);
+        self.compute(Op::Lookup(Constants::new(deal.role_camps.clone(), NONE), Bounds::Checked), &[role])
     }
 
     fn deal_at_random(&mut self, deal: &Deal) {

@@ -92,6 +92,9 @@ impl Builder<'_, '_> {
 
     fn reach(&mut self, id: EndingId) {
         let (ending, winners) = (&self.game.endings[id], constant(ListId::WINNERS.handle()));
+        if self.lowering.open_events.is_some() {
+            self.call(Shared::OpenMeasures, &[]);
+        }
         let named = self.items(&ending.winners);
         self.each_item(named, |b, player, pass| {
             b.require(Test::Less, 0, player, pass.next);

@@ -120,6 +120,7 @@ impl Builder<'_, '_> {
             selected.entry(selector).or_insert_with(|| self.select(id, selector));
         }
         self.pay_for_rules(effects, &selected);
+        let outer_events = self.open_event(id);
         let done = self.new_block();
         self.game.events[id].decision.into_iter().for_each(|decision| self.begin_decision(decision));
 
@@ -129,7 +130,7 @@ impl Builder<'_, '_> {
 
         self.end_decision(done, |b, options| b.each_rule(effects, &selected, |b, rule, _| b.list_offer(rule, options)));
         self.fall_into(done);
-        self.take_measures_after_rules(id);
+        self.close_event(id, outer_events);
     }
 
     /// `lower` is also told whether no other rule can follow.

@@ -3,8 +3,10 @@
 //! Each is lowered twice. The quick form stands in the game's code, and tests for whatever could go wrong. If anything
 //! might, it hands over to the careful form: ordinary code, which the interpreter runs on the measure's own fuel.
 
+use std::collections::BTreeSet;
+
 use super::builder::Builder;
-use super::{Shared, TERMS_PER_STEP, constant};
+use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::lang::ir::{Arithmetic, EventId, Expr, Measure, MeasureId, NONE, Value};
 use crate::limits;
 use crate::vm::flat::{BlockId, Cell, Op, Operand, Place, Pure, Register, Routine, Test};
@@ -14,6 +16,24 @@ use crate::vm::flat::{BlockId, Cell, Op, Operand, Place, Pure, Register, Routine
 pub struct Quick {
     steps: Register,
     careful: BlockId,
+}
+
+impl Lowering<'_> {
+    pub fn make_room_for_open_events(&mut self) {
+        let game = self.game;
+        let has_ending = |event: &EventId| !self.effects.events[*event].endings.is_empty();
+        let may_run_out = game.dice.iter().any(|die| die.script.is_some())
+            && game.reachable_from([EventId::OUT_OF_DICE]).iter().any(has_ending);
+        let measured: BTreeSet<EventId> = game.measures.iter().map(|measure| measure.event).collect();
+        let may_be_cut_short = |event: &EventId| {
+            *event != EventId::END
+                && (may_run_out || game.reachable_from(game.raised_by(*event)).iter().any(has_ending))
+        };
+        self.interruptible = measured.into_iter().filter(may_be_cut_short).collect();
+        if !self.interruptible.is_empty() {
+            self.open_events = Some(self.new_list(Vec::new()));
+        }
+    }
 }
 
 impl<'g> Builder<'_, 'g> {
@@ -33,10 +53,76 @@ impl<'g> Builder<'_, 'g> {
         }
     }
 
-    /// The event's values are bound.
-    pub fn take_measures_after_rules(&mut self, event: EventId) {
+    /// Notes the event and its values, which are bound, if the game may end before its rules do. Each list is noted
+    /// as its items and their number. Gives the length of what was noted before.
+    pub fn open_event(&mut self, event: EventId) -> Option<Operand> {
+        if !self.lowering.interruptible.contains(&event) {
+            return None;
+        }
+        let open = constant(self.lowering.open_events?.handle());
+        let outer = self.length(open);
+        for (_, of, slot) in &self.game.events[event].values {
+            let mut value = self.expr(&Expr::slot(*slot));
+            if of.is_compound() {
+                let list = value;
+                value = self.length(list);
+                self.push_items(open, list, constant(0), value);
+            }
+            self.push(open, value);
+        }
+        self.push(open, constant(event.0.into()));
+        Some(outer)
+    }
+
+    /// Its rules are over. `outer` is what `open_event` gave.
+    pub fn close_event(&mut self, event: EventId, outer: Option<Operand>) {
+        if let Some((outer, open)) = outer.zip(self.lowering.open_events) {
+            self.perform(Op::Truncate, &[constant(open.handle()), outer]);
+        }
         let values = self.game.events[event].values.iter().filter_map(|(.., slot)| self.bound(*slot));
         self.take_measures(event, &Vec::from_iter(values));
+    }
+
+    /// The game is about to end. Takes the measures of the events that it cuts short, innermost first.
+    pub fn measure_open_events(&mut self) {
+        let Some(open) = self.lowering.open_events.map(|list| constant(list.handle())) else { return };
+        let length = self.length(open);
+        let (top, again, done) = (self.variable(length), self.new_block(), self.new_block());
+        let pop = |b: &mut Self| {
+            b.increase(top, -1);
+            b.item(open, top.into())
+        };
+        self.fall_into(again);
+        self.require(Test::Less, 0, top, done);
+        let event = pop(self);
+        let cases = self.lowering.interruptible.iter().map(|event| (event.0.into(), *event)).collect();
+        self.switch(event, cases, |b, _, event: EventId| {
+            let mut values = Vec::new();
+            for (_, of, _) in b.game.events[event].values.iter().rev() {
+                let mut value = pop(b);
+                if of.is_compound() {
+                    let (count, start) = (value, b.subtract(top, value));
+                    b.assign(top, start);
+                    value = b.new_list();
+                    b.clear(value);
+                    b.push_items(value, open, start, count);
+                }
+                values.insert(0, value);
+            }
+            b.take_measures(event, &values);
+        });
+        self.jump(again);
+        self.resume_at(done);
+        self.clear(open);
+    }
+
+    /// It spends no fuel.
+    fn push_items(&mut self, onto: Operand, list: Operand, start: Operand, count: Operand) {
+        self.repeat(count, |b, pass| {
+            let index = b.add(start, pass.index);
+            let item = b.item(list, index);
+            b.push(onto, item);
+        });
     }
 
     /// Jumps once every measure on the event has failed, which ends a loop that the game doesn't pay for.

@@ -10,6 +10,7 @@ mod course;
 mod deal;
 mod decisions;
 mod dice;
+mod early;
 mod effects;
 mod endings;
 mod events;
@@ -37,6 +38,7 @@ use std::sync::Arc;
 
 use bags::Bags;
 use builder::Builder;
+use early::EarlyReader;
 use effects::EffectTable;
 use events::Occasion;
 
@@ -79,7 +81,17 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     lowering.lower_pending();
 
     let Lowering {
-        functions, locations, lists, piles, templates_peek, sealed, needs_agents, payoffs, readings, ..
+        functions,
+        locations,
+        lists,
+        piles,
+        templates_peek,
+        sealed,
+        needs_agents,
+        payoffs,
+        readings,
+        open_events,
+        ..
     } = lowering;
     Program {
         functions: Arc::new(functions),
@@ -92,6 +104,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         needs_agents,
         payoffs,
         readings,
+        open_events,
         watches,
         redeal,
         wordings,
@@ -115,6 +128,8 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
 enum Shared {
     Event(EventId, Occasion),
     Measures(EventId),
+    OpenMeasures,
+    EarlyValue(flat::Place, EarlyReader),
     Round,
     Rounds,
     OutOfDice,
@@ -142,6 +157,10 @@ struct Lowering<'g> {
     effects: &'g EffectTable,
     purpose: Purpose,
     bags: Bags,
+    /// By the site of each field of the input.
+    early_readers: HashMap<ir::SiteId, EarlyReader>,
+    /// The counts of missed and extra turns that no rule may raise, because nothing would heed them.
+    refused_turn_counts: Vec<ir::Column>,
     has_called_choices: bool,
     needs_agents: bool,
     /// Who may be told the lines of a rule without `seen_by`; `None` where nobody is kept from any.
@@ -151,6 +170,9 @@ struct Lowering<'g> {
     living_before: Option<ListId>,
     payoffs: Option<ListId>,
     readings: Vec<ListId>,
+    /// The measured events in the middle of whose rules the game may end.
+    interruptible: Vec<EventId>,
+    open_events: Option<ListId>,
     /// By die: the cards that its last `peek` took, which a search puts back.
     peeked_cards: Vec<Option<ListId>>,
     functions: Vec<Function>,
@@ -178,6 +200,8 @@ impl<'g> Lowering<'g> {
             effects,
             purpose,
             bags: if purpose.sorts_bags { Bags::of(game) } else { Bags::default() },
+            early_readers: EarlyReader::of_fields(game),
+            refused_turn_counts: game.idle_turn_counts(),
             has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
             needs_agents: false,
             listeners: (purpose.has_agents && purpose.tracing > Tracing::Off).then(|| Flow::of(game).listeners),
@@ -185,6 +209,8 @@ impl<'g> Lowering<'g> {
             living_before: None,
             payoffs: None,
             readings: Vec::new(),
+            interruptible: Vec::new(),
+            open_events: None,
             peeked_cards: Vec::new(),
             functions: Vec::new(),
             locations: vec![Location::default()],
@@ -206,6 +232,7 @@ impl<'g> Lowering<'g> {
         lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
         if purpose.takes_measures {
             lowering.readings = game.measures.iter().map(|_| lowering.new_list(Vec::new())).collect();
+            lowering.make_room_for_open_events();
         }
         lowering.make_room_for_sealing();
         lowering
@@ -240,6 +267,8 @@ impl<'g> Lowering<'g> {
             self.functions[id] = self.build(|b| match shared {
                 Shared::Event(event, occasion) => b.event(event, occasion),
                 Shared::Measures(event) => b.measures(event),
+                Shared::OpenMeasures => b.measure_open_events(),
+                Shared::EarlyValue(place, reader) => b.early_value(place, reader),
                 Shared::Round => b.round(),
                 Shared::Rounds => b.rounds(),
                 Shared::OutOfDice => b.out_of_dice(),
@@ -260,10 +289,12 @@ impl<'g> Lowering<'g> {
     }
 
     fn formula(&mut self, id: ir::FormulaId) -> Formula {
-        match self.game.formulas[id].expr {
-            ir::Expr::Const(value) => Formula::Constant(value),
-            ir::Expr::Get(ir::Place::Slot(slot)) => Formula::Slot(slot),
+        let formula = &self.game.formulas[id];
+        match &formula.expr {
+            ir::Expr::Const(value) => Formula::Constant(*value),
+            ir::Expr::Get(place @ ir::Place::Slot(slot)) if self.game.variable(place).is_none() => Formula::Slot(*slot),
             _ => Formula::Function(self.function(|b| {
+                b.early_reader = b.lowering.early_readers.get(&formula.site).copied();
                 let value = b.formula(id);
                 b.give_back(value);
             })),
@@ -272,7 +303,10 @@ impl<'g> Lowering<'g> {
 
     /// Its parameters are the values of `slots`.
     fn template(&mut self, site: Option<ir::SiteId>, template: &Template, slots: &[Slot]) -> FunctionId {
-        self.function(|b| b.at_site(site, |b| b.template(template, slots)))
+        self.function(|b| {
+            b.early_reader = site.and_then(|site| b.lowering.early_readers.get(&site).copied());
+            b.at_site(site, |b| b.template(template, slots))
+        })
     }
 
     fn watch(&mut self, watch: &ir::Watched) -> FunctionId {

@@ -149,7 +149,10 @@ impl Builder<'_, '_> {
                 self.with_slot(*slot, value, |b| b.length_of(&parts[1]))
             }
             // One who is choosing may have to see the players as they were before a sealed answer.
-            Expr::Op(Op::LivingOf(_), parts, _) if self.viewer.is_none() || self.lowering.sealed.is_empty() => {
+            // Heads are counted only after the input.
+            Expr::Op(Op::LivingOf(_), parts, _)
+                if self.early_reader.is_none() && (self.viewer.is_none() || self.lowering.sealed.is_empty()) =>
+            {
                 let camp = self.expr(&parts[0]);
                 self.headcount(camp)
             }

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::events::{Occasion, Watch};
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
-use crate::lang::ir::{Column, EventId, Expr, ListId, NONE, Phase, SiteId, Slot, Table, Value};
+use crate::lang::ir::{Column, EventId, Expr, Input, ListId, NONE, Phase, SiteId, Slot, Table, Target, Value};
 use crate::vm::flat::{BlockId, Bounds, Cause, Cell, FunctionId, Note, Op, Operand, Pure, SPARE_COUNTERS, Test};
 use crate::vm::picture::Beat;
 
@@ -120,6 +120,21 @@ impl Builder<'_, '_> {
             b.bindings.extend(b.game.events[phase.event].player.map(|slot| (slot, player)));
             b.require_formula(phase.when, otherwise);
         });
+    }
+
+    /// Those that the input has given, in a game without turns.
+    pub fn refuse_given_turn_counts(&mut self) {
+        for field in self.game.input.iter().flat_map(Input::all_fields) {
+            if let Some(Target::Field(Table::Players, column, _)) = field.into
+                && self.lowering.refused_turn_counts.contains(&column)
+            {
+                let players = self.all_players();
+                self.each_item(players, |b, player, _| {
+                    let count = b.load(Table::Players, column, player);
+                    b.at_site(field.site, |b| b.guard(count, Value::MIN, 0, Cause::NoTurns(column)));
+                });
+            }
+        }
     }
 
     /// A turn and the extra turns that follow it, or else a missed one.

@@ -8,8 +8,8 @@ use super::builder::Builder;
 use super::effects::any_statement;
 use super::events::Watch;
 use super::{Lowering, constant};
-use crate::lang::ir::{self, Column, EventId, Expr, Game, Owner, Table, Target, Value, Variable};
-use crate::vm::flat::{BlockId, Cell, FunctionId, Op, Operand, Place, Routine, Test};
+use crate::lang::ir::{self, Column, EventId, Expr, FormulaId, Game, Owner, Table, Value, Variable};
+use crate::vm::flat::{BlockId, FunctionId, Op, Operand, Place, Routine, Test};
 use crate::vm::picture::Beat;
 
 impl Lowering<'_> {
@@ -30,16 +30,14 @@ impl Lowering<'_> {
             stages.push(self.function(|b| b.count_heads()));
         }
         for (place, variable) in Place::all(game) {
-            // A value that everyone has is in the tables already.
-            if variable.starts.len() > usize::from(game.fixed_start(variable).is_some()) {
+            if game.works_out_start(variable) {
                 stages.push(self.function(|b| b.give_starting_values(place, variable, given.contains(&place), None)));
             }
         }
         stages.push(self.function(|b| {
-            {
-                b.look_at_watches();
-                b.rules(EventId::SETUP, Watch::Nothing)
-            };
+            b.refuse_given_turn_counts();
+            b.look_at_watches();
+            b.rules(EventId::SETUP, Watch::Nothing);
             b.unseal();
             b.take_frame(Beat::SetUp);
         }));
@@ -51,15 +49,7 @@ const TILES: Place = Place::Column(Table::Squares, Column::TILE);
 
 /// Those that the input may set.
 fn given_places(game: &Game) -> HashSet<Place> {
-    let mut places = HashSet::new();
-    for field in game.input.iter().flat_map(ir::Input::all_fields) {
-        match field.into {
-            Some(Target::Slot(slot)) => drop(places.insert(Place::Cell(Cell::of_slot(slot)))),
-            Some(Target::Field(table, column, _)) => drop(places.insert(Place::Column(table, column))),
-            _ => {}
-        }
-    }
-    places
+    game.input.iter().flat_map(ir::Input::all_fields).filter_map(Place::filled_by).collect()
 }
 
 impl Builder<'_, '_> {
@@ -109,8 +99,8 @@ impl Builder<'_, '_> {
 
     pub fn holders(&mut self, role: Operand, list: Operand) -> Operand {
         match role.constant().and_then(|role| self.lowering.holders.get(&role)) {
-            Some(listed) => constant(listed.handle()),
-            None => self.find_holders(role, list),
+            Some(listed) if self.early_reader.is_none() => constant(listed.handle()),
+            _ => self.find_holders(role, list),
         }
     }
 
@@ -146,7 +136,18 @@ impl Builder<'_, '_> {
             if may_be_given {
                 b.skip_if_given(place, row, done);
             }
-            b.with_slot(b.game.row_slots[0], owned_by, |b| b.give_starting_value(place, variable, owned_by, row, done));
+            b.with_slot(b.game.row_slots[0], owned_by, |b| {
+                b.each_start(variable, owned_by, |b, formula| {
+                    let value = b.formula(formula);
+                    if variable.of.is_compound() {
+                        let list = b.read(place, row);
+                        b.copy_into(list, value, &variable.of);
+                    } else {
+                        b.write(place, row, value);
+                    }
+                    b.jump(done);
+                })
+            });
             b.fall_into(done);
         });
     }
@@ -177,15 +178,8 @@ impl Builder<'_, '_> {
         });
     }
 
-    /// Of the values whose owner fits, the last counts.
-    fn give_starting_value(
-        &mut self,
-        place: Place,
-        variable: &Variable,
-        owned_by: Operand,
-        row: Operand,
-        done: BlockId,
-    ) {
+    /// Of the values whose owner fits, the last counts. `take` must leave by a jump.
+    pub fn each_start(&mut self, variable: &Variable, owned_by: Operand, mut take: impl FnMut(&mut Self, FormulaId)) {
         self.spend_on_terms(variable.starts.len() as u64);
         for (owner, formula) in variable.starts.iter().rev() {
             let earlier = self.new_block();
@@ -199,14 +193,7 @@ impl Builder<'_, '_> {
                 let own = self.load(table, column, owned_by);
                 self.require(Test::Equal, own, wanted, earlier);
             }
-            let value = self.formula(*formula);
-            if variable.of.is_compound() {
-                let list = self.read(place, row);
-                self.copy_into(list, value, &variable.of);
-            } else {
-                self.write(place, row, value);
-            }
-            self.jump(done);
+            take(self, *formula);
             self.resume_at(earlier);
         }
     }

@@ -119,6 +119,11 @@ impl Builder<'_, '_> {
             let old = self.at(place.written(), |b| b.read(target, row));
             value = self.arithmetic(operation, old, value);
         }
+        if let Place::Field(Table::Players, column, ..) = place
+            && self.lowering.refused_turn_counts.contains(column)
+        {
+            self.at(place.written(), |b| b.guard(value, Value::MIN, 0, Cause::NoTurns(*column)));
+        }
         self.at(place.written(), |b| b.write_traced(target, row, value));
     }
 }

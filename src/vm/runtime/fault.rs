@@ -143,6 +143,15 @@ impl Machine {
                 format!("the roles of `{name}` need {b} seats, but it has only {a}")
             }
             Cause::Declared(message) => message.clone(),
+            Cause::TooEarly(field, reason) => {
+                let message = format!("this is not known yet while `{}` is read: {reason}", game.sites[*field].name);
+                return (message, Some("go by parameters and earlier fields, or test it in a rule on `setup`"));
+            }
+            Cause::NoTurns(count) => {
+                let name = &game.columns(Table::Players)[*count].name;
+                let help = "give one phase for players `turns = true`, or give them all `turns = false`";
+                return (format!("a player is given `{name}`, but no phase is one of turns"), Some(help));
+            }
             Cause::NoOptions(choice) => {
                 let message = format!("`{}` has no option to choose from", game.choices[*choice].name);
                 return (message, Some("call it only when there is one"));

@@ -139,6 +139,7 @@ impl State {
             .iter()
             .chain(&program.piles)
             .chain(&program.readings)
+            .chain(&program.open_events)
             .map(|list| list.index());
         let all_values = 0..self.values.len();
         Changing { values: vec![all_values], lists: own.chain(self.first_state_list..self.lists.len()).collect() }

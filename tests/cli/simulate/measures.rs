@@ -159,3 +159,24 @@ fn the_lead_part_follows_the_score() {
         );
     }
 }
+
+#[test]
+fn a_measure_is_taken_on_the_events_that_an_ending_cuts_short() {
+    let rules = r#"
+        params.players = 1
+        state.game.n = 0
+        events.dive = "depth: int, path: list of int"
+        choices.go = { options = "1..2", usual = "1" }
+        rules.play = { on = "turn", do = "game.n += 1; let way = go(player); dive(1, [10])" }
+        rules.deeper = { on = "dive", when = "depth < 3", do = "dive(depth + 1, [10 * (depth + 1), 0])" }
+        endings.over = { on = "dive", when = "game.n == 2", winners = "players" }
+        [measures]
+        n = { on = "turn", is = "game.n" }
+        dive = { on = "dive", is = "path[1] + count(path)", by = "depth" }"#;
+    for flags in ["--engine interpreter", "--engine native", "--agent random", "--agent best"] {
+        let all = &json_in(&with_rules(rules), &format!("game.toml --games 10 {flags}"))["measures"];
+        assert_eq!([&all["n"]["count"], &all["n"]["mean"]], [&json!(20), &json!(1.5)], "{flags}");
+        assert_eq!(all["dive"]["count"], 60);
+        assert_eq!(groups(&all["dive"]), json!([["1", 11.0], ["2", 22.0], ["3", 32.0]]));
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::state::holder;
 use crate::lang::diagnostics::{Problem, Span};
-use crate::lang::ir::{self, Event, EventId, Expr, Forecast, ListId, Phase, Slot, Timer, TimerPlace, Type};
+use crate::lang::ir::{self, Column, Event, EventId, Expr, Forecast, ListId, Phase, Slot, Timer, TimerPlace, Type};
 use crate::lang::rulefile::{At, Data, model};
 use crate::lang::typecheck::builtins::{self, Class};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Local, Reported};
@@ -187,12 +187,21 @@ impl<'a> Checker<'a> {
 
     /// Missed and extra turns would do nothing in a game without turns, so its one phase for players gets them.
     pub fn find_phase_of_turns(&mut self) {
-        let mut for_players =
-            self.game.phases.iter().enumerate().filter(|(_, phase)| !phase.once && phase.players.is_some());
-        let (Some((index, phase)), None) = (for_players.next(), for_players.next()) else { return };
-        let spec = self.file.phases.get(self.game.events[phase.event].name.as_str());
-        if spec.is_some_and(|spec| spec.turns.is_none()) && self.game.has_idle_turn_counts() {
-            self.game.phases[index].turns = true;
+        let (game, phases) = (&mut self.game, &self.file.phases);
+        let for_players: Vec<usize> = (0..game.phases.len())
+            .filter(|index| !game.phases[*index].once && game.phases[*index].players.is_some())
+            .collect();
+        let declines = |index: &usize| {
+            let spec = phases.get(game.events[game.phases[*index].event].name.as_str());
+            spec.is_some_and(|spec| spec.turns.is_some())
+        };
+        game.declines_turns =
+            !for_players.is_empty() && for_players.iter().all(declines) && !game.phases.iter().any(|phase| phase.turns);
+        if let [only] = for_players[..]
+            && !game.idle_turn_counts().is_empty()
+            && !Column::TURN_COUNTS.into_iter().any(|count| game.rules_heed(count))
+        {
+            game.phases[only].turns = true;
         }
     }
 
