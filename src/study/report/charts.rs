@@ -49,7 +49,12 @@ impl Chart {
     /// Of too many rows, it keeps those that matter most for their kind of figure.
     pub fn of_rows(title: &str, mut rows: Vec<Row>, most: usize) -> Self {
         rows.retain(|row| row.scope >= Scope::Scripts);
-        let (all, kind) = (rows.len(), rows.first().and_then(|row| row.figure));
+        Self::of_some_rows(title, rows.len(), rows, most)
+    }
+
+    /// `rows` are those among `all` that may be kept.
+    pub fn of_some_rows(title: &str, all: usize, mut rows: Vec<Row>, most: usize) -> Self {
+        let kind = rows.first().and_then(|row| row.figure);
         let is_of_a_measure =
             rows.first().is_some_and(|row| matches!(row.section, Section::Measures | Section::Groups));
         let by_value = |rows: &mut Vec<Row>| rows.sort_by(|a, b| b.value().total_cmp(&a.value()));

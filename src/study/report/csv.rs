@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Findings, Report};
 use crate::lang::diagnostics::printable;
-use crate::study::simulate::{Figure, Row, Scope, Section};
+use crate::study::simulate::{Figure, Landings, Row, Scope, Section};
 
 const OF_ESTIMATES: [&str; 9] =
     ["variant", "section", "name", "count", "value", "ci_low", "ci_high", "change", "beyond_noise"];
@@ -36,8 +36,13 @@ pub fn csv(report: &Report<'_>) -> Result<Vec<u8>, csv::Error> {
     let compared: HashMap<_, _> =
         report.comparison.rows.iter().map(|row| ((row.section.names().0, row.key.as_str()), row)).collect();
     for (index, (origin, findings)) in report.variants().enumerate() {
-        let (variant, rows) =
-            (inert(&origin.label), findings.sections().into_iter().flat_map(|section| findings.rows(section)));
+        let variant = inert(&origin.label);
+        let rows = findings.sections().into_iter().flat_map(|section| -> Box<dyn Iterator<Item = Row>> {
+            match section {
+                Section::Squares => Box::new(findings.landings_by_square().map(Landings::row)),
+                _ => Box::new(findings.rows(section).into_iter()),
+            }
+        });
         for line in head(report, findings).into_iter().chain(rows.flat_map(lines)) {
             let cell = compared.get(&(line.section, line.name.as_str())).and_then(|row| row.cells[index]);
             let (start, change) = ((&variant, line.section, inert(&line.name)), cell.and_then(|cell| cell.change));

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Findings, Origin, Report, Sample};
 use crate::JSON_FORMAT;
-use crate::study::simulate::{Bin, Compared, Figure, Row, Section};
+use crate::study::simulate::{Bin, Compared, Figure, Landings, Row, Section};
 
 /// The keys of a value, its interval and its fraction.
 type Keys = [&'static str; 3];
@@ -91,12 +91,26 @@ struct Figures<'r> {
     is_exact: bool,
 }
 
-/// Seats and squares can be a million, so each becomes a tree of values only while it is written.
-struct List<F>(usize, F);
+/// They can be a million, so each is made only while it is written.
+struct Squares<'r>(&'r dyn Findings);
 
-impl<F: Fn(usize) -> Json> Serialize for List<F> {
+impl Serialize for Squares<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.0).map(&self.1))
+        #[derive(Serialize)]
+        struct Entry<'a> {
+            square: i64,
+            landings: Json,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            name: Option<String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            tile: Option<&'a str>,
+        }
+        serializer.collect_seq(self.0.landings_by_square().map(|Landings { square, amount, .. }| Entry {
+            square: square.number,
+            landings: amount,
+            name: square.names.map(|(name, _)| name),
+            tile: square.tile.map(|tile| tile.name.as_str()),
+        }))
     }
 }
 
@@ -104,8 +118,7 @@ impl Serialize for Figures<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeMap;
         let (findings, cast) = (self.findings, self.findings.cast());
-        let [seats, payoffs, squares] =
-            [Section::Seats, Section::SeatPayoffs, Section::Squares].map(|of| findings.rows(of));
+        let [seats, payoffs] = [Section::Seats, Section::SeatPayoffs].map(|of| findings.rows(of));
         let head = json!({
             "variant": self.origin.label,
             "summary": findings.headline(),
@@ -124,9 +137,9 @@ impl Serialize for Figures<'_> {
             self.add(&mut seat, PAYOFF, &payoffs[index]);
             seat
         };
-        map.serialize_entry("seats", &List(seats.len(), seat))?;
+        map.serialize_entry("seats", &(0..seats.len()).map(seat).collect::<Json>())?;
         if sections.contains(&Section::Squares) {
-            map.serialize_entry("squares", &List(squares.len(), |index: usize| facts(&squares[index])))?;
+            map.serialize_entry("squares", &Squares(findings))?;
         }
         map.end()
     }
@@ -218,8 +231,4 @@ impl Figures<'_> {
 /// What was counted in the games played, or else the exact value.
 fn amount(figure: Option<Figure>) -> Json {
     figure.and_then(Figure::count).map_or(json!(figure.map(Figure::value)), Json::from)
-}
-
-fn facts(row: &Row) -> Json {
-    row.facts.iter().cloned().collect()
 }

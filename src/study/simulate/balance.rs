@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::pairing::Key;
-use super::scores::Sums;
+use super::scores::Seat;
 use super::statistics::{Lead, Mean, Rate, noise_limit};
 use super::sums::Joint;
 use super::{Lengths, Measured, Square, Tally, Variant};
@@ -87,18 +87,18 @@ impl<'a> Balance<'a> {
         let losses: u64 =
             tally.endings.iter().zip(&game.endings).filter(|(_, ending)| ending.is_lost).map(|(count, _)| count).sum();
         let decided = tally.games - tally.unfinished - (tally.without_winner - losses);
-        let of_unfinished = tally.scores.of_unfinished();
-        let payoffs = tally.seat_wins.iter().enumerate().map(|(index, wins)| {
-            let by_wins = Sums::of_wins(*wins, decided);
-            tally.scores.seats.get(index).unwrap_or(&by_wins).with(tally.unfinished, of_unfinished).mean(tally.games, 1)
-        });
-        let agents = tally.scores.teams.iter().map(|team| Agent {
+        let mut seats = tally.scores.seats.clone();
+        if seats.is_empty() {
+            let ended = tally.games - tally.unfinished;
+            seats.extend(tally.seat_wins.iter().map(|wins| Seat::of_wins(*wins, decided, ended)));
+        }
+        let of_unfinished = Seat::of_unfinished(&seats);
+        let payoffs =
+            seats.iter().zip(&of_unfinished).map(|(seat, paid)| seat.mean(tally.games, tally.unfinished, *paid));
+        let agents = tally.scores.teams.iter().enumerate().map(|(index, team)| Agent {
             name: team.name.clone(),
             wins: Rate::of_teams(team.wins, team.seats, tally.games),
-            payoff: team
-                .payoffs
-                .with(tally.unfinished, of_unfinished * i128::from(team.seats))
-                .mean(tally.games, team.seats),
+            payoff: tally.scores.payoffs_of(index, &of_unfinished).mean(tally.games, team.seats),
         });
         let readings = game.measures.iter().zip(tally.measures);
         let mut measures: Vec<_> =

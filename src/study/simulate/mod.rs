@@ -34,7 +34,7 @@ use rayon::prelude::*;
 use shift::{Pairing, Shift};
 pub use statistics::{Figure, Lead, Mean, Rate};
 pub use sweep::Sweep;
-pub use table::{Bin, Row, Scope, Section, Table};
+pub use table::{Bin, Landings, Row, Scope, Section, Table};
 pub use tally::Tally;
 pub use variant::{Square, Variant};
 

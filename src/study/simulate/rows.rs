@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::statistics::Paired;
-use super::{Balance, Bin, Figure, Lengths, Measured, Rate, Row, Section, Side, Summary, Table};
+use super::{Balance, Bin, Figure, Landings, Lengths, Measured, Rate, Row, Section, Side, Summary, Table};
 
 impl Table for Balance<'_> {
     fn sections(&self) -> Vec<Section> {
@@ -44,13 +44,7 @@ impl Table for Balance<'_> {
             Section::Measures => self.measures.iter().map(measure).collect(),
             Section::Groups => Row::groups_of(self.rows(Section::Measures)),
             Section::Endings => self.endings.iter().map(|(name, share)| rate(name, *share)).collect(),
-            Section::Squares => {
-                let all = self.landings();
-                self.squares
-                    .iter()
-                    .map(|square| square.row(square.landings, Figure::share(square.landings, all)))
-                    .collect()
-            }
+            Section::Squares => self.landings_by_square().map(Landings::row).collect(),
             Section::Choices => self.choices.iter().map(count).collect(),
             Section::Rules => {
                 let live: HashSet<&str> = self.live_rules().map(|(name, _)| *name).collect();
@@ -59,6 +53,15 @@ impl Table for Balance<'_> {
             Section::Faults | Section::FirstChoice => Vec::new(),
         };
         rows.into_iter().map(|row| row.listed_if(self.games > 0)).collect()
+    }
+
+    fn landings_by_square(&self) -> Box<dyn Iterator<Item = Landings<'_>> + '_> {
+        let all = self.landings();
+        Box::new(self.squares.iter().map(move |square| Landings {
+            square: square.clone(),
+            amount: square.landings.into(),
+            share: (self.games > 0).then(|| Figure::share(square.landings, all)),
+        }))
     }
 
     fn paired(&self, row: &Row, base: Figure) -> Option<Paired> {

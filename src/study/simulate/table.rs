@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use super::Square;
 use super::statistics::{Figure, Paired};
 
 pub trait Table {
@@ -11,12 +12,28 @@ pub trait Table {
     /// Those in which variants are compared, in the order in which differences are named.
     fn compared(&self) -> &'static [Section];
 
-    /// They are made when asked for, because a board may have a million squares.
     fn rows(&self, section: Section) -> Vec<Row>;
+
+    /// What the rows of `Section::Squares` are made of. A board may have a million, so they come one by one.
+    fn landings_by_square(&self) -> Box<dyn Iterator<Item = Landings<'_>> + '_>;
 
     /// How a row went with the first variant's figure, if they come from the same games.
     fn paired(&self, _row: &Row, _base: Figure) -> Option<Paired> {
         None
+    }
+}
+
+pub struct Landings<'a> {
+    pub square: Square<'a>,
+    /// A count, or the mean of a game.
+    pub amount: Json,
+    /// `None` if it doesn't apply.
+    pub share: Option<Figure>,
+}
+
+impl Landings<'_> {
+    pub fn row(self) -> Row {
+        self.square.row(self.share)
     }
 }
 

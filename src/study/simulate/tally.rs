@@ -130,6 +130,7 @@ impl Tally {
     #[cold]
     fn count_unfinished(&mut self, game: u64, fault: &Fault, m: &Machine) {
         self.unfinished += 1;
+        self.scores.count_unfinished(game, m.state.player_count());
         self.stuck += u64::from(fault.cause == Cause::Steps);
         if self.first_unfinished.len() < NAMED {
             self.first_unfinished.push((game, m.diagnostic(fault)));

@@ -14,7 +14,7 @@ use crate::limits;
 use crate::vm::flat::Cause;
 use crate::vm::runtime::{Audience, Chance, Executable, Flow, Machine};
 
-/// How many random games must agree before something is taken to hold for all.
+/// How many games are tried before a run, for their output or for one that gets through set-up.
 const TRIALS: u64 = 8;
 /// The output of further games is not tried once this part of the step limit is used.
 const TRIED_PART: u64 = 100;
@@ -56,17 +56,11 @@ impl Square<'_> {
         self.names.as_ref().map_or_else(|| self.number.to_string(), |(_, title)| title.clone())
     }
 
-    /// `landings` are a count, or the mean of a game.
-    pub fn row(&self, landings: impl Into<serde_json::Value>, share: Figure) -> Row {
+    pub fn row(&self, share: Option<Figure>) -> Row {
         let key = self.name().map_or_else(|| self.number.to_string(), str::to_owned);
         let mut row = Row::new(Section::Squares, key, share).labelled(self.title());
-        row = row.with("square", self.number).with("landings", landings);
-        if let Some(name) = self.name() {
-            row = row.with("name", name);
-        }
         if let Some(tile) = self.tile {
             row.label += &format!(" ({})", tile.shown());
-            row = row.with("tile", tile.name.as_str());
         }
         row
     }
@@ -185,28 +179,29 @@ impl Variant {
 }
 
 fn fixed_tiles(executable: &Executable, seated: &Machine) -> Result<Vec<Value>, Diagnostic> {
-    let mut layouts = Vec::new();
+    let game = executable.game();
     for trial in 1..=TRIALS {
         let mut m = seated.clone();
         m.seed(Chance::new(0, trial));
         let stages = &executable.program.set_up;
         let set_up = Single::new(executable, &mut m, Outside::default()).play_stages(stages, stages.len());
         let is_certain = m.chance == Chance::new(0, trial) && m.observer.asked().iter().all(|times| *times == 0);
+        let are_fixed = if is_certain {
+            !game.changes_in_play(Table::Squares, Column::TILE)
+        } else {
+            game.has_tiles_without_chance()
+        };
         match set_up {
             Err(fault) if is_certain && fault.cause != Cause::Steps => {
                 return Err(m.diagnostic(&fault).note("the set-up fails in every game, so none was played"));
             }
-            Ok(Flow::Returned(_)) => {
+            Ok(Flow::Returned(_)) if are_fixed => {
                 let tile = |square| m.state.field(Table::Squares, square, Column::TILE);
-                layouts.push((0..=m.state.last_square()).map(tile).collect::<Vec<_>>());
-                layouts.dedup();
+                return Ok((0..=m.state.last_square()).map(tile).collect());
             }
+            _ if is_certain || !are_fixed => break,
             _ => {}
         }
-        if is_certain || layouts.len() > 1 {
-            break;
-        }
     }
-    let are_fixed = layouts.len() == 1 && !executable.game().changes_in_play(Table::Squares, Column::TILE);
-    Ok(layouts.pop().filter(|_| are_fixed).unwrap_or_default())
+    Ok(Vec::new())
 }

@@ -164,3 +164,43 @@ fn it_does_not_pay_to_stall_where_every_payoff_is_below_zero() {
     assert!((number(&report["seats"][0]["payoff"]) + 11.0 / 3.0).abs() < 0.04, "{report}");
     assert_has(report["summary"].as_str().unwrap(), "a game that finishes lasts");
 }
+
+#[test]
+fn an_unfinished_game_pays_each_seat_as_it_does_in_solve() {
+    for (payoff, right) in [
+        ("if player.seat == 1 { -game.cost } else { 1 }", [-11.0 / 3.0, 2.0 / 3.0]),
+        ("if player.seat == 1 { -game.cost } else { game.cost }", [-7.0 / 3.0, 7.0 / 3.0]),
+        ("-game.cost * player.seat", [-11.0 / 3.0, -22.0 / 3.0]),
+    ] {
+        let folder = with_rules(&format!(
+            "params.players = 2\ngame.payoff = '{payoff}'\nstate.game.cost = 'random(2..4)'\n\
+            endings.over = {{ on = 'turn', when = '6 / (game.cost - 2) > 0' }}"
+        ));
+        let report = json_in(&folder, "game.toml --games 3000 --agent usual --agent random");
+        let solved = folder.run("solve game.toml --json").json();
+        for (seat, agent) in ["usual", "random"].into_iter().enumerate() {
+            assert!((number(&solved["seats"][seat]["payoff"]) - right[seat]).abs() < 1e-9, "{payoff}");
+            assert!((number(&report["seats"][seat]["payoff"]) - right[seat]).abs() < 0.1, "{payoff}");
+            assert_eq!(report["agents"][agent]["payoff"], report["seats"][seat]["payoff"]);
+        }
+    }
+}
+
+#[test]
+fn tiles_are_named_only_if_chance_cannot_change_them() {
+    let tile_of = |more: &str| {
+        let rules = format!(
+            "params.players = 1\nboard = {{ shape = 'track', squares = 3 }}\ntiles.gold.at = 1\nstate.game.n = 'random(1..5000)'\n\
+            endings.over.on = 'turn'\n{more}"
+        );
+        json_in(&with_rules(&rules), "game.toml --games 2")["squares"][0]["tile"].take()
+    };
+    let dug = |when: &str| {
+        format!("tiles.pit = {{}}\nrules.dig = {{ on = 'setup', when = '{when}', do = \"squares[1].tile = 'pit'\" }}")
+    };
+    assert_eq!(tile_of(""), "gold");
+    assert_eq!(tile_of(&dug("count(players) == 1")), "pit");
+    assert!(tile_of(&dug("game.n == 1")).is_null());
+    assert!(tile_of(&dug("random(1..5000) == 1")).is_null());
+    assert!(tile_of("tiles.pit.at = 'if random(1..5000) == 1 { 1 } else { 2 }'").is_null());
+}

@@ -43,13 +43,13 @@ fn plain(balance: &Balance<'_>, section: Section, room: Room) -> Chart {
 }
 
 /// "Never fired: a, b and 3 more."
-fn called_out(what: &str, names: Vec<String>, most: usize) -> Option<String> {
-    let shown = &names[..names.len().min(most)];
-    (!names.is_empty()).then(|| format!("{what}: {}.", listed(shown, (names.len() - shown.len()) as u64)))
+fn called_out(what: &str, names: impl ExactSizeIterator<Item = String>, most: usize) -> Option<String> {
+    let (all, shown) = (names.len(), Vec::from_iter(names.take(most)));
+    (all > 0).then(|| format!("{what}: {}.", listed(&shown, (all - shown.len()) as u64)))
 }
 
-fn labels(rows: Vec<Row>) -> Vec<String> {
-    rows.into_iter().map(|row| row.label).collect()
+fn labels(rows: Vec<Row>) -> impl ExactSizeIterator<Item = String> {
+    rows.into_iter().map(|row| row.label)
 }
 
 fn sides(balance: &Balance<'_>, section: Section, room: Room) -> Chart {
@@ -92,10 +92,16 @@ fn lengths(balance: &Balance<'_>, room: Room) -> Chart {
 }
 
 fn squares(balance: &Balance<'_>, room: Room) -> Chart {
-    let never = balance.squares.iter().filter(|square| square.landings == 0).map(Square::title);
-    plain(balance, Section::Squares, Room { bars: room.squares, ..room }).note(called_out(
+    let (mut top, all) = (Vec::from_iter(&balance.squares), balance.landings());
+    if top.len() > room.squares {
+        top.sort_by_key(|square| std::cmp::Reverse(square.landings));
+        top.truncate(room.squares);
+    }
+    let rows = top.iter().map(|square| square.row(Some(Figure::share(square.landings, all)))).collect();
+    let never: Vec<&Square<'_>> = balance.squares.iter().filter(|square| square.landings == 0).collect();
+    Chart::of_some_rows(Section::Squares.names().1, balance.squares.len(), rows, room.squares).note(called_out(
         "No turn ended on",
-        never.collect(),
+        never.into_iter().map(Square::title),
         room.bars,
     ))
 }

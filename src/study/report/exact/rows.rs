@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Solved, WANTED_ERROR};
 use crate::lang::ir::{EnumId, Expr};
 use crate::solve::{Details, Fraction, Shares};
-use crate::study::simulate::{Bin, Figure, Row, Section, Table, group_name};
+use crate::study::simulate::{Bin, Figure, Landings, Row, Section, Table, group_name};
 
 impl Table for Solved<'_> {
     fn sections(&self) -> Vec<Section> {
@@ -14,6 +14,17 @@ impl Table for Solved<'_> {
             sections.retain(|section| !matches!(section, Section::Squares | Section::Choices | Section::Rules));
         }
         sections
+    }
+
+    fn landings_by_square(&self) -> Box<dyn Iterator<Item = Landings<'_>> + '_> {
+        let Some(counts) = self.counts() else { return Box::new(std::iter::empty()) };
+        let blank = self.problem.seated.observer.landings();
+        let (squares, by_number) = (self.problem.variant.squares(blank), &counts[counts.len() - blank.len()..]);
+        let all: f64 = squares.iter().map(|square| by_number[square.number as usize]).sum();
+        Box::new(squares.into_iter().map(move |square| {
+            let mean = by_number[square.number as usize];
+            Landings { square, amount: mean.into(), share: (all > 0.0).then(|| self.figure(mean / all, true)) }
+        }))
     }
 
     fn compared(&self) -> &'static [Section] {
@@ -95,7 +106,7 @@ impl Table for Solved<'_> {
                     rows.push(ending.listed_if(is_possible(index)).shown_if(are_several));
                 }
             }
-            Section::Squares => return self.squares(),
+            Section::Squares => return self.landings_by_square().map(Landings::row).collect(),
             Section::Choices => {
                 let asked = self.counts().unwrap_or_default().iter().skip(game.rules.len());
                 rows.extend(game.choices.iter().zip(asked).map(|(choice, times)| row(&choice.name, *times, None)));
@@ -200,18 +211,6 @@ impl Solved<'_> {
     /// What a game is expected to count: by rule, by choice, and last by square.
     fn counts(&self) -> Option<&[f64]> {
         self.solution.details.as_ref()?.counts.as_deref()
-    }
-
-    fn squares(&self) -> Vec<Row> {
-        let Some(counts) = self.counts() else { return Vec::new() };
-        let blank = self.problem.seated.observer.landings();
-        let (squares, by_number) = (self.problem.variant.squares(blank), &counts[counts.len() - blank.len()..]);
-        let all: f64 = squares.iter().map(|square| by_number[square.number as usize]).sum();
-        let rows = squares.iter().map(|square| {
-            let landings = by_number[square.number as usize];
-            square.row(landings, self.figure(landings / all, true)).listed_if(all > 0.0)
-        });
-        rows.collect()
     }
 }
 
