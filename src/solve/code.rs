@@ -1,14 +1,13 @@
 //! A program, laid out for the walker. All functions share one row of registers, which also holds the constants.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::liveness::{Live, live_at_exits, step_back};
 use super::slice::{Mark, reached};
 use crate::lang::ir::{Arithmetic, ChoiceId, Column, Slot, Table, Value};
 use crate::vm::flat::{
-    Block, BlockId, Cause, Cell, Constants, DrawKind, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op,
-    Operand, Pure, Register, Routine, Test,
+    Block, BlockId, Cause, Cell, Constants, DrawKind, Emitter, Exit, Function, FunctionId, Instruction, LocationId, Op,
+    Operand, Pure, Register, Routine, Test, linearize, live_at_entries,
 };
 use crate::vm::runtime::Shapes;
 
@@ -16,6 +15,7 @@ use crate::vm::runtime::Shapes;
 pub type Reg = u32;
 /// An index into the codes.
 pub type Position = u32;
+type Live = BTreeSet<Register>;
 
 /// As [`Op`] and [`Exit`]. The register that is written comes first.
 pub enum Code {
@@ -109,9 +109,11 @@ impl Listing {
             let parameters = function.blocks[Function::ENTRY].parameters.iter().map(|own| first_register + own.0);
             let position = listing.codes.len() as Position;
             listing.entries[id] = Entry { position, first_register, parameters: parameters.collect() };
-            let labels = vec![0; function.blocks.len()];
-            Writer { listing: &mut listing, constants: &mut constants, function, id, first_register, shapes, labels }
-                .write();
+            let live = live_at_entries(function, &vec![true; function.registers as usize], usize::MAX)
+                .expect("there is no limit");
+            let (listing, constants) = (&mut listing, &mut constants);
+            let mut writer = Writer { listing, constants, function, id, first_register, shapes, live };
+            linearize(function, &function.reverse_postorder(), &mut writer);
         }
         listing
     }
@@ -124,34 +126,11 @@ struct Writer<'w> {
     id: FunctionId,
     first_register: Reg,
     shapes: Shapes,
-    /// Until the end, a jump names an index into this: first the blocks, then the edges that copy their arguments.
-    labels: Vec<Position>,
+    /// By block, at its start.
+    live: Vec<Vec<Register>>,
 }
 
 impl Writer<'_> {
-    fn write(mut self) {
-        let (function, first) = (self.function, self.listing.codes.len());
-        let (order, at_exits) = (function.reverse_postorder(), live_at_exits(function));
-        for (rank, id) in order.iter().enumerate() {
-            self.labels[*id] = self.here();
-            self.instructions(*id, &at_exits[*id]);
-            self.exit(&function.blocks[*id].exit, order.get(rank + 1).copied());
-        }
-        for code in &mut self.listing.codes[first..] {
-            let labels: &mut [Position] = match code {
-                Code::Jump(label) => std::slice::from_mut(label),
-                Code::IfEqual(.., labels) | Code::If(.., labels) => labels,
-                Code::Switch(.., labels) => labels,
-                _ => continue,
-            };
-            labels.iter_mut().for_each(|label| *label = self.labels[*label as usize]);
-        }
-    }
-
-    fn here(&self) -> Position {
-        self.listing.codes.len() as Position
-    }
-
     fn push(&mut self, code: Code) {
         self.listing.codes.push(code);
         self.listing.locations.push(LocationId::CALLER);
@@ -160,42 +139,6 @@ impl Writer<'_> {
 
     fn own(&self, register: Register) -> Reg {
         self.first_register + register.0
-    }
-
-    fn source(&mut self, operand: Operand) -> Reg {
-        match operand {
-            Operand::Register(register) => self.own(register),
-            Operand::Constant(value) => *self.constants.entry(value).or_insert_with(|| {
-                self.listing.registers.push(value);
-                self.listing.registers.len() as Reg - 1
-            }),
-        }
-    }
-
-    fn instructions(&mut self, id: BlockId, at_exit: &Live) {
-        let (block, first) = (&self.function.blocks[id], self.listing.codes.len());
-        for (instruction, used) in block.instructions.iter().zip(uses(block, at_exit)) {
-            if instruction.op.is_stop() {
-                let here = self.here();
-                self.listing.stops.entry((self.id, id)).or_default().push(here);
-            }
-            let code = self.code(instruction, used);
-            self.push(code);
-        }
-        let mut live = at_exit.clone();
-        for (index, instruction) in block.instructions.iter().enumerate().rev() {
-            let is_call = matches!(instruction.op, Op::Call(_));
-            let across = live.iter().filter(|register| is_call && Some(**register) != instruction.result);
-            let across: Box<[Reg]> = across.map(|register| self.own(*register)).collect();
-            step_back(&mut live, instruction);
-            let may_pause = match self.listing.codes[first + index] {
-                Code::Draw(..) | Code::Ask(..) | Code::Mark(_) => true,
-                Code::Item(..) | Code::TakeFirst(..) | Code::Routine(..) => self.listing.shuffles,
-                _ => false,
-            };
-            let kept = if may_pause { live.iter().map(|register| self.own(*register)).collect() } else { across };
-            (self.listing.live[first + index], self.listing.locations[first + index]) = (kept, instruction.location);
-        }
     }
 
     fn code(&mut self, instruction: &Instruction, used: Use) -> Code {
@@ -234,59 +177,96 @@ impl Writer<'_> {
             Op::Policy(_) | Op::Spend => unreachable!("slicing leaves none"),
         }
     }
+}
 
-    /// `next` is the block that will be written next.
-    fn exit(&mut self, exit: &Exit, next: Option<BlockId>) {
-        let mut copying = Vec::new();
-        let mut label = |writer: &mut Self, edge: &Edge| {
-            if edge.arguments.is_empty() {
-                return edge.to.0;
+impl Emitter for Writer<'_> {
+    type Source = Reg;
+    /// The limit on work is counted in jumps.
+    const SAVES_JUMPS: bool = false;
+
+    fn position(&self) -> Position {
+        self.listing.codes.len() as Position
+    }
+
+    fn source(&mut self, operand: Operand) -> Reg {
+        match operand {
+            Operand::Register(register) => self.own(register),
+            Operand::Constant(value) => *self.constants.entry(value).or_insert_with(|| {
+                self.listing.registers.push(value);
+                self.listing.registers.len() as Reg - 1
+            }),
+        }
+    }
+
+    fn instructions(&mut self, id: BlockId) {
+        let (block, first) = (&self.function.blocks[id], self.listing.codes.len());
+        let mut live: Live = block.exit.uses().filter_map(Operand::register).collect();
+        live.extend(block.exit.edges().iter().flat_map(|edge| &self.live[edge.to]));
+        for (instruction, used) in block.instructions.iter().zip(uses(block, &live)) {
+            if instruction.op.is_stop() {
+                let here = self.position();
+                self.listing.stops.entry((self.id, id)).or_default().push(here);
             }
-            copying.push((writer.labels.len(), edge.clone()));
-            writer.labels.push(0);
-            writer.labels.len() as Position - 1
-        };
+            let code = self.code(instruction, used);
+            self.push(code);
+        }
+        for (index, instruction) in block.instructions.iter().enumerate().rev() {
+            let is_call = matches!(instruction.op, Op::Call(_));
+            let across = live.iter().filter(|register| is_call && Some(**register) != instruction.result);
+            let across: Box<[Reg]> = across.map(|register| self.own(*register)).collect();
+            if let Some(result) = instruction.result {
+                live.remove(&result);
+            }
+            live.extend(instruction.arguments.iter().filter_map(|argument| argument.register()));
+            let may_pause = match self.listing.codes[first + index] {
+                Code::Draw(..) | Code::Ask(..) | Code::Mark(_) => true,
+                Code::Item(..) | Code::TakeFirst(..) | Code::Routine(..) => self.listing.shuffles,
+                _ => false,
+            };
+            let kept = if may_pause { live.iter().map(|register| self.own(*register)).collect() } else { across };
+            (self.listing.live[first + index], self.listing.locations[first + index]) = (kept, instruction.location);
+        }
+    }
+
+    fn exit(&mut self, exit: &Exit, labels: &[Position]) {
         let code = match exit {
-            Exit::Jump(edge) => return self.jump(edge, next),
-            Exit::Branch(test, [a, b], edges) => {
-                let (a, b) = (self.source(*a), self.source(*b));
-                let [then, otherwise] = edges.each_ref().map(|edge| label(self, edge));
+            Exit::Jump(_) => Code::Jump(labels[0]),
+            Exit::Branch(test, [a, b], _) => {
+                let (a, b, then, otherwise) = (self.source(*a), self.source(*b), labels[0], labels[1]);
                 match test {
                     Test::Equal => Code::IfEqual(a, b, [then, otherwise]),
                     Test::NotEqual => Code::IfEqual(a, b, [otherwise, then]),
                     _ => Code::If(*test, a, b, [then, otherwise]),
                 }
             }
-            Exit::Switch(value, cases, edges) => {
-                let labels = edges.iter().map(|edge| label(self, edge)).collect();
-                Code::Switch(self.source(*value), cases.as_slice().into(), labels)
-            }
+            Exit::Switch(value, cases, _) => Code::Switch(self.source(*value), cases.as_slice().into(), labels.into()),
             Exit::Return(value) => Code::Return(self.source(*value)),
             Exit::GameOver => Code::GameOver,
         };
         self.push(code);
-        for (label, edge) in copying {
-            self.labels[label] = self.here();
-            self.jump(&edge, None);
-        }
     }
 
-    fn jump(&mut self, edge: &Edge, next: Option<BlockId>) {
-        let targets: Vec<Reg> = self.function.blocks[edge.to].parameters.iter().map(|own| self.own(*own)).collect();
-        let mut sources: Vec<Reg> = edge.arguments.iter().map(|argument| self.source(*argument)).collect();
-        for (index, source) in sources.iter_mut().enumerate() {
-            if targets[..index].contains(source) {
-                let kept = self.listing.registers.len() as Reg;
-                self.listing.registers.push(0);
-                self.push(Code::Copy(kept, std::mem::replace(source, kept)));
-            }
-        }
-        for (target, source) in targets.into_iter().zip(sources).filter(|(target, source)| target != source) {
-            self.push(Code::Copy(target, source));
-        }
-        if next != Some(edge.to) {
-            self.push(Code::Jump(edge.to.0));
-        }
+    fn overlaps(target: Reg, source: Reg) -> bool {
+        target == source
+    }
+
+    fn temporary(&mut self) -> Reg {
+        self.listing.registers.push(0);
+        self.listing.registers.len() as Reg - 1
+    }
+
+    fn copy(&mut self, target: Reg, source: Reg) {
+        self.push(Code::Copy(target, source));
+    }
+
+    fn labels(&mut self) -> impl Iterator<Item = &mut Position> {
+        let first = self.listing.entries[self.id].position as usize;
+        self.listing.codes[first..].iter_mut().flat_map(|code| match code {
+            Code::Jump(label) => std::slice::from_mut(label),
+            Code::IfEqual(.., labels) | Code::If(.., labels) => labels,
+            Code::Switch(.., labels) => labels,
+            _ => &mut [],
+        })
     }
 }
 
@@ -294,10 +274,13 @@ impl Writer<'_> {
 fn uses(block: &Block, at_exit: &Live) -> Vec<Use> {
     let (mut uses, mut seen, mut moved) = (vec![Use::Seen; block.instructions.len()], at_exit.clone(), Live::new());
     for (instruction, used) in block.instructions.iter().zip(&mut uses).rev() {
-        if !instruction.result.is_some_and(|result| seen.remove(&result)) {
-            *used = Use::Moved;
+        *used = Use::Moved;
+        if let Some(result) = instruction.result {
+            moved.remove(&result);
+            if seen.remove(&result) {
+                *used = Use::Seen;
+            }
         }
-        instruction.result.iter().for_each(|result| _ = moved.remove(result));
         let mut arguments = instruction.arguments.as_slice();
         match instruction.op {
             Op::Push | Op::SetItem => moved.extend(arguments.split_off_last().and_then(|item| item.register())),

@@ -19,7 +19,6 @@ mod graph;
 mod hidden;
 mod iteration;
 mod layouts;
-mod liveness;
 mod memory;
 mod model;
 mod numbers;

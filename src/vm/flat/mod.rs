@@ -6,8 +6,10 @@ mod cause;
 mod cells;
 mod function;
 mod instruction;
+mod linear;
 #[cfg(test)]
 pub mod listing;
+mod liveness;
 mod program;
 mod routine;
 
@@ -15,6 +17,8 @@ pub use cause::Cause;
 pub use cells::{Cell, DieCell, Place};
 pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
 pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
+pub use linear::{Emitter, Label, linearize};
+pub use liveness::live_at_entries;
 pub use program::{
     Drawing, Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,
 };

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use super::Shapes;
 use crate::lang::ir::{Arithmetic, ChoiceId, Column, Table, Value};
 use crate::vm::flat::{
-    BlockId, Bounds, Cause, Constants, DrawKind, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op,
-    Operand, Pure, Routine, Test,
+    BlockId, Bounds, Cause, Constants, DrawKind, Emitter, Exit, Function, FunctionId, Instruction, Label, LocationId,
+    Op, Operand, Pure, Routine, Test, linearize,
 };
 
 pub struct Bytecode {
@@ -49,8 +49,6 @@ pub(super) struct Source {
 
 /// A register of the frame that is written.
 type Target = u32;
-/// An index into the codes.
-type Label = u32;
 
 /// As [`Op`] and [`Exit`], with the commonest cases apart.
 pub(super) enum Code {
@@ -108,9 +106,6 @@ struct Packer<'f> {
     /// The registers from here on hold what one code needs for a moment.
     first_scratch: u32,
     next_scratch: u32,
-    /// Until the end, a label is an index into this: first the blocks, then the edges that copy their arguments.
-    labels: Vec<Label>,
-    edges_to_pack: Vec<(usize, &'f Edge)>,
 }
 
 impl<'f> Packer<'f> {
@@ -123,24 +118,10 @@ impl<'f> Packer<'f> {
             is_folded: vec![false; function.registers as usize],
             first_scratch: 0,
             next_scratch: 0,
-            labels: vec![0; function.blocks.len()],
-            edges_to_pack: Vec::new(),
         };
         let order = function.reverse_postorder();
         packer.place_registers(&order);
-        for (position, id) in order.iter().enumerate() {
-            packer.labels[*id] = packer.packed.codes.len() as Label;
-            for instruction in &function.blocks[*id].instructions {
-                packer.instruction(instruction);
-                packer.packed.stops.extend(instruction.op.is_stop().then_some((packer.packed.codes.len(), *id)));
-            }
-            packer.exit(&function.blocks[*id].exit, order.get(position + 1).copied());
-        }
-        while let Some((label, edge)) = packer.edges_to_pack.pop() {
-            packer.labels[label] = packer.packed.codes.len() as Label;
-            packer.jump(edge, None);
-        }
-        packer.resolve_labels();
+        linearize(function, &order, &mut packer);
         Packed { sources: packer.sources, ..packer.packed }
     }
 
@@ -201,23 +182,12 @@ impl<'f> Packer<'f> {
         self.next_scratch - 1
     }
 
-    fn source(&mut self, operand: Operand) -> Source {
-        match operand {
-            Operand::Register(register) => self.sources[register],
-            Operand::Constant(value) => i32::try_from(value).map_or_else(
-                |_| {
-                    let register = self.scratch();
-                    self.push(Code::Constant(register, value), LocationId::CALLER);
-                    Source { register, offset: 0 }
-                },
-                |offset| Source { register: ZERO, offset },
-            ),
-        }
-    }
-
     /// Builds with debug assertions keep the check, to test the proof.
     fn proved_address(&self, table: Table, column: Column, bounds: Bounds, row: Source) -> Option<Source> {
-        let shape = self.shapes.filter(|_| bounds == Bounds::Proved && !cfg!(debug_assertions))?[table as usize];
+        if bounds != Bounds::Proved || cfg!(debug_assertions) {
+            return None;
+        }
+        let shape = self.shapes?[table as usize];
         Some(Source { offset: row.offset.checked_add(shape.column(column).start.try_into().ok()?)?, ..row })
     }
 
@@ -276,15 +246,29 @@ impl<'f> Packer<'f> {
         };
         self.push(code, instruction.location);
     }
+}
 
-    /// `next` is the block that will be packed next.
-    fn exit(&mut self, exit: &'f Exit, next: Option<BlockId>) {
+impl Emitter for Packer<'_> {
+    type Source = Source;
+    const SAVES_JUMPS: bool = true;
+
+    fn position(&self) -> Label {
+        self.packed.codes.len() as Label
+    }
+
+    fn instructions(&mut self, block: BlockId) {
+        for instruction in &self.function.blocks[block].instructions {
+            self.instruction(instruction);
+            self.packed.stops.extend(instruction.op.is_stop().then_some((self.packed.codes.len(), block)));
+        }
         self.next_scratch = self.first_scratch;
+    }
+
+    fn exit(&mut self, exit: &Exit, labels: &[Label]) {
         let code = match exit {
-            Exit::Jump(edge) => return self.jump(edge, next),
-            Exit::Branch(test, [a, b], edges) => {
-                let (a, b, [then, otherwise]) =
-                    (self.source(*a), self.source(*b), edges.each_ref().map(|edge| self.label(edge)));
+            Exit::Jump(_) => Code::Jump(labels[0]),
+            Exit::Branch(test, [a, b], _) => {
+                let (a, b, then, otherwise) = (self.source(*a), self.source(*b), labels[0], labels[1]);
                 match test {
                     Test::Equal => Code::IfEqual(a, b, [then, otherwise]),
                     Test::NotEqual => Code::IfEqual(a, b, [otherwise, then]),
@@ -293,72 +277,51 @@ impl<'f> Packer<'f> {
                     Test::Below => Code::IfBelow(a, b, [then, otherwise]),
                 }
             }
-            Exit::Switch(value, cases, edges) => {
+            Exit::Switch(value, cases, _) => {
                 // Cases are members of an enumeration, or indices, so they lie close together.
                 let (lowest, highest) = (cases.first().copied().unwrap_or(0), cases.last().copied().unwrap_or(0));
-                let of_edges: Vec<Label> = edges.iter().map(|edge| self.label(edge)).collect();
-                let label_of = |value| of_edges[cases.binary_search(&value).unwrap_or(cases.len())];
+                let label_of = |value| labels[cases.binary_search(&value).unwrap_or(cases.len())];
                 Code::Switch(self.source(*value), lowest, (lowest..=highest + 1).map(label_of).collect())
             }
             Exit::Return(value) => Code::Return(self.source(*value)),
             Exit::GameOver => Code::GameOver,
         };
         self.push(code, LocationId::CALLER);
-    }
-
-    fn label(&mut self, mut edge: &'f Edge) -> Label {
-        // A few steps are enough, and cannot go round a circle for ever.
-        for _ in 0..4 {
-            let block = &self.function.blocks[edge.to];
-            match &block.exit {
-                Exit::Jump(onward) if block.parameters.is_empty() && block.instructions.is_empty() => edge = onward,
-                _ => break,
-            }
-        }
-        if edge.arguments.is_empty() {
-            return edge.to.0;
-        }
-        self.edges_to_pack.push((self.labels.len(), edge));
-        self.labels.push(0);
-        self.labels.len() as Label - 1
-    }
-
-    fn jump(&mut self, edge: &'f Edge, next: Option<BlockId>) {
         self.next_scratch = self.first_scratch;
-        let block = &self.function.blocks[edge.to];
-        let targets: Vec<Target> = block.parameters.iter().map(|parameter| self.sources[*parameter].register).collect();
-        let mut sources: Vec<Source> = edge.arguments.iter().map(|argument| self.source(*argument)).collect();
-        for (index, source) in sources.iter_mut().enumerate() {
-            if targets[..index].contains(&source.register) {
-                let kept = self.scratch();
-                self.push(Code::Copy(kept, *source), LocationId::CALLER);
-                *source = Source { register: kept, offset: 0 };
-            }
-        }
-        for (target, source) in targets.into_iter().zip(sources) {
-            if source != (Source { register: target, offset: 0 }) {
-                self.push(Code::Copy(target, source), LocationId::CALLER);
-            }
-        }
-        let is_only_a_test = block.instructions.is_empty()
-            && matches!(&block.exit, Exit::Branch(_, _, edges) if edges.iter().all(|edge| edge.arguments.is_empty()));
-        match next {
-            Some(next) if next == edge.to => {}
-            // The test at the head of a loop is made again at its end, which saves a jump.
-            Some(_) if is_only_a_test => self.exit(&block.exit, None),
-            _ => self.push(Code::Jump(edge.to.0), LocationId::CALLER),
+    }
+
+    fn source(&mut self, operand: Operand) -> Source {
+        match operand {
+            Operand::Register(register) => self.sources[register],
+            Operand::Constant(value) => i32::try_from(value).map_or_else(
+                |_| {
+                    let register = self.scratch();
+                    self.push(Code::Constant(register, value), LocationId::CALLER);
+                    Source { register, offset: 0 }
+                },
+                |offset| Source { register: ZERO, offset },
+            ),
         }
     }
 
-    fn resolve_labels(&mut self) {
-        for code in &mut self.packed.codes {
-            let labels: &mut [Label] = match code {
-                Code::Jump(label) => std::slice::from_mut(label),
-                Code::IfEqual(.., labels) | Code::IfLess(.., labels) | Code::IfBelow(.., labels) => labels,
-                Code::Switch(.., labels) => labels,
-                _ => continue,
-            };
-            labels.iter_mut().for_each(|label| *label = self.labels[*label as usize]);
-        }
+    fn overlaps(target: Source, source: Source) -> bool {
+        target.register == source.register
+    }
+
+    fn temporary(&mut self) -> Source {
+        Source { register: self.scratch(), offset: 0 }
+    }
+
+    fn copy(&mut self, target: Source, source: Source) {
+        self.push(Code::Copy(target.register, source), LocationId::CALLER);
+    }
+
+    fn labels(&mut self) -> impl Iterator<Item = &mut Label> {
+        self.packed.codes.iter_mut().flat_map(|code| match code {
+            Code::Jump(label) => std::slice::from_mut(label),
+            Code::IfEqual(.., labels) | Code::IfLess(.., labels) | Code::IfBelow(.., labels) => labels,
+            Code::Switch(.., labels) => labels,
+            _ => &mut [],
+        })
     }
 }
