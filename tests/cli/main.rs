@@ -34,6 +34,7 @@ mod resuming;
 mod run;
 mod schema;
 mod secrets;
+mod seen_by;
 #[cfg(unix)]
 mod shrinking;
 #[cfg(target_os = "linux")]

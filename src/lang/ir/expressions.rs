@@ -54,6 +54,8 @@ pub enum Op {
     },
     /// The operand, which must not be `nobody`, `nowhere` or `none`.
     Present(Type),
+    /// The first operand, which is state that the player who is the second must see.
+    Seen,
     /// The square with this number, which must be on the board.
     SquareAt,
     /// The player in this seat, which must exist.

@@ -122,6 +122,8 @@ pub struct Variable {
     pub seen_by: Option<FormulaId>,
     /// It is a list that may have been shuffled, so whoever sees it sees what it holds, and not in which order.
     pub hides_order: bool,
+    /// Which order that is, a bit for each level: 1 for that of its own items, 2 for that within each of those, and so on.
+    pub shuffled_levels: u64,
 
     pub name: String,
     /// Nowhere, for the engine's own.

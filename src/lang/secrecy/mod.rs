@@ -3,15 +3,21 @@
 mod flow;
 mod hidden;
 mod knowledge;
+mod order;
+mod reads;
 mod sealed;
+mod sight;
 
 pub use flow::Flow;
 pub use hidden::Hidden;
 pub use knowledge::Known;
+pub use order::mark_shuffled_lists;
+use reads::written_by;
 pub use sealed::Sealed;
+pub use sight::{holders, reads_a_secret, sees, surely_sees};
 
 use crate::lang::diagnostics::Problem;
-use crate::lang::ir::{Column, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Stmt, Table, visit_all};
+use crate::lang::ir::{Column, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Table, visit_all};
 
 /// The ways in which a choice would be told what its player cannot know, that no single expression shows.
 pub fn mistakes(game: &Game) -> Vec<Problem> {
@@ -56,20 +62,6 @@ pub fn obstacle_to_search(game: &Game) -> Option<Problem> {
             .help("give the steps as `redeal` under `[game]`; with `redeal = \"\"`, secrets just start again")
     });
     without_redeal.or(flow.obstacle)
-}
-
-/// The state that the statement itself changes, also by taking from a list in passing.
-fn written_by(statement: &Stmt) -> Vec<&Place> {
-    let mut written = Vec::from_iter(statement.writes());
-    for expr in statement.expressions() {
-        expr.visit(&mut |part| match part {
-            Expr::Op(op, operands, _) if op.changes_a_list() => {
-                written.extend(if let Expr::Get(place) = &operands[0] { Some(place) } else { None })
-            }
-            _ => {}
-        });
-    }
-    written
 }
 
 /// A list of the players who have some roles or camps, in a game where those never change. A loop may then test each

@@ -42,6 +42,7 @@ impl Checker<'_> {
         self.stage = Stage::Declarations;
         self.declare_state();
         self.declare_events();
+        self.check_seen_by();
         self.check_choices();
         self.check_functions();
         self.check_strategies();
@@ -68,6 +69,7 @@ impl Checker<'_> {
 
         self.stage = Stage::Secrecy;
         if !self.problems.iter().any(Problem::is_error) {
+            self.find_shuffled_lists();
             self.problems.extend(crate::lang::secrecy::mistakes(&self.game));
         }
 

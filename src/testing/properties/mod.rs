@@ -3,6 +3,7 @@
 mod engines;
 mod mutations;
 mod pins;
+mod secrecy;
 mod solving;
 
 use crate::vm::runtime::Chance;

@@ -27,6 +27,7 @@ mod redeal;
 mod rounds;
 mod sealing;
 mod setup;
+mod sight;
 mod statements;
 mod table;
 mod templates;

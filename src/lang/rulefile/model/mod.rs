@@ -174,6 +174,8 @@ table! {
         r#type: Text,
         /// As if it were listed in `game.secret`.
         secret: bool,
+        /// Who sees it: `nobody`, `players`, or any player or list of them. `players` also lays a shuffled order open.
+        seen_by: Text,
     }
 }
 

@@ -4,11 +4,12 @@ mod asking;
 mod statements;
 mod values;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{Column, EventId, Expr, Game, Op, Owner, Place, Rule, RuleId, Slot, Stmt, Table, visit_all};
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
+use crate::lang::secrecy::reads::{Slots, conditions, slots_in, slots_read};
 use crate::lang::secrecy::sealed::Sealed;
 use crate::lang::secrecy::{chosen_by_role, written_by};
 
@@ -33,8 +34,6 @@ struct Arrival {
     held: Knowledge,
     values: HashMap<Slot, Knowledge>,
 }
-
-type Slots = HashSet<Slot>;
 
 struct Walker<'g> {
     game: &'g Game,
@@ -93,25 +92,8 @@ impl Flow {
     }
 }
 
-fn slots_in(expr: &Expr, found: &mut Slots) {
-    expr.visit(&mut |part| found.extend(if let Expr::Get(Place::Slot(slot)) = part { Some(*slot) } else { None }));
-}
-
-fn slots_read(statements: &[Stmt]) -> Slots {
-    let mut read = Slots::new();
-    visit_all(statements, &mut |statement| {
-        statement.expressions().into_iter().for_each(|expr| slots_in(expr, &mut read));
-        read.extend(if let Stmt::Update(Place::Slot(slot), ..) = statement { Some(*slot) } else { None });
-    });
-    read
-}
-
 fn is_pile(game: &Game, place: &Place) -> bool {
     !game.is_hidden && game.variable(place).is_some_and(|variable| game.is_pile(variable))
-}
-
-fn conditions(rule: &Rule) -> impl Iterator<Item = &Expr> {
-    rule.each.iter().chain(&rule.pick).map(|(_, list)| list).chain([&rule.when])
 }
 
 impl<'g> Walker<'g> {

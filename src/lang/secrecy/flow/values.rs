@@ -4,6 +4,7 @@ use super::{Walker, is_pile};
 use crate::lang::ir::{Column, Draws, Expr, Op, Place, Reads};
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
 use crate::lang::secrecy::sealed::holder;
+use crate::lang::secrecy::{holders, surely_sees};
 use crate::vm::flat;
 
 impl Walker<'_> {
@@ -15,6 +16,10 @@ impl Walker<'_> {
         let to_holder = holder(place).map_or(Known::ToNobody, Known::to);
         let secret = match variable {
             _ if self.game.is_hidden => Known::ToNobody,
+            _ if variable.seen_by.is_some() => {
+                let seeing = holders(place).iter().find(|player| surely_sees(self.game, player, place) == Some(true));
+                seeing.map_or(Known::ToNobody, Known::to)
+            }
             _ if variable.is_secret => to_holder,
             _ => Known::ToAll,
         };
@@ -58,6 +63,7 @@ impl Walker<'_> {
                     sealed: only_if(choice.is_sealed()),
                 }
             }
+            Expr::Op(Op::Seen, parts, _) => Knowledge { secret: Known::to(&parts[1]), ..self.known(&parts[0]) },
             Expr::Op(Op::Let(slot), parts, _) => all(&mut parts.iter()).without(*slot),
             Expr::Op(op, parts, _) => {
                 let (effects, operands) = (op.effects(), all(&mut parts.iter()));

@@ -4,15 +4,15 @@ use crate::lang::diagnostics::Problem;
 use crate::lang::ir::{Arithmetic, Column, EnumId, Expr, Member, NONE, Op, Place, Slot, Table, Type, Value};
 use crate::lang::syntax::ast::{Kind, Name, Node, Operator};
 use crate::lang::typecheck::builtins::{self, Class, Holder};
-use crate::lang::typecheck::checker::{Checked, Checker, Sight, Typed};
+use crate::lang::typecheck::checker::{Checked, Checker, Typed};
 use crate::lang::typecheck::declare::state::present;
 
 impl Checker<'_> {
     pub fn field(&mut self, object: &Node, name: &Name) -> Checked<Typed> {
         if object.as_name() == Some("game") && !self.is_declared_for("game", object.span) {
             let index = self.find_variable(None, &name.text).ok_or_else(|| self.unknown_state(None, name))?;
-            self.keep_secret(name, &Place::Slot(Slot::global(index)), None)?;
-            return Ok(Expr::slot(Slot::global(index)).typed(self.game.globals[index].of.clone()));
+            let value = self.read_state(name, Place::Slot(Slot::global(index)))?;
+            return Ok(value.typed(self.game.globals[index].of.clone()));
         }
         if object.as_name() == Some("params") && !self.is_known("params") {
             return self.fail(
@@ -123,33 +123,11 @@ impl Checker<'_> {
         if (table, column) == (Table::Players, Column::SQUARE) {
             self.require_board(name.span)?;
         }
-        let place = Place::Field(table, column, Box::new(Expr::FALSE), Default::default());
-        self.keep_secret(name, &place, if table == Table::Players { Some(&row) } else { None })?;
-        let mut value = row.field(table, column);
+        let mut value = self.read_state(name, Place::Field(table, column, Box::new(row), Default::default()))?;
         if (table, column) == (Table::Players, Column::SQUARE) && self.has_outside() {
             value = Expr::op(Op::MaybeNowhere, [value]);
         }
         Ok(value.typed(self.game.columns(table)[column].of.clone()))
-    }
-
-    /// In a game with secrets, a choice reads only the chooser's own, and only the chooser's own pair state.
-    pub fn keep_secret(&mut self, name: &Name, place: &Place, holder: Option<&Expr>) -> Checked<()> {
-        let (Some(chooser), Some(variable)) = (&self.scope.chooser, self.game.variable(place)) else { return Ok(()) };
-        let (what, help) = match chooser.sight {
-            _ if holder == Some(&chooser.player) => return Ok(()),
-            Sight::Strategy if self.game.is_hidden => {
-                ("hidden", "give the choice what its player can see of it, as a value")
-            }
-            _ if !variable.is_secret => return Ok(()),
-            _ if self.scope.only_counted == Some(name.span) && self.game.is_pile(variable) => return Ok(()),
-            Sight::Pick => (
-                "secret",
-                "keep what each player knows in pair state and read that, or give the rule `sees_all = true`",
-            ),
-            _ => ("secret", "keep what each player knows in pair state, and read that"),
-        };
-        let message = format!("`{}` is {what}, and a player who is choosing may read only their own", name.text);
-        self.fail(Problem::error(name.span, message).help(help))
     }
 
     fn member_field(&mut self, kind: EnumId, member: Expr, name: &Name) -> Checked<Typed> {
@@ -202,10 +180,9 @@ impl Checker<'_> {
             && let Some(column) = self.find_variable(Some(Table::Pairs), &name.text).map(Column::from)
         {
             let (holder, other) = (self.expect(holder, &Type::Player)?, self.expect(index, &Type::Player)?);
-            let place = Place::Field(Table::Pairs, column, Box::new(Expr::FALSE), Default::default());
-            self.keep_secret(name, &place, Some(&holder))?;
-            let of = self.game.columns(Table::Pairs)[column].of.clone();
-            return Ok(Expr::op(Op::PairRow, [holder, other]).field(Table::Pairs, column).typed(of));
+            let row = Box::new(Expr::op(Op::PairRow, [holder, other]));
+            let value = self.read_state(name, Place::Field(Table::Pairs, column, row, Default::default()))?;
+            return Ok(value.typed(self.game.columns(Table::Pairs)[column].of.clone()));
         }
         let is_slice = matches!(index.kind, Kind::Binary(Operator::Range, ..) | Kind::List(_));
         match object.as_name() {

@@ -76,8 +76,8 @@ impl Checker<'_> {
             return self.scoped(|checker| checker.living_of(camp.clone(), name)).map(Some);
         }
         let Some((place, of)) = self.camp_state(&name.text) else { return Ok(None) };
-        self.keep_secret(name, &place, None)?;
-        let value = self.on_whole(Op::Item, &of, [Expr::Get(place), position_of(camp.clone())]);
+        let all = self.read_state(name, place)?;
+        let value = self.on_whole(Op::Item, &of, [all, position_of(camp.clone())]);
         Ok(of.item().map(|item| value.typed(item.clone())))
     }
 

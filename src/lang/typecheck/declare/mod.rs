@@ -12,4 +12,5 @@ mod maps;
 mod params;
 mod pieces;
 mod routes;
+mod sight;
 pub mod state;

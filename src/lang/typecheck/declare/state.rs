@@ -17,6 +17,7 @@ pub struct Declaration<'a> {
     of: &'a Text,
     pub is_timer: bool,
     is_secret: bool,
+    pub seen_by: &'a Text,
 }
 
 pub fn holder(table: Option<Table>) -> &'static str {
@@ -42,6 +43,7 @@ impl<'a> Checker<'a> {
                 of: &variable.r#type,
                 is_timer: false,
                 is_secret: variable.secret,
+                seen_by: &variable.seen_by,
             }));
             all.extend(timers.into_iter().flat_map(|timers| timers.iter()).map(|(name, value)| Declaration {
                 table,
@@ -51,6 +53,7 @@ impl<'a> Checker<'a> {
                 of: &None,
                 is_timer: true,
                 is_secret: false,
+                seen_by: &None,
             }));
         };
         add(None, Owner::Game, &file.state.game, Some(&file.timers.game));
@@ -100,15 +103,18 @@ impl<'a> Checker<'a> {
             }
         }
         self.declare_camp_state();
-        for (name, _) in self.file.state.piece.iter().filter(|(_, state)| state.secret) {
-            let problem = Problem::error(name.span, "the state of a piece cannot be secret");
+        let is_secret = |state: &model::Variable| state.secret || state.seen_by.is_some();
+        for (name, _) in self.file.state.piece.iter().filter(|(_, state)| is_secret(state)) {
+            let message = match self.file.state.piece[name.as_str()].seen_by {
+                Some(_) => "the state of a piece is open to all, and takes no `seen_by`",
+                None => "the state of a piece cannot be secret",
+            };
+            let problem = Problem::error(name.span, message);
             self.report(problem.help("keep what only its owner knows in that player's state"));
         }
         self.game.is_hidden = self.file.game.hidden;
         self.file.game.secret.iter().for_each(|name| self.make_secret(name));
-        if self.game.has_secrets() {
-            self.variables(Some(Table::Pairs)).iter_mut().for_each(|variable| variable.is_secret = true);
-        }
+        self.settle_secrets();
         self.declare_histories();
     }
 
@@ -182,7 +188,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Runs `check` with the names that a starting value may use.
-    fn starting<T>(&mut self, table: Option<Table>, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn starting<T>(&mut self, table: Option<Table>, check: impl FnOnce(&mut Self) -> T) -> T {
         self.scoped(|checker| {
             let [row, other] = checker.game.row_slots.map(Expr::slot);
             checker.scope.allowed = Allowed::Anything;
@@ -273,6 +279,7 @@ pub fn variable(name: &str, span: Span, of: Type) -> Variable {
         is_secret: false,
         seen_by: None,
         hides_order: false,
+        shuffled_levels: 0,
     }
 }
 
