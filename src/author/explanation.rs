@@ -21,7 +21,9 @@ pub fn text(explanation: &Explanation) -> Result<String, fmt::Error> {
             writeln!(out, "      {about}")?;
         }
     }
-    explanation.board.iter().try_for_each(|board| write_board(&mut out, board))?;
+    if let Some(board) = &explanation.board {
+        write_board(&mut out, board)?;
+    }
     for (heading, members) in [("Camps", &explanation.camps), ("Roles", &explanation.roles)] {
         if !members.is_empty() {
             writeln!(out, "\n{heading}")?;

@@ -5,7 +5,6 @@ use clap::{Args, CommandFactory};
 use super::{Cli, Verdict, streams};
 use crate::lang::rulefile::schema;
 
-/// Prints a JSON Schema, with which TOML editors complete and check rule files
 #[derive(Args)]
 #[command(after_help = "Example:
   houserules schema > houserules.schema.json
@@ -19,7 +18,6 @@ impl Schema {
     }
 }
 
-/// Prints completions for a shell
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  houserules completions bash > ~/.local/share/bash-completion/completions/houserules"

@@ -12,7 +12,6 @@ use crate::author::explanation;
 use crate::game::loaded::Engine;
 use crate::lang::diagnostics::printable;
 
-/// Shows the merged rules and the effect table
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules explain estates

@@ -17,7 +17,6 @@ use crate::judge::generate::{Example, Generator};
 use crate::lang::diagnostics::{Diagnostic, plural, printable};
 use crate::vm::flat::Tracing;
 
-/// Writes valid inputs with their answers, as K.in and K.ans
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules generate estates tests/ --count 100

@@ -12,8 +12,7 @@ const GROUPS: &[(&str, &[&str])] = &[
 ];
 
 /// clap itself can give commands only one heading.
-pub fn grouped(mut program: Command) -> Command {
-    program.build();
+pub fn grouped(program: Command) -> Command {
     let (heading, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
     let width = program.get_subcommands().map(|command| command.get_name().len()).max().unwrap_or_default();
     let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();

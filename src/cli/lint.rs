@@ -10,7 +10,6 @@ use crate::author::lint::lint;
 use crate::lang::diagnostics::json::as_json;
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, plural};
 
-/// Finds mistakes in rule files without playing
 #[derive(Args)]
 #[command(after_help = "Example:\n  houserules lint mine.toml")]
 pub struct Lint {

@@ -9,7 +9,6 @@ use super::{Verdict, streams};
 use crate::JSON_FORMAT;
 use crate::author::catalogue::{Listing, catalogue};
 
-/// Lists the bundled games and their variants
 #[derive(Args)]
 #[command(after_help = "Example:\n  houserules list")]
 pub struct List {

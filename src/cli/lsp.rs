@@ -10,7 +10,6 @@ use super::arguments::Jobs;
 use super::files::{IfExists, Reads, Target};
 use crate::editor::{self as lsp, Parting};
 
-/// Runs a language server, with which an editor checks and completes rules
 #[derive(Args)]
 #[command(after_help = "Example, as the command that an editor starts:\n  houserules lsp")]
 pub struct Lsp {

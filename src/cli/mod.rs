@@ -40,20 +40,35 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Plays an input, and prints the game's output
     Run(run::Run),
+    /// Lets you take a seat, and play against agents or other people
     Play(play::Play),
+    /// Plays every input under the paths, and compares with the answers
     Check(check::Check),
+    /// Writes valid inputs with their answers, as K.in and K.ans
     Generate(generate::Generate),
+    /// Plays many games with random chance, and reports the balance
     Simulate(simulate::Simulate),
+    /// Works out the exact odds of a game, and its best play
     Solve(simulate::Solve),
+    /// Searches for the numbers that best meet some goals
     Tune(simulate::Tune),
+    /// Lists the bundled games and their variants
     List(list::List),
+    /// Writes a commented variant to start from
     New(new::New),
+    /// Finds mistakes in rule files without playing
     Lint(lint::Lint),
+    /// Shows the merged rules and the effect table
     Explain(explain::Explain),
+    /// Runs the scenarios that are written in rule files
     Test(test::Test),
+    /// Runs a language server, with which an editor checks and completes rules
     Lsp(lsp::Lsp),
+    /// Prints a JSON Schema, with which TOML editors complete and check rule files
     Schema(describe::Schema),
+    /// Prints completions for a shell
     Completions(describe::Completions),
 }
 
@@ -95,8 +110,7 @@ impl Command {
 
 /// Runs the command line of this process, and returns its exit status.
 pub fn main() -> ExitCode {
-    // Help and complaints need every command's description, and a good command line only its own.
-    let matches = Cli::command().try_get_matches().unwrap_or_else(|_| help::grouped(Cli::command()).get_matches());
+    let matches = help::grouped(Cli::command()).get_matches();
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let outcome = threads::spawn_deep(|| command.execute())
         .map_err(anyhow::Error::from)

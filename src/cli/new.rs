@@ -13,7 +13,6 @@ use crate::game::loaded::Engine;
 use crate::lang::diagnostics::{Diagnostic, printable};
 use crate::lang::rulefile::{Location, RuleSet, has_toml_ending};
 
-/// Writes a commented variant to start from
 #[derive(Args)]
 #[command(after_help = "Example:\n  houserules new estates mine.toml")]
 pub struct New {

@@ -16,7 +16,6 @@ use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::Slot;
 use crate::vm::flat::{Drawing, Purpose, Tracing};
 
-/// Plays an input, and prints the game's output
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules run estates game.in

@@ -13,7 +13,6 @@ use crate::lang::diagnostics::{Diagnostic, Problem, plural, printable};
 use crate::lang::rulefile::RuleSet;
 use crate::lang::typecheck::{self, Mode};
 
-/// Runs the scenarios that are written in rule files
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules test mine.toml

@@ -144,11 +144,11 @@ impl<'a> Svg<'a> {
         let tray = Stand::Within { centre: [width / 2.0, height + 42.0], size: [width - 12.0, 36.0] };
         let of_tray = Line { at: [width / 2.0, height + 12.0], width, size: 13.0, turn: 0.0 };
         let headings = geometry.headings.iter().map(|(text, line)| Text::new(text, "faint", *line));
-        let course = geometry.plots.iter().filter(|_| geometry.is_winding).map(|plot| plot.centre.map(tidy));
+        let course = if geometry.is_winding { &geometry.plots[..] } else { &[] };
         let mut svg = Self {
             size: [width, height + if has_tray { TRAY_HEIGHT } else { 0.0 }].map(tidy),
             cells: Vec::new(),
-            course: course.collect(),
+            course: course.iter().map(|plot| plot.centre.map(tidy)).collect(),
             paths: Vec::new(),
             arrows: Vec::new(),
             headings: headings.chain(has_tray.then(|| Text::new("off the board", "faint", of_tray))).collect(),
@@ -179,12 +179,13 @@ impl<'a> Svg<'a> {
         let tile = mark.tile.map(|tile| self.layout.tiles[tile].name.as_str());
         // Below a label there is room for a title, a text or a tile.
         let is_full = plot.label.is_some() && (cell.title.is_some() || !mark.text.is_empty());
-        let of_tile = tile.zip(plot.tile).filter(|_| !is_full).map(|(tile, line)| Text::new(tile, "tile", line));
+        let of_tile =
+            if is_full { None } else { tile.zip(plot.tile).map(|(tile, line)| Text::new(tile, "tile", line)) };
         let of_mark = (!mark.text.is_empty()).then(|| Text::new(&mark.text, "mark", plot.mark));
         let classes = [
             mark.tile.map(|tile| format!("tile-{}", tile % TILE_COLOURS)),
             mark.owner.map(|_| seat_class(mark.owner)),
-            mark.owner.filter(|_| mark.text.is_empty()).map(|_| "owned".to_owned()),
+            (mark.owner.is_some() && mark.text.is_empty()).then(|| "owned".to_owned()),
         ];
         let mut hint = format!("{}{}", cell.name(), tile.map_or(String::new(), |tile| format!(" ({tile})")));
         hint.extend(mark.fields.iter().map(|(name, value)| format!(", {name} {value}")));

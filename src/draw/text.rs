@@ -101,8 +101,11 @@ impl Board<'_> {
             let gap = if self.snapshot.marks[index].text.is_empty() { "" } else { ":" };
             table[*row][*column] = format!("{}{}{gap}{mark}{tokens}", cell.label, self.letter(index));
             is_busy[*row] |= !tokens.is_empty();
-            let title = cell.title.as_ref().filter(|_| !tokens.is_empty());
-            names.extend(title.map(|title| format!("{} is {}", cell.label, clipped(title, LONGEST_TEXT))));
+            if !tokens.is_empty()
+                && let Some(title) = &cell.title
+            {
+                names.push(format!("{} is {}", cell.label, clipped(title, LONGEST_TEXT)));
+            }
         }
         let mut lines = only_busy(aligned(&table, CELL_WIDTH, " "), &is_busy);
         lines.extend(self.key(0..places.len()));

@@ -6,15 +6,9 @@ use super::schema::SchemaNode;
 use super::statements::{self, Key};
 use super::workspace::{Document, Texts, Workspace};
 use crate::lang::diagnostics::Span;
-use crate::lang::rulefile::{At, Data, RuleSet};
+use crate::lang::rulefile::{At, Data, RuleSet, declares_a_name};
 use crate::lang::syntax::{Lexeme, lexemes};
 use crate::lang::typecheck::{Survey, Symbol, survey};
-
-/// Where a name is looked up that a mistake has kept the checker from.
-const NAME_HOMES: &[&str] =
-    &["params", "functions", "choices", "events", "phases", "dice", "enums", "packs", "input.fields"];
-const FIELD_HOMES: &[&str] =
-    &["state.player", "state.square", "state.piece", "state.pair", "state.camp", "timers.player"];
 
 pub struct Analysis {
     pub set: RuleSet,
@@ -62,14 +56,17 @@ impl Analysis {
         let (span, place) =
             words.map(|(word, _)| (code.origin.span(word.start, word.end), word)).find(|(span, _)| span.touches(at))?;
         let (before, word) = (&code.text[..place.start], &code.text[place]);
-        let homes: &[&str] = match self.survey.has_mistake_beside(span) {
-            false => &["enums"],
-            true if before.ends_with("game.") => &["state.game", "timers.game"],
-            true if before.ends_with('.') && !before.ends_with("..") => FIELD_HOMES,
-            true => NAME_HOMES,
+        // A mistake keeps the checker from the names beside it, so those are looked up by their declarations.
+        let (is_unchecked, is_field) =
+            (self.survey.has_mistake_beside(span), before.ends_with('.') && !before.ends_with(".."));
+        let declares = |path: &[String]| match path {
+            [table, _] if !is_unchecked => table == "enums",
+            [table, holder, _] if is_unchecked && is_field => {
+                (table == "state" || table == "timers") && (holder == "game") == before.ends_with("game.")
+            }
+            _ => is_unchecked && !is_field && declares_a_name(path),
         };
-        let mut paths = homes.iter().map(|home| Vec::from_iter(home.split('.').chain([word]).map(str::to_owned)));
-        let declared = paths.find(|path| entry(&self.set.tree, path).is_some());
+        let declared = find(&self.set.tree, &mut Vec::new(), &|path, key| key.as_str() == word && declares(path));
         Some((self.in_document(span), declared.map_or_else(|| Subject::Word(word.to_owned()), Subject::Entry)))
     }
 }

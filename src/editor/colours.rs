@@ -51,11 +51,10 @@ pub fn of(workspace: &Workspace, document: &Document) -> Option<SemanticTokens> 
     for (span, colour) in coloured {
         let range = analysis.in_document(span);
         // Tokens may neither overlap nor go on in the next line.
-        let Some(line) =
-            document.text().get(range.clone()).filter(|_| range.start >= done).and_then(|text| text.lines().next())
-        else {
+        if range.start < done {
             continue;
-        };
+        }
+        let Some(line) = document.text().get(range.clone()).and_then(|text| text.lines().next()) else { continue };
         let start = document.lines.position(range.start);
         let delta_line = start.line - previous.line;
         let delta_start = start.character - if delta_line == 0 { previous.character } else { 0 };

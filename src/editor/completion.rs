@@ -74,7 +74,9 @@ impl Completer<'_> {
         let Cursor { spot, path, word, .. } = &self.cursor;
         let Some(table) = SchemaNode::at(path) else { return Vec::new() };
         let others = statements::keys(self.document.text()).filter(|key| key.range.start != word.start);
-        let given: Vec<String> = others.filter_map(|mut key| key.path.pop().filter(|_| key.path == *path)).collect();
+        let given: Vec<String> = others
+            .filter_map(|key| if let [name] = key.path.strip_prefix(&path[..])? { Some(name.clone()) } else { None })
+            .collect();
         if table.named_entry().is_some() {
             return self.entries(if *spot == Spot::Heading { &[] } else { &given });
         }
@@ -183,11 +185,11 @@ impl Completer<'_> {
             Some((set, survey))
         };
         let whole = survey_of(finished)?;
-        match finished[*string_start..*mark].rfind(['\n', ';']).filter(|_| whole.1.offer.is_none()) {
-            Some(length) => survey_of(
+        match finished[*string_start..*mark].rfind(['\n', ';']) {
+            Some(length) if whole.1.offer.is_none() => survey_of(
                 &[&finished[..*string_start], &" ".repeat(length + 1), &finished[string_start + length + 1..]].concat(),
             ),
-            None => Some(whole),
+            _ => Some(whole),
         }
     }
 

@@ -22,7 +22,7 @@ pub fn for_editor(workspace: &Workspace, document: &Document, found: Vec<Diagnos
     let convert = |diagnostic: Diagnostic| {
         let own = diagnostic.place.as_ref().filter(|place| document.has(place)).map(|place| place.range.clone());
         let elsewhere =
-            diagnostic.place.iter().filter(|_| own.is_none()).map(|place| (place, "the mistake shows here"));
+            diagnostic.place.iter().filter(|place| !document.has(place)).map(|place| (place, "the mistake shows here"));
         let related: Vec<_> =
             elsewhere.chain(diagnostic.related.iter().map(|(place, label)| (place, label.as_str()))).collect();
         // What is wrong in another file is marked where this one has to do with it, or else at `extends`.

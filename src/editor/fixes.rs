@@ -13,9 +13,10 @@ use crate::lang::syntax::in_word;
 /// For the diagnostics on these lines.
 pub fn within(document: &Document, found: &[Found], lines: gen_lsp_types::Range) -> Vec<CodeAction> {
     let action = |Found { diagnostic, slip }: &Found| {
-        let (range, suggestion) = slip.as_ref().filter(|_| {
-            diagnostic.range.start.line <= lines.end.line && lines.start.line <= diagnostic.range.end.line
-        })?;
+        if diagnostic.range.start.line > lines.end.line || lines.start.line > diagnostic.range.end.line {
+            return None;
+        }
+        let (range, suggestion) = slip.as_ref()?;
         let meant = suggestion.meant.as_ref()?;
         let edits = edits(document.text(), range.clone(), &suggestion.wrong, meant);
         let edits: Vec<TextEdit> = edits
@@ -50,7 +51,7 @@ fn edits(text: &str, range: Range<usize>, wrong: &str, meant: &str) -> Vec<Edit>
     // The quotes around a name stay.
     let name =
         text[range.clone()].find(wrong).map_or(range.clone(), |at| range.start + at..range.start + at + wrong.len());
-    let holder = text[..name.start].strip_suffix('.').filter(|_| meant.contains('.'));
+    let holder = if meant.contains('.') { text[..name.start].strip_suffix('.') } else { None };
     vec![(holder.map_or(name.start, start_of_value)..name.end, meant.to_owned())]
 }
 

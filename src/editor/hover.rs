@@ -61,14 +61,14 @@ pub fn signature(symbol: &Symbol) -> String {
 }
 
 fn of_symbol(analysis: &Analysis, document: &Document, symbol: &Symbol) -> Card {
-    let path = symbol
-        .declared
-        .filter(|_| symbol.kind != SymbolKind::Variable)
-        .and_then(|span| path_to(&analysis.set.tree, span));
+    let path = match symbol.declared {
+        Some(span) if symbol.kind != SymbolKind::Variable => path_to(&analysis.set.tree, span),
+        _ => None,
+    };
     let code = path
         .and_then(|path| describe(analysis, document, &path, Some(symbol)))
         .unwrap_or_else(|| vec![signature(symbol)]);
-    Card { code, manual: manual::built_in(symbol).filter(|_| symbol.declared.is_none()) }
+    Card { code, manual: if symbol.declared.is_none() { manual::built_in(symbol) } else { None } }
 }
 
 /// An entry's type, comment and value, and the file that set it.

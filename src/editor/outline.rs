@@ -21,12 +21,11 @@ pub fn of(document: &Document) -> Vec<DocumentSymbol> {
             is_below_heading = true;
             continue;
         }
-        let siblings = match outline.last_mut().filter(|_| is_below_heading) {
-            Some(heading) => {
-                heading.range.end = range.end;
-                heading.children.get_or_insert_default()
-            }
-            None => &mut outline,
+        let siblings = if is_below_heading && let Some(heading) = outline.last_mut() {
+            heading.range.end = range.end;
+            heading.children.get_or_insert_default()
+        } else {
+            &mut outline
         };
         let Some(named) = last_name(statement).map(|last| symbol(last, SymbolKind::Property)) else { continue };
         // `rules.a.on` and `rules.a.do` are one rule.

@@ -124,7 +124,7 @@ impl Review {
         let files =
             set.files.iter().filter_map(|(file, _)| set.sources.place(*file)).map(|place| place.source.name.clone());
         // An edit to any game may make a part its own.
-        self.files = Some(files.collect()).filter(|_| !document.location().is_part());
+        self.files = if document.location().is_part() { None } else { Some(files.collect()) };
         let mut waiting: Vec<usize> = (0..set.file.tests.len()).collect();
         waiting.sort_by_cached_key(|index| {
             let name = set.file.tests.get_index(*index).map(|(name, _)| name);

@@ -43,7 +43,7 @@ pub fn split(text: &str) -> Vec<Statement> {
         let length = end.unwrap_or(if wasted < EFFORT { rest.len() } else { line });
         let is_heading = rest[..line].trim_start_matches([' ', '\t', '\u{feff}']).starts_with('[');
         let keys = keys_in(&rest[..length], start, if is_heading { &[] } else { &heading });
-        if let Some(last) = keys.iter().flatten().last().filter(|_| is_heading) {
+        if is_heading && let Some(last) = keys.iter().flatten().last() {
             heading.clone_from(&last.path);
         }
         let (is_valid, is_open) = (keys.is_some(), end.is_none() && length == rest.len());
@@ -77,8 +77,11 @@ pub fn keys_in(statement: &str, start: usize, heading: &[String]) -> Option<Vec<
 }
 
 fn add_keys(table: &DeTable<'_>, outer: &[String], start: usize, keys: &mut Vec<Key>) {
+    if outer.len() >= DEEPEST {
+        return;
+    }
     let shift = |range: Range<usize>| start + range.start..start + range.end;
-    for (name, value) in table.iter().filter(|_| outer.len() < DEEPEST) {
+    for (name, value) in table.iter() {
         let (path, items) = ([outer, &[name.get_ref().to_string()]].concat(), items_of(value));
         let strings =
             items.iter().filter_map(|item| Some((shift(item.span()), item.get_ref().as_str()?.to_owned()))).collect();
@@ -114,7 +117,9 @@ pub fn mend(text: &str) -> String {
         }
         for span in errors.iter().filter_map(toml::de::Error::span) {
             let index = statements.partition_point(|statement| statement.range.end <= span.start);
-            statements.get_mut(index).into_iter().for_each(|statement| statement.is_valid = false);
+            if let Some(statement) = statements.get_mut(index) {
+                statement.is_valid = false;
+            }
         }
     }
     without_broken(&statements)

@@ -137,7 +137,7 @@ impl Workspace {
 
     /// A part is no whole game, so it is checked in one that names it: an open one, one beside its folder, or a bundled one.
     fn game_of_part(&self, part: &Document) -> Option<Location> {
-        let stem = part.path.file_stem().filter(|_| part.location().is_part())?.to_str()?;
+        let stem = if part.location().is_part() { part.path.file_stem()?.to_str()? } else { return None };
         let folder = part.path.ancestors().find(|folder| folder.ends_with("parts"))?.parent()?;
         let open = self.documents.values().filter(|document| document.text().contains(stem)).map(Document::location);
         let names_it =

@@ -174,7 +174,9 @@ fn combine(mut solos: Vec<Solo>, budget: &Budget<'_>) -> Result<Combined, Refusa
             before *= going[index];
             unstuck += if active > 0.0 { active / going[index] } else { 0.0 };
             lengths.resize(lengths.len() + turns.as_ref().map_or(0, |turns| turns[index]), 0.0);
-            lengths.last_mut().into_iter().for_each(|last| *last += ended);
+            if let Some(last) = lengths.last_mut() {
+                *last += ended;
+            }
         }
         open = before * unstuck;
     }

@@ -118,11 +118,12 @@ impl Keys {
                 self.table = HashTable::new();
             }
             self.table.clear();
-        }
-        for number in (length as u32..self.len() as u32).filter(|_| length > 0) {
-            let half = hash(self.get(number)) as u32;
-            if let Ok(entry) = self.table.find_entry(spread(half), |entry| entry.0 == number) {
-                entry.remove();
+        } else {
+            for number in length as u32..self.len() as u32 {
+                let half = hash(self.get(number)) as u32;
+                if let Ok(entry) = self.table.find_entry(spread(half), |entry| entry.0 == number) {
+                    entry.remove();
+                }
             }
         }
         self.ends.truncate(length);

@@ -33,11 +33,13 @@ impl Components {
                 let Some((node, number, onward)) = path.last_mut() else { break };
                 let (node, number) = (*node, *number);
                 let mut low = lows[node as usize];
-                entered = onward.find(|to| {
-                    let other = lows[*to as usize];
-                    low = if other == UNSEEN { low } else { low.min(other) };
-                    other == UNSEEN
-                });
+                for to in onward {
+                    if lows[to as usize] == UNSEEN {
+                        entered = Some(to);
+                        break;
+                    }
+                    low = low.min(lows[to as usize]);
+                }
                 lows[node as usize] = low;
                 if entered.is_some() {
                     continue;

@@ -173,7 +173,10 @@ impl<'m> Expander<'m> {
             if is_asked {
                 outcomes = std::mem::take(&mut walker.outcomes);
             }
-            if let Some(question) = (is_asked && kind == Kind::Choice).then(|| walker.question()).flatten() {
+            if is_asked
+                && kind == Kind::Choice
+                && let Some(question) = walker.question()
+            {
                 walker.refuse_secrets(layouts.of_key(key), question.player)?;
                 chooser = question.player as u32;
             }
@@ -311,7 +314,9 @@ impl<'m> Expander<'m> {
         for (index, step) in self.steps.iter().enumerate() {
             let chance = if is_choice { graph.chance(&graph.edges(node)[index]) } else { self.chance_of(step) };
             for counter in &self.counted[step.counted.clone()] {
-                counts.get_mut(*counter as usize).into_iter().for_each(|count| *count += visits * chance);
+                if let Some(count) = counts.get_mut(*counter as usize) {
+                    *count += visits * chance;
+                }
             }
         }
     }

@@ -220,13 +220,17 @@ impl Explorer {
             };
             first_wrong = Some(wrong.min(first_wrong.unwrap_or(wrong)));
         }
-        first_wrong.into_iter().for_each(|batch| self.go_back_to(batch));
+        if let Some(batch) = first_wrong {
+            self.go_back_to(batch);
+        }
     }
 
     /// Gives the point's first batch.
     fn make_live(&mut self, model: &Model, point: PointId, part: Part) -> usize {
         self.layouts.make_live(point, part);
-        if let Some((place, _)) = model.homes.get(&part).filter(|_| self.wasted > PATIENCE && part < model.first_list())
+        if self.wasted > PATIENCE
+            && part < model.first_list()
+            && let Some((place, _)) = model.homes.get(&part)
         {
             addresses(&model.base.state, *place).for_each(|row| _ = self.layouts.make_live(point, row as Part));
         }

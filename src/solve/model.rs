@@ -57,8 +57,9 @@ impl Model {
         let (program, main) = (&sliced.program, [sliced.main]);
         let spent = out_of_dice(program);
         let calls = [&main, program.end.as_slice(), spent.as_slice()];
-        let improve = || optimise(program, &calls, Some(&base.state), Audience::Nobody, Answers::Open);
-        let (functions, main, end, out_of_dice) = match improves.then(improve).flatten() {
+        let optimised =
+            if improves { optimise(program, &calls, Some(&base.state), Audience::Nobody, Answers::Open) } else { None };
+        let (functions, main, end, out_of_dice) = match optimised {
             Some(Optimised { functions, entries, .. }) => {
                 (functions, entries[0], Some(entries[1]), spent.map(|_| entries[2]))
             }
@@ -165,7 +166,8 @@ impl Model {
                 }
                 match &**routine {
                     Routine::SaveLists(lists) => lists.iter().map(|list| list.handle()).collect(),
-                    routine => first.filter(|_| routine.changes_its_list()).into_iter().collect(),
+                    routine if routine.changes_its_list() => first.into_iter().collect(),
+                    _ => Vec::new(),
                 }
             }
             _ => return,

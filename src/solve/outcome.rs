@@ -45,17 +45,19 @@ impl Walker<'_> {
         write_signed(key, ending);
         let winners = smallvec::SmallVec::<[Value; 4]>::from_slice(memory.list(ListId::WINNERS.handle())?.items());
         write_list(key, &winners);
-        program.payoffs.iter().try_for_each(|payoffs| memory.list(payoffs.handle()).map(drop))?;
+        if let Some(payoffs) = program.payoffs {
+            memory.list(payoffs.handle())?;
+        }
         write(key, base.player_count() as u64);
         for seat in 1..=base.player_count() {
             write_signed(key, payoff(&memory.machine, executable, EndingId(ending as u32), seat));
         }
         let address =
             |column, seat: Value| base.shapes[Table::Players as usize].column(column).start as Part + seat as Part;
-        let camps = winners.iter().filter(|_| !game.members(EnumId::CAMP).is_empty());
-        let camps = camps.map(|seat| memory.get(address(Column::CAMP, *seat)));
+        let in_camps = if game.members(EnumId::CAMP).is_empty() { &[] } else { &winners[..] };
+        let camps = in_camps.iter().map(|seat| memory.get(address(Column::CAMP, *seat)));
         write_list(key, &camps.collect::<Result<Vec<_>, _>>()?);
-        let roles = (1..=base.player_count()).filter(|_| !game.members(EnumId::ROLE).is_empty());
+        let roles = 1..=if game.members(EnumId::ROLE).is_empty() { 0 } else { base.player_count() };
         write_list(key, &roles.map(|seat| memory.get(address(Column::ROLE, seat))).collect::<Result<Vec<_>, _>>()?);
         for (measure, readings) in game.measures.iter().zip(&program.readings) {
             let has_failed = memory.get(Cell::of_slot(measure.steps).0)? == NONE;

@@ -109,7 +109,7 @@ pub fn refuse_hidden_play(game: &Game) -> Result<(), Diagnostic> {
     if flow.asks_anything && game.is_hidden {
         return Err(Diagnostic::error(format!("{CHEATING}: its state is `hidden`")));
     }
-    let Some(obstacle) = flow.obstacle.filter(|_| flow.asks_anything) else { return Ok(()) };
+    let (true, Some(obstacle)) = (flow.asks_anything, flow.obstacle) else { return Ok(()) };
     let mut refusal = obstacle.locate(&game.sources);
     refusal.message = format!("{CHEATING}: {}", refusal.message);
     Err(refusal)

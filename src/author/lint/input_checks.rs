@@ -104,7 +104,7 @@ impl Trial<'_> {
         };
         // Later fields see the whole value, whatever became of this one.
         self.m.state.set(field.slot, value);
-        self.check(checked?.then_some(field.whole).flatten(), written)
+        self.check(if checked? { field.whole } else { None }, written)
     }
 
     fn list(&mut self, field: &Field, list: Value, written: &At<Data>) -> Result<(), Stop> {

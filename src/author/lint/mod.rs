@@ -9,8 +9,6 @@ mod peeks;
 mod tiles;
 mod unused;
 
-use std::collections::HashSet;
-
 use crate::game::loaded::Engine;
 use crate::lang::diagnostics::{Diagnostic, Problem, Span};
 use crate::lang::ir::Game;
@@ -91,13 +89,9 @@ impl Findings {
     }
 
     pub fn diagnostics(&self, set: &RuleSet) -> Vec<Diagnostic> {
-        let mut seen = HashSet::new();
-        let mut problems: Vec<&Problem> =
-            self.problems.iter().filter(|problem| seen.insert((problem.severity, problem.span.start))).collect();
-        problems.sort_by_key(|problem| problem.span.start);
-        problems
+        typecheck::in_order(self.problems.clone())
             .into_iter()
-            .map(|problem| problem.clone().locate(&set.sources))
+            .map(|problem| problem.locate(&set.sources))
             .chain(self.of_opening.clone())
             .collect()
     }

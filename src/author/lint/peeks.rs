@@ -16,7 +16,9 @@ pub fn in_templates(game: &Game) -> Vec<Problem> {
         let mut settled = Settled::new();
         rule.each.iter().for_each(|(_, list)| follow(list, None, &mut settled));
         follow(&rule.when, Some(true), &mut settled);
-        rule.pick.iter().for_each(|(_, list)| follow(list, None, &mut settled));
+        if let Some((_, list)) = &rule.pick {
+            follow(list, None, &mut settled);
+        }
         finder.statements(&rule.body, &mut settled);
     }
     let endings = game.endings.iter().flat_map(|ending| {

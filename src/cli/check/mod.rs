@@ -27,7 +27,6 @@ use crate::judge::report::{Report, Shrinking};
 use crate::lang::diagnostics::{Diagnostic, plural};
 use crate::vm::flat::Tracing;
 
-/// Plays every input under the paths, and compares with the answers
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules check estates tests/
@@ -97,9 +96,12 @@ impl Check {
         let all_reads = || Reads::of(rules_and_inputs().chain(answers()));
         let junit = self.junit.as_deref().map(|path| JunitFile { path, force: self.force, reads: all_reads() });
         let junit_target = junit.as_ref().map(JunitFile::target).transpose()?;
-        junit_target.iter().try_for_each(Target::probe)?;
+        if let Some(target) = &junit_target {
+            target.probe()?;
+        }
         let shrunk_file = self.shrink.as_deref().map(|path| {
-            let answers = cases.iter().map(|case| case.answer.as_path()).filter(|_| self.bless.is_some());
+            let blessed = if self.bless.is_some() { &cases[..] } else { &[] };
+            let answers = blessed.iter().map(|case| case.answer.as_path());
             ShrunkFile::find(path, self.force, &all_reads(), answers.chain(self.junit.as_deref()))
         });
         let shrunk_file = shrunk_file.transpose()?;
@@ -141,12 +143,14 @@ impl Check {
         if found.cases.is_empty() && found.invalid_inputs.is_empty() {
             return Err(self.no_input(&found.unused));
         }
-        match found.cases.iter().find_map(Case::zip).filter(|_| self.bless.is_some()) {
-            Some(zip) => {
-                Err(Diagnostic::error(format!("`--bless` cannot write into {}", zip.display())).help("unpack it first"))
-            }
-            None => Ok(found),
+        if self.bless.is_some()
+            && let Some(zip) = found.cases.iter().find_map(Case::zip)
+        {
+            return Err(
+                Diagnostic::error(format!("`--bless` cannot write into {}", zip.display())).help("unpack it first")
+            );
         }
+        Ok(found)
     }
 
     /// Shrinking takes a while, so the text doesn't wait for it. If it fails, the report is printed all the same.

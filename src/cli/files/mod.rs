@@ -5,7 +5,7 @@ mod spool;
 mod temporary;
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 pub use reads::{Reads, rule_files};
@@ -49,7 +49,8 @@ enum Way {
 pub struct Draft<'a> {
     target: &'a Target,
     content: &'a [u8],
-    file: Option<(Temporary, &'a Path)>,
+    /// `None` for a stream or a special file, which is written only when the draft is published.
+    file: Option<Spool<'a>>,
 }
 
 impl Target {
@@ -124,32 +125,20 @@ impl Target {
     }
 
     pub fn draft<'a>(&'a self, content: &'a [u8]) -> Result<Draft<'a>, Diagnostic> {
-        let Way::File { real_path, old } = &self.way else { return Ok(Draft { target: self, content, file: None }) };
-        let write = || {
-            let file = file_beside(real_path, old.as_ref())?;
-            file.as_file().write_all(content)?;
-            io::Result::Ok(file)
-        };
-        let file = write().map_err(|cause| unwritable(&self.path, cause))?;
-        Ok(Draft { target: self, content, file: Some((file, real_path)) })
+        let file = if self.real_path().is_some() { Some(Spool::holding(self, content)?) } else { None };
+        Ok(Draft { target: self, content, file })
     }
 
     /// Takes the old content away. A link to it stays, and leads to the new content once that is published.
     pub fn vacate(&self) -> Result<(), Diagnostic> {
-        let old = self.real_path().filter(|_| self.is_taken());
-        old.map_or(Ok(()), fs::remove_file).map_err(|cause| unwritable(&self.path, cause))
+        let Way::File { real_path, old: Some(_) } = &self.way else { return Ok(()) };
+        fs::remove_file(real_path).map_err(|cause| unwritable(&self.path, cause))
     }
 }
 
 impl Draft<'_> {
     pub fn publish(self, if_exists: IfExists) -> Result<(), Diagnostic> {
-        let Target { path, way } = self.target;
-        let published = match (self.file, way) {
-            (Some((file, real_path)), _) => file.publish(real_path, if_exists).map(drop),
-            (None, Way::Stream(stream)) => stream.write(self.content),
-            (None, _) => File::options().write(true).open(path).and_then(|mut file| file.write_all(self.content)),
-        };
-        published.map_err(|cause| unwritable(path, cause))
+        self.file.map_or_else(|| Spool::holding(self.target, self.content), Ok)?.publish(if_exists)
     }
 }
 
@@ -173,7 +162,9 @@ pub fn folder_of(file: &Path) -> &Path {
 fn file_beside(real_path: &Path, old: Option<&Metadata>) -> io::Result<Temporary> {
     fs::create_dir_all(folder_of(real_path))?;
     let file = Temporary::new(folder_of(real_path), Readers::Usual)?;
-    old.iter().try_for_each(|old| take_over_rights(file.as_file(), old))?;
+    if let Some(old) = &old {
+        take_over_rights(file.as_file(), old)?;
+    }
     Ok(file)
 }
 

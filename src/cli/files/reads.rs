@@ -29,7 +29,7 @@ impl Reads {
 
     /// The name under which this file is read. A terminal or a pipe can be both read and written.
     pub fn find(&self, output: &Path) -> Option<&Path> {
-        let id = get_file_id(output).ok().filter(|_| output.is_file())?;
+        let id = if output.is_file() { get_file_id(output).ok()? } else { return None };
         let with_id = |path: &PathBuf| Some((get_file_id(path).ok()?, path.clone()));
         self.by_id.get_or_init(|| self.paths.iter().filter_map(with_id).collect()).get(&id).map(PathBuf::as_path)
     }

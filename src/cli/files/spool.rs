@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use super::{Draft, IfExists, Target, Temporary, Way, file_beside, unwritable};
+use super::{IfExists, Target, Temporary, Way, file_beside, unwritable};
 use crate::cli::streams::Stream;
 use crate::lang::diagnostics::Diagnostic;
 
@@ -32,6 +32,12 @@ impl<'a> Spool<'a> {
         Ok(Self { target, sink: sink.map_err(|cause| unwritable(&target.path, cause))? })
     }
 
+    pub(super) fn holding(target: &'a Target, content: &[u8]) -> Result<Self, Diagnostic> {
+        let spool = Self::open(target)?;
+        spool.write(content)?;
+        Ok(spool)
+    }
+
     pub fn write(&self, bytes: &[u8]) -> Result<(), Diagnostic> {
         let written = match &self.sink {
             Sink::Stream(stream) => stream.write(bytes),
@@ -43,6 +49,6 @@ impl<'a> Spool<'a> {
 
     pub fn publish(self, if_exists: IfExists) -> Result<(), Diagnostic> {
         let Sink::Temporary(file, real_path) = self.sink else { return Ok(()) };
-        Draft { target: self.target, content: &[], file: Some((file, real_path)) }.publish(if_exists)
+        file.publish(real_path, if_exists).map(drop).map_err(|cause| unwritable(&self.target.path, cause))
     }
 }

@@ -32,7 +32,6 @@ use crate::vm::flat::{Drawing, Purpose, Tracing};
 /// Fresh seeds are below this, so that they are easy to type again.
 const SEEDS: u64 = 1_000_000_000;
 
-/// Lets you take a seat, and play against agents or other people
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules play pig

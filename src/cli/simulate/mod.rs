@@ -23,7 +23,6 @@ use crate::study::report::{EachGame, Report};
 use crate::study::simulate::{Balance, Outcome, Plan, Tally, Variant, simulate};
 use crate::vm::flat::Drawing;
 
-/// Plays many games with random chance, and reports the balance
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules simulate estates --games 100000
@@ -98,7 +97,9 @@ impl Simulate {
         spool: Option<&Spool<'_>>,
     ) -> Result<Vec<Tally>, Diagnostic> {
         let table = spool.map(|spool| (spool, EachGame::new(&variants[0])));
-        table.iter().try_for_each(|(spool, table)| spool.write(table.heading().as_bytes()))?;
+        if let Some((spool, table)) = &table {
+            spool.write(table.heading().as_bytes())?;
+        }
         let log = table.map(|(spool, table)| {
             move |games: &[Outcome]| {
                 spool.write(&table.rows(games).map_err(|error| Diagnostic::error(error.to_string()))?)

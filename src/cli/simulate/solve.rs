@@ -22,7 +22,6 @@ static STOP: AtomicBool = AtomicBool::new(false);
 /// Of a strategy, this many are written at a time.
 const DECISIONS: usize = 4_096;
 
-/// Works out the exact odds of a game, and its best play
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules solve chutes
@@ -109,7 +108,9 @@ impl Solve {
                 Request { details: self.details, fractions: self.fractions, joint: self.joint, policies: Vec::new() };
             let solution =
                 problem.solve(request, &budget).map_err(|refusal| explain(&refusal, &budget, origin, origins.len()))?;
-            files.table.iter().try_for_each(|file| self.write_policy(file, &solution))?;
+            if let Some(file) = &files.table {
+                self.write_policy(file, &solution)?;
+            }
             variants.push(Solved::new(problem, solution, self.fractions));
         }
         bar.finish_and_clear();

@@ -28,7 +28,6 @@ const FRESH: u64 = 1_000_000;
 /// The most variants that are in memory at once.
 const AT_ONCE: usize = 8;
 
-/// Searches for the numbers that best meet some goals
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules tune chutes --vary 'links[2].from=2..20' --vary 'links[2].to=50..100' --goal turns=40

@@ -1,6 +1,6 @@
 //! From RULES, `--vs`, `--sweep` and `--set` to the variants that are played.
 
-use std::collections::HashSet;
+use indexmap::IndexMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -56,7 +56,9 @@ impl Selection {
             let settings: Vec<String> = settings.iter().chain(swept).cloned().collect();
             let set = RuleSet::load(&Location::parse(rules)?, &settings)?;
             let variant = make(set, input.as_ref(), &mut warnings).map_err(|mut errors| {
-                if let Some(first) = errors.0.first_mut().filter(|_| !swept.is_empty() || !self.vs.is_empty()) {
+                if (!swept.is_empty() || !self.vs.is_empty())
+                    && let Some(first) = errors.0.first_mut()
+                {
                     let flag = if swept.is_empty() { "--vs" } else { "--sweep" };
                     *first = first.clone().note(format!("`{flag}` plays this as `{name}`"));
                 }
@@ -75,8 +77,8 @@ impl Selection {
             ));
             variants.push(variant);
         }
-        let mut seen = HashSet::new();
-        warnings.retain(|warning| seen.insert(warning.summary()));
+        let distinct: IndexMap<_, _> = warnings.into_iter().map(|warning| (warning.summary(), warning)).collect();
+        let warnings = distinct.into_values().collect();
         Ok(Variants { origins, variants, warnings, rule_files: sets.iter().flat_map(rule_files).collect() })
     }
 

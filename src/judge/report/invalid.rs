@@ -17,19 +17,19 @@ impl Report<'_> {
     pub fn invalid_input_warnings(&self) -> Vec<Diagnostic> {
         let warning =
             |tried: &Tried| Diagnostic::warning(format!("{}: {}", wording::name(&tried.input), message(tried)));
-        self.unrefused().filter(|_| !self.is_strict).map(warning).collect()
+        if self.is_strict { Vec::new() } else { self.unrefused().map(warning).collect() }
     }
 
     pub(super) fn invalid_inputs_text(&self) -> String {
         if self.invalid_inputs.is_empty() {
             return String::new();
         }
-        let listed = self.unrefused().filter(|_| self.is_strict);
+
         let entry = |tried: &Tried| wording::entry(status_name(tried), &wording::name(&tried.input), &details(tried));
         let (all, unrefused) = (self.invalid_inputs.len(), self.unrefused().count());
         let totals =
             format!("{}: {} refused, {unrefused} not refused\n", plural(all, "invalid input"), all - unrefused);
-        listed.map(entry).chain([totals]).collect()
+        if self.is_strict { self.unrefused().map(entry).chain([totals]).collect() } else { totals }
     }
 }
 

@@ -19,6 +19,6 @@ pub use comments::Comments;
 pub use inside::is_within;
 pub use load::{Location, RuleSet, Setting, Unsaved, has_toml_ending};
 pub use merge::is_replaced_whole;
-pub use names::Kind as NameKind;
+pub use names::{Kind as NameKind, declares_a_name};
 pub use schema::schema;
 pub use value::{At, Data, Named};

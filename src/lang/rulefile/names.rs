@@ -28,6 +28,11 @@ const DECLARATIONS: &[(Pattern, Kind)] = &[
     (pattern("enums|dice.*"), Kind::Type),
 ];
 
+/// Whether the key at this path declares a name that code may use by itself.
+pub fn declares_a_name(path: &[String]) -> bool {
+    DECLARATIONS.iter().any(|(pattern, _)| pattern.fits(path))
+}
+
 /// The file that first declared each name. Files are counted in the order in which they are merged.
 #[derive(Clone, Debug, Default)]
 pub struct Names {

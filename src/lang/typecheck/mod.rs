@@ -65,7 +65,7 @@ fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a
     (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)
 }
 
-fn in_order(mut problems: Vec<Problem>) -> Vec<Problem> {
+pub fn in_order(mut problems: Vec<Problem>) -> Vec<Problem> {
     // A second error in one place only follows from the first.
     let mut seen = HashSet::new();
     problems.retain(|problem| seen.insert((problem.severity, problem.span.start)));

@@ -14,7 +14,7 @@ use super::slice::{IMMODEST, Mark};
 use super::unseen::{Unseen, is_token};
 use crate::lang::ir::{Column, NONE, Slot, Table, Value};
 use crate::limits;
-use crate::vm::flat::{Cause, Cell};
+use crate::vm::flat::{Cause, Cell, branch};
 use crate::vm::runtime::{Fault, Question};
 
 /// After this much work without a pause, play may be going round in circles. Where loops are marked, it then pauses
@@ -311,8 +311,7 @@ impl<'m> Walker<'m> {
         let listing = &self.model.listing;
         let is_in_play =
             self.control.calls.iter().all(|call| matches!(listing.codes.get(*call as usize), Some(Code::Call(..))));
-        let Some(function) = self.model.out_of_dice.filter(|_| is_in_play && matches!(cause, Cause::OutOfDice(_)))
-        else {
+        let (Some(function), Cause::OutOfDice(_), true) = (self.model.out_of_dice, cause, is_in_play) else {
             return Ok(None);
         };
         self.unwind()?;
@@ -347,10 +346,4 @@ fn address(rows: &Rows, row: Value) -> Result<Part, Box<Fault>> {
         true => Ok(rows.start + row as Part),
         false => Err(Fault::of(Cause::NoRow(rows.table, rows.column))),
     }
-}
-
-/// A real branch, which the processor can predict, is faster here than a computed label.
-#[inline(always)]
-fn branch(holds: bool, [then, otherwise]: &[Position; 2]) -> Position {
-    if holds { std::hint::black_box(*then) } else { *otherwise }
 }

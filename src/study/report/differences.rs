@@ -71,6 +71,6 @@ fn entry(cell: Cell) -> Entry {
     let worded = |(change, [low, high]): (f64, [f64; 2])| {
         [size(change) + if is_rate { " points" } else { "" }, format!("{} to {}", size(low), size(high))]
     };
-    let change = cell.change.zip(cell.change_interval).filter(|_| cell.differs()).map(worded);
+    let change = if cell.differs() { cell.change.zip(cell.change_interval).map(worded) } else { None };
     Entry { figure: figure(cell.figure), interval: range(cell.figure), change }
 }

@@ -27,7 +27,7 @@ impl<'a> HeatMap<'a> {
         for square in &balance.squares {
             let Some(cell) = layout.cell_of(square.number) else { continue };
             let tile = square.tile.and_then(|tile| balance.game.types.enums[EnumId::TILE].find(&tile.name));
-            let tile = tile.filter(|_| layout.squares_in_a_cell == 1);
+            let tile = if layout.squares_in_a_cell == 1 { tile } else { None };
             marks[cell].tile = tile.and_then(|tile| layout.drawn_tile(tile));
             landings[cell] += square.landings;
         }

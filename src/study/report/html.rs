@@ -128,10 +128,11 @@ fn comparison<'a>(report: &'a Report<'_>) -> Comparison<'a> {
         let groups = side_by_side::groups(report, usize::MAX);
         return Comparison { headings, groups, method, ..Comparison::default() };
     }
-    let mut rows = side_by_side::key_rows(report, WINNERS);
-    let further = side_by_side::further_rows(report, &rows, FURTHER);
-    rows.extend(further.concat());
-    rows.retain(|_| report.plain_sweep().is_some());
+    let mut rows = Vec::new();
+    if report.plain_sweep().is_some() {
+        rows = side_by_side::key_rows(report, WINNERS);
+        rows.extend(side_by_side::further_rows(report, &rows, FURTHER).concat());
+    }
     rows.sort_by_key(|row| !differences::differs(row));
     let is_numeric = headings.iter().all(|value| value.parse::<i64>().is_ok());
     let trends = rows.iter().map(|row| trend(row, &rows, &headings)).collect();

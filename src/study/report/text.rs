@@ -231,11 +231,20 @@ fn fitted(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text;
     }
-    let fits =
-        |mut room: usize| move |c: &char| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_some();
-    let start: String = text.chars().take_while(fits(width / 3)).collect();
-    let end: Vec<char> = text.chars().rev().take_while(fits(width.saturating_sub(start.width() + 1))).collect();
+    let start: String = within(text.chars(), width / 3).into_iter().collect();
+    let end = within(text.chars().rev(), width.saturating_sub(start.width() + 1));
     start + "…" + &end.iter().rev().collect::<String>()
+}
+
+/// As many as fit in so many columns.
+fn within(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
+    let mut kept = Vec::new();
+    for character in characters {
+        let Some(left) = room.checked_sub(character.width().unwrap_or(0)) else { break };
+        room = left;
+        kept.push(character);
+    }
+    kept
 }
 
 fn padded(text: &str, width: usize) -> String {

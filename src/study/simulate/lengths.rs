@@ -42,25 +42,28 @@ impl Lengths {
 
     /// Half way between the two middle lengths, rounded down.
     pub fn median(&self) -> Option<u64> {
-        let games: u64 = self.counts().map(|(_, games)| games).sum();
-        let nth = |wanted: u64| {
-            let mut seen = 0;
-            self.counts().find_map(|(length, games)| {
-                seen += games;
-                (seen >= wanted).then_some(length)
-            })
-        };
-        Some(nth(games.div_ceil(2))?.midpoint(nth(games / 2 + 1)?))
+        Some(self.nth(self.games().div_ceil(2))?.midpoint(self.nth(self.games() / 2 + 1)?))
     }
 
     /// The least length that at least this share of the games doesn't pass.
     pub fn quantile(&self, share: f64) -> Option<u64> {
-        let wanted = share * self.counts().map(|(_, games)| games).sum::<u64>() as f64;
+        self.nth((share * self.games() as f64).ceil() as u64)
+    }
+
+    fn games(&self) -> u64 {
+        self.counts().map(|(_, games)| games).sum()
+    }
+
+    /// From the shortest game, which is 1.
+    fn nth(&self, wanted: u64) -> Option<u64> {
         let mut seen = 0;
-        self.counts().find_map(|(length, games)| {
+        for (length, games) in self.counts() {
             seen += games;
-            (seen as f64 >= wanted).then_some(length)
-        })
+            if seen >= wanted {
+                return Some(length);
+            }
+        }
+        None
     }
 
     /// At most `most` bins of one round width, and perhaps a wider one for a thin tail. `most` is at least 2.

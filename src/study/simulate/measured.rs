@@ -71,12 +71,11 @@ impl Summary {
 }
 
 pub fn group_name(m: &Machine, key: Value, of: &Type) -> String {
-    let names = (*of == Type::Square).then(|| m.square_name(key)).flatten();
-    match (of, names) {
-        (Type::Player, _) if key == NONE => "nobody".to_owned(),
-        (Type::Square, _) if key == NONE => "nowhere".to_owned(),
-        (Type::Enum(_), _) if key == NONE => "none".to_owned(),
-        (_, Some(name)) => name,
+    match of {
+        Type::Player if key == NONE => "nobody".to_owned(),
+        Type::Square if key == NONE => "nowhere".to_owned(),
+        Type::Enum(_) if key == NONE => "none".to_owned(),
+        Type::Square if let Some(name) = m.square_name(key) => name,
         _ => match as_json(m, key, of) {
             serde_json::Value::String(text) => text,
             other => other.to_string(),

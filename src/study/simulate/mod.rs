@@ -76,8 +76,10 @@ impl Plan<'_> {
 pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Result<Vec<Tally>, Diagnostic> {
     let mut tallies: Vec<Tally> = variants.iter().map(Tally::new).collect();
     let mut figures: Vec<Figures> = Vec::new();
-    for (variant, tally) in variants.iter().zip(&tallies).filter(|_| plan.pairs) {
-        figures.push(Figures::of(variant, tally, figures.first()));
+    if plan.pairs {
+        for (variant, tally) in variants.iter().zip(&tallies) {
+            figures.push(Figures::of(variant, tally, figures.first()));
+        }
     }
     let shift = if plan.pairs || plan.log.is_some() { games_to_keep(&variants[0]) } else { LARGEST_SLICE };
     let mut done = 0;

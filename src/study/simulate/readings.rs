@@ -55,12 +55,13 @@ impl Readings {
         for reading in numbers.chunks_exact(self.size) {
             let value = reading[0];
             yielded.add(Yield::one(value));
-            match self.has_groups.then(|| self.find_group(reading[1], next_group)).flatten() {
-                Some(index) => {
-                    self.groups[index].add(game, value);
-                    next_group = index + 1;
-                }
-                None => self.ungrouped.add(value),
+            if self.has_groups
+                && let Some(index) = self.find_group(reading[1], next_group)
+            {
+                self.groups[index].add(game, value);
+                next_group = index + 1;
+            } else {
+                self.ungrouped.add(value);
             }
         }
         self.sums.add(yielded);

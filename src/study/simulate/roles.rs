@@ -29,7 +29,9 @@ impl Roles {
             }
         }
         for winner in winners {
-            self.latest.get_mut(role_of(*winner)).into_iter().for_each(|yielded| yielded.total += 1);
+            if let Some(yielded) = self.latest.get_mut(role_of(*winner)) {
+                yielded.total += 1;
+            }
         }
         self.present.iter().for_each(|role| self.sums[*role].add(self.latest[*role]));
     }

@@ -56,7 +56,7 @@ impl<'a> Shift<'a> {
     pub fn play(&self, tally: &mut Tally) -> Result<Kept, Diagnostic> {
         // A program may remember earlier games, so it must meet them in order, whatever the threads.
         let may_play = |thread: usize| thread == 0 || !self.variant.lineup.has_program();
-        let first_batch = |thread: usize| may_play(thread).then(|| self.take_batch()).flatten();
+        let first_batch = |thread: usize| if may_play(thread) { self.take_batch() } else { None };
         let played = rayon::broadcast(|thread| first_batch(thread.index()).map(|batch| self.work(batch)));
         let mut kept = Kept::new();
         for of_thread in played.into_iter().flatten() {
@@ -156,7 +156,9 @@ impl<'a> Shift<'a> {
             (Pairing::With { own, .. }, Some((records, index))) => {
                 pairs.begin_game(records.of_game(index));
                 own.observe(played, m, tally, |figure, yielded| {
-                    own.in_base[figure].into_iter().for_each(|figure| pairs.add(figure, yielded));
+                    if let Some(figure) = own.in_base[figure] {
+                        pairs.add(figure, yielded);
+                    }
                 });
                 pairs.end_game(records.of_game(index));
             }

@@ -409,7 +409,7 @@ mod tests {
         for games in [10, 30, 200, 1000] {
             let few = (1..=16).map(|halves| f64::from(halves) / 2.0 / games as f64);
             let few = few.flat_map(|gained| [[0.0, gained], [gained / 5.0, gained]]);
-            let many = [[0.0, 0.3], [0.1, 0.2], [0.3, 0.3], [0.2, 0.7]].into_iter().filter(|_| games < 1000);
+            let many = if games < 1000 { vec![[0.0, 0.3], [0.1, 0.2], [0.3, 0.3], [0.2, 0.7]] } else { Vec::new() };
             for changes in few.chain(many) {
                 for rate in [0.0, 0.02, 0.2, 0.5, 0.9] {
                     let held = coverage(games, changes, rate);

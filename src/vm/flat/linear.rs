@@ -103,3 +103,9 @@ impl<'f, E: Emitter> Linearizer<'f, E> {
         }
     }
 }
+
+/// A real branch, which the processor can predict, is faster here than a computed label.
+#[inline(always)]
+pub fn branch(holds: bool, [then, otherwise]: &[Label; 2]) -> Label {
+    if holds { std::hint::black_box(*then) } else { *otherwise }
+}

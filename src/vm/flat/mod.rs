@@ -17,7 +17,7 @@ pub use cause::Cause;
 pub use cells::{Cell, DieCell, Place};
 pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
 pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
-pub use linear::{Emitter, Label, linearize};
+pub use linear::{Emitter, Label, branch, linearize};
 pub use liveness::live_at_entries;
 pub use program::{
     Drawing, Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,

@@ -57,7 +57,9 @@ impl Builder<'_, '_> {
         self.list_for_an_agent();
         let firing = self.new_block();
         self.fall_into(firing);
-        self.decision.iter_mut().for_each(|decision| decision.firings.push((rule.0.into(), firing)));
+        if let Some(decision) = &mut self.decision {
+            decision.firings.push((rule.0.into(), firing));
+        }
         let rule = &self.game.rules[rule];
         let offered = rule.offer.as_ref().and_then(|offer| offer.items.as_ref());
         match (&rule.pick, offered) {

@@ -48,7 +48,9 @@ impl Builder<'_, '_> {
             b.set(b.die_cell(id, DieCell::Sides), sides);
             b.set(b.die_cell(id, DieCell::Count), count);
         });
-        self.lowering.piles[id].into_iter().for_each(|pile| self.clear(constant(pile.handle())));
+        if let Some(pile) = self.lowering.piles[id] {
+            self.clear(constant(pile.handle()));
+        }
     }
 
     pub fn roll(&mut self, die: DieId) {
@@ -179,7 +181,9 @@ impl Builder<'_, '_> {
         let (card, bottom) = (self.item(pile, index), self.item(pile, last));
         self.perform(Op::SetItem, &[pile, index, bottom]);
         self.perform(Op::Truncate, &[pile, last]);
-        self.taken_cards.into_iter().for_each(|taken| self.push(taken, card));
+        if let Some(taken) = self.taken_cards {
+            self.push(taken, card);
+        }
         card
     }
 

@@ -106,7 +106,9 @@ impl Builder<'_, '_> {
         self.set(Cell::ENDING, Value::from(id.0));
         self.note(Note::BeginEnding(id), &[]);
         self.look_at_watches();
-        ending.say.iter().for_each(|say| self.tell(Channel::Say, say, Span::default(), None));
+        if let Some(say) = &ending.say {
+            self.tell(Channel::Say, say, Span::default(), None);
+        }
         self.note(Note::Verdict(id), &[]);
         self.exit(Exit::GameOver);
     }

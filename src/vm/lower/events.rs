@@ -122,7 +122,9 @@ impl Builder<'_, '_> {
         self.pay_for_rules(effects, &selected);
         let outer_events = self.open_event(id);
         let done = self.new_block();
-        self.game.events[id].decision.into_iter().for_each(|decision| self.begin_decision(decision));
+        if let Some(decision) = self.game.events[id].decision {
+            self.begin_decision(decision);
+        }
 
         self.each_rule(effects, &selected, |b, rule, is_last| {
             b.rule(rule, if is_last { Watch::Nothing } else { watch }, done)
@@ -219,7 +221,9 @@ impl Builder<'_, '_> {
             } else {
                 let has_fired = is_only_one.then(|| b.variable(0));
                 b.rule_for_each(id, &rule.each, has_fired, done);
-                has_fired.into_iter().for_each(|has_fired| b.require(Test::Equal, has_fired, 0, done));
+                if let Some(has_fired) = has_fired {
+                    b.require(Test::Equal, has_fired, 0, done);
+                }
             }
             let moves = any_statement(&rule.body, Stmt::moves_anything);
             if moves || raises_events(&rule.body) {
@@ -278,7 +282,9 @@ impl Builder<'_, '_> {
         }
         self.bindings.extend(rule.pick.iter().map(|(slot, _)| (*slot, picked)));
         self.rule = Some(id);
-        has_fired.into_iter().for_each(|has_fired| self.assign(has_fired, 1));
+        if let Some(has_fired) = has_fired {
+            self.assign(has_fired, 1);
+        }
         self.perform(Op::Count(Bounds::Checked), &[constant(id.0.into())]);
         if !self.records_changes() {
             return self.body(&rule.body, done);

@@ -109,7 +109,9 @@ impl Builder<'_, '_> {
         let mut result = list;
         match (op, values.as_slice()) {
             _ if marked.is_some() => {
-                marked.into_iter().for_each(|(_, own, of)| result = self.change_nested(op, list, &values, own, of))
+                if let Some((_, own, of)) = marked {
+                    result = self.change_nested(op, list, &values, own, of);
+                }
             }
             (Op::Append(id), &[item]) => {
                 self.make_room(list, constant(1));

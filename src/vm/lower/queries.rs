@@ -122,14 +122,18 @@ impl Builder<'_, '_> {
             let item = match items.source {
                 Source::Entries(list, own) => {
                     let (item, next) = b.open_entry(list, position.map_or(pass.index, Into::into), own);
-                    position.into_iter().for_each(|position| b.assign(position, next));
+                    if let Some(position) = position {
+                        b.assign(position, next);
+                    }
                     item
                 }
                 Source::List(list) => b.item(list, pass.index),
                 Source::From(first) => b.add(pass.index, first),
                 Source::Strides(first, stride) => {
                     let item = b.variable(position.map_or(first, Into::into));
-                    position.into_iter().for_each(|position| b.increase(position, stride));
+                    if let Some(position) = position {
+                        b.increase(position, stride);
+                    }
                     item.into()
                 }
             };

@@ -39,7 +39,9 @@ impl Builder<'_, '_> {
             self.at_site(*site, |b| b.with_slot(game.viewer, player, |b| b.body(steps, done)));
             self.fall_into(done);
         }
-        backs.into_iter().for_each(|backs| self.deal_face_down_cards(backs, player));
+        if let Some(backs) = backs {
+            self.deal_face_down_cards(backs, player);
+        }
     }
 
     fn wipe(&mut self, place: Place, variable: &Variable, row: Operand) {

@@ -91,7 +91,9 @@ impl Builder<'_, '_> {
         let function = self.lowering.function(|b| {
             b.at_site(site, |b| {
                 b.noted_template(template, &slots, is_noted.then_some(line));
-                listeners.iter().for_each(|listeners| b.confide(listeners));
+                if let Some(listeners) = &listeners {
+                    b.confide(listeners);
+                }
             })
         });
         self.routine(Routine::Tell(channel, function), &values);

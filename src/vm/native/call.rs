@@ -10,9 +10,9 @@
 use std::sync::{Arc, Mutex};
 
 use cranelift_jit::JITModule;
+use cranelift_module::FuncId;
 
 use super::Guide;
-use super::compile::{self, Compiled};
 use super::deferred::Owed;
 use crate::lang::ir::{Table, Value};
 use crate::vm::flat::{Cause, Cell, Function, LocationId, Op, Program, SPARE_COUNTERS};
@@ -92,7 +92,7 @@ pub(super) const GAME_OVER: Value = -1;
 pub(super) const ROUTINE_FAILED: Value = -2;
 
 impl Needs {
-    fn of(program: &Program, optimised: &Optimised) -> Self {
+    pub fn of(program: &Program, optimised: &Optimised) -> Self {
         let (game, fitted) = (&program.game, optimised.fitted.as_ref());
         let squares = fitted.map_or(0, |fitted| fitted.shapes[Table::Squares as usize].rows);
         let widths = game.columns.each_ref().map(Vec::len);
@@ -123,16 +123,20 @@ fn end_of_tables(shapes: &[Shape], widths: &[usize]) -> usize {
 }
 
 impl Native {
-    /// `None` where Cranelift doesn't know the processor, or the system gives no executable memory.
-    pub fn compile(program: &Program, optimised: &Optimised, effort: super::Effort) -> Option<Self> {
-        let needs = Needs::of(program, optimised);
-        let Compiled { module, entries, exits } = compile::compile(optimised, &needs, effort)?;
+    /// Each of `entries` must be a finalised function of the module that takes no parameters of its own.
+    pub(super) fn new(
+        module: JITModule,
+        entries: Vec<FuncId>,
+        exits: Exits,
+        needs: Needs,
+        optimised: &Optimised,
+    ) -> Self {
         let entry = |id| {
             // SAFETY: `compile` has defined and finalised this function with the signature of `Entry`.
             unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) }
         };
         let entries = entries.into_iter().map(entry).collect();
-        Some(Self { entries, exits, needs, _functions: optimised.functions.clone(), module: Mutex::new(Some(module)) })
+        Self { entries, exits, needs, _functions: optimised.functions.clone(), module: Mutex::new(Some(module)) }
     }
 
     #[inline(always)]

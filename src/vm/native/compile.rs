@@ -10,81 +10,72 @@ use cranelift_module::{FuncId, Module, ModuleReloc, default_libcall_names};
 use rayon::prelude::*;
 
 use super::Effort;
-
-use super::call::{self, Exits, Needs};
+use super::call::{self, Exits, Native, Needs};
 use super::link::{Code, link};
-use super::translate::translate;
-use crate::vm::flat::{Function, FunctionId};
+use super::translate::{Shared, translate};
+use crate::vm::flat::{Function, FunctionId, Program};
 use crate::vm::passes::{Answers, Optimised};
 
 /// Compiling a larger function would take seconds.
 const LARGEST_FUNCTION: usize = 60_000;
 
-pub struct Compiled {
-    pub module: JITModule,
-    pub entries: Vec<FuncId>,
-    pub exits: Exits,
-}
-
-/// What the translation of one function shares with the others.
-pub struct Shared<'a> {
-    /// It only declares the functions. The one that holds them is made once their size is known.
-    pub module: JITModule,
-    pub needs: &'a Needs,
-    /// By the flat program's ids.
-    pub functions: Vec<Option<FuncId>>,
-    pub may_have_guide: bool,
-    pub call_back: FuncId,
-    pub make_room: FuncId,
-    pub exits: Exits,
-}
-
-pub fn compile(optimised: &Optimised, needs: &Needs, effort: Effort) -> Option<Compiled> {
-    if optimised.functions.iter().any(|function| function.size() > LARGEST_FUNCTION) {
-        return None;
+impl Native {
+    /// `None` where Cranelift doesn't know the processor, or the system gives no executable memory.
+    pub fn compile(program: &Program, optimised: &Optimised, effort: Effort) -> Option<Self> {
+        if optimised.functions.iter().any(|function| function.size() > LARGEST_FUNCTION) {
+            return None;
+        }
+        let (isa, needs) = (host(effort)?, Needs::of(program, optimised));
+        let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
+        let mut scratch = FunctionBuilderContext::new();
+        let call_back = trampoline(&mut module, &mut scratch, (call::call_back as *const ()).addr(), 3)?;
+        let make_room = trampoline(&mut module, &mut scratch, (call::make_room as *const ()).addr(), 1)?;
+        let mut translated = vec![call_back, make_room];
+        let mut functions = vec![None; optimised.functions.len()];
+        for id in &optimised.live {
+            functions[*id] =
+                Some(module.declare_anonymous_function(&signature(&module, &optimised.functions[*id])).ok()?);
+        }
+        let may_have_guide = matches!(optimised.answers, Answers::Open);
+        let (call_back, make_room) = (translated[0].0, translated[1].0);
+        let mut shared =
+            Shared { module, needs: &needs, functions, may_have_guide, call_back, make_room, exits: Exits::default() };
+        for id in &optimised.live {
+            let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());
+            context.func.signature = signature(&shared.module, function);
+            translate(function, FunctionBuilder::new(&mut context.func, &mut scratch), &mut shared);
+            translated.push((shared.functions[*id]?, context));
+        }
+        let emit = |(id, mut context): (FuncId, cranelift_codegen::Context)| {
+            let compiled = context.compile(&*isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner);
+            debug_assert!(compiled.is_ok(), "{compiled:?}");
+            let buffer = &context.compiled_code()?.buffer;
+            let relocations =
+                buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id));
+            Some(Code {
+                id,
+                alignment: buffer.alignment,
+                bytes: buffer.data().to_vec(),
+                relocations: relocations.collect(),
+            })
+        };
+        let emitted: Option<Vec<_>> = match effort {
+            Effort::Quick => translated.into_par_iter().with_max_len(1).map(emit).collect(),
+            Effort::Full => translated.into_iter().map(emit).collect(),
+        };
+        // Rust calls an entry without arguments, so it gets none that takes any.
+        let takes_nothing = |id: &&FunctionId| optimised.functions[**id].blocks[Function::ENTRY].parameters.is_empty();
+        let entries = optimised
+            .entries
+            .iter()
+            .take_while(takes_nothing)
+            .map(|id| shared.functions[*id])
+            .collect::<Option<_>>()?;
+        // Only `Native` frees linked code, so nothing may fail after this.
+        let module = link(isa, shared.module.declarations(), &emitted?)?;
+        let exits = shared.exits;
+        Some(Self::new(module, entries, exits, needs, optimised))
     }
-    let isa = host(effort)?;
-    let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
-    let mut scratch = FunctionBuilderContext::new();
-    let call_back = trampoline(&mut module, &mut scratch, (call::call_back as *const ()).addr(), 3)?;
-    let make_room = trampoline(&mut module, &mut scratch, (call::make_room as *const ()).addr(), 1)?;
-    let mut translated = vec![call_back, make_room];
-    let mut functions = vec![None; optimised.functions.len()];
-    for id in &optimised.live {
-        functions[*id] = Some(module.declare_anonymous_function(&signature(&module, &optimised.functions[*id])).ok()?);
-    }
-    let may_have_guide = matches!(optimised.answers, Answers::Open);
-    let (call_back, make_room) = (translated[0].0, translated[1].0);
-    let mut shared = Shared { module, needs, functions, may_have_guide, call_back, make_room, exits: Exits::default() };
-    for id in &optimised.live {
-        let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());
-        context.func.signature = signature(&shared.module, function);
-        translate(function, FunctionBuilder::new(&mut context.func, &mut scratch), &mut shared);
-        translated.push((shared.functions[*id]?, context));
-    }
-    let emit = |(id, mut context): (FuncId, cranelift_codegen::Context)| {
-        let compiled = context.compile(&*isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner);
-        debug_assert!(compiled.is_ok(), "{compiled:?}");
-        let buffer = &context.compiled_code()?.buffer;
-        let relocations = buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id));
-        Some(Code {
-            id,
-            alignment: buffer.alignment,
-            bytes: buffer.data().to_vec(),
-            relocations: relocations.collect(),
-        })
-    };
-    let emitted: Option<Vec<_>> = match effort {
-        Effort::Quick => translated.into_par_iter().with_max_len(1).map(emit).collect(),
-        Effort::Full => translated.into_iter().map(emit).collect(),
-    };
-    // Rust calls an entry without arguments, so it gets none that takes any.
-    let takes_nothing = |id: &&FunctionId| optimised.functions[**id].blocks[Function::ENTRY].parameters.is_empty();
-    let entries =
-        optimised.entries.iter().take_while(takes_nothing).map(|id| shared.functions[*id]).collect::<Option<_>>()?;
-    // Only `Native` frees linked code, so nothing may fail after this.
-    let module = link(isa, shared.module.declarations(), &emitted?)?;
-    Some(Compiled { module, entries, exits: shared.exits })
 }
 
 pub fn host(effort: Effort) -> Option<OwnedTargetIsa> {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{self, AliasRegionData, InstBuilder, MemFlagsData, TrapCode};
-use cranelift_frontend::FunctionBuilder;
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, TrapCode};
 
 use super::call::Context;
 use super::deferred::Change;
+use super::regions::Region;
 use super::translate::{Detail, Translator};
 use crate::lang::ir::{Column, Table, Type, Value};
 use crate::vm::flat::{Bounds, Cause, Cell, Constants, Operand};
@@ -19,36 +19,6 @@ const WORD: usize = size_of::<Value>();
 const FIRST: usize = List::OFFSETS[0];
 const LENGTH: usize = List::OFFSETS[1];
 const ROOM: usize = List::OFFSETS[2];
-
-/// A store to one of these leaves what was read from the others true.
-#[derive(Clone, Copy)]
-pub enum Region {
-    Context,
-    Values,
-    Lists,
-    Items,
-    Counts,
-    Agents,
-}
-
-pub struct Memory {
-    pub context: ir::Value,
-    flags: [MemFlagsData; 6],
-}
-
-impl Memory {
-    pub fn new(builder: &mut FunctionBuilder<'_>, context: ir::Value) -> Self {
-        let flags = std::array::from_fn(|region| {
-            let region = builder
-                .func
-                .dfg
-                .alias_regions
-                .insert(AliasRegionData { user_id: region as u32, description: "".into() });
-            MemFlagsData::trusted().with_alias_region(Some(region))
-        });
-        Self { context, flags }
-    }
-}
 
 /// An address, and a distance from it in bytes.
 type Address = (ir::Value, usize);

@@ -17,6 +17,8 @@ mod memory;
 #[cfg(feature = "jit")]
 mod plan;
 #[cfg(feature = "jit")]
+mod regions;
+#[cfg(feature = "jit")]
 mod translate;
 #[cfg(not(feature = "jit"))]
 mod unavailable;

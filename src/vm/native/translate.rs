@@ -7,18 +7,31 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, BlockArg, InstBuilder, JumpTableData, StackSlotData, StackSlotKind};
 use cranelift_frontend::{FunctionBuilder, Variable};
+use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 
-use super::call::{Context, FaultExit, ROUTINE_FAILED};
-use super::compile::Shared;
+use super::call::{Context, Exits, FaultExit, Needs, ROUTINE_FAILED};
 use super::deferred::{Change, Deferred, Owed};
-use super::memory::{Memory, Region};
 use super::plan::Plan;
+use super::regions::{Memory, Region};
 use crate::lang::ir::Value;
 use crate::vm::flat::{Cause, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op, Operand, Routine};
 
 /// With more cases, a switch jumps through a table.
 const MOST_COMPARED: usize = 4;
+
+/// What the translation of one function shares with the others.
+pub struct Shared<'a> {
+    /// It only declares the functions. The one that holds them is made once their size is known.
+    pub module: JITModule,
+    pub needs: &'a Needs,
+    /// By the flat program's ids.
+    pub functions: Vec<Option<FuncId>>,
+    pub may_have_guide: bool,
+    pub call_back: FuncId,
+    pub make_room: FuncId,
+    pub exits: Exits,
+}
 
 /// The function must be in SSA form, and tidy.
 pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: &mut Shared<'_>) {

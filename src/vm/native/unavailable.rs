@@ -14,9 +14,7 @@ impl Native {
     pub fn call(&self, _: &Executable, _: &mut Machine, _: usize) -> Fallible<Flow> {
         match *self {}
     }
-}
 
-impl Native {
     pub fn call_guided(&self, _: &Executable, _: &mut Machine, _: usize, _: &mut super::Guide<'_>) -> Fallible<Flow> {
         match *self {}
     }

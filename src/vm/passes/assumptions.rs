@@ -121,7 +121,7 @@ impl<'a> Assumptions<'a> {
 
     /// `None` if nothing is known.
     fn contents(&mut self, subject: Subject) -> Option<&mut Contents> {
-        let values = self.starting_values(subject).filter(|_| !self.is_given_up)?;
+        let values = if self.is_given_up { return None } else { self.starting_values(subject)? };
         Some(
             self.contents
                 .entry(subject)

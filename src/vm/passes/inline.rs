@@ -94,7 +94,9 @@ fn write_out(function: &mut Function, id: BlockId, index: usize, callee: &Functi
         }
         block.parameters.iter_mut().for_each(|parameter| parameter.0 += first_register);
         for instruction in &mut block.instructions {
-            instruction.result.iter_mut().for_each(|result| result.0 += first_register);
+            if let Some(result) = &mut instruction.result {
+                result.0 += first_register;
+            }
             if instruction.location == LocationId::CALLER {
                 instruction.location = call.location;
             }

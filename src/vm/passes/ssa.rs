@@ -36,7 +36,9 @@ pub fn convert(function: &mut Function) -> Option<()> {
         block.parameters.iter_mut().for_each(|parameter| rename(parameter, &mut names));
         for instruction in &mut block.instructions {
             instruction.arguments.iter_mut().for_each(|argument| read(argument, &names));
-            instruction.result.iter_mut().for_each(|result| rename(result, &mut names));
+            if let Some(result) = &mut instruction.result {
+                rename(result, &mut names);
+            }
         }
         block.exit.uses_mut().for_each(|operand| read(operand, &names));
         for edge in block.exit.edges_mut() {

@@ -60,10 +60,11 @@ pub fn tabulate_choices(function: &mut Function, first_spare: Value) -> bool {
 impl<'f> Choice<'f> {
     fn at(function: &'f Function, id: BlockId) -> Option<Self> {
         let block = &function.blocks[id];
-        let entry = block.exit.operands().first().filter(|_| block.exit.edges().len() > 1)?.register()?;
+        let ([tested, ..], [_, _, ..]) = (block.exit.operands(), block.exit.edges()) else { return None };
+        let entry = tested.register()?;
         let lookup = block.instructions.iter().rfind(|instruction| instruction.result == Some(entry))?;
         let Op::Lookup(table, Bounds::Proved) = &lookup.op else { return None };
-        let index = lookup.arguments[0].register().filter(|_| table.entries.len() <= LONGEST_TABLE)?;
+        let index = if table.entries.len() <= LONGEST_TABLE { lookup.arguments[0].register()? } else { return None };
         let last_write =
             block.instructions.iter().rfind(|instruction| matches!(instruction.op, Op::Store(..) | Op::Call(_)));
         let store = last_write
@@ -161,7 +162,9 @@ impl<'f> Choice<'f> {
             });
             looked_up.push(Instruction::new(Op::Count(Bounds::Proved), &[counter], None));
         }
-        if let Some(store) = self.store.filter(|_| known().any(|path| path.stored.is_some())) {
+        if let Some(store) = self.store
+            && known().any(|path| path.stored.is_some())
+        {
             let value =
                 look_up(function, &mut looked_up, &|index, path| path.and_then(|path| path.stored).unwrap_or(index));
             looked_up.push(Instruction::new(store.op.clone(), &[store.arguments[0], value], None));

@@ -86,19 +86,19 @@ fn remove_unused(function: &mut Function) {
             .enumerate()
             .for_each(|(index, parameter)| definitions[*parameter] = Some(Definition::Parameter(id, index)));
         for (index, instruction) in block.instructions.iter().enumerate() {
-            match instruction.result.filter(|_| instruction.op.is_removable()) {
-                Some(result) => definitions[result] = Some(Definition::Instruction(id, index)),
-                None => pending.extend(&instruction.arguments),
+            match instruction.result {
+                Some(result) if instruction.op.is_removable() => {
+                    definitions[result] = Some(Definition::Instruction(id, index))
+                }
+                _ => pending.extend(&instruction.arguments),
             }
         }
         pending.extend(block.exit.operands());
     }
     let mut is_used = vec![false; definitions.len()];
     while let Some(operand) = pending.pop() {
-        let Some(register) = operand.register().filter(|register| !std::mem::replace(&mut is_used[*register], true))
-        else {
-            continue;
-        };
+        let Some(register) = operand.register().filter(|register| !is_used[*register]) else { continue };
+        is_used[register] = true;
         match definitions[register] {
             Some(Definition::Instruction(id, index)) => {
                 pending.extend(&function.blocks[id].instructions[index].arguments)
@@ -120,8 +120,9 @@ fn remove_unused(function: &mut Function) {
         let parameters = block.parameters.clone();
         block.parameters.retain(|parameter| is_used[*parameter]);
         for (from, edge) in &incoming[id] {
-            let mut are_used = parameters.iter().map(|parameter| is_used[*parameter]);
-            function.blocks[*from].exit.edges_mut()[*edge as usize].arguments.retain(|_| are_used.next() == Some(true));
+            let arguments = &mut function.blocks[*from].exit.edges_mut()[*edge as usize].arguments;
+            *arguments =
+                arguments.iter().zip(&parameters).filter(|(_, to)| is_used[**to]).map(|(kept, _)| *kept).collect();
         }
     }
 }

@@ -17,12 +17,12 @@ pub fn unroll_loops(function: &mut Function) -> bool {
     let (mut size, mut copied) = (function.size(), BTreeSet::new());
     // Inner loops start later than those around them, which wait for the next round.
     for head in function.block_ids().rev() {
-        let Some(passes) = passes(function, head).filter(|_| predecessors[head].iter().any(|from| *from >= head))
-        else {
-            continue;
-        };
-        let mut body = BTreeSet::from([head]);
+        let Some(passes) = passes(function, head) else { continue };
         let mut pending: Vec<BlockId> = predecessors[head].iter().copied().filter(|from| *from >= head).collect();
+        if pending.is_empty() {
+            continue;
+        }
+        let mut body = BTreeSet::from([head]);
         while let Some(id) = pending.pop() {
             if body.insert(id) {
                 pending.extend(&predecessors[id]);

@@ -71,8 +71,12 @@ impl Difference {
     pub fn apply_to(&self, snapshot: &mut Snapshot) {
         apply(&self.marks, &mut snapshot.marks);
         apply(&self.players, &mut snapshot.players);
-        self.tokens.iter().for_each(|tokens| snapshot.tokens.clone_from(tokens));
-        self.game.iter().for_each(|game| snapshot.game.clone_from(game));
+        if let Some(tokens) = &self.tokens {
+            snapshot.tokens.clone_from(tokens);
+        }
+        if let Some(game) = &self.game {
+            snapshot.game.clone_from(game);
+        }
     }
 
     /// About how much memory it takes.

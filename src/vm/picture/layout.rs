@@ -91,7 +91,7 @@ impl Layout {
             title: None,
         };
         let cells: Vec<Cell> = (0..rows * columns).map(|index| (index / columns, index % columns)).map(cell).collect();
-        let corner = cells.get(columns - 1).filter(|_| cells.len() < all_rows * all_columns);
+        let corner = if cells.len() < all_rows * all_columns { cells.get(columns - 1) } else { None };
         let caveat = corner.map(|corner| format!("Only the squares from a1 to {} are drawn.", corner.label));
         Self { cells, caveat, ..Self::numbered(Shape::Grid { rows, columns }, first..=first) }
     }

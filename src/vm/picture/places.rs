@@ -40,8 +40,9 @@ pub fn spread(count: usize, paths: &[Path]) -> Vec<[f64; 2]> {
     let on_a_circle = |index: usize| (TAU * index as f64 / count as f64).sin_cos();
     let radius = count as f64 / TAU;
     let mut points: Vec<[f64; 2]> = (0..count).map(on_a_circle).map(|(x, y)| [radius * x, -radius * y]).collect();
-    for _ in 0..MOST_PASSES.min(SPREADING_WORK / (count * count)) {
-        for cell in (0..count).filter(|_| count > 1) {
+    let passes = if count > 1 { MOST_PASSES.min(SPREADING_WORK / (count * count)) } else { 0 };
+    for _ in 0..passes {
+        for cell in 0..count {
             let (mut sum, mut weights) = ([0.0; 2], 0.0);
             for other in (0..count).filter(|other| *other != cell) {
                 let (wanted, away) =

@@ -6,7 +6,7 @@ use super::bytecode::{Bytecode, Code, Source};
 use super::pause::{Draw, Pause, Pauses, Question};
 use super::{Executable, Fallible, Fault, Flow, Machine, State};
 use crate::lang::ir::{Arithmetic, Column, Table, Value};
-use crate::vm::flat::{Bounds, Cause, FunctionId, LocationId, Routine};
+use crate::vm::flat::{Bounds, Cause, FunctionId, LocationId, Routine, branch};
 
 /// The running functions, outermost first, and their registers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -294,9 +294,11 @@ impl Executable {
                 },
 
                 Code::Jump(label) => position = *label as usize,
-                Code::IfEqual(a, b, labels) => position = choose(read(r, a) == read(r, b), labels),
-                Code::IfLess(a, b, labels) => position = choose(read(r, a) < read(r, b), labels),
-                Code::IfBelow(a, b, labels) => position = choose((read(r, a) as u64) < read(r, b) as u64, labels),
+                Code::IfEqual(a, b, labels) => position = branch(read(r, a) == read(r, b), labels) as usize,
+                Code::IfLess(a, b, labels) => position = branch(read(r, a) < read(r, b), labels) as usize,
+                Code::IfBelow(a, b, labels) => {
+                    position = branch((read(r, a) as u64) < read(r, b) as u64, labels) as usize
+                }
                 Code::Switch(value, lowest, labels) => {
                     let case = read(r, value).wrapping_sub(*lowest) as u64;
                     position = labels[case.min(labels.len() as u64 - 1) as usize] as usize;
@@ -327,10 +329,4 @@ fn clear_ahead(state: &State, square: Value, most: Value, has_rules: &[bool]) ->
     let ahead = tiles.get((square + 1) as usize..).unwrap_or_default();
     let ahead = &ahead[..ahead.len().min(most as usize)];
     ahead.iter().position(|tile| has_rules.get((tile + 1) as usize) != Some(&false)).unwrap_or(ahead.len()) as Value
-}
-
-/// A real branch, which the processor can predict, is faster here than a computed label.
-#[inline(always)]
-fn choose(holds: bool, [then, otherwise]: &[u32; 2]) -> usize {
-    if holds { std::hint::black_box(*then) as usize } else { *otherwise as usize }
 }

@@ -1,8 +1,8 @@
 //! Lists and records inside others. [`Packing`] says how they are kept.
 
+use indexmap::IndexSet;
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::subsets::subsets;
@@ -99,8 +99,8 @@ pub(super) fn entries(mut values: &[Value]) -> impl Iterator<Item = &[Value]> {
 }
 
 pub(super) fn keep_distinct(state: &mut State, list: Value) {
-    let (mut seen, mut kept) = (HashSet::new(), Vec::new());
-    for entry in entries(state.list(list)).filter(|entry| seen.insert(*entry)) {
+    let mut kept = Vec::new();
+    for entry in entries(state.list(list)).collect::<IndexSet<_>>() {
         kept.push(header(entry.len()));
         kept.extend(entry);
     }

@@ -25,14 +25,15 @@ impl Machine {
             }
         };
         let mut layout = self.tiled(Layout::numbered(shape, self.squares()));
-        for cell in layout.cells.iter_mut().filter(|_| layout.squares_in_a_cell == 1) {
+        let named = if layout.squares_in_a_cell == 1 { &mut layout.cells[..] } else { &mut [] };
+        for cell in named {
             let Some((name, title)) = self.square_names(cell.square) else { continue };
             if shape == Shape::Graph {
                 cell.label = self.text(name).to_owned();
             }
             cell.title = Some(self.text(title).to_owned()).filter(|title| !title.is_empty() && *title != cell.label);
         }
-        let Some(map) = self.map().filter(|_| shape == Shape::Graph) else { return Some(layout) };
+        let Some(map) = self.map() else { return Some(layout) };
         layout.path_kinds = self.game.members(EnumId::PATH).iter().map(|kind| kind.shown().to_owned()).collect();
         for (kind, neighbours) in map.neighbours.iter().take(layout.path_kinds.len()).enumerate() {
             for (from, others) in neighbours.iter().enumerate() {
@@ -74,11 +75,12 @@ impl Machine {
         let piece = |piece| {
             let [owner, kind, square] = [Column::OWNER, Column::KIND, Column::SQUARE]
                 .map(|column| self.state.field(Table::Pieces, piece, column));
-            let kind = kinds.get(kind as usize).filter(|_| kinds.len() > 1);
+            let kind = if kinds.len() > 1 { kinds.get(kind as usize) } else { None };
             token(owner, kind.map(|kind| kind.shown().to_owned()), square)
         };
-        let players = self.drawn_seats().filter(|_| self.game.players_stand_on_squares()).map(player);
-        players.chain(self.rows(Table::Pieces).map(piece)).collect()
+        let players =
+            if self.game.players_stand_on_squares() { self.drawn_seats().map(player).collect() } else { Vec::new() };
+        players.into_iter().chain(self.rows(Table::Pieces).map(piece)).collect()
     }
 }
 

@@ -78,7 +78,7 @@ impl Layout {
         for (depth, path) in above.filter(|(_, path)| is_telling(path)) {
             let (top, below) = (tree.folder(path), folder.path.strip_prefix(path).unwrap_or(path));
             let (top_name, is_outside_zip) = (Name::new(&top.name), top.archive.is_some() != folder.archive.is_some());
-            let Some(side) = top_name.side.filter(|_| !is_outside_zip) else { continue };
+            let (Some(side), false) = (top_name.side, is_outside_zip) else { continue };
             let Some(parent) = tree.parent(&top) else { continue };
             if side == Side::Input {
                 let paths = answer_folders(&parent, &top_name).map(|name| parent.path.join(name).join(below));
@@ -98,7 +98,7 @@ impl Layout {
             None if name.is_one_of(&ANSWER_WORDS) => Holds::Answers,
             None => Holds::Anything,
         };
-        let parent = (is_called_in && mirrors.is_empty()).then(|| tree.parent(&folder)).flatten();
+        let parent = if is_called_in && mirrors.is_empty() { tree.parent(&folder) } else { None };
         let missing_mirror =
             parent.zip(name.renamed(None).next()).map(|(parent, out)| parent.path.join(os_string(out)));
         let entries = once(&folder).chain(&mirrors).flat_map(|folder| &folder.entries);

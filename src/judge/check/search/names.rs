@@ -167,7 +167,7 @@ fn marks(name: &[u8]) -> Vec<Mark> {
     while at < name.len() {
         let is_here =
             |word: &str| name[at..].get(..word.len()).is_some_and(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-        let found = name[at].is_ascii_alphabetic().then(|| words.clone().find(|(word, ..)| is_here(word))).flatten();
+        let found = if name[at].is_ascii_alphabetic() { words.clone().find(|(word, ..)| is_here(word)) } else { None };
         let Some((word, side, opposite)) = found else {
             at += 1;
             continue;

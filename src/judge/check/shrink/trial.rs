@@ -59,8 +59,10 @@ impl Referee<'_> {
     fn answer(&self, input: &str) -> Option<String> {
         let play = |settings: &Settings<'_>| self.judge.engine.run(Some(&Source::new("", input)), settings);
         let played = play(&self.settings);
-        let is_doubtful = !self.allows_warnings && !played.warnings.is_empty();
-        let answer = played.into_output().ok().filter(|_| !is_doubtful)?;
+        if !self.allows_warnings && !played.warnings.is_empty() {
+            return None;
+        }
+        let answer = played.into_output().ok()?;
         let is_settled = || {
             let other_seed = Settings { seed: self.settings.seed.wrapping_add(1), ..self.settings };
             play(&other_seed).into_output().is_ok_and(|other| other == answer)

@@ -84,7 +84,7 @@ fn lengths(balance: &Balance<'_>, room: Room) -> Chart {
     let summary = lengths.mean().map(|mean| {
         let [least, median, most] =
             [lengths.quantile(0.0), lengths.median(), lengths.quantile(1.0)].map(|length| grouped(length.unwrap_or(0)));
-        let rounds = balance.rounds.mean().filter(|_| balance.has_turns());
+        let rounds = if balance.has_turns() { balance.rounds.mean() } else { None };
         let rounds = rounds.map_or(String::new(), |rounds| format!("; {} rounds on average", amount(rounds.value)));
         format!("Mean {}, median {median}, from {least} to {most}{rounds}.", amount(mean.value))
     });

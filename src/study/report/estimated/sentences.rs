@@ -166,11 +166,11 @@ pub fn unfinished_warnings(balance: &Balance<'_>, origin: &Origin, whose: &str) 
             warnings
                 .push(Diagnostic::warning(message).help("with `--max-steps`, all games are played, up to that limit"));
         }
-        let mut places = std::collections::HashSet::new();
-        let causes = balance.first_unfinished.iter();
-        for (game, cause) in
-            causes.filter(|(_, cause)| places.insert(cause.place.as_ref().map(ToString::to_string))).take(FEW)
-        {
+        let mut by_place = indexmap::IndexMap::new();
+        for (game, cause) in &balance.first_unfinished {
+            by_place.entry(cause.place.as_ref().map(ToString::to_string)).or_insert((game, cause));
+        }
+        for (game, cause) in by_place.into_values().take(FEW) {
             let message = format!("{whose}game {game}: {}", cause.message);
             let warning = Diagnostic { severity: Severity::Warning, message, ..cause.clone() };
             warnings.push(warning.help(format!("to watch it: {}", origin.replay(*game))));

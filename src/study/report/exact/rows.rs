@@ -221,11 +221,11 @@ fn histogram(details: &Details, most: usize) -> Vec<(usize, usize, f64)> {
         (lengths.iter().sum::<f64>(), lengths.iter().position(|chance| *chance > 0.0).unwrap_or(lengths.len()));
     let last = details.quantile(0.995).unwrap_or(lengths.len().saturating_sub(1)).max(first);
     let width = (last + 1 - first).div_ceil(most);
-    let starts = (first..=last).step_by(width).filter(|_| all > 0.0);
+
     let bin = |from: usize| {
         let end = lengths.iter().rposition(|chance| *chance > 0.0).unwrap_or(from);
         let to = if from + width > last { end } else { from + width - 1 };
         (from, to, lengths[from..=to].iter().sum())
     };
-    starts.map(bin).collect()
+    if all > 0.0 { (first..=last).step_by(width).map(bin).collect() } else { Vec::new() }
 }

@@ -65,7 +65,10 @@ impl Simplifier<'_, '_> {
         let root = parts.iter().flatten().next()?.root;
         let mut roots = self.range(root.into());
         for part in parts.iter().flatten() {
-            roots = roots.between(part.roots.low, part.roots.high).filter(|_| part.root == root)?;
+            if part.root != root {
+                return None;
+            }
+            roots = roots.between(part.roots.low, part.roots.high)?;
         }
         let value_at = |root: Value| {
             let constant = |index: usize| arguments.get(index).and_then(|argument| argument.constant()).unwrap_or(0);
@@ -82,7 +85,7 @@ impl Simplifier<'_, '_> {
         }
         // A test is left for the branch that follows it.
         let is_wanted = self.makes_tables && !matches!(op, Op::Pure(Pure::Test(_)));
-        let mut derived = is_wanted.then(|| self.derive(&op, arguments)).flatten();
+        let mut derived = if is_wanted { self.derive(&op, arguments) } else { None };
         let exact = derived.as_ref().and_then(|derived| Range::of(&derived.values));
         let range = exact.and_then(|exact| exact.between(range.low, range.high)).unwrap_or(range);
         let result = match &mut derived {
@@ -95,14 +98,24 @@ impl Simplifier<'_, '_> {
             }
             _ => self.keep(op, arguments, range),
         };
-        result.register().into_iter().for_each(|result| self.known[result].derived = derived.take());
-        key.into_iter().for_each(|key| self.facts.remember(key, result));
+        if let Some(result) = result.register() {
+            self.known[result].derived = derived;
+        }
+        if let Some(key) = key {
+            self.facts.remember(key, result);
+        }
         result
     }
 
     /// Notes that an entry of a table follows from its index.
     pub(super) fn derive_entry(&mut self, entry: Register, table: &Constants, index: Operand) {
-        let index = index.register().filter(|_| self.makes_tables).and_then(|index| self.derivation_of(index));
+        let index = if self.makes_tables
+            && let Some(index) = index.register()
+        {
+            self.derivation_of(index)
+        } else {
+            None
+        };
         self.known[entry].derived = index.map(|index| Derived {
             values: index.values.iter().map(|index| table.get(*index)).collect(),
             cost: COST_TO_LOOK_UP - 2,

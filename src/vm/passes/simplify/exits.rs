@@ -36,7 +36,9 @@ impl Simplifier<'_, '_> {
         }
         let before = self.facts.clone();
         for (edge, holds, facts) in [(&then, true, None), (&otherwise, false, Some(before))] {
-            facts.into_iter().for_each(|facts| self.facts = facts);
+            if let Some(facts) = facts {
+                self.facts = facts;
+            }
             let [of_a, of_b] = Range::given(test, holds, of_a, of_b).unwrap_or([of_a, of_b]);
             self.narrow(a, of_a);
             self.narrow(b, of_b);
@@ -86,7 +88,7 @@ impl Simplifier<'_, '_> {
             Some(arrival) => {
                 arrival.facts.meet(&facts);
                 for (known, (operand, range)) in arrival.arguments.iter_mut().zip(arguments) {
-                    *known = (known.0.filter(|_| known.0 == operand), known.1.union(range));
+                    *known = (if known.0 == operand { operand } else { None }, known.1.union(range));
                 }
             }
             first => *first = Some(Arrival { facts, arguments }),

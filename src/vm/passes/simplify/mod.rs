@@ -132,7 +132,9 @@ impl Simplifier<'_, '_> {
     }
 
     fn narrow(&mut self, operand: Operand, range: Range) {
-        if let Some(register) = operand.register().filter(|_| range != self.range(operand)) {
+        if let Some(register) = operand.register()
+            && range != self.range(operand)
+        {
             self.facts.narrow(register, range);
         }
     }
@@ -161,7 +163,9 @@ impl Simplifier<'_, '_> {
         self.location = location;
         arguments.iter_mut().for_each(|argument| *argument = self.resolved(*argument));
         let value = self.operation(op, &arguments)?;
-        result.into_iter().for_each(|result| self.known[result].operand = value);
+        if let Some(result) = result {
+            self.known[result].operand = value;
+        }
         Some(())
     }
 

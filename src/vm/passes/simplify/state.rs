@@ -71,7 +71,8 @@ impl Simplifier<'_, '_> {
     pub(super) fn on_a_list(&mut self, op: Op, arguments: &[Operand]) -> Option<Operand> {
         let (list, last) = (arguments[0], arguments[arguments.len() - 1]);
         let is_read = matches!(op, Op::Length | Op::Item);
-        let constants = list.constant().filter(|_| is_read).and_then(|handle| self.assumptions.list(handle));
+        let constants =
+            if is_read && let Some(handle) = list.constant() { self.assumptions.list(handle) } else { None };
         Some(match (&op, constants) {
             (Op::Length, Some(items)) => (items.entries.len() as Value).into(),
             (Op::Item, Some(items)) => {
