@@ -6,7 +6,7 @@ use crate::lang::diagnostics::Diagnostics;
 use crate::lang::rulefile::{Location, RuleSet, bundled, model};
 
 #[derive(Serialize)]
-pub struct Listing {
+pub struct CatalogueEntry {
     pub name: String,
     pub title: Option<String>,
     pub about: Option<String>,
@@ -16,7 +16,7 @@ pub struct Listing {
 }
 
 /// By name, which puts variants behind their parents.
-pub fn catalogue() -> Result<Vec<Listing>, Diagnostics> {
+pub fn catalogue() -> Result<Vec<CatalogueEntry>, Diagnostics> {
     let listing = |game: bundled::Bundled| {
         let name = game.name.clone();
         let set = RuleSet::load(&Location::Bundled(game), &[])?;
@@ -27,7 +27,7 @@ pub fn catalogue() -> Result<Vec<Listing>, Diagnostics> {
         });
         let game = set.file.game;
         let [title, about, kind] = [game.title, game.about, game.kind].map(|text| text.map(|text| text.value));
-        Ok(Listing { name, title, about, variant_of, kind, has_choices })
+        Ok(CatalogueEntry { name, title, about, variant_of, kind, has_choices })
     };
     bundled::games().into_iter().map(listing).collect()
 }

@@ -26,7 +26,7 @@ pub fn changes(variant: &RuleSet) -> Result<(Vec<String>, Vec<Change>), Diagnost
         return Err(Diagnostic::error("this game extends nothing, so there is nothing to compare it with").into());
     }
     let base = if parents.is_empty() { variant.clone() } else { RuleSet::load_all(&parents, &[])? };
-    let mut comparison = Comparison { base: &base, variant, path: Vec::new(), changes: Vec::new() };
+    let mut comparison = Differ { base: &base, variant, path: Vec::new(), changes: Vec::new() };
     if let (Data::Table(old), Data::Table(new)) = (&base.tree, &variant.tree) {
         comparison.tables(old, new);
     }
@@ -46,14 +46,14 @@ pub fn changes(variant: &RuleSet) -> Result<(Vec<String>, Vec<Change>), Diagnost
     Ok((parents.iter().map(Location::name).collect(), changes))
 }
 
-struct Comparison<'a> {
+struct Differ<'a> {
     base: &'a RuleSet,
     variant: &'a RuleSet,
     path: Vec<String>,
     changes: Vec<Change>,
 }
 
-impl Comparison<'_> {
+impl Differ<'_> {
     fn tables(&mut self, old: &Named<At<Data>>, new: &Named<At<Data>>) {
         let removed = old.keys().filter(|key| !new.contains_key(*key));
         for key in new.keys().chain(removed) {

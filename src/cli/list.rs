@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Verdict, streams};
 use crate::JSON_FORMAT;
-use crate::author::catalogue::{Listing, catalogue};
+use crate::author::catalogue::{CatalogueEntry, catalogue};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  houserules list")]
@@ -25,7 +25,7 @@ impl List {
             return Ok(Verdict::Good);
         }
         let width = games.iter().map(|game| game.name.len()).max().unwrap_or_default();
-        let line = |game: &Listing| {
+        let line = |game: &CatalogueEntry| {
             let parent = game.variant_of.as_ref().map(|parent| format!("(variant of {parent}) ")).unwrap_or_default();
             format!(
                 "{:<width$} {} {parent}{}\n",

@@ -14,6 +14,7 @@ use crate::draw::story;
 use crate::game::loaded::{Engine, Played, Settings};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::Slot;
+use crate::study::forecast;
 use crate::vm::flat::{Drawing, Purpose, Tracing};
 
 #[derive(Args)]
@@ -93,7 +94,7 @@ impl Run {
         }
         if !(self.json && self.trace) {
             streams::show(&played.warnings);
-            played.forecasts.iter().for_each(|forecast| streams::note(&(story::shares(forecast) + "\n")));
+            played.forecasts.iter().for_each(|forecast| streams::note(&(forecast::shares(forecast) + "\n")));
         }
         if let Some(error) = played.error {
             return Err(error.into());
@@ -149,10 +150,10 @@ pub fn tell(played: &Played, as_json: bool) {
 fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
     let warnings: Vec<String> = engine.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
     let forecasts = played.forecasts.iter().map(|forecast| {
-        let (shares, intervals): (Map<_, _>, Map<_, _>) = story::rates(forecast)
+        let (shares, intervals): (Map<_, _>, Map<_, _>) = forecast::rates(forecast)
             .map(|(output, rate)| ((output.clone(), json!(rate.value())), (output.clone(), json!(rate.interval()))))
             .unzip();
-        json!({ "playouts": forecast.playouts, "shares": shares, "intervals": intervals, "too_close": story::is_too_close(forecast) })
+        json!({ "playouts": forecast.playouts, "shares": shares, "intervals": intervals, "too_close": forecast::is_too_close(forecast) })
     });
     json!({ "format": JSON_FORMAT, "output": played.machine.observer.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
 }

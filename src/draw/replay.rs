@@ -12,7 +12,7 @@ use crate::vm::picture::{Beat, Fields, Frame, Reel, Snapshot, Standing};
 use crate::vm::runtime::{Entry, Trace};
 
 #[derive(Serialize)]
-struct Page<'a> {
+struct ReplayPage<'a> {
     title: &'a str,
     origin: &'a str,
     board: Option<Svg<'a>>,
@@ -65,7 +65,7 @@ pub(super) fn page(
     let steps: Vec<Step<'_>> = reel.frames.iter().map(|frame| step(frame, board.as_ref())).collect();
     let left_out = reel.latest.players_left_out;
     notes.extend((left_out > 0).then(|| format!("Not shown: {}.", plural(left_out, "further player"))));
-    let page = Page {
+    let page = ReplayPage {
         title,
         origin,
         // Only a `<` could end the element that holds this.

@@ -30,7 +30,7 @@ const TRAY_HEIGHT: f64 = 64.0;
 #[derive(Serialize)]
 pub struct Svg<'a> {
     size: Point,
-    cells: Vec<Cell>,
+    cells: Vec<SvgCell>,
     /// The points of a line under the cells of a track.
     course: Vec<Point>,
     paths: Vec<Way>,
@@ -49,7 +49,7 @@ pub struct Svg<'a> {
 }
 
 #[derive(Serialize)]
-struct Cell {
+struct SvgCell {
     outline: String,
     names: Vec<Text>,
     face: Face,
@@ -165,13 +165,13 @@ impl<'a> Svg<'a> {
         svg
     }
 
-    fn cell(&self, index: usize, mark: &Mark) -> Cell {
+    fn cell(&self, index: usize, mark: &Mark) -> SvgCell {
         let (cell, plot) = (&self.layout.cells[index], &self.geometry.plots[index]);
         let mut names = Vec::from_iter(plot.label.map(|line| Text::new(&cell.label, "label", line)));
         if cell.title.is_some() || plot.label.is_none() {
             names.extend(Text::wrapped(cell.name(), &plot.title));
         }
-        Cell { outline: plot.outline.clone(), names, face: self.face(index, mark), heat: None }
+        SvgCell { outline: plot.outline.clone(), names, face: self.face(index, mark), heat: None }
     }
 
     pub fn face(&self, index: usize, mark: &Mark) -> Face {

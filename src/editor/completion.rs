@@ -6,7 +6,7 @@ use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionItemTe
 use toml_writer::{ToTomlKey, ToTomlValue};
 
 use super::analysis::{entry, home_of};
-use super::cursor::{self, Cursor, MARK, Spot};
+use super::cursor::{self, Cursor, CursorContext, MARK};
 use super::schema::SchemaNode;
 use super::workspace::{Document, Texts, Workspace, rule_files_in};
 use super::{hover, manual, statements};
@@ -26,9 +26,9 @@ pub fn at(workspace: &Workspace, document: &Document, offset: usize) -> Vec<Comp
     let Some(cursor) = cursor::at(document.text(), offset) else { return Vec::new() };
     let completer = Completer { workspace, document, cursor };
     let mut items = match completer.cursor.spot {
-        Spot::Heading | Spot::Key => completer.keys(),
+        CursorContext::Heading | CursorContext::Key => completer.keys(),
         _ if completer.cursor.path == ["extends"] => completer.parents(),
-        Spot::Value | Spot::InString(_) => completer.values(),
+        CursorContext::Value | CursorContext::InString(_) => completer.values(),
     };
     for (rank, item) in items.iter_mut().enumerate() {
         item.sort_text = Some(format!("{rank:05}"));
@@ -59,7 +59,7 @@ impl Completer<'_> {
         // The protocol allows a completion to replace only text on the cursor's line.
         let line_start = self.document.text()[..self.cursor.word.start].rfind('\n').map_or(0, |at| at + 1);
         match self.cursor.spot {
-            Spot::Value => self.item(name, kind, self.cursor.word.clone(), name.to_toml_value()),
+            CursorContext::Value => self.item(name, kind, self.cursor.word.clone(), name.to_toml_value()),
             _ => self.item(
                 name,
                 kind,
@@ -78,12 +78,14 @@ impl Completer<'_> {
             .filter_map(|key| if let [name] = key.path.strip_prefix(&path[..])? { Some(name.clone()) } else { None })
             .collect();
         if table.named_entry().is_some() {
-            return self.entries(if *spot == Spot::Heading { &[] } else { &given });
+            return self.entries(if *spot == CursorContext::Heading { &[] } else { &given });
         }
         // The records of a list each have their own keys, but one path.
         let is_fresh = |key: &str| table.is_list() || !given.iter().any(|given| given == key);
-        let keys =
-            table.keys().into_iter().filter(|(key, shape)| shape.is_table() || (*spot == Spot::Key && is_fresh(key)));
+        let keys = table
+            .keys()
+            .into_iter()
+            .filter(|(key, shape)| shape.is_table() || (*spot == CursorContext::Key && is_fresh(key)));
         keys.map(|(key, shape)| {
             self.word(key, if shape.is_table() { Kind::Module } else { Kind::Property }, manual::key(table, key))
         })
@@ -128,7 +130,7 @@ impl Completer<'_> {
         let switch = || ["true", "false"].map(|truth| self.word(truth, Kind::Keyword, None)).to_vec();
         let shape = SchemaNode::at(path);
         let words = shape.map(SchemaNode::words).unwrap_or_default();
-        if *spot == Spot::Value && shape.is_some_and(SchemaNode::is_switch) {
+        if *spot == CursorContext::Value && shape.is_some_and(SchemaNode::is_switch) {
             return switch();
         } else if !words.is_empty() {
             let about = |shape: SchemaNode| shape.description().map(|about| Documentation::String(about.to_owned()));
@@ -149,8 +151,8 @@ impl Completer<'_> {
                 let known: indexmap::IndexSet<&String> = names.known.iter().collect();
                 known.into_iter().map(|name| self.name(name, Kind::EnumMember, start)).collect()
             }
-            _ if *spot == Spot::Value && is_inherited_switch(&set, path) => switch(),
-            _ if *spot == Spot::Value => Vec::new(),
+            _ if *spot == CursorContext::Value && is_inherited_switch(&set, path) => switch(),
+            _ if *spot == CursorContext::Value => Vec::new(),
             Some(Offer::Fields(fields)) => self.symbols(&set, &survey, fields, None),
             Some(Offer::Values(values, wanted)) => {
                 let is_template = self
@@ -206,7 +208,7 @@ impl Completer<'_> {
         }
         symbols.sort_by_key(|symbol| (wanted.is_some() && symbol.of != wanted, symbol.kind != SymbolKind::Member));
         let comments = Comments::of(set);
-        let quote = if self.cursor.spot == Spot::InString("'") { '"' } else { '\'' };
+        let quote = if self.cursor.spot == CursorContext::InString("'") { '"' } else { '\'' };
         let item = |symbol: &Symbol| {
             let about = match symbol.declared {
                 _ if symbol.kind == SymbolKind::Variable => None,

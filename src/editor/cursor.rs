@@ -14,7 +14,7 @@ use crate::lang::syntax::in_word;
 pub const MARK: &str = "_";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Spot {
+pub enum CursorContext {
     Heading,
     Key,
     /// After the `=`, or in a list, with no quote yet.
@@ -24,7 +24,7 @@ pub enum Spot {
 }
 
 pub struct Cursor {
-    pub spot: Spot,
+    pub spot: CursorContext,
     /// The table that a heading or a key is in, or the key that a value is of.
     pub path: Vec<String>,
     /// What has been typed of the word.
@@ -88,15 +88,15 @@ fn finish(text: &str, statement: &Statement, heading: &[String], word: Range<usi
     let tokens = toml_parser::Source::new(&format!("{typed}{MARK}")).lex().into_vec();
     let last = tokens.iter().rfind(|token| token.kind() != TokenKind::Eof)?;
     let ways = match closing_quotes(last) {
-        Some(quotes) => vec![(Spot::InString(quotes), format!("{MARK}{quotes}"))],
-        None if statement.is_heading => vec![(Spot::Heading, MARK.to_owned())],
-        None => vec![(Spot::Key, format!("{MARK} = 0")), (Spot::Value, format!("\"{MARK}\""))],
+        Some(quotes) => vec![(CursorContext::InString(quotes), format!("{MARK}{quotes}"))],
+        None if statement.is_heading => vec![(CursorContext::Heading, MARK.to_owned())],
+        None => vec![(CursorContext::Key, format!("{MARK} = 0")), (CursorContext::Value, format!("\"{MARK}\""))],
     };
     let (brackets, heading) = (closing_brackets(&tokens), if statement.is_heading { &[] } else { heading });
     let (spot, filler, path) = ways.into_iter().find_map(|(spot, filler)| {
         let mut keys = statements::keys_in(&format!("{typed}{filler}{brackets}"), start, heading)?.into_iter();
         let path = match spot {
-            Spot::Heading | Spot::Key => {
+            CursorContext::Heading | CursorContext::Key => {
                 keys.find(|key| key.range.contains(&word.start))?.path.split_last()?.1.to_vec()
             }
             _ => keys.find(|key| key.strings.iter().any(|(string, _)| string.contains(&word.start)))?.path,

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::diagnostics::{self, Found};
 use super::workspace::{Document, Texts, Workspace};
-use crate::author::lint::Findings;
+use crate::author::lint::Lints;
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Span};
 use crate::lang::rulefile::{At, Data, RuleSet};
 
@@ -37,7 +37,7 @@ enum Progress {
 
 struct Pass {
     set: RuleSet,
-    findings: Findings,
+    findings: Lints,
     /// Positions of the scenarios that are left.
     waiting: Vec<usize>,
 }
@@ -131,7 +131,7 @@ impl Review {
             let is_own = name.and_then(|name| set.sources.place(name.span)).is_some_and(|place| document.has(&place));
             (!name.is_some_and(|name| self.suspects.contains(name)), !is_own)
         });
-        Ok(Box::new(Pass { findings: Findings::of_game(&set), set, waiting }))
+        Ok(Box::new(Pass { findings: Lints::of_game(&set), set, waiting }))
     }
 }
 

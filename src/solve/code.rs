@@ -112,14 +112,14 @@ impl Listing {
             let live = live_at_entries(function, &vec![true; function.registers as usize], usize::MAX)
                 .expect("there is no limit");
             let (listing, constants) = (&mut listing, &mut constants);
-            let mut writer = Writer { listing, constants, function, id, first_register, shapes, live };
+            let mut writer = ListingWriter { listing, constants, function, id, first_register, shapes, live };
             linearize(function, &function.reverse_postorder(), &mut writer);
         }
         listing
     }
 }
 
-struct Writer<'w> {
+struct ListingWriter<'w> {
     listing: &'w mut Listing,
     constants: &'w mut HashMap<Value, Reg>,
     function: &'w Function,
@@ -130,7 +130,7 @@ struct Writer<'w> {
     live: Vec<Vec<Register>>,
 }
 
-impl Writer<'_> {
+impl ListingWriter<'_> {
     fn push(&mut self, code: Code) {
         self.listing.codes.push(code);
         self.listing.locations.push(LocationId::CALLER);
@@ -179,7 +179,7 @@ impl Writer<'_> {
     }
 }
 
-impl Emitter for Writer<'_> {
+impl Emitter for ListingWriter<'_> {
     type Source = Reg;
     /// The limit on work is counted in jumps.
     const SAVES_JUMPS: bool = false;

@@ -21,7 +21,7 @@ const INNER_BYTES: usize = 64 << 20;
 pub const FRESH: Node = 1 << 31;
 
 /// What must be taken into account before a state can be expanded.
-pub enum Lesson {
+pub enum Refinement {
     NewPoint(Vec<u8>),
     Live(PointId, Part),
     Changing(Part),
@@ -31,7 +31,7 @@ pub enum Lesson {
 
 /// What some states in a row have led to.
 #[derive(Default)]
-pub struct Findings {
+pub struct Expansion {
     /// For each of them: where its edges end, and its chooser.
     pub nodes: Vec<(u32, u32)>,
     pub edges: Vec<Edge>,
@@ -44,11 +44,11 @@ pub struct Findings {
     /// Of the inner states: the point and the hash.
     pub samples: Vec<(PointId, u64)>,
     /// If there is one, the rest is of no use.
-    pub lessons: Vec<Lesson>,
+    pub refinements: Vec<Refinement>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Context<'c> {
+pub struct Explored<'c> {
     pub start: &'c Start,
     pub layouts: &'c Layouts,
     pub graph: &'c Graph,
@@ -68,7 +68,7 @@ enum Target {
 }
 
 /// One outcome of a draw, or one option.
-struct Step {
+struct Transition {
     from: u32,
     to: Target,
     weight: u64,
@@ -96,7 +96,7 @@ pub struct Expander<'m> {
     /// Of the inner states after the first.
     keys: Keys,
     inner: Vec<Inner>,
-    steps: Vec<Step>,
+    steps: Vec<Transition>,
     counted: Vec<u32>,
     /// Each inner state comes after all that lead to it.
     order: Vec<u32>,
@@ -119,7 +119,7 @@ impl<'m> Expander<'m> {
         }
     }
 
-    pub fn expand(&mut self, context: Context<'_>, node: Node, found: &mut Findings) -> Result<(), Refusal> {
+    pub fn expand(&mut self, context: Explored<'_>, node: Node, found: &mut Expansion) -> Result<(), Refusal> {
         let key = context.graph.keys.get(node);
         self.keys.truncate(0);
         self.inner.clear();
@@ -136,7 +136,7 @@ impl<'m> Expander<'m> {
             own_key.clear();
             own_key.extend_from_slice(self.keys.get(done as u32 - 1));
             if self.inner.len() > INNER_STATES.min(context.budget.states) || self.steps.len() > STEPS {
-                found.lessons.push(Lesson::Stored(point_of(&own_key)));
+                found.refinements.push(Refinement::Stored(point_of(&own_key)));
                 return Ok(());
             } else if self.follow(context, &own_key, done, found)?.is_none() {
                 return Ok(());
@@ -145,7 +145,7 @@ impl<'m> Expander<'m> {
         }
         self.own_key = own_key;
         if let Some(looping) = self.spread_chance(found) {
-            found.lessons.push(Lesson::Stored(point_of(self.keys.get(looping as u32 - 1))));
+            found.refinements.push(Refinement::Stored(point_of(self.keys.get(looping as u32 - 1))));
             return Ok(());
         }
         self.add_edges(chooser != 0, context.has_fractions, found);
@@ -153,13 +153,13 @@ impl<'m> Expander<'m> {
         Ok(())
     }
 
-    /// Takes each step from one state, and gives its chooser. `None` if there is a lesson.
+    /// Takes each step from one state, and gives its chooser. `None` if a refinement is due.
     fn follow(
         &mut self,
-        context: Context<'_>,
+        context: Explored<'_>,
         key: &[u8],
         from: usize,
-        found: &mut Findings,
+        found: &mut Expansion,
     ) -> Result<Option<u32>, Refusal> {
         let (kind, first_step, layouts) = (kind_of(key), self.steps.len(), context.layouts);
         self.walker.unpack(layouts, key);
@@ -193,7 +193,7 @@ impl<'m> Expander<'m> {
                 Ok(()) => {}
                 Err(Unpackable::Missed) => return Ok(self.learn(key, found)),
                 Err(Unpackable::NewPoint) => {
-                    found.lessons.push(Lesson::NewPoint(self.key.clone()));
+                    found.refinements.push(Refinement::NewPoint(self.key.clone()));
                     return Ok(None);
                 }
             }
@@ -206,7 +206,7 @@ impl<'m> Expander<'m> {
             }
             let (to, first_count) = (self.target(context, kind, next, found), self.counted.len());
             if self.keys.used() > INNER_BYTES {
-                found.lessons.push(Lesson::Stored(point_of(self.keys.get(self.keys.len() as u32 - 1))));
+                found.refinements.push(Refinement::Stored(point_of(self.keys.get(self.keys.len() as u32 - 1))));
                 return Ok(None);
             } else if found.fresh.used() > (context.budget.bytes / 4).max(4 * INNER_BYTES) {
                 return Err(Refusal::TooLarge(Excess::Memory, None));
@@ -214,22 +214,22 @@ impl<'m> Expander<'m> {
             std::mem::swap(&mut self.key, &mut self.last_key);
             last_lengths = lengths;
             self.counted.extend_from_slice(&self.walker.counted);
-            self.steps.push(Step { from: from as u32, to, weight, counted: first_count..self.counted.len() });
+            self.steps.push(Transition { from: from as u32, to, weight, counted: first_count..self.counted.len() });
         }
         self.inner[from].steps = first_step..self.steps.len();
         self.inner[from].total = if chooser == 0 { outcomes.total } else { 1 };
         Ok(Some(chooser))
     }
 
-    fn learn(&mut self, key: &[u8], found: &mut Findings) -> Option<u32> {
+    fn learn(&mut self, key: &[u8], found: &mut Expansion) -> Option<u32> {
         let memory = &mut self.walker.memory;
-        found.lessons.extend(memory.missed.drain(..).map(|(part, _)| Lesson::Live(point_of(key), part)));
-        found.lessons.extend(memory.changed_lists.drain(..).map(Lesson::Changing));
+        found.refinements.extend(memory.missed.drain(..).map(|(part, _)| Refinement::Live(point_of(key), part)));
+        found.refinements.extend(memory.changed_lists.drain(..).map(Refinement::Changing));
         None
     }
 
     #[inline]
-    fn target(&mut self, context: Context<'_>, from: Kind, kind: Kind, found: &mut Findings) -> Target {
+    fn target(&mut self, context: Explored<'_>, from: Kind, kind: Kind, found: &mut Expansion) -> Target {
         let (key, hash) = (&self.key, hash(&self.key));
         if self.walker.is_between_turns(from, kind) || context.layouts.of_key(key).is_stored {
             let node = context.graph.keys.find(key, hash).unwrap_or_else(|| FRESH | found.fresh.add(key, hash));
@@ -244,13 +244,13 @@ impl<'m> Expander<'m> {
         Target::Inner(index)
     }
 
-    fn chance_of(&self, step: &Step) -> f64 {
+    fn chance_of(&self, step: &Transition) -> f64 {
         let from = &self.inner[step.from as usize];
         from.chance.value() * (step.weight as f64 / from.total as f64)
     }
 
     /// If there is a cycle, gives a state that is on it or after it.
-    fn spread_chance(&mut self, found: &mut Findings) -> Option<usize> {
+    fn spread_chance(&mut self, found: &mut Expansion) -> Option<usize> {
         self.inner[0].chance.add(1.0);
         self.order.clear();
         self.order.push(0);
@@ -289,7 +289,7 @@ impl<'m> Expander<'m> {
         of_steps
     }
 
-    fn add_edges(&mut self, is_choice: bool, has_fractions: bool, found: &mut Findings) {
+    fn add_edges(&mut self, is_choice: bool, has_fractions: bool, found: &mut Expansion) {
         let exact = has_fractions.then(|| self.exact_chances());
         self.leaving.clear();
         self.leaving

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::bytes::{hash, make_room};
-use super::expand::{Context, Expander, FRESH, Findings, Lesson};
+use super::expand::{Expander, Expansion, Explored, FRESH, Refinement};
 use super::graph::{Edge, Graph, Node};
 use super::layouts::{Layouts, PointId, Unpackable};
 use super::model::{Model, Part, addresses};
@@ -113,25 +113,26 @@ impl Explorer {
                 size = nodes.len().div_ceil(8);
                 continue;
             };
-            let mut lessons: Vec<Lesson> = findings.iter_mut().flat_map(|found| found.lessons.drain(..)).collect();
-            if lessons.is_empty() {
+            let mut refinements: Vec<Refinement> =
+                findings.iter_mut().flat_map(|found| found.refinements.drain(..)).collect();
+            if refinements.is_empty() {
                 self.add(findings);
                 model.meter.earn(nodes.len(), budget);
                 size = LARGEST_BATCH.min(size + size / 2 + 1);
                 (budget.progress)(Stage::Exploring { done: self.graph.ends.len(), found: self.graph.len() });
-                lessons.extend(self.sharing.take_shared().into_iter().map(Lesson::Stored));
+                refinements.extend(self.sharing.take_shared().into_iter().map(Refinement::Stored));
             }
-            if !lessons.is_empty() {
+            if !refinements.is_empty() {
                 self.handed_over.extend(expanders.iter().flat_map(|own| &own.walker.memory.handed_over));
-                self.learn(model, lessons);
+                self.learn(model, refinements);
                 expanders.clear();
                 root = None;
             }
         }
     }
 
-    pub fn context<'c>(&'c self, start: &'c Start, budget: &'c Budget<'c>) -> Context<'c> {
-        Context { start, layouts: &self.layouts, graph: &self.graph, budget, has_fractions: self.has_fractions }
+    pub fn context<'c>(&'c self, start: &'c Start, budget: &'c Budget<'c>) -> Explored<'c> {
+        Explored { start, layouts: &self.layouts, graph: &self.graph, budget, has_fractions: self.has_fractions }
     }
 
     fn add_start(&mut self, model: &Model, start: &Start) -> Node {
@@ -168,7 +169,7 @@ impl Explorer {
         }
     }
 
-    fn add(&mut self, findings: Vec<Findings>) {
+    fn add(&mut self, findings: Vec<Expansion>) {
         self.batches.push(self.now);
         let graph = &mut self.graph;
         for found in findings {
@@ -196,15 +197,15 @@ impl Explorer {
     }
 
     /// Takes back every batch that may have made a key which now has too little in it.
-    fn learn(&mut self, model: &Model, lessons: Vec<Lesson>) {
+    fn learn(&mut self, model: &Model, refinements: Vec<Refinement>) {
         let mut first_wrong = None;
-        for lesson in lessons {
-            let wrong = match lesson {
-                Lesson::NewPoint(point) => {
+        for refinement in refinements {
+            let wrong = match refinement {
+                Refinement::NewPoint(point) => {
                     self.layouts.add_point(&point, self.batches.len());
                     continue;
                 }
-                Lesson::Stored(point) => {
+                Refinement::Stored(point) => {
                     self.layouts.layouts[point as usize].is_stored = true;
                     // Counting expands each state again, and must then come to the same edges.
                     if !model.aim.counts {
@@ -212,8 +213,8 @@ impl Explorer {
                     }
                     self.layouts.layouts[point as usize].first_batch
                 }
-                Lesson::Live(point, part) => self.make_live(model, point, part),
-                Lesson::Changing(list) => {
+                Refinement::Live(point, part) => self.make_live(model, point, part),
+                Refinement::Changing(list) => {
                     self.layouts.changing[list as usize] = true;
                     0
                 }
@@ -261,14 +262,14 @@ impl Explorer {
         // The same work has been within the limit once.
         let budget = &Budget { work: u64::MAX, ..*budget };
         model.meter.fill(budget);
-        let context = Context { has_fractions: false, ..self.context(start, budget) };
+        let context = Explored { has_fractions: false, ..self.context(start, budget) };
         let mut expanders = Vec::from_iter((0..budget.threads).map(|_| Expander::new(model, &self.layouts)));
         let (nodes, blank) = (self.graph.ends.len(), vec![0.0; model.base.observer.counts.len()]);
         let size = nodes.div_ceil(JOBS_IN_A_BATCH).max(LARGEST_BATCH / JOBS_IN_A_BATCH);
         let counted = share(&mut expanders, nodes.div_ceil(size), |expander, job| {
             let mut counts = blank.clone();
             for node in (job * size..nodes.min((job + 1) * size)).filter(|node| visits[*node] > 0.0) {
-                expander.expand(context, node as Node, &mut Findings::default())?;
+                expander.expand(context, node as Node, &mut Expansion::default())?;
                 expander.count(&self.graph, node as Node, visits[node], &mut counts);
             }
             Ok(counts)
@@ -279,16 +280,16 @@ impl Explorer {
 
 /// `None` if the findings take too much room.
 fn expand(
-    context: Context<'_>,
+    context: Explored<'_>,
     expanders: &mut [Expander<'_>],
     nodes: Range<usize>,
-) -> Result<Option<Vec<Findings>>, Refusal> {
+) -> Result<Option<Vec<Expansion>>, Refusal> {
     let (size, bytes) = (nodes.len().div_ceil(JOBS_IN_A_BATCH).max(SMALLEST_JOB), AtomicUsize::new(0));
     let is_too_much = || nodes.len() > 1 && bytes.load(Ordering::Relaxed) > BATCH_BYTES;
     let findings = share(expanders, nodes.len().div_ceil(size), |expander, job| {
-        let (mut found, mut counted) = (Findings::default(), 0);
+        let (mut found, mut counted) = (Expansion::default(), 0);
         for node in nodes.clone().skip(job * size).take(size) {
-            if found.lessons.len() > LESSONS_OF_A_JOB || is_too_much() {
+            if found.refinements.len() > LESSONS_OF_A_JOB || is_too_much() {
                 break;
             }
             let before = expander.walker.work;

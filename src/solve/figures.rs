@@ -19,7 +19,7 @@ pub struct Shares<T> {
     /// That a player of the camp wins.
     pub camps: Vec<T>,
     /// Over its players: whether each wins.
-    pub roles: Vec<Mean<T>>,
+    pub roles: Vec<Expectation<T>>,
     pub draws: T,
     /// That everyone loses.
     pub losses: T,
@@ -30,31 +30,31 @@ pub struct Shares<T> {
     pub endless: Option<T>,
     /// The mean turns and rounds of the games that reach an ending. `None` if play may not end, or none does.
     pub length: Option<[T; 2]>,
-    pub measures: Vec<Measured<T>>,
+    pub measures: Vec<MeasureSums<T>>,
 }
 
 /// What one game is expected to add to a sum of values, and to their number.
 #[derive(Clone, Debug)]
-pub struct Mean<T> {
+pub struct Expectation<T> {
     pub total: T,
     pub count: T,
 }
 
 #[derive(Clone, Debug)]
-pub struct Measured<T> {
-    pub whole: Mean<T>,
-    pub groups: BTreeMap<Value, Mean<T>>,
+pub struct MeasureSums<T> {
+    pub whole: Expectation<T>,
+    pub groups: BTreeMap<Value, Expectation<T>>,
     /// The chance that it fails.
     pub failures: T,
 }
 
-impl<T: Number> Default for Mean<T> {
+impl<T: Number> Default for Expectation<T> {
     fn default() -> Self {
         Self { total: T::zero(), count: T::zero() }
     }
 }
 
-impl<T: Number> Mean<T> {
+impl<T: Number> Expectation<T> {
     fn add(&mut self, chance: &T, total: impl Into<i128>, count: u32) {
         self.total.increase(chance.clone() * T::whole(total));
         self.count.increase(chance.clone() * T::whole(count));
@@ -68,12 +68,12 @@ impl<T: Number> Mean<T> {
 impl<T: Number> Shares<T> {
     pub(super) fn new(model: &Model, endless: Option<T>) -> Self {
         let (game, players) = (&model.base.game, model.base.state.player_count() as usize);
-        let measured = Measured { whole: Mean::default(), groups: BTreeMap::new(), failures: T::zero() };
+        let measured = MeasureSums { whole: Expectation::default(), groups: BTreeMap::new(), failures: T::zero() };
         Self {
             wins: vec![T::zero(); players],
             payoffs: vec![T::zero(); players],
             camps: vec![T::zero(); game.members(EnumId::CAMP).len()],
-            roles: vec![Mean::default(); game.members(EnumId::ROLE).len()],
+            roles: vec![Expectation::default(); game.members(EnumId::ROLE).len()],
             draws: T::zero(),
             losses: T::zero(),
             endings: vec![T::zero(); game.endings.len()],

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::code::{Code, Listing, Position};
-use super::slice::{Aim, function_of, out_of_dice, places_read, reached, slice};
+use super::slice::{Criterion, function_of, out_of_dice, places_read, reached, slice};
 use super::work::Meter;
 use crate::lang::ir::{self, Faces, ListId, Policy, Value, Variable};
 use crate::vm::flat::{Cell, DieCell, Function, FunctionId, Op, Operand, Place, Routine};
@@ -26,7 +26,7 @@ pub enum Sight {
 
 pub struct Model {
     pub executable: Arc<Executable>,
-    pub aim: Aim,
+    pub aim: Criterion,
     pub listing: Listing,
     pub main: FunctionId,
     pub end: Option<FunctionId>,
@@ -52,7 +52,13 @@ pub struct Model {
 
 impl Model {
     /// `stages` are those that `base` has still to play. An improved model is right only for games from there.
-    pub fn new(executable: &Arc<Executable>, base: &Machine, stages: &[FunctionId], aim: Aim, improves: bool) -> Self {
+    pub fn new(
+        executable: &Arc<Executable>,
+        base: &Machine,
+        stages: &[FunctionId],
+        aim: Criterion,
+        improves: bool,
+    ) -> Self {
         let sliced = slice(&executable.program, stages, &base.state, &aim);
         let (program, main) = (&sliced.program, [sliced.main]);
         let spent = out_of_dice(program);

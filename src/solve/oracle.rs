@@ -10,7 +10,7 @@ use super::model::{Model, addresses};
 use super::outcome::Payoffs;
 use super::scout::scout;
 use super::size::refuse_if_vast;
-use super::slice::Aim;
+use super::slice::Criterion;
 use super::solution::{Seated, refuse_imprecise, unfinished_payoffs};
 use super::start::{Spot, Start};
 use super::walker::{Control, Kind, OVER};
@@ -58,7 +58,7 @@ impl Oracle {
         let known = tables.iter().position(|table| table.model.aim.policies == policies && table.fits(&m.state));
         let mut table = match known {
             Some(index) => tables.remove(index),
-            None => self.table(&m, Aim { policies, ..Aim::default() }),
+            None => self.table(&m, Criterion { policies, ..Criterion::default() }),
         };
         let mut ranked = table.rank(seated, &m, &budget);
         while let Err(refusal) = &ranked
@@ -72,7 +72,7 @@ impl Oracle {
         ranked
     }
 
-    fn table(&self, m: &Machine, aim: Aim) -> Table {
+    fn table(&self, m: &Machine, aim: Criterion) -> Table {
         // With all stages, what the set-up has dealt is not taken for a constant that everyone knows.
         let model = Model::new(&self.executable, m, &self.executable.program.stages(), aim, false);
         let explorer = Explorer::new(Layouts::new(&model), false);

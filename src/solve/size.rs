@@ -29,7 +29,7 @@ const WORK_TO_NAME: u64 = 50_000_000;
 
 /// Random games, and what they have shown.
 #[derive(Default)]
-struct Sample {
+struct RandomGames {
     /// By depth: the hash of each game's state there.
     hashes: Vec<Vec<u64>>,
     /// An estimate of what expanding those states would take.
@@ -75,7 +75,7 @@ pub fn refuse_if_vast(model: &Model, start: &Start, layouts: &Layouts, budget: &
     Err(Refusal::TooLarge(excess, busiest(model, layouts, keys.iter().map(Vec::as_slice))))
 }
 
-impl Sample {
+impl RandomGames {
     /// The first at which at least this many games are all in different states.
     fn depth_without_meeting(&self, games: usize) -> Option<usize> {
         let all_differ = |hashes: &Vec<u64>| HashSet::<&u64>::from_iter(hashes).len() == hashes.len();
@@ -95,8 +95,8 @@ struct Test<'t> {
 
 impl Test<'_> {
     /// It plays some more games than it is asked for, as some will end early.
-    fn sample(&self, walkers: &mut [Walker<'_>], games: usize, deepest: usize) -> Result<Sample, Refusal> {
-        let blank = || Sample { hashes: vec![Vec::new(); deepest], work: 0 };
+    fn sample(&self, walkers: &mut [Walker<'_>], games: usize, deepest: usize) -> Result<RandomGames, Refusal> {
+        let blank = || RandomGames { hashes: vec![Vec::new(); deepest], work: 0 };
         let parts = share(walkers, (games + games / 3).div_ceil(GAMES_IN_A_JOB), |walker, job| {
             let mut part = blank();
             for game in job * GAMES_IN_A_JOB..(job + 1) * GAMES_IN_A_JOB {
@@ -140,7 +140,7 @@ impl Test<'_> {
             // Too many states inside the first turn would have to be stored too.
             let is_stored = walker.is_between_turns(from, kind);
             is_opening &= pause == 0 || !is_stored;
-            if !is_stored && !(is_opening && pause % OPENING_STRIDE == 0) {
+            if !(is_stored || (is_opening && pause % OPENING_STRIDE == 0)) {
                 continue;
             }
             if walker.pack(kind, self.layouts, &mut key).is_ok() {

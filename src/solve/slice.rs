@@ -41,7 +41,7 @@ impl Mark {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Aim {
+pub struct Criterion {
     /// By seat, from an unused 0. `Outside` stands for best play.
     pub policies: Vec<Policy>,
     /// Rules, choices and landings are counted.
@@ -52,8 +52,8 @@ pub struct Aim {
     pub keeps_sums: bool,
 }
 
-impl Aim {
-    /// Tries again with a wider aim, as long as one may help.
+impl Criterion {
+    /// Tries again with a wider criterion, as long as one may help.
     pub fn attempt<T>(mut self, mut work: impl FnMut(&Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
         loop {
             let refusal = match work(&self) {
@@ -82,7 +82,7 @@ pub struct Sliced {
     pub needed: HashSet<Place>,
 }
 
-pub fn slice(original: &Program, stages: &[FunctionId], start: &State, aim: &Aim) -> Sliced {
+pub fn slice(original: &Program, stages: &[FunctionId], start: &State, aim: &Criterion) -> Sliced {
     let mut functions = Vec::clone(&original.functions);
     let main = ir::push(&mut functions, playing(stages, original.round));
     let reached = reached(&functions, [main].into_iter().chain(original.end).chain(out_of_dice(original)));
@@ -162,7 +162,7 @@ pub fn places_read(program: &Program, function: FunctionId) -> IndexSet<Place> {
         .collect()
 }
 
-fn read_by_the_solver(program: &Program, aim: &Aim) -> HashSet<Place> {
+fn read_by_the_solver(program: &Program, aim: &Criterion) -> HashSet<Place> {
     let (game, of_players) = (&program.game, |column| Place::Column(Table::Players, column));
     let mut places = HashSet::from([Cell::ENDING, Cell::SEALED, Cell::of_slot(Slot::ACTOR)].map(Place::Cell));
     places.extend(game.measures.iter().map(|measure| Place::Cell(Cell::of_slot(measure.steps))));
@@ -176,7 +176,7 @@ fn read_by_the_solver(program: &Program, aim: &Aim) -> HashSet<Place> {
 }
 
 /// Settles who answers, drops the text and the fuel, and marks turns, rounds and loops.
-fn prepare(function: &mut Function, aim: &Aim) {
+fn prepare(function: &mut Function, aim: &Criterion) {
     let policies = Constants::new(aim.policies.iter().map(|policy| policy.code()), 0);
     for block in &mut function.blocks {
         for mut instruction in std::mem::take(&mut block.instructions) {

@@ -15,7 +15,7 @@ use super::numbers::{Fraction, Number, ROUNDING, Sum};
 use super::outcome::{Outcome, Payoffs};
 use super::scout::scout;
 use super::size::refuse_if_vast;
-use super::slice::Aim;
+use super::slice::Criterion;
 use super::start::Start;
 use super::strategy::{Decision, Strategy, choose_evenly};
 use super::walker::Kind;
@@ -117,12 +117,12 @@ pub fn solve(
 ) -> Result<Solution, Refusal> {
     let series = Series::from_seats(game.executable, game.machine);
     let policies = [&[Policy::Usual], request.policies.as_slice()].concat();
-    let aim = Aim { policies, counts: request.details, ..Aim::default() };
+    let aim = Criterion { policies, counts: request.details, ..Criterion::default() };
     let model = |aim, improves| Model::new(game.executable, series.start(), series.stages(), aim, improves);
     let may_be_apart = !(request.joint || request.fractions || request.policies.contains(&Policy::Outside));
     let mut apart = None;
     if may_be_apart && request.policies.len() > 1 {
-        let model = model(Aim { marks_handovers: true, ..aim.clone() }, false);
+        let model = model(Criterion { marks_handovers: true, ..aim.clone() }, false);
         let budget = &Budget { work: budget.work / SHARE_OF_APART, ..*budget };
         apart = solve_apart(&model, budget).and_then(|combined| sum_up(&model, combined, budget)).ok();
     }
@@ -188,7 +188,7 @@ pub(super) fn unfinished_payoffs(
     budget: &Budget<'_>,
 ) -> Result<Vec<Value>, Refusal> {
     let series = Series::from_seats(game.executable, game.machine);
-    Aim { policies, ..Aim::default() }.attempt(|aim| {
+    Criterion { policies, ..Criterion::default() }.attempt(|aim| {
         let model = Model::new(game.executable, series.start(), series.stages(), aim.clone(), true);
         let start = Start::of_game(&model);
         let mut explorer = explorer_of(&model, &start, false, budget)?;

@@ -34,7 +34,7 @@ struct Definition {
 }
 
 #[derive(Default)]
-pub struct Verdict {
+pub struct Overflows {
     /// The results of the sums that may overflow.
     pub unsafe_sums: Vec<Holder>,
     /// What must be modest for the others to be safe.
@@ -58,7 +58,7 @@ pub fn judge(
     reached: &[FunctionId],
     start: &State,
     is_kept: impl Fn(Holder) -> bool,
-) -> Verdict {
+) -> Overflows {
     let mut sizes = Sizes::default();
     for id in reached {
         functions[*id].instructions().for_each(|instruction| sizes.note(functions, *id, instruction, &is_kept));
@@ -171,7 +171,7 @@ impl Sizes {
         }
     }
 
-    fn verdict(&self, modest: &HashSet<u32>) -> Verdict {
+    fn verdict(&self, modest: &HashSet<u32>) -> Overflows {
         let terms = |index: u32| self.definitions[index as usize].iter().flat_map(|own| own.terms.iter().copied());
         let components = Components::new(self.holders.len(), self.sums.iter().copied(), terms);
         // A holder has no size until its component is done, so those without one are in the circle at hand.
@@ -191,7 +191,7 @@ impl Sizes {
         }
         let is_unsafe = |sum: &&u32| sizes[**sum as usize].is_none_or(|size| size >= (Value::MAX / 2) as f64);
         let holder = |index: &u32| self.holders[*index as usize];
-        Verdict {
+        Overflows {
             unsafe_sums: self.sums.iter().filter(is_unsafe).map(holder).collect(),
             taken_as_modest: components.nodes.iter().filter(|index| modest.contains(index)).map(holder).collect(),
         }

@@ -1,5 +1,6 @@
 //! What a game is like: simulating, solving and tuning it, and the reports on that.
 
+pub mod forecast;
 pub mod problem;
 pub mod report;
 pub mod simulate;

@@ -16,20 +16,20 @@ use crate::lang::rulefile::RuleSet;
 use crate::lang::typecheck::{self, Mode, NamedScenario, Outcome, ScenarioGroup};
 
 pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
-    let mut findings = Findings::of_game(set);
+    let mut findings = Lints::of_game(set);
     findings.add_scenarios(set, set.file.tests.iter());
     findings.diagnostics(set)
 }
 
 /// What has been found so far. Scenarios take the most time, so an editor adds them a few at a time.
-pub struct Findings {
+pub struct Lints {
     problems: Vec<Problem>,
     is_whole: bool,
     /// What goes wrong when the game is set up without an input.
     of_opening: Option<Diagnostic>,
 }
 
-impl Findings {
+impl Lints {
     pub fn of_game(set: &RuleSet) -> Self {
         let mode = Mode { inspecting: true, ..Mode::default() };
         let has_input = set.file.input.is_some();

@@ -62,7 +62,7 @@ impl RemarkKind {
 
 impl Report<'_> {
     pub fn junit(&self) -> io::Result<Vec<u8>> {
-        let invalid = if self.is_strict { &self.invalid_inputs[..] } else { &[] };
+        let invalid = if self.is_strict { self.invalid_inputs } else { &[] };
         let invalid = invalid.iter().map(TestCase::of_invalid);
         let cases: Vec<_> = self.cases.iter().map(|judged| self.test_case(judged)).chain(invalid).collect();
         let remarks = || cases.iter().filter_map(|case| case.remark.as_ref());

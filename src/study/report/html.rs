@@ -26,13 +26,13 @@ struct Page<'a> {
     headline: String,
     extent: &'a str,
     who_played: String,
-    comparison: Option<Comparison<'a>>,
-    variants: Vec<Variant<'a>>,
+    comparison: Option<ComparisonView<'a>>,
+    variants: Vec<VariantView<'a>>,
     styles: &'static str,
 }
 
 #[derive(Default, Serialize)]
-struct Comparison<'a> {
+struct ComparisonView<'a> {
     /// The swept parameter, if the variants differ in nothing else.
     parameter: Option<&'a str>,
     headings: Vec<&'a str>,
@@ -58,7 +58,7 @@ struct Trend {
 }
 
 #[derive(Default, Serialize)]
-struct Variant<'a> {
+struct VariantView<'a> {
     label: &'a str,
     headline: String,
     remarks: Vec<String>,
@@ -80,12 +80,12 @@ pub fn html(report: &Report<'_>) -> Result<String, minijinja::Error> {
     let layouts: Vec<_> = balances.iter().take(BOARDS).map(|balance| balance.start.layout()).collect();
     let first_charts = charts_of(report.findings[0]);
     let variants = report.variants().enumerate().map(|(index, (origin, findings))| {
-        let mut variant = Variant {
+        let mut variant = VariantView {
             label: &origin.label,
             headline: findings.headline(),
             remarks: findings.remarks(),
             charts: charts_of(findings),
-            ..Variant::default()
+            ..VariantView::default()
         };
         let Some(balance) = findings.games() else { return variant };
         let same = variant.charts.extract_if(.., |chart| index > 0 && first_charts.contains(chart));
@@ -101,7 +101,11 @@ pub fn html(report: &Report<'_>) -> Result<String, minijinja::Error> {
                 variant.board = Some(board);
             }
         }
-        Variant { replays: estimated::replays(origin, balance), found: estimated::found(origin, balance), ..variant }
+        VariantView {
+            replays: estimated::replays(origin, balance),
+            found: estimated::found(origin, balance),
+            ..variant
+        }
     });
     let page = Page {
         is_exact: report.is_exact(),
@@ -121,12 +125,12 @@ fn is_alike_on_the_board<'a>(one: &Balance<'a>, other: &Balance<'a>) -> bool {
     one.jumps == other.jumps && one.squares.iter().map(drawn).eq(other.squares.iter().map(drawn))
 }
 
-fn comparison<'a>(report: &'a Report<'_>) -> Comparison<'a> {
+fn comparison<'a>(report: &'a Report<'_>) -> ComparisonView<'a> {
     let (mut headings, method) = (report.headings(), side_by_side::method(report));
     if report.is_exact() {
         headings = report.origins.iter().map(|origin| origin.label.as_str()).collect();
         let groups = side_by_side::groups(report, usize::MAX);
-        return Comparison { headings, groups, method, ..Comparison::default() };
+        return ComparisonView { headings, groups, method, ..ComparisonView::default() };
     }
     let mut rows = Vec::new();
     if report.plain_sweep().is_some() {
@@ -141,7 +145,7 @@ fn comparison<'a>(report: &'a Report<'_>) -> Comparison<'a> {
         group.lines.retain(|line| line.entries.iter().all(|entry| !entry.is_beyond_noise));
     }
     groups.retain(|group| !group.lines.is_empty());
-    Comparison {
+    ComparisonView {
         parameter: report.plain_sweep().map(|sweep| sweep.parameter.as_str()),
         headings,
         is_numeric,

@@ -19,7 +19,7 @@ struct Whole<'r> {
     #[serde(flatten)]
     sample: Option<Sample>,
     #[serde(flatten)]
-    first: Figures<'r>,
+    first: VariantJson<'r>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     sweeps: Vec<Json>,
     #[serde(flatten)]
@@ -28,12 +28,12 @@ struct Whole<'r> {
 
 #[derive(Serialize)]
 struct Several<'r> {
-    variants: Vec<Figures<'r>>,
-    comparison: Comparison<'r>,
+    variants: Vec<VariantJson<'r>>,
+    comparison: ComparisonJson<'r>,
 }
 
 #[derive(Serialize)]
-struct Comparison<'r> {
+struct ComparisonJson<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<usize>,
     #[serde(serialize_with = "differences")]
@@ -41,10 +41,10 @@ struct Comparison<'r> {
 }
 
 pub fn json<'r>(report: &'r Report<'_>) -> impl Serialize + 'r {
-    let figures = |(origin, findings)| Figures { origin, findings, is_exact: report.is_exact() };
+    let figures = |(origin, findings)| VariantJson { origin, findings, is_exact: report.is_exact() };
     let several = || Several {
         variants: report.variants().map(figures).collect(),
-        comparison: Comparison { tests: report.sample.map(|_| report.comparison.tests), differences: report },
+        comparison: ComparisonJson { tests: report.sample.map(|_| report.comparison.tests), differences: report },
     };
     Whole {
         format: JSON_FORMAT,
@@ -85,7 +85,7 @@ fn differences<S: Serializer>(report: &&Report<'_>, serializer: S) -> Result<S::
 }
 
 /// Of one variant.
-struct Figures<'r> {
+struct VariantJson<'r> {
     origin: &'r Origin,
     findings: &'r dyn Findings,
     is_exact: bool,
@@ -114,7 +114,7 @@ impl Serialize for Squares<'_> {
     }
 }
 
-impl Serialize for Figures<'_> {
+impl Serialize for VariantJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeMap;
         let (findings, cast) = (self.findings, self.findings.cast());
@@ -145,7 +145,7 @@ impl Serialize for Figures<'_> {
     }
 }
 
-impl Figures<'_> {
+impl VariantJson<'_> {
     fn add_section(&self, all: &mut Json, section: Section) {
         let (name, rows) = (section.names().0, || self.findings.rows(section));
         match section {

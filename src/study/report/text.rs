@@ -20,7 +20,7 @@ const CELL: usize = 11;
 const FURTHER: usize = 12;
 
 pub fn text(report: &Report<'_>) -> String {
-    let mut page = Page::default();
+    let mut page = TextPage::default();
     let (origin, first) = (&report.origins[0], report.findings[0]);
     page.paragraph(0, &report.headline());
     if !report.compares() {
@@ -46,11 +46,11 @@ pub fn text(report: &Report<'_>) -> String {
 }
 
 #[derive(Default)]
-struct Page {
+struct TextPage {
     text: String,
 }
 
-impl Page {
+impl TextPage {
     fn line(&mut self, line: &str) {
         self.text.push_str(line.trim_end());
         self.text.push('\n');

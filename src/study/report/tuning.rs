@@ -12,7 +12,7 @@ use crate::lang::diagnostics::printable;
 use crate::lang::ir::Value;
 use crate::lang::rulefile::{Data, Setting};
 use crate::study::simulate::{Balance, Figure, Rate};
-use crate::study::tune::{Goal, Standing};
+use crate::study::tune::{Goal, MetricValue};
 
 /// The most figures of one goal that the terminal shows.
 const FIGURES: usize = 16;
@@ -36,13 +36,13 @@ pub struct Checked<'a> {
     pub report: Report<'a>,
     pub balance: &'a Balance<'a>,
     /// By goal.
-    pub standings: Vec<Vec<Standing>>,
+    pub standings: Vec<Vec<MetricValue>>,
 }
 
 impl Tuning<'_> {
     fn missed(&self) -> Vec<String> {
         let goals = self.goals.iter().zip(&self.best.standings);
-        goals.filter(|(_, all)| !all.iter().all(Standing::is_met)).map(|(goal, _)| goal.text.clone()).collect()
+        goals.filter(|(_, all)| !all.iter().all(MetricValue::is_met)).map(|(goal, _)| goal.text.clone()).collect()
     }
 
     fn verdict(&self) -> String {
@@ -74,9 +74,9 @@ impl Tuning<'_> {
             std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
         let mut lines = vec![self.verdict()];
         let standings = || self.best.standings.iter().flatten().filter(|standing| standing.target.is_some());
-        if self.missed().is_empty() && !standings().all(Standing::is_sure) {
+        if self.missed().is_empty() && !standings().all(MetricValue::is_sure) {
             lines.push("An interval reaches beyond its goal; a larger --budget narrows it.".to_owned());
-        } else if !self.missed().is_empty() && standings().all(Standing::is_possible) {
+        } else if !self.missed().is_empty() && standings().all(MetricValue::is_possible) {
             lines.push("The miss is within noise; a larger --budget narrows the intervals.".to_owned());
         }
         lines.push(self.best.report.who_played());
@@ -100,9 +100,9 @@ impl Tuning<'_> {
     }
 
     pub fn json(&self) -> impl Serialize {
-        let goal = |(goal, standings): (&Goal, &Vec<Standing>)| {
+        let goal = |(goal, standings): (&Goal, &Vec<MetricValue>)| {
             let figures: Json = standings.iter().map(standing_as_json).collect();
-            json!({ "goal": goal.text, "reached": standings.iter().all(Standing::is_met), "figures": figures })
+            json!({ "goal": goal.text, "reached": standings.iter().all(MetricValue::is_met), "figures": figures })
         };
         json!({
             "format": JSON_FORMAT,
@@ -145,8 +145,8 @@ impl Tuning<'_> {
     }
 }
 
-fn row(best: &Standing, start: Option<&Standing>) -> [String; 5] {
-    let shown = |standing: Option<&Standing>| standing.and_then(|one| one.figure).map_or("-".to_owned(), figure);
+fn row(best: &MetricValue, start: Option<&MetricValue>) -> [String; 5] {
+    let shown = |standing: Option<&MetricValue>| standing.and_then(|one| one.figure).map_or("-".to_owned(), figure);
     let goal = best.target.map(|(wanted, tolerance)| match best.figure {
         Some(Figure::Rate(_)) => format!("{} ± {:.1}", short_percent(wanted), 100.0 * tolerance),
         _ => format!("{} ± {}", signed(wanted), amount(tolerance)),
@@ -155,7 +155,7 @@ fn row(best: &Standing, start: Option<&Standing>) -> [String; 5] {
     [best.name.clone(), shown(start), shown(Some(best)), best.figure.map(range).unwrap_or_default(), goal]
 }
 
-fn standing_as_json(standing: &Standing) -> Json {
+fn standing_as_json(standing: &MetricValue) -> Json {
     let (target, tolerance) = standing.target.unzip();
     let (value, ci) = (standing.figure.map(Figure::value), standing.figure.and_then(Figure::interval));
     json!({ "name": standing.name, "value": value, "ci": ci, "target": target, "tolerance": tolerance })

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::pairing::Key;
 use super::scores::Seat;
 use super::statistics::{Lead, Mean, Rate, noise_limit};
-use super::sums::Joint;
+use super::sums::CrossSums;
 use super::{Lengths, Measured, Square, Tally, Variant};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::{Column, EnumId, EventId, Expr, Game, Owner, Stmt, Table, visit_all};
@@ -46,7 +46,7 @@ pub struct Balance<'a> {
     /// By `--find` or `--find-max`.
     pub found: Option<Measured<'a>>,
     /// How each figure went with the first variant's, if they played the same games.
-    pub(super) with_base: HashMap<Key, Joint>,
+    pub(super) with_base: HashMap<Key, CrossSums>,
 }
 
 pub struct Agent {

@@ -31,7 +31,7 @@ pub use measured::{Measured, Summary, group_name};
 pub use outcome::Outcome;
 use pairing::Figures;
 use rayon::prelude::*;
-use shift::{Pairing, Shift};
+use shift::{Pairing, Workload};
 pub use statistics::{Figure, Lead, Mean, Rate};
 pub use sweep::Sweep;
 pub use table::{Bin, Landings, Row, Scope, Section, Table};
@@ -125,7 +125,7 @@ fn play_each(
             Some(own) if index == 0 => Pairing::Base(own),
             Some(own) => Pairing::With { own, base: &figures[0], records: &records },
         };
-        let kept = Shift::new(variant, plan, pairing, games.clone()).play(tally)?;
+        let kept = Workload::new(variant, plan, pairing, games.clone()).play(tally)?;
         if let Some(log) = plan.log {
             kept.values().try_for_each(|batch| log(&batch.outcomes))?;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::sums::{Joint, Yield};
+use super::sums::{CrossSums, Yield};
 use super::{Section, Tally, Variant};
 use crate::lang::ir::{Column, EndingId, EnumId, Slot, Table};
 use crate::vm::runtime::{Fallible, Machine};
@@ -104,14 +104,14 @@ impl Records {
 /// By the first variant's figures. Empty in a tally that isn't paired.
 #[derive(Clone, Debug, Default)]
 pub struct Pairs {
-    pub joints: Vec<Joint>,
+    pub joints: Vec<CrossSums>,
     /// What the first variant's game gave. All 0 between games.
     of_base: Vec<Yield>,
 }
 
 impl Pairs {
     pub fn new(figures: usize) -> Self {
-        Self { joints: vec![Joint::default(); figures], of_base: vec![Yield::default(); figures] }
+        Self { joints: vec![CrossSums::default(); figures], of_base: vec![Yield::default(); figures] }
     }
 
     #[inline]

@@ -37,7 +37,7 @@ pub enum Pairing<'a> {
     },
 }
 
-pub struct Shift<'a> {
+pub struct Workload<'a> {
     variant: &'a Variant,
     plan: &'a Plan<'a>,
     pairing: Pairing<'a>,
@@ -47,7 +47,7 @@ pub struct Shift<'a> {
     batches_taken: AtomicU64,
 }
 
-impl<'a> Shift<'a> {
+impl<'a> Workload<'a> {
     pub fn new(variant: &'a Variant, plan: &'a Plan<'a>, pairing: Pairing<'a>, games: Range<u64>) -> Self {
         let batch = ((games.end - games.start) / (64 * rayon::current_num_threads() as u64)).clamp(1, BATCH);
         Self { variant, plan, pairing, games, batch, batches_taken: AtomicU64::new(0) }

@@ -82,14 +82,14 @@ struct Centre {
 
 /// How two figures go together, game by game.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Joint {
+pub struct CrossSums {
     totals: Products,
     first_total_by_count: Products,
     second_total_by_count: Products,
     counts: Products,
 }
 
-impl Joint {
+impl CrossSums {
     #[inline]
     pub fn add(&mut self, first: Yield, second: Yield) {
         self.totals.add(first.total, second.total);
@@ -178,7 +178,7 @@ impl GameSums {
 
     /// Of the mean.
     pub fn variance(&self) -> f64 {
-        let with_itself = Joint {
+        let with_itself = CrossSums {
             totals: self.totals,
             first_total_by_count: self.total_by_count,
             second_total_by_count: self.total_by_count,

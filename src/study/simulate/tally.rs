@@ -9,7 +9,7 @@ use super::pairing::{Key, Pairs};
 use super::readings::Readings;
 use super::roles::Roles;
 use super::scores::Scores;
-use super::sums::Joint;
+use super::sums::CrossSums;
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::{Column, EndingId, EnumId, Slot, Table};
 use crate::vm::flat::Cause;
@@ -53,7 +53,7 @@ pub struct Tally {
     pub measures: Vec<Readings>,
     pub(super) pairs: Pairs,
     /// The same by name, once the run is over. Empty unless this and the first variant played the same games.
-    pub with_base: HashMap<Key, Joint>,
+    pub with_base: HashMap<Key, CrossSums>,
 }
 
 fn add_one(counts: &mut [u64], index: i64) {

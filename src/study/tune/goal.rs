@@ -14,11 +14,11 @@ const MEAN_TOLERANCE: f64 = 0.025;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Goal {
     pub text: String,
-    aim: Aim<String>,
+    aim: Objective<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Aim<S> {
+enum Objective<S> {
     Fair,
     Near(S, f64),
     /// 1 for the highest, and -1 for the lowest.
@@ -34,12 +34,12 @@ impl FromStr for Goal {
             None => text.trim().parse().ok(),
         };
         let aim = match (text.trim(), text.split_once(':'), text.rsplit_once('=')) {
-            ("fair", ..) => Some(Aim::Fair),
-            (_, Some(("max", name)), None) => Some(Aim::Extreme(name.trim().to_owned(), 1.0)),
-            (_, Some(("min", name)), None) => Some(Aim::Extreme(name.trim().to_owned(), -1.0)),
-            (.., Some((name, value))) => {
-                number(value).filter(|value| value.is_finite()).map(|value| Aim::Near(name.trim().to_owned(), value))
-            }
+            ("fair", ..) => Some(Objective::Fair),
+            (_, Some(("max", name)), None) => Some(Objective::Extreme(name.trim().to_owned(), 1.0)),
+            (_, Some(("min", name)), None) => Some(Objective::Extreme(name.trim().to_owned(), -1.0)),
+            (.., Some((name, value))) => number(value)
+                .filter(|value| value.is_finite())
+                .map(|value| Objective::Near(name.trim().to_owned(), value)),
             _ => None,
         };
         let aim =
@@ -49,14 +49,14 @@ impl FromStr for Goal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Subject {
+enum Metric {
     Turns,
     Rounds,
     Measure(usize),
     Camp(usize),
 }
 
-impl Subject {
+impl Metric {
     /// A name that stands for several things means the first here, unless it has `measures.` or `camps.` in front.
     fn find(name: &str, balance: &Balance<'_>) -> Result<Self, Diagnostic> {
         let (measures, camps) = (balance.measures.iter(), balance.game.members(EnumId::CAMP).iter().enumerate());
@@ -95,7 +95,7 @@ impl Subject {
 }
 
 /// One figure that a goal is about.
-pub struct Standing {
+pub struct MetricValue {
     pub name: String,
     /// `None` if no game gave it a value.
     pub figure: Option<Figure>,
@@ -104,7 +104,7 @@ pub struct Standing {
     direction: f64,
 }
 
-impl Standing {
+impl MetricValue {
     /// In tolerances.
     fn miss(&self, value: f64) -> f64 {
         match self.target {
@@ -132,36 +132,36 @@ impl Standing {
     }
 }
 
-pub struct Goals(Vec<Aim<Subject>>);
+pub struct Goals(Vec<Objective<Metric>>);
 
 impl Goals {
     /// The balance is only for the game's names, and needn't have games.
     pub fn of(goals: &[Goal], balance: &Balance<'_>) -> Result<Self, Diagnostic> {
         let aim = |goal: &Goal| match &goal.aim {
-            Aim::Fair if balance.seats.len() < 2 => Err(Diagnostic::error("`fair` needs at least two seats")),
-            Aim::Fair => Ok(Aim::Fair),
-            Aim::Extreme(name, direction) => Ok(Aim::Extreme(Subject::find(name, balance)?, *direction)),
-            Aim::Near(name, wanted) => match Subject::find(name, balance)? {
+            Objective::Fair if balance.seats.len() < 2 => Err(Diagnostic::error("`fair` needs at least two seats")),
+            Objective::Fair => Ok(Objective::Fair),
+            Objective::Extreme(name, direction) => Ok(Objective::Extreme(Metric::find(name, balance)?, *direction)),
+            Objective::Near(name, wanted) => match Metric::find(name, balance)? {
                 subject if subject.is_a_rate(balance) && !(0.0..=1.0).contains(wanted) => {
                     Err(Diagnostic::error(format!("`{name}` is a rate, so it cannot be {wanted}"))
                         .help(format!("write it as in `{name}=0.5` or `{name}=50%`")))
                 }
-                subject => Ok(Aim::Near(subject, *wanted)),
+                subject => Ok(Objective::Near(subject, *wanted)),
             },
         };
         goals.iter().map(aim).collect::<Result<_, _>>().map(Self)
     }
 
     /// For each goal.
-    pub fn standings(&self, balance: &Balance<'_>) -> Vec<Vec<Standing>> {
-        let of_subject = |subject: &Subject, target, direction| {
+    pub fn standings(&self, balance: &Balance<'_>) -> Vec<Vec<MetricValue>> {
+        let of_subject = |subject: &Metric, target, direction| {
             let (name, figure) = subject.figure(balance);
-            vec![Standing { name, figure, target, direction }]
+            vec![MetricValue { name, figure, target, direction }]
         };
-        let standings = |aim: &Aim<Subject>| match aim {
-            Aim::Fair => equal_shares(balance),
-            Aim::Extreme(subject, direction) => of_subject(subject, None, *direction),
-            Aim::Near(subject, wanted) => {
+        let standings = |aim: &Objective<Metric>| match aim {
+            Objective::Fair => equal_shares(balance),
+            Objective::Extreme(subject, direction) => of_subject(subject, None, *direction),
+            Objective::Near(subject, wanted) => {
                 let scale = if *wanted == 0.0 { 1.0 } else { wanted.abs() };
                 let tolerance = if subject.is_a_rate(balance) { RATE_TOLERANCE } else { MEAN_TOLERANCE * scale };
                 of_subject(subject, Some((*wanted, tolerance)), 0.0)
@@ -173,7 +173,7 @@ impl Goals {
     /// Lower is better: the sum of the squared misses. Goals with a value come first, so the highest or lowest of
     /// something decides only among games that meet those well. Unfinished games count as a miss.
     pub fn score(&self, balance: &Balance<'_>) -> Score {
-        let has_extremes = self.0.iter().any(|aim| matches!(aim, Aim::Extreme(..)));
+        let has_extremes = self.0.iter().any(|aim| matches!(aim, Objective::Extreme(..)));
         let (mut misses, mut gain) = ((balance.unfinished.value() / RATE_TOLERANCE).powi(2), 0.0);
         let mut signed = Vec::new();
         for standing in self.standings(balance).iter().flatten() {
@@ -187,7 +187,7 @@ impl Goals {
     }
 }
 
-fn equal_shares(balance: &Balance<'_>) -> Vec<Standing> {
+fn equal_shares(balance: &Balance<'_>) -> Vec<MetricValue> {
     let sides: Vec<_> = match balance.camps.as_slice() {
         [] | [_] => (1_u32..).zip(&balance.seats).map(|(seat, wins)| (format!("seat {seat}"), *wins)).collect(),
         camps => camps.iter().map(|camp| (format!("camp {}", camp.title), camp.wins)).collect(),
@@ -195,6 +195,6 @@ fn equal_shares(balance: &Balance<'_>) -> Vec<Standing> {
     let all: f64 = sides.iter().map(|(_, wins)| wins.value()).sum();
     // The tolerance is of the games that are won, or else a game that nobody wins would be fair.
     let target = Some((all / sides.len() as f64, RATE_TOLERANCE * all.min(1.0)));
-    let standing = |(name, wins)| Standing { name, figure: Some(Figure::Rate(wins)), target, direction: 0.0 };
+    let standing = |(name, wins)| MetricValue { name, figure: Some(Figure::Rate(wins)), target, direction: 0.0 };
     sides.into_iter().map(standing).collect()
 }

@@ -5,6 +5,6 @@ mod model;
 mod range;
 mod search;
 
-pub use goal::{Goal, Goals, Standing};
+pub use goal::{Goal, Goals, MetricValue};
 pub use range::Vary;
 pub use search::{Point, Score, Trials, search};

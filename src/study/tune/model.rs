@@ -7,7 +7,7 @@ use super::search::Point;
 /// Of the iteration that solves a system of equations.
 const PASSES: usize = 2000;
 
-pub struct Sample {
+pub struct Observation {
     pub point: Point,
     pub games: u64,
     /// By how much each figure is above its goal.
@@ -15,16 +15,16 @@ pub struct Sample {
 }
 
 /// Fits the `count` samples that are nearest to `centre`. `None` if there is nothing to fit.
-pub fn guess(samples: &[Sample], centre: &Point, lasts: &[u64], count: usize) -> Option<Point> {
+pub fn guess(samples: &[Observation], centre: &Point, lasts: &[u64], count: usize) -> Option<Point> {
     // In shares of each range, after a 1 for the constant term.
-    let place = |sample: &Sample| {
+    let place = |sample: &Observation| {
         let offsets = sample.point.iter().zip(centre).zip(lasts);
         let offsets = offsets.map(|((at, centre), last)| (*at as f64 - *centre as f64) / (*last).max(1) as f64);
         Vec::from_iter([1.0].into_iter().chain(offsets))
     };
     let figures = samples.iter().rfind(|sample| sample.point == *centre)?.misses.len();
     let alike = samples.iter().filter(|sample| figures > 0 && sample.misses.len() == figures);
-    let mut near: Vec<(Vec<f64>, &Sample)> = alike.map(|sample| (place(sample), sample)).collect();
+    let mut near: Vec<(Vec<f64>, &Observation)> = alike.map(|sample| (place(sample), sample)).collect();
     near.sort_by(|(a, _), (b, _)| dot(a, a).total_cmp(&dot(b, b)));
     near.truncate(count);
     if near.len() <= lasts.len() {

@@ -6,7 +6,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::model::{Sample, guess};
+use super::model::{Observation, guess};
 use crate::vm::runtime::{Chance, Stream};
 
 /// A position in each range.
@@ -73,7 +73,7 @@ pub fn search<T: Trials>(
             };
             for (point, Score { loss, misses }) in next.into_iter().zip(scores) {
                 tried.insert(point.clone(), loss);
-                space.samples.push(Sample { point, games, misses });
+                space.samples.push(Observation { point, games, misses });
             }
             tried.sort_by(|_, a: &f64, _, b| a.total_cmp(b));
             next = space.breed(&tried, BROOD.min(count - tried.len()));
@@ -91,7 +91,7 @@ struct Space<'a> {
     lasts: &'a [u64],
     chance: Chance,
     /// Of all stages.
-    samples: Vec<Sample>,
+    samples: Vec<Observation>,
 }
 
 impl Space<'_> {

@@ -17,7 +17,7 @@ const PIECE_COUNT: Place = Place::Cell(Cell::of_slot(Slot::PIECE_COUNT));
 
 /// The parts of set-up, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Stage {
+enum SetUpStage {
     /// An index into the board's `placed`.
     Tile(usize),
     /// An index into [`Place::all`].
@@ -31,14 +31,14 @@ pub struct EarlyReader {
     /// An index into [`outer_fields`].
     field: usize,
     /// The formula of set-up that the field needs, or `Done` for the field itself. It sees what earlier stages do.
-    stage: Stage,
+    stage: SetUpStage,
 }
 
 impl EarlyReader {
     pub fn of_fields(game: &Game) -> HashMap<SiteId, Self> {
         let mut readers = HashMap::new();
         for (field, outer) in outer_fields(game).enumerate() {
-            readers.extend(outer.with_parts().iter().map(|part| (part.site, Self { field, stage: Stage::Done })));
+            readers.extend(outer.with_parts().iter().map(|part| (part.site, Self { field, stage: SetUpStage::Done })));
         }
         readers
     }
@@ -85,7 +85,7 @@ impl Builder<'_, '_> {
         let variable = variable_at(self.game, place).map(|(_, variable)| variable);
         let is_due = variable.is_some_and(|variable| self.game.works_out_start(variable))
             || [TILE, SQUARE, ROLE, CAMP, PIECE_COUNT].contains(&place)
-            || (reader.stage != Stage::Done && reader.awaits(self.game, place));
+            || (reader.stage != SetUpStage::Done && reader.awaits(self.game, place));
         if !is_due {
             return stored;
         }
@@ -109,11 +109,11 @@ impl Builder<'_, '_> {
         let is_awaited = reader.awaits(game, place);
         if place == PIECE_COUNT {
             return self.refuse(reader, "the pieces are laid only after the whole input");
-        } else if is_awaited && reader.stage != Stage::Done {
+        } else if is_awaited && reader.stage != SetUpStage::Done {
             return self.refuse(reader, "it depends on input that is still to come");
         }
         let variable = variable_at(game, place);
-        let is_past_tiles = reader.stage >= Stage::Start(0);
+        let is_past_tiles = reader.stage >= SetUpStage::Start(0);
         let unchanged = self.new_block();
         if place == TILE {
             self.early_tile(row, reader);
@@ -134,8 +134,8 @@ impl Builder<'_, '_> {
         // Constant ones are in place with the board, but may lie over one that is worked out.
         let plain = placed.iter().take_while(|(_, squares)| self.known(*squares).is_some()).count();
         for (index, (tile, squares)) in placed.iter().enumerate().skip(plain).rev() {
-            if Stage::Tile(index) < reader.stage {
-                let squares = self.early_formula(*squares, EarlyReader { stage: Stage::Tile(index), ..reader });
+            if SetUpStage::Tile(index) < reader.stage {
+                let squares = self.early_formula(*squares, EarlyReader { stage: SetUpStage::Tile(index), ..reader });
                 let squares = self.items_of(squares);
                 self.spend_on_many(squares.count, 64);
                 self.each_item(squares, |b, own, _| b.when(Test::Equal, own, square, |b| b.give_back(*tile)));
@@ -149,7 +149,7 @@ impl Builder<'_, '_> {
         self.jump_if_seats_are_given(are_given);
         if !reader.awaits(self.game, ROLE) && !reader.awaits(self.game, CAMP) {
             self.refuse(reader, "roles and camps are dealt by chance");
-        } else if reader.stage != Stage::Done {
+        } else if reader.stage != SetUpStage::Done {
             self.refuse(reader, "it depends on input that is still to come");
         }
         self.jump(unchanged);
@@ -163,7 +163,7 @@ impl Builder<'_, '_> {
     }
 
     fn early_start(&mut self, place: Place, index: usize, variable: &Variable, row: Operand, reader: EarlyReader) {
-        let own = EarlyReader { stage: Stage::Start(index), ..reader };
+        let own = EarlyReader { stage: SetUpStage::Start(index), ..reader };
         if own == reader && self.game.works_out_start(variable) {
             return self.refuse(reader, "a starting value reads itself");
         } else if own.stage > reader.stage {

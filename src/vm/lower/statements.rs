@@ -9,24 +9,24 @@ use crate::vm::flat::{BlockId, Cause, Operand, Pure};
 
 /// Where `stop` and `break` jump to.
 #[derive(Clone, Copy)]
-struct Exits {
+struct JumpTargets {
     stop: BlockId,
     leave_loop: BlockId,
 }
 
 impl Builder<'_, '_> {
     pub fn body(&mut self, statements: &[Stmt], stop: BlockId) {
-        self.statements(statements, Exits { stop, leave_loop: stop });
+        self.statements(statements, JumpTargets { stop, leave_loop: stop });
     }
 
-    fn statements(&mut self, statements: &[Stmt], exits: Exits) {
+    fn statements(&mut self, statements: &[Stmt], exits: JumpTargets) {
         self.scoped(|b| statements.iter().for_each(|statement| b.statement(statement, exits)));
     }
 
-    fn statement(&mut self, statement: &Stmt, exits: Exits) {
+    fn statement(&mut self, statement: &Stmt, exits: JumpTargets) {
         let pass = |b: &mut Self, body: &[Stmt], leave_loop: BlockId| {
             b.spend_on_terms(TERMS_PER_STEP + size(std::slice::from_ref(statement)));
-            b.statements(body, Exits { leave_loop, ..exits });
+            b.statements(body, JumpTargets { leave_loop, ..exits });
         };
         match statement {
             Stmt::Set(place, value) => self.assignment(place, None, value),

@@ -1,7 +1,7 @@
 //! Calls generated code, and is called back by it. This is the only module with `unsafe`.
 //!
 //! Generated code touches only the [`Context`], its own constant tables, and the machine's values, lists, counters and agents.
-//! Each index into those is checked where it is used, or is within the sizes that [`Needs::are_met`] tests before each
+//! Each index into those is checked where it is used, or is within the sizes that [`Preconditions::are_met`] tests before each
 //! call, or was proved by the range analysis in `passes`. For code that is fitted to a start, that proof rests on the
 //! state having come from that start, which `play::Runner` and `play::Playouts` see to.
 
@@ -18,7 +18,7 @@ use crate::lang::ir::{Table, Value};
 use crate::vm::flat::{Cause, Cell, Function, LocationId, Op, Program, SPARE_COUNTERS};
 use crate::vm::passes::Optimised;
 use crate::vm::runtime::{
-    Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Pause, Question, Shape, Shapes,
+    Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Pause, Question, Shapes, TableShape,
 };
 
 /// Takes the fuel, and gives back what is left; or, if play has stopped, its complement, which is negative.
@@ -27,7 +27,7 @@ type Entry = unsafe extern "C" fn(*mut Context<'_>, Value) -> Value;
 pub struct Native {
     entries: Vec<Entry>,
     exits: Exits,
-    needs: Needs,
+    needs: Preconditions,
     /// They own the constant tables whose addresses are in the code.
     _functions: Arc<Vec<Function>>,
     /// Owns the code. The lock only lets threads share this; nothing takes it.
@@ -51,7 +51,7 @@ pub(super) struct FaultExit {
 }
 
 /// What generated code takes for granted of a machine.
-pub(super) struct Needs {
+pub(super) struct Preconditions {
     /// The least number of values.
     values: usize,
     widths: [usize; Table::COUNT],
@@ -91,7 +91,7 @@ pub(super) struct Context<'a> {
 pub(super) const GAME_OVER: Value = -1;
 pub(super) const ROUTINE_FAILED: Value = -2;
 
-impl Needs {
+impl Preconditions {
     pub fn of(program: &Program, optimised: &Optimised) -> Self {
         let (game, fitted) = (&program.game, optimised.fitted.as_ref());
         let squares = fitted.map_or(0, |fitted| fitted.shapes[Table::Squares as usize].rows);
@@ -118,7 +118,7 @@ impl Needs {
     }
 }
 
-fn end_of_tables(shapes: &[Shape], widths: &[usize]) -> usize {
+fn end_of_tables(shapes: &[TableShape], widths: &[usize]) -> usize {
     shapes.iter().zip(widths).map(|(shape, width)| shape.start + shape.rows * width).max().unwrap_or(0)
 }
 
@@ -128,7 +128,7 @@ impl Native {
         module: JITModule,
         entries: Vec<FuncId>,
         exits: Exits,
-        needs: Needs,
+        needs: Preconditions,
         optimised: &Optimised,
     ) -> Self {
         let entry = |id| {

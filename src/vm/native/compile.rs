@@ -10,9 +10,9 @@ use cranelift_module::{FuncId, Module, ModuleReloc, default_libcall_names};
 use rayon::prelude::*;
 
 use super::Effort;
-use super::call::{self, Exits, Native, Needs};
-use super::link::{Code, link};
-use super::translate::{Shared, translate};
+use super::call::{self, Exits, Native, Preconditions};
+use super::link::{MachineCode, link};
+use super::translate::{ModuleContext, translate};
 use crate::vm::flat::{Function, FunctionId, Program};
 use crate::vm::passes::{Answers, Optimised};
 
@@ -25,7 +25,7 @@ impl Native {
         if optimised.functions.iter().any(|function| function.size() > LARGEST_FUNCTION) {
             return None;
         }
-        let (isa, needs) = (host(effort)?, Needs::of(program, optimised));
+        let (isa, needs) = (host(effort)?, Preconditions::of(program, optimised));
         let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
         let mut scratch = FunctionBuilderContext::new();
         let call_back = trampoline(&mut module, &mut scratch, (call::call_back as *const ()).addr(), 3)?;
@@ -38,8 +38,15 @@ impl Native {
         }
         let may_have_guide = matches!(optimised.answers, Answers::Open);
         let (call_back, make_room) = (translated[0].0, translated[1].0);
-        let mut shared =
-            Shared { module, needs: &needs, functions, may_have_guide, call_back, make_room, exits: Exits::default() };
+        let mut shared = ModuleContext {
+            module,
+            needs: &needs,
+            functions,
+            may_have_guide,
+            call_back,
+            make_room,
+            exits: Exits::default(),
+        };
         for id in &optimised.live {
             let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());
             context.func.signature = signature(&shared.module, function);
@@ -52,7 +59,7 @@ impl Native {
             let buffer = &context.compiled_code()?.buffer;
             let relocations =
                 buffer.relocs().iter().map(|reloc| ModuleReloc::from_mach_reloc(reloc, &context.func, id));
-            Some(Code {
+            Some(MachineCode {
                 id,
                 alignment: buffer.alignment,
                 bytes: buffer.data().to_vec(),

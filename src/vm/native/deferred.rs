@@ -15,7 +15,7 @@ const MOST_ENTRIES: usize = 6;
 const LARGEST_AMOUNT: Value = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum DeferredChange {
     Becomes(Value),
     Grows(Value),
 }
@@ -25,11 +25,11 @@ pub struct Owed {
     pub steps: Value,
     /// Each counter with what it lacks.
     pub counts: SmallVec<[(Value, Value); 2]>,
-    pub cells: SmallVec<[(Cell, Change); 2]>,
+    pub cells: SmallVec<[(Cell, DeferredChange); 2]>,
 }
 
 impl Owed {
-    pub fn change_of(&self, cell: Cell) -> Option<Change> {
+    pub fn change_of(&self, cell: Cell) -> Option<DeferredChange> {
         value_of(&self.cells, cell)
     }
 
@@ -38,9 +38,11 @@ impl Owed {
         let count = |(counter, times): &(Value, Value)| {
             Some((*counter, times - value_of(&kept.counts, *counter).unwrap_or(0))).filter(|(_, times)| *times != 0)
         };
-        let cell = |(cell, change): &(Cell, Change)| match (*change, kept.change_of(*cell)) {
+        let cell = |(cell, change): &(Cell, DeferredChange)| match (*change, kept.change_of(*cell)) {
             (change, Some(same)) if change == same => None,
-            (Change::Grows(all), Some(Change::Grows(later))) => Some((*cell, Change::Grows(all - later))),
+            (DeferredChange::Grows(all), Some(DeferredChange::Grows(later))) => {
+                Some((*cell, DeferredChange::Grows(all - later)))
+            }
             (change, _) => Some((*cell, change)),
         };
         Self {
@@ -57,8 +59,8 @@ impl Owed {
         }
         for (cell, change) in &self.cells {
             m.state.values[*cell] = match *change {
-                Change::Becomes(value) => value,
-                Change::Grows(amount) => m.state.values[*cell].wrapping_add(amount),
+                DeferredChange::Becomes(value) => value,
+                DeferredChange::Grows(amount) => m.state.values[*cell].wrapping_add(amount),
             };
         }
     }
@@ -110,11 +112,11 @@ impl Deferred {
     fn absorb_store(&mut self, cell: Cell, value: Operand) -> bool {
         let (holder, before) = (value_of(&self.holders, cell), self.owed.change_of(cell));
         let change = match (value, self.last_sum) {
-            (Operand::Constant(value), _) => Some(Change::Becomes(value)),
+            (Operand::Constant(value), _) => Some(DeferredChange::Becomes(value)),
             (Operand::Register(stored), Some((sum, base, amount))) if stored == sum && holder == Some(base) => {
-                Some(match before.unwrap_or(Change::Grows(0)) {
-                    Change::Becomes(value) => Change::Becomes(value.wrapping_add(amount)),
-                    Change::Grows(earlier) => Change::Grows(earlier + amount),
+                Some(match before.unwrap_or(DeferredChange::Grows(0)) {
+                    DeferredChange::Becomes(value) => DeferredChange::Becomes(value.wrapping_add(amount)),
+                    DeferredChange::Grows(earlier) => DeferredChange::Grows(earlier + amount),
                 })
             }
             _ => None,
@@ -134,7 +136,7 @@ impl Deferred {
             value_of(&theirs.counts, *counter).map(|theirs| *times = theirs.min(*times)).is_some()
         });
         own.cells.retain(|(cell, change)| match (&mut *change, theirs.change_of(*cell)) {
-            (Change::Grows(amount), Some(Change::Grows(theirs))) => {
+            (DeferredChange::Grows(amount), Some(DeferredChange::Grows(theirs))) => {
                 *amount = theirs.min(*amount);
                 true
             }

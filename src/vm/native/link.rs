@@ -19,7 +19,7 @@ static MAY_EXECUTE: LazyLock<bool> = LazyLock::new(|| {
     memory.allocate(1, 1, JITMemoryKind::Executable).is_ok() && memory.finalize(BranchProtection::None).is_ok()
 });
 
-pub struct Code {
+pub struct MachineCode {
     pub id: FuncId,
     pub alignment: u32,
     pub bytes: Vec<u8>,
@@ -28,11 +28,11 @@ pub struct Code {
 
 /// A call reaches only 2 GiB, and threads' stacks can put two mappings further apart, so all code goes in one block.
 /// `None` if there is no such block.
-pub fn link(isa: OwnedTargetIsa, declarations: &ModuleDeclarations, functions: &[Code]) -> Option<JITModule> {
+pub fn link(isa: OwnedTargetIsa, declarations: &ModuleDeclarations, functions: &[MachineCode]) -> Option<JITModule> {
     if !*MAY_EXECUTE {
         return None;
     }
-    let room = |code: &Code| code.alignment as usize + code.bytes.len() + code.relocations.len() * STUB_BYTES;
+    let room = |code: &MachineCode| code.alignment as usize + code.bytes.len() + code.relocations.len() * STUB_BYTES;
     // When a function doesn't fit, the arena grows by its whole size in pages, whatever was left.
     let size = 2 * (functions.iter().map(room).sum::<usize>() + LARGEST_PAGE_BYTES);
     let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
@@ -41,7 +41,7 @@ pub fn link(isa: OwnedTargetIsa, declarations: &ModuleDeclarations, functions: &
     for (_, declaration) in declarations.get_functions() {
         module.declare_anonymous_function(&declaration.signature).ok()?;
     }
-    for Code { id, alignment, bytes, relocations } in functions {
+    for MachineCode { id, alignment, bytes, relocations } in functions {
         module.define_function_bytes(*id, (*alignment).into(), bytes, relocations).ok()?;
     }
     module.finalize_definitions().ok()?;
@@ -60,10 +60,10 @@ mod tests {
         let mut declared = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
         let functions = [64, 4096, 70_016, 64, 3 << 20, 4160, 1 << 20, 64].map(|size| {
             let id = declared.declare_anonymous_function(&declared.make_signature()).unwrap();
-            Code { id, alignment: 64, bytes: vec![0; size], relocations: Vec::new() }
+            MachineCode { id, alignment: 64, bytes: vec![0; size], relocations: Vec::new() }
         });
         let module = link(isa, declared.declarations(), &functions).unwrap();
-        let start = |code: &Code| module.get_finalized_function(code.id).addr();
+        let start = |code: &MachineCode| module.get_finalized_function(code.id).addr();
         for pair in functions.windows(2) {
             assert_eq!(start(&pair[0]) + pair[0].bytes.len(), start(&pair[1]));
         }

@@ -8,12 +8,12 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, TrapCode};
 
 use super::call::Context;
-use super::deferred::Change;
+use super::deferred::DeferredChange;
 use super::regions::Region;
 use super::translate::{Detail, Translator};
 use crate::lang::ir::{Column, Table, Type, Value};
 use crate::vm::flat::{Bounds, Cause, Cell, Constants, Operand};
-use crate::vm::runtime::{Agent, List, Shape, Stream};
+use crate::vm::runtime::{Agent, List, Stream, TableShape};
 
 const WORD: usize = size_of::<Value>();
 const FIRST: usize = List::OFFSETS[0];
@@ -83,8 +83,8 @@ impl Translator<'_, '_, '_> {
 
     pub fn get(&mut self, cell: Cell) -> ir::Value {
         let lacking = match self.deferred.owed.change_of(cell) {
-            Some(Change::Becomes(value)) => return self.constant(value),
-            Some(Change::Grows(amount)) => amount,
+            Some(DeferredChange::Becomes(value)) => return self.constant(value),
+            Some(DeferredChange::Grows(amount)) => amount,
             None => 0,
         };
         let values = self.fixed_field(offset_of!(Context, values));
@@ -121,9 +121,11 @@ impl Translator<'_, '_, '_> {
             let (base, offset) = self.element(values, row);
             return (base, offset + shapes[table as usize].column(column).start * WORD);
         }
-        let shape = offset_of!(Context, shapes) + table as usize * size_of::<Shape>();
-        let (start, rows) =
-            (self.fixed_field(shape + offset_of!(Shape, start)), self.fixed_field(shape + offset_of!(Shape, rows)));
+        let shape = offset_of!(Context, shapes) + table as usize * size_of::<TableShape>();
+        let (start, rows) = (
+            self.fixed_field(shape + offset_of!(TableShape, start)),
+            self.fixed_field(shape + offset_of!(TableShape, rows)),
+        );
         let is_beyond = self.is_beyond(row, rows);
         self.fault_if(is_beyond, Arc::new(Cause::NoRow(table, column)), &[]);
         let before = self.builder.ins().imul_imm_s(rows, i64::from(column.0));

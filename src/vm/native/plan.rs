@@ -4,7 +4,7 @@ use super::deferred::Deferred;
 use crate::lang::ir::Slot;
 use crate::vm::flat::{Block, BlockId, Cell, Exit, Function, Op, Operand, Pure};
 
-pub struct Plan {
+pub struct BlockPlan {
     /// By block: what is owed at its start.
     pub deferred: Vec<Deferred>,
     /// By block: whether the game is about to be over.
@@ -13,7 +13,7 @@ pub struct Plan {
     pub sums: Vec<Option<(Operand, u16)>>,
 }
 
-impl Plan {
+impl BlockPlan {
     /// The function must be tidy.
     pub fn of(function: &Function) -> Self {
         let predecessors = function.predecessors();

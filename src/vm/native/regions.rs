@@ -14,12 +14,12 @@ pub enum Region {
     Agents,
 }
 
-pub struct Memory {
+pub struct Regions {
     pub context: ir::Value,
     pub flags: [MemFlagsData; 6],
 }
 
-impl Memory {
+impl Regions {
     pub fn new(builder: &mut FunctionBuilder<'_>, context: ir::Value) -> Self {
         let flags = std::array::from_fn(|region| {
             let region = builder

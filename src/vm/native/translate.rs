@@ -10,10 +10,10 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 
-use super::call::{Context, Exits, FaultExit, Needs, ROUTINE_FAILED};
-use super::deferred::{Change, Deferred, Owed};
-use super::plan::Plan;
-use super::regions::{Memory, Region};
+use super::call::{Context, Exits, FaultExit, Preconditions, ROUTINE_FAILED};
+use super::deferred::{Deferred, DeferredChange, Owed};
+use super::plan::BlockPlan;
+use super::regions::{Region, Regions};
 use crate::lang::ir::Value;
 use crate::vm::flat::{Cause, Edge, Exit, Function, FunctionId, Instruction, LocationId, Op, Operand, Routine};
 
@@ -21,10 +21,10 @@ use crate::vm::flat::{Cause, Edge, Exit, Function, FunctionId, Instruction, Loca
 const MOST_COMPARED: usize = 4;
 
 /// What the translation of one function shares with the others.
-pub struct Shared<'a> {
+pub struct ModuleContext<'a> {
     /// It only declares the functions. The one that holds them is made once their size is known.
     pub module: JITModule,
-    pub needs: &'a Needs,
+    pub needs: &'a Preconditions,
     /// By the flat program's ids.
     pub functions: Vec<Option<FuncId>>,
     pub may_have_guide: bool,
@@ -34,7 +34,7 @@ pub struct Shared<'a> {
 }
 
 /// The function must be in SSA form, and tidy.
-pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: &mut Shared<'_>) {
+pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: &mut ModuleContext<'_>) {
     let blocks: Vec<ir::Block> = function.blocks.iter().map(|_| builder.create_block()).collect();
     builder.append_block_params_for_function_params(blocks[Function::ENTRY]);
     builder.switch_to_block(blocks[Function::ENTRY]);
@@ -53,11 +53,11 @@ pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: 
         |is_wanted: fn(&Op) -> bool| function.instructions().filter(|instruction| is_wanted(&instruction.op)).count();
     let draws_mostly_itself = count(|op| matches!(op, Op::Draw(_))) >= count(|op| matches!(op, Op::Call(_))).max(1);
     let chance = draws_mostly_itself.then(|| [(); 4].map(|()| builder.declare_var(I64)));
-    let memory = Memory::new(&mut builder, given[0]);
+    let memory = Regions::new(&mut builder, given[0]);
     let mut translator = Translator {
         builder,
         shared,
-        plan: Plan::of(function),
+        plan: BlockPlan::of(function),
         blocks,
         detours: Vec::new(),
         registers,
@@ -94,13 +94,13 @@ pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: 
 
 pub struct Translator<'f, 's, 'n> {
     pub builder: FunctionBuilder<'f>,
-    pub shared: &'s mut Shared<'n>,
-    pub plan: Plan,
+    pub shared: &'s mut ModuleContext<'n>,
+    pub plan: BlockPlan,
     blocks: Vec<ir::Block>,
     /// Edges of the present block that have something to settle, each with the block that is to do it.
     detours: Vec<(ir::Block, Edge)>,
     registers: Vec<ir::Value>,
-    pub memory: Memory,
+    pub memory: Regions,
     pub fuel: Variable,
     /// The generator's words, where the function keeps them in registers. Otherwise they stay in the context.
     pub chance: Option<[Variable; 4]>,
@@ -258,8 +258,8 @@ impl Translator<'_, '_, '_> {
         due.counts.into_iter().for_each(|(counter, times)| self.add_to_counter(counter.into(), times));
         for (cell, change) in due.cells {
             match change {
-                Change::Becomes(value) => self.set(cell, value.into()),
-                Change::Grows(amount) => self.add_to_cell(cell, amount),
+                DeferredChange::Becomes(value) => self.set(cell, value.into()),
+                DeferredChange::Grows(amount) => self.add_to_cell(cell, amount),
             }
         }
     }

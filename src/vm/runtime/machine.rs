@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::list::List;
 use super::observer::Observer;
-use super::{Audience, Chance, Fallible, Fault, Pause, Shape, Shapes, State, Stream};
+use super::{Audience, Chance, Fallible, Fault, Pause, Shapes, State, Stream, TableShape};
 use crate::lang::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Type, Value};
 use crate::limits;
 use crate::vm::flat::{Cause, Cell, DieCell, Place, Program};
@@ -210,7 +210,7 @@ impl Machine {
         }
         self.spend(size / 8)?;
         let (game, values) = (&self.game, &mut self.state.values);
-        self.state.shapes[table as usize] = Shape { start: values.len(), rows: rows as usize };
+        self.state.shapes[table as usize] = TableShape { start: values.len(), rows: rows as usize };
         values.reserve_exact(size as usize);
         for variable in game.columns(table) {
             values

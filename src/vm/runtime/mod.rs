@@ -34,5 +34,5 @@ pub use observer::{Audience, Observer};
 pub use packing::{packed, parts};
 pub use pause::{Pause, PausedCall, Pauses, Question};
 pub use show::as_json;
-pub use state::{Changing, Shape, Shapes, State};
+pub use state::{Changing, Shapes, State, TableShape};
 pub use trace::{Entry, Trace};

@@ -22,17 +22,17 @@ pub struct State {
     pub stack: Stack,
 }
 
-pub type Shapes = [Shape; Table::COUNT];
+pub type Shapes = [TableShape; Table::COUNT];
 
 /// Where a table is among the values. A seat or a square's number is its own row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
-pub struct Shape {
+pub struct TableShape {
     pub start: usize,
     pub rows: usize,
 }
 
-impl Shape {
+impl TableShape {
     #[inline(always)]
     pub fn column(self, column: Column) -> Range<usize> {
         let start = self.start + column.index() * self.rows;

@@ -5,8 +5,8 @@ use std::iter::once;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::names::{ANSWER_ENDINGS, ANSWER_WORDS, Kind, Name, Side, os_string};
-use super::tree::{FileId, Folder, Shape, Tree};
+use super::names::{ANSWER_ENDINGS, ANSWER_WORDS, FileRole, Kind, Name, os_string};
+use super::tree::{EntryKind, FileId, Folder, Tree};
 
 /// How an answer's name comes from its input's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,7 +80,7 @@ impl Layout {
             let (top_name, is_outside_zip) = (Name::new(&top.name), top.archive.is_some() != folder.archive.is_some());
             let (Some(side), false) = (top_name.side, is_outside_zip) else { continue };
             let Some(parent) = tree.parent(&top) else { continue };
-            if side == Side::Input {
+            if side == FileRole::Input {
                 let paths = answer_folders(&parent, &top_name).map(|name| parent.path.join(name).join(below));
                 mirrors.extend(
                     paths.map(|path| tree.folder(&path)).filter(|mirror| depth == 0 || mirror.obstacle.is_none()),
@@ -124,8 +124,8 @@ impl Layout {
                     let is_something_else = match form {
                         _ if folder.id == self.folder.id && *name == input.spelling => true,
                         Form::Beside(Naming::Ending(_)) => false,
-                        Form::Beside(_) => *shape == Shape::Folder || has_own_answer(folder, &Name::new(name)),
-                        Form::Apart(_) => *shape == Shape::Folder,
+                        Form::Beside(_) => *shape == EntryKind::Folder || has_own_answer(folder, &Name::new(name)),
+                        Form::Apart(_) => *shape == EntryKind::Folder,
                     };
                     if !is_something_else && answers.iter().all(|answer| answer.id != id) {
                         answers.push(Answer { form, path: folder.path.join(name), id });
@@ -178,7 +178,7 @@ impl Layout {
             return path.with_file_name(&input.spelling).with_extension(path.extension().unwrap_or_default());
         }
         let mirror = self.mirrors.first().map(|mirror| &mirror.path).or(self.missing_mirror.as_ref());
-        let is_marked = input.side == Some(Side::Input);
+        let is_marked = input.side == Some(FileRole::Input);
         let usual = match input.kind {
             Kind::In if self.holds == Holds::OnlyInputs && self.mirrors.is_empty() => {
                 Form::Beside(Naming::Ending("ans"))
@@ -229,11 +229,11 @@ fn has_own_answer(folder: &Folder, name: &Name) -> bool {
 fn answer_folders<'a>(parent: &'a Folder, inputs: &Name) -> impl Iterator<Item = &'a OsStr> {
     let names = once(None).chain(ANSWER_WORDS.map(Some)).flat_map(|word| inputs.renamed(word));
     let found = names.filter_map(|name| parent.find(&name, false));
-    found.filter(|(_, shape)| *shape == Shape::Folder).map(|(name, _)| name.as_os_str())
+    found.filter(|(_, shape)| *shape == EntryKind::Folder).map(|(name, _)| name.as_os_str())
 }
 
 fn is_answer_folder(parent: &Folder, name: &OsStr) -> bool {
-    let folders = parent.entries.iter().filter(|(_, shape)| *shape == Shape::Folder);
-    let mut inputs = folders.map(|(other, _)| Name::new(other)).filter(|other| other.side == Some(Side::Input));
+    let folders = parent.entries.iter().filter(|(_, shape)| *shape == EntryKind::Folder);
+    let mut inputs = folders.map(|(other, _)| Name::new(other)).filter(|other| other.side == Some(FileRole::Input));
     inputs.any(|inputs| answer_folders(parent, &inputs).any(|answers| answers == name))
 }

@@ -19,7 +19,7 @@ use names::{Kind, Name, is_hidden, is_litter};
 use package::{Package, holds_no_cases};
 use pairing::natural_order;
 use roles::{File, Group, Origin};
-use tree::{FileId, Folder, FolderId, Shape, Tree};
+use tree::{EntryKind, FileId, Folder, FolderId, Tree};
 
 use super::archive::Archive;
 use super::reading::unreadable;
@@ -58,7 +58,7 @@ pub struct Found {
 }
 
 #[derive(Default)]
-struct Search {
+struct CaseFinder {
     tree: Tree,
     layouts: HashMap<PathBuf, Rc<Layout>>,
     walked: HashSet<FolderId>,
@@ -72,7 +72,7 @@ struct Search {
 }
 
 pub fn find_cases(paths: &[PathBuf]) -> Result<Found, Diagnostic> {
-    let mut search = Search::default();
+    let mut search = CaseFinder::default();
     for path in paths {
         if search.is_folder(path)? {
             let folder = search.tree.folder(path);
@@ -94,7 +94,7 @@ pub fn find_cases(paths: &[PathBuf]) -> Result<Found, Diagnostic> {
     Ok(found)
 }
 
-impl Search {
+impl CaseFinder {
     /// A zip counts as a folder.
     fn is_folder(&mut self, path: &Path) -> Result<bool, Diagnostic> {
         let Some(zip) = Archive::around(path) else {
@@ -139,25 +139,25 @@ impl Search {
                 !is_litter(name) && !is_hidden(name) && package.is_none_or(|package| package.keeps_tests_in(name));
             match shape {
                 _ if !is_wanted => self.leave_alone(&folder, name, shape),
-                Shape::Folder if origin == Origin::Package && holds_no_cases(name) => {
+                EntryKind::Folder if origin == Origin::Package && holds_no_cases(name) => {
                     self.leave_alone(&folder, name, shape)
                 }
-                Shape::Folder => {
+                EntryKind::Folder => {
                     let inner = self.tree.folder(&folder.path.join(name));
                     self.walk(inner, origin);
                 }
-                Shape::File => files.push(file(&layout, name, None, origin)),
-                Shape::Unusable(cause) => files.push(file(&layout, name, Some(cause.clone()), origin)),
+                EntryKind::File => files.push(file(&layout, name, None, origin)),
+                EntryKind::Unusable(cause) => files.push(file(&layout, name, Some(cause.clone()), origin)),
             }
         }
         self.groups.push(Group { layout, files, origin });
     }
 
-    fn leave_alone(&mut self, folder: &Folder, name: &OsStr, shape: &Shape) {
+    fn leave_alone(&mut self, folder: &Folder, name: &OsStr, shape: &EntryKind) {
         match shape {
             _ if is_litter(name) => {}
-            Shape::Folder if is_hidden(name) => {}
-            Shape::Folder => self.spare_folders.push(folder.path.join(name)),
+            EntryKind::Folder if is_hidden(name) => {}
+            EntryKind::Folder => self.spare_folders.push(folder.path.join(name)),
             _ => self.left_alone.push((folder.file_id(name), folder.path.join(name))),
         }
     }

@@ -43,15 +43,15 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
+pub enum FileRole {
     Input,
     Answer,
 }
 
 /// A word for an input or an answer, where it stands in a name.
-struct Mark {
+struct RoleWord {
     range: Range<usize>,
-    side: Side,
+    side: FileRole,
     opposite: &'static str,
     /// False if it may be a piece of another word, as in `main` or `about`.
     is_plain: bool,
@@ -61,8 +61,8 @@ pub struct Name {
     pub spelling: OsString,
     pub kind: Kind,
     /// As in `in_1.txt` and `X_expected.txt`.
-    pub side: Option<Side>,
-    marks: Vec<Mark>,
+    pub side: Option<FileRole>,
+    marks: Vec<RoleWord>,
 }
 
 impl Name {
@@ -87,7 +87,7 @@ impl Name {
     pub fn likelihood_as_input(&self) -> u8 {
         match self.kind {
             _ if self.is_surely_input() => 4,
-            Kind::Text | Kind::Data if self.side == Some(Side::Input) => 3,
+            Kind::Text | Kind::Data if self.side == Some(FileRole::Input) => 3,
             Kind::Text => 2,
             // Without an ending, it may be a compiled program.
             _ => u8::from(self.bytes().contains(&b'.')),
@@ -95,7 +95,8 @@ impl Name {
     }
 
     pub fn is_plainly_answer(&self) -> bool {
-        self.kind == Kind::Answer || (matches!(self.kind, Kind::Text | Kind::Data) && self.side == Some(Side::Answer))
+        self.kind == Kind::Answer
+            || (matches!(self.kind, Kind::Text | Kind::Data) && self.side == Some(FileRole::Answer))
     }
 
     pub fn is_one_of(&self, words: &[&str]) -> bool {
@@ -120,8 +121,8 @@ impl Name {
     /// The name with `word`, or else the opposite, in place of a word for an input. The likeliest is first.
     pub fn renamed(&self, word: Option<&str>) -> impl Iterator<Item = Vec<u8>> {
         let inputs =
-            |is_plain| self.marks.iter().filter(move |mark| mark.side == Side::Input && mark.is_plain == is_plain);
-        let rename = move |mut name: Vec<u8>, mark: &Mark| {
+            |is_plain| self.marks.iter().filter(move |mark| mark.side == FileRole::Input && mark.is_plain == is_plain);
+        let rename = move |mut name: Vec<u8>, mark: &RoleWord| {
             let new = in_case_of(&name[mark.range.clone()], word.unwrap_or(mark.opposite));
             name.splice(mark.range.clone(), new);
             name
@@ -133,7 +134,7 @@ impl Name {
     }
 }
 
-fn kind(name: &[u8], side: Option<Side>) -> Kind {
+fn kind(name: &[u8], side: Option<FileRole>) -> Kind {
     let name = name.to_ascii_lowercase();
     let (stem, ending) = split_ending(&name);
     let is_number = !stem.is_empty() && stem.iter().all(u8::is_ascii_digit);
@@ -142,7 +143,7 @@ fn kind(name: &[u8], side: Option<Side>) -> Kind {
         Ok(ending) if ANSWER_ENDINGS.contains(&ending) => Kind::Answer,
         Ok("a") if is_number => Kind::Answer,
         Ok("txt") if stem.starts_with(b"output") => Kind::Answer,
-        Ok("txt") if stem.starts_with(b"input") && side == Some(Side::Input) => Kind::InputText,
+        Ok("txt") if stem.starts_with(b"input") && side == Some(FileRole::Input) => Kind::InputText,
         Ok("txt") => Kind::Text,
         Ok("") if is_number => Kind::Number,
         Ok("" | "dat" | "input") => Kind::Data,
@@ -154,9 +155,9 @@ fn kind(name: &[u8], side: Option<Side>) -> Kind {
     }
 }
 
-fn marks(name: &[u8]) -> Vec<Mark> {
-    let inputs = INPUT_WORDS.iter().map(|(word, opposite)| (*word, Side::Input, *opposite));
-    let words = inputs.chain(ANSWER_WORDS.iter().map(|word| (*word, Side::Answer, "")));
+fn marks(name: &[u8]) -> Vec<RoleWord> {
+    let inputs = INPUT_WORDS.iter().map(|(word, opposite)| (*word, FileRole::Input, *opposite));
+    let words = inputs.chain(ANSWER_WORDS.iter().map(|word| (*word, FileRole::Answer, "")));
     let is_boundary = |at: usize| match (at.checked_sub(1).map(|before| name[before]), name.get(at)) {
         (Some(a), Some(b)) if a.is_ascii_alphabetic() && b.is_ascii_alphabetic() => {
             a.is_ascii_lowercase() && b.is_ascii_uppercase()
@@ -174,7 +175,7 @@ fn marks(name: &[u8]) -> Vec<Mark> {
         };
         let end = at + word.len();
         let is_plain = word.contains("input") || word.contains("output") || (is_boundary(at) && is_boundary(end));
-        marks.push(Mark { range: at..end, side, opposite, is_plain });
+        marks.push(RoleWord { range: at..end, side, opposite, is_plain });
         at = end;
     }
     marks

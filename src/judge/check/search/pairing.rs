@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::layout::{Answer, Form, Holds, Layout};
-use super::names::{Kind, Side};
+use super::names::{FileRole, Kind};
 use super::package::holds_invalid_inputs;
 use super::roles::{File, Group, Origin, Role};
 use super::stems::Stems;
@@ -127,7 +127,7 @@ fn pair_by_stem(inputs: &mut Vec<Input<'_>>) {
 /// The answers that are there, for the missing ones to follow.
 #[derive(Default)]
 struct Customs<'a> {
-    in_folder: HashMap<(FolderId, Kind, Option<Side>), &'a Answer>,
+    in_folder: HashMap<(FolderId, Kind, Option<FileRole>), &'a Answer>,
     /// For a package with a folder for each case.
     of_name: HashMap<OsString, &'a Answer>,
 }
@@ -142,7 +142,7 @@ impl<'a> Customs<'a> {
                 *model = answer;
             }
             let is_named_beside = matches!(answer.form, Form::Beside(_)) && !answer.is_by_stem();
-            if is_named_beside && name.kind != Kind::In && name.side == Some(Side::Input) {
+            if is_named_beside && name.kind != Kind::In && name.side == Some(FileRole::Input) {
                 customs.of_name.entry(name.spelling.clone()).or_insert(answer);
             }
         }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::layout::{Answer, Form, Holds, Layout, Naming};
-use super::names::{Kind, Name, Side};
-use super::tree::Shape;
+use super::names::{FileRole, Kind, Name};
+use super::tree::EntryKind;
 
 pub struct File {
     pub name: Name,
@@ -93,7 +93,7 @@ impl Group {
             }
             None if evidence.answer_patterns.contains(&name.pattern()) => return Role::Answer,
             None if evidence.input_patterns.contains(&name.pattern()) => true,
-            None if evidence.has_renamed_pairs => name.side == Some(Side::Input),
+            None if evidence.has_renamed_pairs => name.side == Some(FileRole::Input),
             None if evidence.has_sure_inputs || evidence.has_input_folder => false,
             None if holds == Holds::Inputs || name.is_one_of(&["in", "input"]) => true,
             None => name.kind == Kind::Text && self.origin == Origin::Folder,
@@ -105,7 +105,7 @@ impl Group {
         let inputs = || self.files.iter().filter(|file| !file.is_claimed);
         let paired = || inputs().filter(|file| !file.answers.is_empty() && !file.is_outdone);
         let is_renamed = |file: &File| matches!(file.answers[0].form, Form::Beside(Naming::Opposite | Naming::Word(_)));
-        let mut folders = self.layout.folder.entries.iter().filter(|(_, shape)| *shape == Shape::Folder);
+        let mut folders = self.layout.folder.entries.iter().filter(|(_, shape)| *shape == EntryKind::Folder);
         Evidence {
             has_sure_inputs: inputs().any(|file| file.name.is_surely_input()),
             has_renamed_pairs: paired().any(is_renamed),

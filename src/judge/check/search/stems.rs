@@ -6,7 +6,7 @@ use std::iter::once;
 
 use super::layout::{Answer, Form, Layout, Naming};
 use super::names::{Kind, Name, split_ending};
-use super::tree::{Folder, FolderId, Shape};
+use super::tree::{EntryKind, Folder, FolderId};
 
 /// The files that could be answers, by their stem in lower case. A folder is indexed when it is first needed.
 #[derive(Default)]
@@ -43,7 +43,7 @@ fn by_stem(folder: &Folder) -> HashMap<Vec<u8>, Vec<Name>> {
     let mut index = HashMap::<_, Vec<_>>::new();
     for (spelling, shape) in &folder.entries {
         let name = Name::new(spelling);
-        if *shape != Shape::Folder && !matches!(name.kind, Kind::In | Kind::Foreign) && !is_numbered(spelling) {
+        if *shape != EntryKind::Folder && !matches!(name.kind, Kind::In | Kind::Foreign) && !is_numbered(spelling) {
             index.entry(split_ending(name.bytes()).0.to_ascii_lowercase()).or_default().push(name);
         }
     }

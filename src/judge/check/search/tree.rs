@@ -14,7 +14,7 @@ use crate::judge::check::reading::not_regular;
 use crate::lang::diagnostics::Diagnostic;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum EntryKind {
     File,
     Folder,
     /// With the reason why it is not even opened.
@@ -34,7 +34,7 @@ pub struct Folder {
     pub path: PathBuf,
     /// What it is called, even if its path is `.`.
     pub name: OsString,
-    pub entries: Vec<(OsString, Shape)>,
+    pub entries: Vec<(OsString, EntryKind)>,
     /// Why it could not be read.
     pub obstacle: Option<String>,
     pub archive: Option<Arc<Archive>>,
@@ -42,7 +42,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    fn spellings(&self, name: &[u8]) -> impl Iterator<Item = &(OsString, Shape)> + use<'_> {
+    fn spellings(&self, name: &[u8]) -> impl Iterator<Item = &(OsString, EntryKind)> + use<'_> {
         self.by_lower_case.get(&name.to_ascii_lowercase()).into_iter().flatten().map(|at| &self.entries[*at])
     }
 
@@ -52,7 +52,7 @@ impl Folder {
     }
 
     /// The entry as it is really spelt. With `keeps_case`, only its ending may be spelt otherwise.
-    pub fn find(&self, name: &[u8], keeps_case: bool) -> Option<&(OsString, Shape)> {
+    pub fn find(&self, name: &[u8], keeps_case: bool) -> Option<&(OsString, EntryKind)> {
         self.spellings(name)
             .filter(|(spelling, _)| !keeps_case || split_ending(spelling.as_encoded_bytes()).0 == split_ending(name).0)
             .min_by_key(|(spelling, _)| spelling.as_encoded_bytes() != name)
@@ -91,9 +91,9 @@ impl Tree {
             for file in archive.files() {
                 for path in file.ancestors().take_while(|path| *path != zip) {
                     let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { break };
-                    let shape = folders.entry(parent).or_default().entry(name.to_owned()).or_insert(Shape::File);
+                    let shape = folders.entry(parent).or_default().entry(name.to_owned()).or_insert(EntryKind::File);
                     if path != file {
-                        *shape = Shape::Folder;
+                        *shape = EntryKind::Folder;
                     }
                 }
             }
@@ -119,7 +119,7 @@ impl Tree {
         &mut self,
         path: &Path,
         real_path: PathBuf,
-        entries: io::Result<Vec<(OsString, Shape)>>,
+        entries: io::Result<Vec<(OsString, EntryKind)>>,
         archive: Option<Arc<Archive>>,
     ) -> Rc<Folder> {
         let name = path.file_name().or(real_path.file_name()).unwrap_or_default().to_owned();
@@ -139,14 +139,14 @@ impl Tree {
 }
 
 /// Links are followed.
-fn name_and_shape(entry: DirEntry) -> (OsString, Shape) {
+fn name_and_shape(entry: DirEntry) -> (OsString, EntryKind) {
     let followed =
         |kind: std::fs::FileType| if kind.is_symlink() { Ok(entry.path().metadata()?.file_type()) } else { Ok(kind) };
     let shape = match entry.file_type().and_then(followed) {
-        Ok(kind) if kind.is_dir() => Shape::Folder,
-        Ok(kind) if kind.is_file() => Shape::File,
-        Ok(_) => Shape::Unusable(not_regular().to_string()),
-        Err(cause) => Shape::Unusable(cause.to_string()),
+        Ok(kind) if kind.is_dir() => EntryKind::Folder,
+        Ok(kind) if kind.is_file() => EntryKind::File,
+        Ok(_) => EntryKind::Unusable(not_regular().to_string()),
+        Err(cause) => EntryKind::Unusable(cause.to_string()),
     };
     (entry.file_name(), shape)
 }
