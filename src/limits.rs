@@ -88,6 +88,10 @@ pub const KEPT_GAMES: usize = 20;
 pub const PROGRAMS: usize = 100;
 /// An answer, of a program or a person.
 pub const ANSWER_BYTES: usize = 1 << 20;
+/// Entries in the record of what one seat has been shown.
+pub const RECORD_ENTRIES: usize = 2_000_000;
+/// The worlds that a search keeps.
+pub const WORLDS: usize = 400;
 /// Entries and changes in a trace.
 pub const TRACE_ENTRIES: usize = 500_000;
 /// Steps for telling a trace.
@@ -126,6 +130,8 @@ pub const SOLVE_WORK: u64 = 3_000_000_000;
 pub const SOLVE_WORK_OF_A_STATE: u64 = 3_000;
 /// The error of a solution.
 pub const SOLVE_ERROR: f64 = 1e-6;
+/// Draws and answers in one game, where something is hidden from a seat that plays best.
+pub const SOLVE_DEPTH: usize = 1_000;
 /// Outcomes of one draw.
 pub const SOLVE_OUTCOMES: u64 = 4_000_000;
 

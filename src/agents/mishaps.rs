@@ -1,5 +1,7 @@
-//! The playouts that came to no ending. A search learns nothing from them, so users are told when they are many.
+//! What makes a search judge badly, so that users can be told: playouts that came to no ending, and questions at
+//! which it found no world that fits all that its seat was shown.
 
+use super::worlds::Fit;
 use crate::lang::diagnostics::{Diagnostic, plural};
 use crate::vm::flat::Cause;
 use crate::vm::runtime::{Fault, Machine};
@@ -12,6 +14,10 @@ pub struct Mishaps {
     playouts: u64,
     cut_off: Kind,
     faults: Kind,
+    pub questions: u64,
+    /// Those at which its worlds fitted only what the seat saw then, and those at which it had none.
+    pub loosened: u64,
+    pub as_usual: u64,
 }
 
 #[derive(Clone, Default)]
@@ -33,6 +39,25 @@ impl Mishaps {
         self.playouts += 1;
     }
 
+    pub(super) fn count_question(&mut self, fit: Fit) {
+        self.questions += 1;
+        self.loosened += u64::from(fit == Fit::Loose);
+        self.as_usual += u64::from(fit == Fit::Lost);
+    }
+
+    /// How often it has had to do without worlds that fit, if ever.
+    pub fn lost_track(&self) -> Option<String> {
+        let Self { questions, loosened, as_usual, .. } = *self;
+        (loosened + as_usual > 0).then(|| {
+            format!(
+                "`search` found no game that fits all that its seat was shown at {} of its {}: at {loosened} it went by \
+                 what it saw then, and at {as_usual} it answered as usual",
+                loosened + as_usual,
+                plural(questions, "question")
+            )
+        })
+    }
+
     pub(super) fn count(&mut self, m: &Machine, fault: &Fault) {
         let kind = if fault.cause == Cause::Steps { &mut self.cut_off } else { &mut self.faults };
         kind.count += 1;
@@ -52,6 +77,9 @@ impl Mishaps {
 
     pub fn add(&mut self, other: Self) {
         self.playouts += other.playouts;
+        self.questions += other.questions;
+        self.loosened += other.loosened;
+        self.as_usual += other.as_usual;
         self.cut_off.add(other.cut_off);
         self.faults.add(other.faults);
     }

@@ -3,12 +3,17 @@
 mod allowance;
 mod bot;
 mod mishaps;
+mod node_keys;
 pub mod processes;
+mod program;
 mod search;
-pub mod seated;
-pub mod sight;
+mod searcher;
+mod seated;
 pub mod stopwatch;
 mod tree;
+mod worlds;
 
 pub use mishaps::Mishaps;
-pub use search::Search;
+pub use seated::{Agents, Hint, Shared, refusal_to_search, run};
+#[cfg(test)]
+pub use worlds::{Fit, Worlds};

@@ -1,210 +1,234 @@
-//! The agents that answer from outside the program: best play, searches, and users' own programs.
+//! The agents that answer from outside the program, at one table: best play, searches, and users' own programs.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use serde_json::json;
-
-use super::bot::{Bot, Failure};
-use crate::JSON_FORMAT;
-use crate::agents::{Mishaps, Search};
-use crate::game::{Answerer, Moment, Playouts, Unanswered};
-use crate::game::{Lineup, View, Way};
-use crate::lang::diagnostics::{Diagnostic, one_of, printable, shorten};
+use super::Mishaps;
+use super::program::Program;
+use super::search::Ranking;
+use super::searcher::Searcher;
+use super::worlds::{Fit, Worlds};
+use crate::game::loaded::{Played, Settings};
+use crate::game::{Backend, Event, Lineup, LoadedGame, Playouts, Responder, Seat, Session, Way};
+use crate::lang::diagnostics::{Diagnostic, Source};
 use crate::lang::ir::{ChoiceId, Policy, Value};
-use crate::solve::{Budget, Oracle};
-use crate::vm::runtime::{Fault, Machine, Stream};
+use crate::lang::secrecy::{Hidden, obstacle_to_search};
+use crate::solve::{Best, Budget, Choice, worded};
+use crate::vm::runtime::{Machine, Stream};
 
-/// After this many searches in a row without an ending, the game is taken for endless, and most questions are not searched.
-const FRUITLESS_SEARCHES: u64 = 32;
+const HINT_PLAYOUTS: u32 = 2_000;
+
+/// What all tables share, as long as their games begin with the same seated players.
+pub struct Shared {
+    playouts: Playouts,
+    best: Option<Best>,
+}
+
+impl Shared {
+    /// Refuses an agent that could not play the game without cheating.
+    pub fn new(loaded: &LoadedGame, seated: &Machine, backend: Backend) -> Result<Arc<Self>, Diagnostic> {
+        if loaded.lineup.has_search()
+            && let Some(refusal) = refusal_to_search(loaded)
+        {
+            return Err(refusal);
+        }
+        let best =
+            loaded.lineup.has_best().then(|| Best::new(&loaded.executable, seated, rayon::current_num_threads()));
+        Ok(Arc::new(Self { playouts: Playouts::new(&loaded.executable, seated, backend), best }))
+    }
+}
+
+pub fn refusal_to_search(loaded: &LoadedGame) -> Option<Diagnostic> {
+    let mut refusal = obstacle_to_search(loaded.game())?.locate(&loaded.game().sources);
+    refusal.message = format!("`search` cannot play this game without cheating: {}", refusal.message);
+    Some(refusal)
+}
+
+pub enum Hint {
+    /// For each option.
+    Exact(Vec<Choice>),
+    Searched(Ranking),
+}
 
 /// One for each thread.
-pub struct Outsiders {
+pub struct Agents {
     lineup: Lineup,
-    playouts: Option<Arc<Playouts>>,
-    oracle: Option<Arc<Oracle>>,
+    shared: Arc<Shared>,
     game: u64,
+    /// Those of people, in rising order. The agents fill the others.
+    people: Vec<Value>,
+    /// By seat: for all that lasts through the game.
+    streams: Vec<Stream>,
     /// For the question that is about to be put.
     stream: Stream,
-    /// By the seat that each had in the first game, so that none hears another's secrets. They last from game to game.
-    bots: HashMap<usize, Bot>,
-    /// Why a game was stopped.
-    pub failure: Option<Diagnostic>,
+    /// By seat. That of a person gives hints.
+    searchers: HashMap<Value, Searcher>,
+    /// By the place that each had in the first game, so that none hears another's secrets.
+    programs: HashMap<usize, Program>,
     /// Of all its searches.
     pub mishaps: Mishaps,
-    /// The questions for `search` since one of its playouts last came to an ending, by seat.
-    fruitless: HashMap<Value, u64>,
 }
 
-impl Outsiders {
-    pub fn new(lineup: &Lineup, oracle: Option<Arc<Oracle>>) -> Self {
+impl Agents {
+    pub fn new(lineup: &Lineup, shared: Arc<Shared>, people: &[Value]) -> Self {
         Self {
             lineup: lineup.clone(),
-            oracle,
-            playouts: None,
+            shared,
             game: 1,
+            people: people.to_vec(),
+            streams: Vec::new(),
             stream: Stream(0),
-            bots: HashMap::new(),
-            failure: None,
+            searchers: HashMap::new(),
+            programs: HashMap::new(),
             mishaps: Mishaps::default(),
-            fruitless: HashMap::new(),
         }
     }
 
-    /// As an answerer for which `best` gives up once `stop` is set.
-    pub fn until<'a>(&'a mut self, stop: &'a AtomicBool) -> impl Answerer {
-        Until { outsiders: self, stop }
+    /// For a game that begins with other seated players than the last.
+    pub fn share(&mut self, shared: Arc<Shared>) {
+        self.shared = shared;
     }
 
-    /// `first_seat` is where the agent sat in the first game, from 0. A search's answer depends on no earlier one.
-    pub fn answer_as(&mut self, first_seat: usize, moment: &Moment<'_>) -> Result<u64, Diagnostic> {
-        self.fruitless.clear();
-        self.answer_within(first_seat, moment, &Budget::default())
+    /// The session has its chance, its seats have their policies, and it has not begun.
+    pub fn begin(&mut self, session: &mut Session, game: u64) {
+        let agents = &session.machine.agents;
+        (self.game, self.streams) = (game, agents.iter().map(|agent| agent.stream.branch(1)).collect());
+        self.searchers.clear();
+        self.programs.values_mut().for_each(|program| program.told = 0);
+        let seats = (0..).zip(agents).filter(|(_, agent)| agent.policy == Policy::Outside.code());
+        session.seat_from_outside(Vec::from_iter(seats.map(|(seat, _)| seat)));
     }
 
-    fn answer_within(
-        &mut self,
-        first_seat: usize,
-        moment: &Moment<'_>,
-        budget: &Budget<'_>,
-    ) -> Result<u64, Diagnostic> {
-        match &self.lineup.specs[first_seat.min(self.lineup.specs.len() - 1)].way {
-            _ if moment.count() < 2 => Ok(0),
-            Way::Search(count) => Ok(self.search(*count, moment)),
-            Way::Best => self.ask_oracle(moment, budget),
-            Way::Program(command) => self.ask_program(&command.clone(), first_seat, moment),
-            _ => Ok(moment.question.proposed),
+    /// Where this seat's agent sat in the first game, among the seats that no person has. `None` for a person's.
+    pub fn place(&self, seat: Value) -> Option<usize> {
+        if self.people.is_empty() {
+            return Some(self.lineup.first_seat(seat, self.game, self.streams.len() as Value - 1));
         }
+        let people_before = self.people.binary_search(&seat).err()?;
+        Some(seat as usize - 1 - people_before)
     }
 
-    /// An endless game may ask millions of questions, so where no playout ends, searches get briefer and then rarer.
-    fn search(&mut self, count: u32, moment: &Moment<'_>) -> u64 {
-        let Some(playouts) = &self.playouts else { return moment.question.proposed };
-        let fruitless = self.fruitless.entry(moment.question.player).or_default();
-        *fruitless += 1;
-        let is_patient = fruitless.is_power_of_two() && fruitless.ilog2().is_multiple_of(3);
-        if *fruitless > FRUITLESS_SEARCHES && !is_patient {
-            return self.stream.below(moment.count() as u64);
+    fn way(&self, place: usize) -> &Way {
+        &self.lineup.specs[place.min(self.lineup.specs.len() - 1)].way
+    }
+
+    /// Comes before each choice. Gives the policy by which the program is to make it, or to propose an answer.
+    pub fn prepare(&mut self, session: &mut Session, choice: ChoiceId, player: Value) -> Policy {
+        let agent = &mut session.machine.agents[player as usize];
+        let policy = Policy::of_code(agent.policy);
+        if policy != Policy::Outside {
+            return policy;
         }
-        let ranking = Search::new(playouts).with_patience(is_patient).rank(moment, count, self.stream);
-        if !ranking.mishaps.are_all_cut_off() {
-            *fruitless = 0;
+        self.stream = Stream(agent.stream.below(u64::MAX));
+        let (program, place) = (&session.executable().program, self.place(player));
+        if program.hidden == Hidden::Nothing || !place.is_some_and(|place| matches!(self.way(place), Way::Search(_))) {
+            return policy;
         }
-        self.mishaps.add(ranking.mishaps.in_game(self.game));
-        ranking.options.first().map_or(0, |best| best.index as u64)
+        // A search that finds no world answers as usual.
+        if program.game.choices[choice].called().is_some() {
+            return Policy::Usual;
+        } else if self.searchers.get(&player).is_some_and(Searcher::has_given_up) {
+            self.mishaps.count_question(Fit::Lost);
+            return Policy::Usual;
+        }
+        policy
     }
 
-    fn ask_oracle(&mut self, moment: &Moment<'_>, budget: &Budget<'_>) -> Result<u64, Diagnostic> {
-        let (Some(oracle), Some(playouts)) = (&self.oracle, &self.playouts) else {
-            return Ok(moment.question.proposed);
-        };
-        let ranked = oracle
-            .rank(playouts.seated(), moment, budget)
-            .map_err(|refusal| crate::study::problem::worded(&refusal, budget))?;
-        let best: Vec<u64> = (0..).zip(ranked).filter(|(_, (_, is_best))| *is_best).map(|(index, _)| index).collect();
-        Ok(best[self.stream.below(best.len() as u64) as usize])
-    }
-
-    fn ask_program(&mut self, command: &str, first_seat: usize, moment: &Moment<'_>) -> Result<u64, Diagnostic> {
-        let (question, game) = (moment.question, self.game);
-        let (name, mut view) = (
-            &moment.executable.game().choices[question.choice].name,
-            View::new(moment.executable, moment.machine, question.player),
-        );
-        let unworded = |fault: Box<Fault>| moment.machine.diagnostic(&fault).note(format!("in game {game}"));
-        let labels = view.labels(question).map_err(unworded)?;
-        let options = view.options(question, &labels);
-        let mut sees = view.state();
-        sees.insert("position".into(), view.position(false).map_err(unworded)?.into());
-        let message = json!({
-            "format": JSON_FORMAT,
-            "game": game,
-            "seat": question.player,
-            "choice": name,
-            "question": view.question(question).map_err(unworded)?,
-            "values": view.values(question),
-            "options": options,
-            "labels": labels,
-            "seed": self.stream.below(1 << 32),
-            "sees": sees,
-        });
-        let bot = match self.bots.entry(first_seat) {
-            Entry::Occupied(running) => Ok(running.into_mut()),
-            Entry::Vacant(room) => Bot::start(command).map(|bot| room.insert(bot)).map_err(Failure::NotStarted),
-        };
-        bot.and_then(|bot| bot.ask(&message, &options, &labels, self.lineup.timeout)).map(|index| index as u64).map_err(
-            |failure| {
-                let (command, options) =
-                    (printable(&shorten(command)), Vec::from_iter(options.iter().map(ToString::to_string)));
-                let error = Diagnostic::error(format!(
-                    "game {game}: the program `{command}` in seat {} {failure}",
-                    question.player
-                ));
-                let error = error.note(format!("it was asked `{name}`, and could answer {}", one_of(&options)));
-                match failure {
-                    Failure::Timeout(_) => {
-                        error.help("see that it flushes its output after each line; `--timeout` gives it longer")
-                    }
-                    _ => error,
+    /// `best` gives up once `stop` is set.
+    pub fn answer(&mut self, seat: &Seat<'_>, stop: &AtomicBool) -> Result<u64, Diagnostic> {
+        let Some(place) = self.place(seat.number()) else { return Ok(seat.proposed()) };
+        match self.way(place) {
+            &Way::Search(playouts) => {
+                let stream = self.streams[seat.number() as usize];
+                let searcher = self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(playouts, stream));
+                // A game that is resumed must go on as it would have.
+                if !self.people.is_empty() {
+                    searcher.fruitless = 0;
                 }
-            },
-        )
-    }
-}
-
-impl Answerer for Outsiders {
-    fn begin(&mut self, playouts: &Arc<Playouts>, game: u64) {
-        (self.playouts, self.game) = (Some(playouts.clone()), game);
-        self.fruitless.clear();
-    }
-
-    fn may_search(&self) -> bool {
-        self.lineup.has_search()
-    }
-
-    fn policy(&mut self, m: &mut Machine, _: ChoiceId, player: Value) -> Option<Policy> {
-        let agent = &mut m.agents[player as usize];
-        if agent.policy == Policy::Outside.code() {
-            self.stream = Stream(agent.stream.below(u64::MAX));
+                let mut mishaps = Mishaps::default();
+                let answer = searcher.answer(seat, &self.shared.playouts, self.stream, &mut mishaps);
+                self.mishaps.add(mishaps.in_game(self.game));
+                Ok(answer)
+            }
+            Way::Best => {
+                let Some(options) = self.ask_best(seat, stop)? else { return Ok(seat.proposed()) };
+                Ok(Choice::pick(&options, &mut self.stream))
+            }
+            Way::Program(command) => {
+                let program = Program::new(command, self.lineup.timeout);
+                self.programs.entry(place).or_insert(program).answer(seat, self.game, self.stream)
+            }
+            Way::Usual | Way::Random | Way::Strategy(..) => Ok(seat.proposed()),
         }
-        None
     }
 
-    fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
-        self.until(Budget::default().stop).answer(moment)
-    }
-}
-
-struct Until<'a> {
-    outsiders: &'a mut Outsiders,
-    stop: &'a AtomicBool,
-}
-
-impl Answerer for Until<'_> {
-    fn begin(&mut self, playouts: &Arc<Playouts>, game: u64) {
-        self.outsiders.begin(playouts, game);
+    fn ask_best(&self, seat: &Seat<'_>, stop: &AtomicBool) -> Result<Option<Vec<Choice>>, Diagnostic> {
+        let (Some(best), budget) = (&self.shared.best, Budget { stop, ..Budget::default() }) else { return Ok(None) };
+        let any_world = || {
+            let mut worlds = Worlds::new(seat, HINT_PLAYOUTS, self.stream)?;
+            worlds.follow(seat);
+            let mut world = worlds.sessions().next()?.0.clone();
+            world.machine.draw_all_unseen(&mut self.stream.branch(1));
+            Some(world)
+        };
+        best.rank(seat, any_world, &budget).map(Some).map_err(|refusal| worded(&refusal, &budget))
     }
 
-    fn may_search(&self) -> bool {
-        self.outsiders.may_search()
-    }
-
-    fn policy(&mut self, m: &mut Machine, choice: ChoiceId, player: Value) -> Option<Policy> {
-        self.outsiders.policy(m, choice, player)
-    }
-
-    fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
-        if !moment.is_from_outside() {
-            return Ok(moment.question.proposed);
+    pub fn hint(&mut self, loaded: &LoadedGame, seat: &Seat<'_>) -> Result<Hint, Diagnostic> {
+        if let Some(options) = self.ask_best(seat, Budget::default().stop)? {
+            return Ok(Hint::Exact(options));
+        } else if let Some(refusal) = refusal_to_search(loaded) {
+            return Err(refusal);
         }
-        let (outsiders, players) = (&mut *self.outsiders, moment.machine.state.player_count());
-        let first_seat = outsiders.lineup.first_seat(moment.question.player, outsiders.game, players);
-        let budget = Budget { stop: self.stop, ..Budget::default() };
-        outsiders.answer_within(first_seat, moment, &budget).map_err(|failure| {
-            outsiders.failure = Some(failure);
-            Unanswered
-        })
+        let stream = self.streams[seat.number() as usize];
+        let searcher = self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(HINT_PLAYOUTS, stream));
+        Ok(Hint::Searched(searcher.rank(seat, &self.shared.playouts, self.stream, true)))
+    }
+
+    /// Answers for any seat that is not a person's.
+    pub fn respond(&mut self, session: &mut Session, event: &Event, stop: &AtomicBool) -> Result<(), Diagnostic> {
+        if let Event::Choice(choice, player) = *event {
+            let policy = self.prepare(session, choice, player);
+            session.follow(policy);
+        } else if let Some(seat) = session.seat() {
+            let answer = self.answer(&seat, stop)?;
+            session.answer(answer);
+        }
+        Ok(())
+    }
+}
+
+/// Plays every game of an input, with the agents that the game was loaded for.
+pub fn run(loaded: &LoadedGame, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
+    if !loaded.has_outsiders() {
+        return loaded.run(input, settings);
+    }
+    let mut responder = ForAnInput { loaded, backend: settings.backend, agents: None };
+    let mut played = loaded.run_with(input, settings, Some(&mut responder));
+    if let Some(Agents { mishaps, .. }) = responder.agents {
+        played.warnings.extend(mishaps.warning().into_iter().chain(mishaps.lost_track().map(Diagnostic::warning)));
+    }
+    played
+}
+
+/// Its games may each have other seated players.
+struct ForAnInput<'a> {
+    loaded: &'a LoadedGame,
+    backend: Backend,
+    agents: Option<Agents>,
+}
+
+impl Responder for ForAnInput<'_> {
+    fn begin(&mut self, session: &mut Session, game: u64) -> Result<(), Diagnostic> {
+        let shared = Shared::new(self.loaded, &session.machine, self.backend)?;
+        let agents = self.agents.get_or_insert_with(|| Agents::new(&self.loaded.lineup, shared.clone(), &[]));
+        agents.share(shared);
+        agents.begin(session, game);
+        Ok(())
+    }
+
+    fn respond(&mut self, session: &mut Session, event: &Event) -> Result<(), Diagnostic> {
+        self.agents.as_mut().map_or(Ok(()), |agents| agents.respond(session, event, Budget::default().stop))
     }
 }

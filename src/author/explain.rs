@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::lang::diagnostics::Span;
 use crate::lang::ir::{BoardShape, Column, EnumId, EventId, Expr, Game, Owner, SiteId, Table, Value};
 use crate::lang::rulefile::{Comments, Data, RuleSet};
@@ -113,7 +113,7 @@ pub fn origin(set: &RuleSet, span: Span) -> String {
     }
 }
 
-pub fn explain(set: &RuleSet, engine: &Engine) -> Explanation {
+pub fn explain(set: &RuleSet, engine: &LoadedGame) -> Explanation {
     let (game, written) = (engine.game(), Written::new(set));
     let sited = |site: SiteId, when: &Expr| Entry {
         switched_off: *when == Expr::FALSE,
@@ -211,7 +211,7 @@ fn members(game: &Game, kind: EnumId, detail: impl Fn(usize) -> Vec<String>) -> 
     game.members(kind).iter().enumerate().map(member).collect()
 }
 
-fn board(engine: &Engine, written: &Written<'_>) -> Option<Board> {
+fn board(engine: &LoadedGame, written: &Written<'_>) -> Option<Board> {
     let shape = match engine.game().board.as_ref()?.shape {
         BoardShape::Track => "track",
         BoardShape::Ring => "ring",

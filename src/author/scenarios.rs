@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::script::Script;
-use crate::game::loaded::{Engine, Played, Settings};
+use crate::game::loaded::{LoadedGame, Played, Settings};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Place, Problem, Source, Span, shorten};
 use crate::lang::ir::{Expr, Game, ScenarioId};
 use crate::lang::rulefile::{RuleSet, model};
@@ -76,15 +76,15 @@ pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
     idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
 }
 
-fn engine_for(game: Game, tracing: Tracing) -> Engine {
+fn engine_for(game: Game, tracing: Tracing) -> LoadedGame {
     let has_agents = game.scenarios.iter().any(|scenario| !(scenario.agents.is_empty() && scenario.answers.is_empty()));
-    Engine::of(game, Purpose { has_agents, ..tracing.into() })
+    LoadedGame::of(game, Purpose { has_agents, ..tracing.into() })
 }
 
 /// Scenarios that share one engine.
 struct Group<'a> {
     scenarios: Vec<(NamedScenario<'a>, Vec<Diagnostic>)>,
-    engine: Result<Engine, Diagnostics>,
+    engine: Result<LoadedGame, Diagnostics>,
 }
 
 impl<'a> Group<'a> {
@@ -105,7 +105,7 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn on<'e>(&'e self, engine: &'e Engine, index: usize) -> Scenario<'e> {
+    fn on<'e>(&'e self, engine: &'e LoadedGame, index: usize) -> Scenario<'e> {
         let ((name, spec), _) = self.scenarios[index];
         Scenario { id: index.into(), name, spec, span: name.span, engine, game: engine.game() }
     }
@@ -132,7 +132,7 @@ struct Scenario<'a> {
     name: &'a str,
     spec: &'a model::Scenario,
     span: Span,
-    engine: &'a Engine,
+    engine: &'a LoadedGame,
     game: &'a Game,
 }
 
@@ -169,7 +169,6 @@ impl Scenario<'_> {
         let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{}.input", self.name), input));
         let mut script = Script::new(self.game, &self.game.scenarios[self.id]);
         let mut played = self.engine.run_with(input.as_ref(), &settings, script.as_mut().map(|script| script as _));
-        played.error = script.as_mut().and_then(Script::misfit).or(played.error);
         let mut differences = Vec::new();
         match (&spec.error, &played.error) {
             (Some(wanted), Some(error)) if error.to_string().contains(wanted.as_str()) => {}

@@ -2,28 +2,34 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::game::View;
-use crate::game::{Answerer, Moment, Unanswered};
+use crate::game::{Event, Responder, Seat, Session};
 use crate::lang::diagnostics::{Diagnostic, Span, one_of};
-use crate::lang::ir::{ChoiceId, Game, Policy, Scenario, Value};
-use crate::vm::runtime::Machine;
+use crate::lang::ir::{ChoiceId, Game, Policy, Scenario};
 
 pub struct Script<'a> {
     game: &'a Game,
     answers: HashMap<ChoiceId, VecDeque<&'a (String, Span)>>,
-    misfit: Option<Diagnostic>,
 }
 
 impl<'a> Script<'a> {
     /// `None` if the scenario answers nothing.
     pub fn new(game: &'a Game, scenario: &'a Scenario) -> Option<Self> {
         let answers = scenario.answers.iter().map(|(choice, answers)| (*choice, answers.iter().collect())).collect();
-        (!scenario.answers.is_empty()).then_some(Self { game, answers, misfit: None })
+        (!scenario.answers.is_empty()).then_some(Self { game, answers })
     }
 
-    /// The answer that was none of the options.
-    pub fn misfit(&mut self) -> Option<Diagnostic> {
-        self.misfit.take()
+    fn option(&self, seat: &Seat<'_>, (text, span): &(String, Span)) -> Result<usize, Diagnostic> {
+        let mut view = seat.view();
+        let labels = view.labels().map_err(|fault| view.explain(&fault))?;
+        let is_its_value =
+            |option: &serde_json::Value| option.as_str().map_or_else(|| option.to_string(), str::to_owned) == *text;
+        let by_value = view.options(&labels).iter().position(is_its_value);
+        by_value.or_else(|| labels.iter().position(|label| label.to_lowercase() == text.to_lowercase())).ok_or_else(
+            || {
+                let error = Diagnostic::error(format!("this is none of the options of player {}", seat.number()));
+                error.at(self.game.sources.place(*span)).help(format!("it can be {}", one_of(&labels)))
+            },
+        )
     }
 
     /// The first answer that nobody asked for.
@@ -35,34 +41,26 @@ impl<'a> Script<'a> {
     }
 }
 
-impl Answerer for Script<'_> {
-    fn policy(&mut self, _: &mut Machine, choice: ChoiceId, _: Value) -> Option<Policy> {
-        self.answers.get(&choice).filter(|answers| !answers.is_empty()).map(|_| Policy::Outside)
+impl Responder for Script<'_> {
+    fn begin(&mut self, session: &mut Session, _: u64) -> Result<(), Diagnostic> {
+        session.pauses.choices = true;
+        Ok(())
     }
 
-    fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
-        let question = moment.question;
-        let Some((text, span)) =
-            self.answers.get_mut(&question.choice).filter(|_| moment.count() > 1).and_then(VecDeque::pop_front)
-        else {
-            return Ok(question.proposed);
-        };
-        let mut view = View::new(moment.executable, moment.machine, question.player);
-        let found = view.labels(question).map_err(|fault| moment.machine.diagnostic(&fault)).and_then(|labels| {
-            let options = view.options(question, &labels);
-            let by_value = options
-                .iter()
-                .position(|option| option.as_str().map_or_else(|| option.to_string(), str::to_owned) == *text);
-            by_value.or_else(|| labels.iter().position(|label| label.to_lowercase() == text.to_lowercase())).ok_or_else(
-                || {
-                    let error = Diagnostic::error(format!("this is none of the options of player {}", question.player));
-                    error.at(self.game.sources.place(*span)).help(format!("it can be {}", one_of(&labels)))
-                },
-            )
-        });
-        found.map(|index| index as u64).map_err(|misfit| {
-            self.misfit = Some(misfit);
-            Unanswered
-        })
+    fn respond(&mut self, session: &mut Session, event: &Event) -> Result<(), Diagnostic> {
+        match event {
+            Event::Choice(choice, _) if self.answers.get(choice).is_some_and(|answers| !answers.is_empty()) => {
+                session.follow(Policy::Outside);
+            }
+            Event::Question(question) => {
+                let next = self.answers.get_mut(&question.choice).and_then(VecDeque::pop_front);
+                if let Some((seat, answer)) = session.seat().zip(next) {
+                    let index = self.option(&seat, answer)?;
+                    session.answer(index as u64);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 }

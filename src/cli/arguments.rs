@@ -1,19 +1,22 @@
 //! Arguments that several commands share.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use clap::Args;
 
 use super::{signals, streams};
 use crate::game::Backend;
+use crate::game::LoadedGame;
 use crate::game::loaded::Settings;
 use crate::game::{Lineup, Spec};
 use crate::judge::check::zipped_input;
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::lang::rulefile::{Location, RuleSet};
+use crate::lang::secrecy::Hidden;
 use crate::limits;
 
 #[derive(Args)]
@@ -49,9 +52,11 @@ impl Jobs {
 
 #[derive(Args)]
 pub struct Play {
-    /// The seed of all chance that no input scripts
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
+    /// The seed of all chance that no input scripts [default: 0, or a fresh one where a program plays a game with secrets]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[arg(skip)]
+    fresh_seed: OnceLock<u64>,
     /// Accepts an input only in the exact layout, and within the bounds of the game's statement
     #[arg(long)]
     pub strict: bool,
@@ -63,10 +68,32 @@ pub struct Play {
     engine: Backend,
 }
 
+/// No program could try them all, and JSON's readers still take each for what it is.
+pub const UNGUESSABLE_SEEDS: u64 = 1 << 53;
+
+pub fn fresh_seed(below: u64) -> u64 {
+    RandomState::new().hash_one(()) % below
+}
+
 impl Play {
+    pub fn seed(&self) -> u64 {
+        self.seed.or(self.fresh_seed()).unwrap_or(0)
+    }
+
+    pub fn fresh_seed(&self) -> Option<u64> {
+        self.fresh_seed.get().copied()
+    }
+
+    /// A program that knew the seed could replay the game, and so see every hand.
+    pub fn keep_the_seed_from_programs(&self, loaded: &LoadedGame) {
+        if self.seed.is_none() && loaded.lineup.has_program() && loaded.executable.program.hidden != Hidden::Nothing {
+            self.fresh_seed.get_or_init(|| fresh_seed(UNGUESSABLE_SEEDS));
+        }
+    }
+
     pub fn settings(&self) -> Settings<'static> {
         Settings {
-            seed: self.seed,
+            seed: self.seed(),
             strict: self.strict,
             max_steps: self.max_steps,
             backend: self.engine,
@@ -76,7 +103,7 @@ impl Play {
 }
 
 #[derive(Args)]
-pub struct Agents {
+pub struct AgentFlags {
     /// Who makes the choices: usual, random, a strategy, best, search[:N] or program:COMMAND. Repeat it seat by seat; the last fills the rest
     #[arg(long = "agent", value_name = "SPEC")]
     pub specs: Vec<Spec>,
@@ -85,7 +112,7 @@ pub struct Agents {
     pub timeout: Duration,
 }
 
-impl Agents {
+impl AgentFlags {
     pub fn lineup(&self) -> Lineup {
         Lineup::new(&self.specs, self.timeout)
     }

@@ -9,7 +9,7 @@ use crate::JSON_FORMAT;
 use crate::author::changes::changes;
 use crate::author::explain::{Explanation, explain};
 use crate::author::explanation;
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::lang::diagnostics::printable;
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ struct Versioned {
 impl Explain {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let set = self.params.load(&self.rules)?;
-        let engine = Engine::for_inspection(&set)?;
+        let engine = LoadedGame::for_inspection(&set)?;
         streams::show(&engine.warnings);
         match (self.diff.then(|| changes(&set)).transpose()?, self.json) {
             (Some((parents, changes)), true) => {

@@ -12,7 +12,7 @@ use super::arguments::{Jobs, Params};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, signals, streams};
 use crate::JSON_FORMAT;
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::judge::generate::{Example, Generator};
 use crate::lang::diagnostics::{Diagnostic, plural, printable};
 use crate::vm::flat::Tracing;
@@ -56,7 +56,7 @@ pub struct Generate {
 impl Generate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let set = self.params.load(&self.rules)?;
-        let engine = Engine::new(&set, true, Tracing::Off)?;
+        let engine = LoadedGame::new(&set, true, Tracing::Off)?;
         streams::show(&engine.warnings);
         if engine.game().input.is_none() {
             let error = Diagnostic::error(format!("{} takes no input, so there is none to generate", self.rules));

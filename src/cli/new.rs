@@ -9,7 +9,7 @@ use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
 use crate::author::explain;
 use crate::author::starter;
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::lang::diagnostics::{Diagnostic, printable};
 use crate::lang::rulefile::{Location, RuleSet, has_toml_ending};
 
@@ -29,7 +29,7 @@ impl New {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let parent = Location::parse(&self.rules)?;
         let set = RuleSet::load(&parent, &[])?;
-        let engine = Engine::for_inspection(&set)?;
+        let engine = LoadedGame::for_inspection(&set)?;
         let name = self.file.display().to_string();
         let ancestors = Reads::of(rule_files(&set));
         require_toml_ending(&self.file)?;

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Map, json};
 
-use super::arguments::{Agents, Jobs, Params, Play, read_input};
+use super::arguments::{AgentFlags, Jobs, Params, Play, read_input};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
 use crate::JSON_FORMAT;
 use crate::draw::replay_page;
 use crate::draw::story;
-use crate::game::loaded::{Engine, Played, Settings};
+use crate::game::loaded::{LoadedGame, Played, Settings};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::Slot;
 use crate::study::forecast;
@@ -56,7 +56,7 @@ pub struct Run {
     #[command(flatten)]
     play: Play,
     #[command(flatten)]
-    agents: Agents,
+    agents: AgentFlags,
     #[command(flatten)]
     jobs: Jobs,
 }
@@ -73,19 +73,23 @@ impl Run {
         if set.file.forecast.is_some() || lineup.has_best() {
             self.jobs.start()?;
         }
-        let engine = Engine::with_agents(&mut set, path.is_some(), self.purpose(), lineup)?;
+        let engine = LoadedGame::with_agents(&mut set, path.is_some(), self.purpose(), lineup)?;
+        self.play.keep_the_seed_from_programs(&engine);
         let reads = || Reads::with_input(rule_files(&set), path.as_deref());
         let page = self.html.as_deref().map(|page| Target::ready(page, &reads(), self.force)).transpose()?;
-        Agents::end_programs_on_signals(&engine.lineup)?;
+        AgentFlags::end_programs_on_signals(&engine.lineup)?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
             streams::show(&engine.warnings);
         }
         let input = path.as_deref().map(read_input).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
-        let mut played = engine.run(input.as_ref(), &Settings { random_game, ..self.play.settings() });
+        let mut played = crate::agents::run(&engine, input.as_ref(), &Settings { random_game, ..self.play.settings() });
         if page.is_some() && played.machine.state.get(Slot::GAME_NUMBER) > 1 {
             played.warnings.push(Diagnostic::warning("the page replays only the first game of the input"));
+        }
+        if let Some(seed) = self.play.fresh_seed().filter(|_| !self.json) {
+            streams::note(&format!("The seed was {seed}.\n"));
         }
         if self.show {
             story::with_drawings(&played.machine.observer.trace, streams::note);
@@ -106,7 +110,7 @@ impl Run {
         }
         let stream = Target::stream_for_report(page.as_ref());
         if self.json {
-            stream.print_json(&as_json(&engine, &played))?;
+            stream.print_json(&as_json(&engine, &played, self.play.seed()))?;
         } else {
             stream.write(played.machine.observer.output.as_bytes())?;
         }
@@ -147,7 +151,7 @@ pub fn tell(played: &Played, as_json: bool) {
     streams::note(&if as_json { story::json_lines(trace) } else { story::text(trace) });
 }
 
-fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
+fn as_json(engine: &LoadedGame, played: &Played, seed: u64) -> serde_json::Value {
     let warnings: Vec<String> = engine.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
     let forecasts = played.forecasts.iter().map(|forecast| {
         let (shares, intervals): (Map<_, _>, Map<_, _>) = forecast::rates(forecast)
@@ -155,5 +159,5 @@ fn as_json(engine: &Engine, played: &Played) -> serde_json::Value {
             .unzip();
         json!({ "playouts": forecast.playouts, "shares": shares, "intervals": intervals, "too_close": forecast::is_too_close(forecast) })
     });
-    json!({ "format": JSON_FORMAT, "output": played.machine.observer.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
+    json!({ "format": JSON_FORMAT, "seed": seed, "output": played.machine.observer.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
 }

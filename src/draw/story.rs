@@ -14,12 +14,11 @@ pub struct Narrator {
 }
 
 impl Narrator {
-    pub fn tell(&mut self, entry: &Entry, story: &mut String) {
-        let Some(say) = &entry.say else { return };
-        let _ = match self.round.replace(entry.round) {
-            Some(last) if last == entry.round => Ok(()),
-            _ if entry.round == 0 => writeln!(story, "Before play"),
-            _ => writeln!(story, "Round {}", entry.round),
+    pub fn tell(&mut self, round: Value, say: &str, story: &mut String) {
+        let _ = match self.round.replace(round) {
+            Some(last) if last == round => Ok(()),
+            _ if round == 0 => writeln!(story, "Before play"),
+            _ => writeln!(story, "Round {round}"),
         };
         let _ = writeln!(story, "  {say}");
     }
@@ -85,7 +84,7 @@ impl<'a> Teller<'a> {
         let new = &self.entries[std::mem::replace(&mut self.told, end)..end];
         for entry in new.iter().filter(|entry| entry.say.is_some()) {
             self.begin(entry.game, story);
-            self.narrator.tell(entry, story);
+            entry.say.iter().for_each(|say| self.narrator.tell(entry.round, say, story));
         }
     }
 }

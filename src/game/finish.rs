@@ -51,7 +51,7 @@ pub fn usual_payoff_of_all(m: &Machine, ending: EndingId) -> Value {
 
 /// Does what the functions that were left would have done on their way out.
 #[inline]
-fn unwind(m: &mut Machine) {
+pub(super) fn unwind(m: &mut Machine) {
     let state = &mut m.state;
     if std::mem::take(&mut state.values[Cell::LANDING_DUE]) != 0 {
         m.observer.count_landing(state.field(Table::Players, state.get(Slot::ACTOR), Column::SQUARE));

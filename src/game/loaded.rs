@@ -1,33 +1,29 @@
 //! Rules, compiled once, and the playing of an input with them.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::forecast::{Forecast, Start, forecast};
-use crate::agents::seated::Outsiders;
 use crate::game::Lineup;
 use crate::game::formats::{GameStart, Reader, read_games, write_output};
-use crate::game::{Answerer, Backend, LongRuns, Outside, Playouts, Single};
+use crate::game::{Backend, Event, LongRuns, Responder, Session};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source, plural};
-use crate::lang::ir::{self, Column, EndingId, Game, Policy, ScenarioId, Table, Value};
+use crate::lang::ir::{self, Column, EndingId, Game, Policy, ScenarioId, Slot, Table, Value};
 use crate::lang::rulefile::RuleSet;
-use crate::lang::secrecy::obstacle_to_search;
 use crate::lang::typecheck::{self, Mode};
 use crate::limits;
-use crate::solve::Oracle;
-use crate::vm::flat::{Cause, Drawing, FunctionId, Purpose, Tracing};
+use crate::vm::flat::{Cause, Drawing, FunctionId, Purpose, Recording, Tracing};
 use crate::vm::lower::lower;
 use crate::vm::picture::Beat;
-use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Fault, Flow, Machine};
+use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Fault, Machine};
 
-pub struct Engine {
+pub struct LoadedGame {
     pub executable: Arc<Executable>,
     long_runs: LongRuns,
     pub lineup: Lineup,
     /// One for each of the line-up's agents.
     pub policies: Vec<Policy>,
-    /// Present if some agent plays best.
-    pub oracle: Option<Arc<Oracle>>,
     /// About the rule files.
     pub warnings: Vec<Diagnostic>,
 }
@@ -66,7 +62,7 @@ impl Played {
     }
 }
 
-impl Engine {
+impl LoadedGame {
     pub fn new(set: &RuleSet, with_input: bool, tracing: Tracing) -> Result<Self, Diagnostics> {
         Self::checked(set, with_input, tracing.into())
     }
@@ -97,28 +93,20 @@ impl Engine {
 
     fn lined_up(set: &mut RuleSet, with_input: bool, purpose: Purpose, lineup: Lineup) -> Result<Self, Diagnostics> {
         lineup.put_to(set)?;
-        let mut engine = Self::checked(set, with_input, Purpose { has_agents: !lineup.is_usual(), ..purpose })?;
-        engine.line_up(lineup)?;
-        Ok(engine)
+        let recording = match &lineup {
+            lineup if lineup.has_program() => Recording::Always,
+            lineup if lineup.has_search() || lineup.has_best() => Recording::WhereHidden,
+            _ => Recording::Never,
+        };
+        let mut loaded =
+            Self::checked(set, with_input, Purpose { has_agents: !lineup.is_usual(), recording, ..purpose })?;
+        loaded.line_up(lineup);
+        Ok(loaded)
     }
 
     /// Its strategies must have been put to the rules.
-    pub fn line_up(&mut self, lineup: Lineup) -> Result<(), Diagnostic> {
-        if let Some(refusal) = lineup.has_search().then(|| self.refusal_to_search()).flatten() {
-            return Err(refusal);
-        }
-        if lineup.has_best() {
-            crate::study::problem::refuse_hidden_play(self.game())?;
-            self.oracle = Some(Arc::new(Oracle::new(&self.executable, rayon::current_num_threads())));
-        }
+    pub fn line_up(&mut self, lineup: Lineup) {
         (self.policies, self.lineup) = (lineup.policies(self.game()), lineup);
-        Ok(())
-    }
-
-    pub fn refusal_to_search(&self) -> Option<Diagnostic> {
-        let mut refusal = obstacle_to_search(self.game())?.locate(&self.game().sources);
-        refusal.message = format!("`search` cannot play this game without cheating: {}", refusal.message);
-        Some(refusal)
     }
 
     /// Whether some agent answers from outside the program.
@@ -138,9 +126,10 @@ impl Engine {
     pub fn opening(&self) -> Option<Result<Machine, Diagnostic>> {
         self.game().input.is_none().then(|| {
             let (mut m, _) = self.seat(None, &Settings::default())?;
-            let stages = &self.executable.program.set_up;
-            let set_up = Single::new(&self.executable, &mut m, Outside::default()).play_stages(stages, stages.len());
-            set_up.map_err(|fault| m.diagnostic(&fault)).map(|_| m)
+            match self.play_stages(&mut m, &self.executable.program.set_up, &[]) {
+                Some(Err(fault)) => Err(m.diagnostic(&fault)),
+                _ => Ok(m),
+            }
         })
     }
 
@@ -149,14 +138,14 @@ impl Engine {
         let (mut m, stages) = (seated.clone(), &self.executable.program.set_up);
         m.seed(Chance::new(seed, 1));
         // The game itself meets any fault again.
-        let _ = Single::new(&self.executable, &mut m, Outside::default()).play_stages(stages, stages.len() - 1);
+        self.play_stages(&mut m, &stages[..stages.len() - 1], &[]);
         m
     }
 
     pub fn of(game: Game, purpose: Purpose) -> Self {
         let executable = Arc::new(Executable::new(lower(Arc::new(game), purpose)));
         let (lineup, policies) = (Lineup::default(), vec![Policy::Usual]);
-        Self { executable, long_runs: LongRuns::default(), lineup, policies, oracle: None, warnings: Vec::new() }
+        Self { executable, long_runs: LongRuns::default(), lineup, policies, warnings: Vec::new() }
     }
 
     pub fn game(&self) -> &Game {
@@ -170,17 +159,14 @@ impl Engine {
 
     /// Plays every game of an input. Without one, plays the game's own set-up.
     pub fn run(&self, input: Option<&Arc<Source>>, settings: &Settings<'_>) -> Played {
-        let mut outsiders = self.has_outsiders().then(|| Outsiders::new(&self.lineup, self.oracle.clone()));
-        let mut played = self.run_with(input, settings, outsiders.as_mut().map(|outsiders| outsiders as _));
-        played.warnings.extend(outsiders.as_ref().and_then(|outsiders| outsiders.mishaps.warning()));
-        Played { error: outsiders.and_then(|outsiders| outsiders.failure).or(played.error), ..played }
+        self.run_with(input, settings, None)
     }
 
     pub fn run_with(
         &self,
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
-        answerer: Option<&mut dyn Answerer>,
+        responder: Option<&mut dyn Responder>,
     ) -> Played {
         self.long_runs.begin_input();
         let machine = Machine::new(&self.executable.program, settings.max_steps.unwrap_or(0).max(limits::STEPS));
@@ -193,8 +179,8 @@ impl Engine {
             fault: None,
         };
         let result = match settings.random_game {
-            Some(number) => self.run_random(input, settings, number, answerer, &mut played),
-            None => self.run_all(input, settings, answerer, &mut played),
+            Some(number) => self.run_random(input, settings, number, responder, &mut played),
+            None => self.run_all(input, settings, responder, &mut played),
         };
         played.error = result.err();
         played.warnings.extend(played.machine.observer.trace.warnings());
@@ -255,14 +241,18 @@ impl Engine {
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
         number: u64,
-        answerer: Option<&mut dyn Answerer>,
+        responder: Option<&mut dyn Responder>,
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
         let warning;
         (played.machine, warning) = self.seat(input, settings)?;
         let m = &mut played.machine;
-        played.fault = self.play(m, settings, number, answerer, None).err();
+        let result = match responder {
+            Some(responder) => self.play_for(responder, m, settings, number),
+            None => Ok(self.play(m, settings, number, None).map(drop)),
+        };
         played.warnings.extend(warning.into_iter().chain(m.observer.warnings.drain(..).map(Diagnostic::warning)));
+        played.fault = result?.err();
         played.fault.as_ref().map_or(Ok(()), |fault| Err(m.diagnostic(fault)))
     }
 
@@ -270,14 +260,14 @@ impl Engine {
         &self,
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
-        mut answerer: Option<&mut dyn Answerer>,
+        mut responder: Option<&mut dyn Responder>,
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
         let Played { machine, warnings, forecasts, endings, fault: last_fault, .. } = played;
         let (reading_fuel, game_limit) = (machine.fuel, settings.max_steps.unwrap_or(limits::STEPS));
         let total_limit = game_limit.saturating_mul(limits::INPUT_STEP_FACTOR);
         let mut steps_left = total_limit;
-        let may_forecast = input.is_some() && settings.rounds.is_none() && answerer.is_none();
+        let plan = self.game().forecast.as_ref().filter(|_| input.is_some() && settings.rounds.is_none());
         self.read(machine, input, settings, &mut |m, start| {
             let place = start.place.filter(|_| input.is_some());
             let of_game = |text: &str| {
@@ -287,13 +277,12 @@ impl Engine {
             let reading = (reading_fuel - m.fuel) as u64;
             m.refuel(game_limit);
             let between = self.game().output.between_games.as_ref().filter(|_| start.number > 1);
-            let result = between
-                .map_or(Ok(()), |line| m.observer.print(line))
-                .and_then(|()| m.give_lists_room())
-                .and_then(|()| {
-                    let plan = self.game().forecast.as_ref().filter(|_| may_forecast);
-                    self.play(m, settings, start.number, answerer.as_deref_mut().map(|answerer| answerer as _), plan)
-                });
+            let ready = between.map_or(Ok(()), |line| m.observer.print(line)).and_then(|()| m.give_lists_room());
+            let result = match (ready, responder.as_deref_mut()) {
+                (Err(fault), _) => Err(fault),
+                (Ok(()), Some(responder)) => self.play_for(responder, m, settings, start.number)?.map(|()| None),
+                (Ok(()), None) => self.play(m, settings, start.number, plan),
+            };
             endings.extend(m.state.ending());
             let room = limits::WARNINGS.saturating_sub(warnings.len());
             warnings.extend(
@@ -326,62 +315,112 @@ impl Engine {
         })
     }
 
-    /// One game, from seated players to the output. A scenario may stop before the game is over.
+    /// One game that nobody answers for from outside, from seated players to the output.
     pub fn play(
         &self,
         m: &mut Machine,
         settings: &Settings<'_>,
         number: u64,
-        mut answerer: Option<&mut dyn Answerer>,
         plan: Option<&ir::Forecast>,
     ) -> Fallible<Option<Forecast>> {
-        let executable = &self.executable;
+        let stages = self.begin_game(m, settings, number);
+        match (self.last_round(settings), plan) {
+            (Some(last), _) => {
+                let end = self.in_session(m, &stages, settings.picks, |session| {
+                    play_up_to(session, last, |_, _| Ok::<_, Infallible>(()))
+                });
+                let Ok(end) = end;
+                self.conclude_if_over(m, end).map(|()| None)
+            }
+            (None, Some(plan)) => self.play_with_a_forecast(m, &stages, plan, settings),
+            (None, None) => self.play_to_the_output(m, &stages, settings).map(|()| None),
+        }
+    }
+
+    /// As `play`. The outer error is the responder's.
+    fn play_for(
+        &self,
+        responder: &mut dyn Responder,
+        m: &mut Machine,
+        settings: &Settings<'_>,
+        number: u64,
+    ) -> Result<Fallible<()>, Diagnostic> {
+        let (stages, last) = (self.begin_game(m, settings, number), self.last_round(settings).unwrap_or(Value::MAX));
+        let end = self.in_session(m, &stages, settings.picks, |session| {
+            responder.begin(session, number)?;
+            play_up_to(session, last, |session, event| responder.respond(session, event))
+        })?;
+        Ok(self.conclude_if_over(m, end))
+    }
+
+    /// Gives all that comes before the first round.
+    fn begin_game(&self, m: &mut Machine, settings: &Settings<'_>, number: u64) -> Vec<FunctionId> {
         m.seed(Chance::new(settings.seed, number));
-        answerer
-            .iter_mut()
-            .for_each(|answerer| answerer.begin(&Arc::new(Playouts::new(executable, m, settings.backend)), number));
         settings.scenario.into_iter().for_each(|scenario| self.follow_scenario(m, scenario));
-        let stages = self.stages(settings.scenario);
-        let has_rounds = settings.scenario.is_none_or(|scenario| executable.program.scenarios[scenario].play.is_none());
-        let later = plan.filter(|_| has_rounds).map_or(0, |plan| {
-            executable.program.opening.iter().rev().take_while(|(event, _)| *event != plan.after).count()
-        });
+        self.stages(settings.scenario)
+    }
+
+    /// A scenario may stop before the game is over.
+    fn last_round(&self, settings: &Settings<'_>) -> Option<Value> {
+        let has_own_steps = settings.scenario.is_some_and(|id| self.executable.program.scenarios[id].play.is_some());
+        if has_own_steps { Some(0) } else { settings.rounds.map(Value::from) }
+    }
+
+    fn in_session<T>(
+        &self,
+        m: &mut Machine,
+        stages: &[FunctionId],
+        picks: &[u64],
+        work: impl FnOnce(&mut Session) -> T,
+    ) -> T {
+        Session::around(&self.executable, m, stages, |session| {
+            session.follow_picks(picks);
+            work(session)
+        })
+    }
+
+    /// Gives the end, if that comes before they are all played.
+    fn play_stages(&self, m: &mut Machine, stages: &[FunctionId], picks: &[u64]) -> Option<Fallible<EndingId>> {
+        self.in_session(m, stages, picks, |session| session.play_stages(0))
+    }
+
+    fn play_to_the_output(&self, m: &mut Machine, stages: &[FunctionId], settings: &Settings<'_>) -> Fallible<()> {
+        self.in_session(m, stages, settings.picks, |session| self.long_runs.play(session, settings.backend))?;
+        self.conclude(m)
+    }
+
+    fn play_with_a_forecast(
+        &self,
+        m: &mut Machine,
+        stages: &[FunctionId],
+        plan: &ir::Forecast,
+        settings: &Settings<'_>,
+    ) -> Fallible<Option<Forecast>> {
+        let executable = &self.executable;
+        let later = executable.program.opening.iter().rev().take_while(|(event, _)| *event != plan.after).count();
         let (early, open) = stages.split_at(stages.len() - later);
-        if let Some(plan) = plan
-            && has_rounds
-            && let Some(mut set_up) = self.after_chance_in(early, m, settings)
-        {
+        if let Some(mut set_up) = self.after_chance_in(early, m, settings) {
             let play = |m: &mut Machine| self.play_out(m, early, open, settings);
             let playouts = executable.work_out(&mut set_up, plan.playouts)?;
             let predicted = forecast(m, executable, plan, playouts, Start::Seating(&play), settings)?;
             return play(m).map(|()| Some(predicted));
+        } else if let Some(end) = self.play_stages(m, early, settings.picks) {
+            return self.conclude_if_over(m, Some(end)).map(|()| None);
         }
-        let mut game = Single::new(executable, m, Outside::new(settings.picks, answerer));
-        let mut flow = game.play_stages(&stages, stages.len() - later);
-        let (mut predicted, facts) = (None, game.machine.observer.warnings.len());
-        if matches!(flow, Ok(Flow::Returned(_))) && has_rounds {
-            if let Some(plan) = plan {
-                let playouts = executable.work_out(m, plan.playouts)?;
-                predicted = Some(forecast(m, executable, plan, playouts, Start::After(open), settings)?);
-                game = Single::new(executable, m, Outside::new(settings.picks, None));
-                flow = game.play_stages(open, open.len());
-            }
-            if matches!(flow, Ok(Flow::Returned(_))) {
-                flow = game.play_rounds(settings.rounds.map(Value::from), settings.backend, &self.long_runs);
-            }
-        }
-        if !matches!(flow, Ok(Flow::Returned(_))) {
-            game.finish(flow)?;
-            self.conclude(m)?;
-        }
+        let (facts, playouts) = (m.observer.warnings.len(), executable.work_out(m, plan.playouts)?);
+        let predicted = forecast(m, executable, plan, playouts, Start::After(open), settings)?;
+        self.play_to_the_output(m, open, settings)?;
         // What a playout warns of is no fact about the input.
-        if predicted.is_some() {
-            m.observer.warnings.truncate(facts);
-        }
-        Ok(predicted)
+        m.observer.warnings.truncate(facts);
+        Ok(Some(predicted))
     }
 
-    fn conclude(&self, m: &mut Machine) -> Fallible<()> {
+    fn conclude_if_over(&self, m: &mut Machine, end: Option<Fallible<EndingId>>) -> Fallible<()> {
+        end.map_or(Ok(()), |end| end.and_then(|_| self.conclude(m)))
+    }
+
+    /// Writes the output of a game that is over.
+    pub fn conclude(&self, m: &mut Machine) -> Fallible<()> {
         if self.executable.program.drawing == Drawing::Frames {
             self.executable.take_frame(m, Beat::Game);
         }
@@ -391,8 +430,7 @@ impl Engine {
     /// A copy that has played these stages, if they draw chance. Playouts from there would all share that one draw.
     fn after_chance_in(&self, stages: &[FunctionId], m: &Machine, settings: &Settings<'_>) -> Option<Machine> {
         let mut copy = m.copy_for(Audience::Nobody);
-        let outside = Outside::new(settings.picks, None);
-        Single::new(&self.executable, &mut copy, outside).play_stages(stages, stages.len()).ok()?;
+        self.play_stages(&mut copy, stages, settings.picks).transpose().ok()?;
         let agents_drew = copy.agents.iter().zip(&m.agents).any(|(after, before)| after.stream.0 != before.stream.0);
         (agents_drew || copy.chance != m.chance).then_some(copy)
     }
@@ -405,18 +443,12 @@ impl Engine {
         open: &[FunctionId],
         settings: &Settings<'_>,
     ) -> Fallible<()> {
-        let mut game = Single::new(&self.executable, m, Outside::new(settings.picks, None));
-        let mut flow = game.play_stages(early, early.len());
-        let facts = game.machine.observer.warnings.len();
-        if matches!(flow, Ok(Flow::Returned(_))) {
-            game.machine.drop_scripts();
-            flow = game.play_stages(open, open.len());
+        if let Some(end) = self.play_stages(m, early, settings.picks) {
+            return self.conclude_if_over(m, Some(end));
         }
-        if matches!(flow, Ok(Flow::Returned(_))) {
-            flow = game.play_rounds(None, settings.backend, &self.long_runs);
-        }
-        game.finish(flow)?;
-        self.conclude(m)?;
+        let facts = m.observer.warnings.len();
+        m.drop_scripts();
+        self.play_to_the_output(m, open, settings)?;
         m.observer.warnings.truncate(facts);
         Ok(())
     }
@@ -439,4 +471,20 @@ impl Engine {
             m.state.set_field(Table::Players, seat, Column::CAMP, *camp);
         }
     }
+}
+
+/// `None` if the game goes on after round `last`.
+fn play_up_to<E>(
+    session: &mut Session,
+    last: Value,
+    mut respond: impl FnMut(&mut Session, &Event) -> Result<(), E>,
+) -> Result<Option<Fallible<EndingId>>, E> {
+    session.pauses.boundaries = true;
+    while !session.is_between_rounds() || session.machine.state.get(Slot::ROUND) < last {
+        match session.advance() {
+            Event::End(end) => return Ok(Some(end)),
+            event => respond(session, &event)?,
+        }
+    }
+    Ok(None)
 }

@@ -3,10 +3,11 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::{Backend, STEPS_TO_COMPILE_ROUNDS};
+use super::{Backend, Event, STEPS_TO_COMPILE_ROUNDS, Session};
+use crate::lang::ir::EndingId;
 use crate::vm::native::{Effort, Native};
 use crate::vm::passes::{Answers, optimise};
-use crate::vm::runtime::{Audience, Executable};
+use crate::vm::runtime::{Audience, Executable, Fallible, Pauses};
 
 /// Fewer inputs say too little about those to come.
 const SMALLEST_SAMPLE: u64 = 8;
@@ -31,12 +32,32 @@ impl LongRuns {
         self.inputs_begun.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub(super) fn count_interpreted(&self, steps: u64) {
-        self.steps_interpreted.fetch_add(steps, Ordering::Relaxed);
+    /// Plays a game that nobody answers for from outside to its end.
+    pub fn play(&self, session: &mut Session, backend: Backend) -> Fallible<EndingId> {
+        if let Some(end) = session.play_stages(0) {
+            return end;
+        } else if backend == Backend::Interpreter || session.has_picks() {
+            return session.play_to_the_end();
+        }
+        let (executable, fuel) = (session.executable().clone(), session.machine.fuel);
+        let patience = self.patience(&executable, backend);
+        session.pauses = Pauses::BOUNDARIES;
+        loop {
+            if (fuel - session.machine.fuel) as u64 >= patience
+                && let Some(native) = self.native(&executable)
+            {
+                let stopped = native.call(&executable, &mut session.machine, 0);
+                session.take_over(stopped);
+                return session.play_to_the_end();
+            } else if let Event::End(result) = session.advance() {
+                self.steps_interpreted.fetch_add((fuel - session.machine.fuel) as u64, Ordering::Relaxed);
+                return result;
+            }
+        }
     }
 
     /// How many steps the next game must take in the interpreter before it asks for native code.
-    pub(super) fn patience(&self, executable: &Executable, backend: Backend) -> u64 {
+    fn patience(&self, executable: &Executable, backend: Backend) -> u64 {
         if backend == Backend::Native {
             return 0;
         }
@@ -48,7 +69,7 @@ impl LongRuns {
     }
 
     /// The first thread to ask compiles it. The others go on interpreting meanwhile.
-    pub(super) fn native(&self, executable: &Executable) -> Option<&Native> {
+    fn native(&self, executable: &Executable) -> Option<&Native> {
         if !self.is_being_compiled.load(Ordering::Relaxed) && !self.is_being_compiled.swap(true, Ordering::Relaxed) {
             let program = &executable.program;
             let optimised = optimise(program, &[&[program.rounds]], None, Audience::Everything, Answers::BySeat);

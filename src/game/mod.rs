@@ -1,37 +1,36 @@
 //! Playing whole games, with the interpreter or with native code. The results never depend on which.
 
-mod answering;
 pub mod commands;
 mod finish;
 pub mod forecast;
 pub mod formats;
+mod imagining;
 mod lineup;
 pub mod loaded;
 mod long_runs;
 mod playouts;
 mod round;
 pub mod saved;
-mod sealed;
+mod seat;
 mod seating;
 mod series;
-mod single;
+mod session;
 mod spec;
 mod view;
 
-pub use answering::{Answerer, Moment, Unanswered};
 #[cfg(any(test, fuzzing))]
 pub use finish::finish;
 pub use finish::{payoff, usual_payoff_of_all};
 pub use lineup::Lineup;
+pub use loaded::LoadedGame;
 pub use long_runs::LongRuns;
-pub use playouts::{Playout, Playouts, Stop};
-pub use round::RoundSoFar;
-pub use sealed::Rewind;
+pub use playouts::{Playout, Playouts};
+pub use seat::Seat;
 pub use seating::{lay_board, lay_pieces, seat_players};
 pub use series::{Runner, Series};
-pub use single::{Outside, Single};
+pub use session::{Event, Responder, Session};
 pub use spec::{Spec, Way, split_at_commas};
-pub use view::{View, names_give_secrets_away};
+pub use view::View;
 
 /// What plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -1,15 +1,14 @@
-//! Plays a paused copy of a game to its end, as a search does again and again.
+//! Plays a copy of a game from a question to its end, as a search does again and again.
 
 use std::sync::{Arc, OnceLock};
 
-use super::answering::Rest;
 use super::finish::finish;
-use super::{Backend, Series};
-use crate::lang::ir::{EndingId, NONE};
+use super::{Backend, Event, Series, Session};
+use crate::lang::ir::{EndingId, NONE, Policy};
 use crate::vm::flat::{Cell, DieCell};
-use crate::vm::native::{Effort, Guide, Native};
+use crate::vm::native::{Effort, Native, Reply};
 use crate::vm::passes::{Answers, optimise};
-use crate::vm::runtime::{Audience, Executable, Fallible, Flow, Machine, Pause, Pauses, Progress};
+use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Records, Stream};
 
 /// The entries of the native code.
 const ROUNDS: usize = 0;
@@ -24,6 +23,15 @@ pub struct Playouts {
     native: OnceLock<Option<Native>>,
 }
 
+/// How one playout begins.
+pub struct Playout<'a> {
+    /// It waits at a question, and `Playouts::ready` has seen it.
+    pub world: &'a Session,
+    pub answer: u64,
+    pub luck: Chance,
+    pub steps: u64,
+}
+
 impl Playouts {
     pub fn new(executable: &Arc<Executable>, seated: &Machine, backend: Backend) -> Self {
         Self {
@@ -34,24 +42,76 @@ impl Playouts {
         }
     }
 
-    pub fn seated(&self) -> &Machine {
-        &self.seated
+    /// Comes once before a game is played out.
+    pub fn ready(&self, world: &mut Session) {
+        world.machine.fill_unused_rows();
+        // A script would have to be followed up to the question, and dropped there.
+        if self.has_scripts() || self.native().is_none() {
+            world.round = None;
+        }
+        if let Some(round) = &mut world.round {
+            round.fill_unused_rows(&mut world.machine);
+        }
     }
 
-    pub fn executable(&self) -> &Executable {
-        &self.executable
+    /// Plays in `session`, which is a copy of some world. `guide` answers at each choice until it says that it has
+    /// done so for the last time. From there on everyone plays as usual.
+    pub fn play(
+        &self,
+        playout: &Playout<'_>,
+        session: &mut Session,
+        mut guide: impl FnMut(&mut Machine, &Pause) -> Reply,
+    ) -> Fallible<EndingId> {
+        if let (Some(round), Some(native)) = (&playout.world.round, self.native()) {
+            let mut real_answers = Some(round.answers.iter());
+            let mut answer = |m: &mut Machine, pause: &Pause| {
+                let Some(answers) = &mut real_answers else { return Ok(guide(m, pause)) };
+                if let Some(answer) = answers.next() {
+                    return Ok(Reply { answer: *answer, is_last: false });
+                }
+                real_answers = None;
+                playout.begin(m);
+                Ok(Reply { answer: playout.answer, is_last: false })
+            };
+            round.go_back(&mut session.machine);
+            let stopped = native.call_guided(&self.executable, &mut session.machine, ROUNDS, &mut answer);
+            return self.finish(native, &mut session.machine, stopped);
+        }
+
+        session.copy_from(playout.world);
+        session.round = None;
+        session.machine.observer.records.skips_questions = true;
+        playout.begin(&mut session.machine);
+        session.machine.draw_all_unseen(&mut Stream(playout.luck.0[1]));
+        session.pauses = Pauses { choices: true, ..Pauses::NEVER };
+        session.answer(playout.answer);
+        loop {
+            let pause = match session.advance() {
+                Event::End(result) => return result,
+                Event::Choice(choice, player) => Pause::Policy(choice, player),
+                Event::Question(question) => Pause::Ask(question),
+                _ => {
+                    if let Some(native) = self.native()
+                        && session.is_between_rounds()
+                    {
+                        let stopped = native.call(&self.executable, &mut session.machine, ROUNDS);
+                        return self.finish(native, &mut session.machine, stopped);
+                    }
+                    continue;
+                }
+            };
+            let reply = guide(&mut session.machine, &pause);
+            session.answer(reply.answer);
+            if reply.is_last {
+                session.pauses = Pauses::BOUNDARIES;
+                session.machine.observer.records = Records::default();
+            }
+        }
     }
 
-    /// Whether `play_rounds` can be used. A script would have to be followed up to the question, and dropped there.
-    pub fn can_be_guided(&self) -> bool {
-        !self.has_scripts() && self.native().is_some()
-    }
-
-    /// Plays from the start of a round to the end of the game, all in native code.
-    pub fn play_rounds(&self, m: &mut Machine, guide: &mut Guide<'_>) -> Fallible<EndingId> {
-        let (executable, native) = (&*self.executable, self.native().expect("it can be guided"));
-        let stopped = native.call_guided(executable, m, ROUNDS, guide);
-        finish(m, executable, stopped, |m, _| native.call(executable, m, END))
+    /// No die has a script here, so all that can follow play is `end`.
+    fn finish(&self, native: &Native, m: &mut Machine, stopped: Fallible<Flow>) -> Fallible<EndingId> {
+        finish(m, &self.executable, stopped, |m, _| native.call(&self.executable, m, END))
     }
 
     fn has_scripts(&self) -> bool {
@@ -61,16 +121,22 @@ impl Playouts {
     }
 
     fn native(&self) -> Option<&Native> {
-        self.native.get_or_init(|| (self.backend != Backend::Interpreter).then(|| self.compile()).flatten()).as_ref()
+        self.native.get_or_init(|| self.compile()).as_ref()
     }
 
     fn compile(&self) -> Option<Native> {
+        if self.backend == Backend::Interpreter {
+            return None;
+        }
         let program = &self.executable.program;
-        // A script may give a roll that the die has not, and so a state that no random game has.
-        let series = (!self.has_scripts()).then(|| Series::from_seats(&self.executable, &self.seated));
         let mut entries = vec![std::slice::from_ref(&program.rounds), program.end.as_slice()];
-        // These are never called from here, but what they may do to the state must be allowed for.
-        entries.extend(series.iter().flat_map(|series| [series.stages(), program.redeal.as_slice()]));
+        // A script may give a roll that the die has not, and a secret of the input is another in each world.
+        let may_fit = !self.has_scripts() && (self.seated.given.is_empty() || !program.game.has_secrets());
+        let series = may_fit.then(|| Series::from_seats(&self.executable, &self.seated));
+        if let Some(series) = &series {
+            // These are never called from here, but what they may do to the state must be allowed for.
+            entries.extend([series.stages(), program.redeal.as_slice(), program.recount.as_slice()]);
+        }
         let start = series.as_ref().map(|series| &series.start().state);
         let mut optimised = optimise(program, &entries, start, Audience::Nobody, Answers::Open)?;
         optimised.count_nothing();
@@ -78,41 +144,10 @@ impl Playouts {
     }
 }
 
-pub enum Stop {
-    Paused(Pause),
-    Over(EndingId),
-}
-
-/// Where one playout is, besides the stack of its machine.
-pub struct Playout<'a> {
-    pub playouts: &'a Playouts,
-    pub rest: Rest<'a>,
-}
-
 impl Playout<'_> {
-    /// Where no pause is wanted, native code takes over with the next round.
-    pub fn go_on(&mut self, m: &mut Machine, pauses: Pauses) -> Fallible<Stop> {
-        let (executable, native) = (self.playouts.executable(), self.playouts.native());
-        let stopped = loop {
-            let flow = match executable.resume(&executable.code, m, pauses)? {
-                Progress::Paused(pause) => return Ok(Stop::Paused(pause)),
-                Progress::Stopped(flow) => flow,
-            };
-            let Rest::Stages(stages) = &mut self.rest else {
-                return Ok(Stop::Over(m.state.ending().unwrap_or_default()));
-            };
-            match (flow, stages.split_off_first(), native) {
-                (Flow::GameOver, ..) => break Ok(flow),
-                (_, Some(stage), _) => m.state.stack.begin(&executable.code, *stage, &[]),
-                (_, None, Some(native)) if pauses == Pauses::NEVER => break native.call(executable, m, ROUNDS),
-                (_, None, _) => m.state.stack.begin(&executable.code, executable.program.round, &[]),
-            }
-        };
-        // No die has a script here, so all that can follow play is `end`.
-        let end = |m: &mut Machine, end| match native {
-            Some(native) => native.call(executable, m, END),
-            None => executable.call(m, end, &[]),
-        };
-        finish(m, executable, stopped, end).map(Stop::Over)
+    fn begin(&self, m: &mut Machine) {
+        m.agents.iter_mut().for_each(|agent| agent.policy = Policy::Usual.code());
+        m.seed(self.luck.clone());
+        m.refuel(self.steps);
     }
 }

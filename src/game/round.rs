@@ -10,7 +10,7 @@ const MOST_STEPS: Value = 5_000;
 
 #[derive(Clone)]
 pub struct RoundSoFar {
-    pub state: State,
+    state: State,
     chance: Chance,
     agents: Vec<Agent>,
     fuel: Value,
@@ -19,7 +19,7 @@ pub struct RoundSoFar {
 }
 
 impl RoundSoFar {
-    pub(super) fn begin(m: &Machine) -> Option<Self> {
+    pub fn begin(m: &Machine) -> Option<Self> {
         let size =
             m.state.values.len() + m.state.lists.iter().take(MOST_VALUES).map(|list| 1 + list.len()).sum::<usize>();
         (size <= MOST_VALUES).then(|| Self {
@@ -32,8 +32,15 @@ impl RoundSoFar {
     }
 
     /// `m` is at the question.
-    pub(super) fn is_short(&self, m: &Machine) -> bool {
+    pub fn is_short(&self, m: &Machine) -> bool {
         self.fuel - m.fuel <= MOST_STEPS
+    }
+
+    /// Makes its state like those that native code is fitted to. `m` is of the same game, and is left as it was.
+    pub fn fill_unused_rows(&mut self, m: &mut Machine) {
+        std::mem::swap(&mut self.state, &mut m.state);
+        m.fill_unused_rows();
+        std::mem::swap(&mut self.state, &mut m.state);
     }
 
     pub fn go_back(&self, m: &mut Machine) {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::finish::finish;
-use super::{Answerer, Backend, Outside, STEPS_TO_COMPILE, STEPS_TO_COMPILE_QUICKLY, STEPS_TO_OPTIMISE, Single};
+use super::{Backend, STEPS_TO_COMPILE, STEPS_TO_COMPILE_QUICKLY, STEPS_TO_OPTIMISE, Session};
 use crate::lang::ir::{EndingId, Policy, Value};
 use crate::vm::flat::FunctionId;
 use crate::vm::native::{Effort, Native};
 use crate::vm::passes::{Answers, Optimised, optimise};
-use crate::vm::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Observer, Pauses, Progress};
+use crate::vm::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Pauses, Progress};
 
 /// Values that a step pays for copying.
 const COPIED_PER_STEP: u64 = 8;
@@ -163,7 +163,16 @@ impl Runner<'_> {
     /// Afterwards the machine holds the game's last state.
     #[inline(always)]
     pub fn play(&mut self, chance: Chance) -> Fallible<EndingId> {
-        self.play_with(chance, None)
+        let (series, m) = (self.series, &mut self.machine);
+        let executable = &*series.executable;
+        m.state.restore(&series.start.state, &series.changing);
+        m.seed(chance);
+        m.fuel = series.start.fuel;
+        self.games += 1;
+        // No die has a script here, so all that can follow play is `end`, which is the second entry.
+        let Some(native) = series.native.as_ref().filter(|_| self.picks.is_empty()) else { return self.interpret() };
+        let stopped = native.call(executable, m, 0);
+        finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
     }
 
     /// The policy of each seat, in the games from now on.
@@ -173,23 +182,7 @@ impl Runner<'_> {
             .for_each(|(seat, agent)| agent.policy = policy_of(seat).code());
     }
 
-    #[inline(always)]
-    pub fn play_with(&mut self, chance: Chance, answerer: Option<&mut dyn Answerer>) -> Fallible<EndingId> {
-        let (series, m) = (self.series, &mut self.machine);
-        let executable = &*series.executable;
-        m.state.restore(&series.start.state, &series.changing);
-        m.seed(chance);
-        m.fuel = series.start.fuel;
-        self.games += 1;
-        // No die has a script here, so all that can follow play is `end`, which is the second entry.
-        let Some(native) = series.native.as_ref().filter(|_| self.picks.is_empty()) else {
-            return self.interpret(answerer);
-        };
-        let stopped = native.call(executable, m, 0);
-        finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
-    }
-
-    fn interpret(&mut self, answerer: Option<&mut dyn Answerer>) -> Fallible<EndingId> {
+    fn interpret(&mut self) -> Fallible<EndingId> {
         let (series, m) = (self.series, &mut self.machine);
         let executable = &*series.executable;
         match &series.optimised {
@@ -197,14 +190,10 @@ impl Runner<'_> {
                 let stopped = executable.call_in(code, m, optimised.entries[0], &[]);
                 finish(m, executable, stopped, |m, _| executable.call_in(code, m, optimised.entries[1], &[]))
             }
-            _ => {
-                let mut game = Single::new(executable, m, Outside::new(self.picks, answerer));
-                let mut stopped = game.play_stages(series.stages(), series.stages().len());
-                if matches!(stopped, Ok(Flow::Returned(_))) {
-                    stopped = game.play_rounds(None, Backend::Interpreter, &Default::default());
-                }
-                game.finish(stopped)
-            }
+            _ => Session::around(&series.executable, m, series.stages(), |session| {
+                session.follow_picks(self.picks);
+                session.play_to_the_end()
+            }),
         }
     }
 
@@ -220,17 +209,6 @@ impl Runner<'_> {
 
     pub fn machine(&self) -> &Machine {
         &self.machine
-    }
-
-    /// What its games have counted so far.
-    pub fn counted(&self) -> Observer {
-        self.machine.observer.clone()
-    }
-
-    /// The last game was broken off, and is not to count. `counted` is from before it.
-    pub fn forget_game(&mut self, counted: Observer) {
-        self.machine.observer = counted;
-        self.games -= 1;
     }
 
     /// The machine, with the counts of all its games.

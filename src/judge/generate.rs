@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::game::formats::invent;
-use crate::game::loaded::{Engine, Played, Settings};
+use crate::game::loaded::{LoadedGame, Played, Settings};
 use crate::lang::diagnostics::{Diagnostic, Source, plural};
 use crate::vm::flat::Cause;
 use crate::vm::runtime::Chance;
@@ -29,7 +29,7 @@ const LARGEST_BATCH: usize = 256;
 const BYTES_KEPT: usize = 16 << 10;
 
 pub struct Generator<'a> {
-    pub engine: &'a Engine,
+    pub engine: &'a LoadedGame,
     pub seed: u64,
     pub large: bool,
     pub max_steps: Option<u64>,

@@ -9,7 +9,7 @@ use super::bytes::{hash, make_room};
 use super::expand::{Expander, Expansion, Explored, FRESH, Refinement};
 use super::graph::{Edge, Graph, Node};
 use super::layouts::{Layouts, PointId, Unpackable};
-use super::model::{Model, Part, addresses};
+use super::model::{Model, Part};
 use super::sharing::Sharing;
 use super::size::{SAMPLE, busiest};
 use super::start::Start;
@@ -233,7 +233,7 @@ impl Explorer {
             && part < model.first_list()
             && let Some((place, _)) = model.homes.get(&part)
         {
-            addresses(&model.base.state, *place).for_each(|row| _ = self.layouts.make_live(point, row as Part));
+            model.base.state.addresses(*place).for_each(|row| _ = self.layouts.make_live(point, row as Part));
         }
         self.layouts.layouts[point as usize].first_batch
     }

@@ -8,6 +8,7 @@ use super::graph::{Edge, Graph, Node};
 use super::model::Model;
 use super::numbers::{Number, Sum};
 use super::outcome::{Ended, Outcome};
+use super::solution::Seated;
 use crate::lang::ir::{EnumId, Game, Value};
 
 /// Chances and means, in either kind of number.
@@ -66,8 +67,8 @@ impl<T: Number> Expectation<T> {
 }
 
 impl<T: Number> Shares<T> {
-    pub(super) fn new(model: &Model, endless: Option<T>) -> Self {
-        let (game, players) = (&model.base.game, model.base.state.player_count() as usize);
+    pub(super) fn new(seated: Seated<'_>, endless: Option<T>) -> Self {
+        let (game, players) = (seated.executable.game(), seated.machine.state.player_count() as usize);
         let measured = MeasureSums { whole: Expectation::default(), groups: BTreeMap::new(), failures: T::zero() };
         Self {
             wins: vec![T::zero(); players],
@@ -80,17 +81,23 @@ impl<T: Number> Shares<T> {
             faults: IndexMap::new(),
             endless,
             length: None,
-            measures: vec![measured; model.executable.program.readings.len()],
+            measures: vec![measured; seated.executable.program.readings.len()],
         }
     }
 
     pub(super) fn add_ends(&mut self, model: &Model, graph: &Graph, visits: &[T]) {
         for node in graph.ending_nodes().filter(|node| !visits[*node as usize].is_zero()) {
-            let chance = &visits[node as usize];
-            match Outcome::of_key(model, graph.keys.get(node)) {
-                Outcome::Fault(message) => self.faults.entry(message).or_insert_with(T::zero).increase(chance.clone()),
-                Outcome::Ended(ended) => self.add(&model.base.game, &ended, chance),
+            self.add_outcome(&model.base.game, &Outcome::of_key(model, graph.keys.get(node)), &visits[node as usize]);
+        }
+    }
+
+    pub(super) fn add_outcome(&mut self, game: &Game, outcome: &Outcome, chance: &T) {
+        match outcome {
+            _ if chance.is_zero() => {}
+            Outcome::Fault(message) => {
+                self.faults.entry(message.clone()).or_insert_with(T::zero).increase(chance.clone())
             }
+            Outcome::Ended(ended) => self.add(game, ended, chance),
         }
     }
 

@@ -2,7 +2,9 @@
 //!
 //! A program is sliced to a `Model`, which a `Walker` runs from pause to pause. The `Explorer` makes a `Graph` of the
 //! states; `best` settles its choices, and `flow` finds how often each state is visited, from which all figures follow.
+//! Where something is hidden from best play, `tree` goes by what each seat has been shown instead.
 
+mod agent;
 mod apart;
 mod best;
 mod bytes;
@@ -24,6 +26,7 @@ mod model;
 mod numbers;
 mod oracle;
 mod outcome;
+mod refusal;
 mod scout;
 mod sharing;
 mod size;
@@ -33,19 +36,26 @@ mod start;
 mod strategy;
 mod sums;
 mod threads;
+mod tree;
 mod unseen;
 mod walker;
 mod work;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use agent::{Best, Choice};
 pub use figures::Shares;
 pub use numbers::Fraction;
-pub use oracle::Oracle;
-pub use solution::{Details, Request, Seated, Solution, solve};
+pub use refusal::{Busiest, Excess, Refusal, Secret, worded};
+pub use solution::{Details, Request, Seated, Solution};
 pub use strategy::{Decision, Ranked};
 
+use crate::lang::ir::Policy;
+use crate::lang::secrecy::Hidden;
 use crate::limits;
+
+/// Where the tree is refused, the graph gets this part of the limit on work.
+const SHARE_OF_THE_GRAPH: u64 = 3;
 
 /// What the solver may use, and how it is watched.
 #[derive(Clone, Copy)]
@@ -60,8 +70,23 @@ pub struct Budget<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Stage {
-    Exploring { done: usize, found: usize },
-    Solving { done: usize, of: usize },
+    Exploring {
+        done: usize,
+        found: usize,
+    },
+    Solving {
+        done: usize,
+        of: usize,
+    },
+    /// The tree, of which this part is done, as far as can be told.
+    Growing {
+        part: f64,
+        states: usize,
+    },
+    Settling {
+        part: f64,
+        error: f64,
+    },
 }
 
 impl Default for Budget<'_> {
@@ -84,54 +109,33 @@ impl Budget<'_> {
     }
 }
 
-/// Why there is no answer.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Refusal {
-    Interrupted,
-    TooLarge(Excess, Option<Busiest>),
-    /// With the best bound on the error that could be proved.
-    Imprecise(f64),
-    /// A shuffled list could hold this number, which the solver keeps for itself.
-    Reserved(crate::lang::ir::Value),
-    /// This seat plays best, and would go by what it cannot see.
-    Hidden(crate::lang::ir::Value, Secret),
-    /// Two seats that play best, whose payoffs are neither equal nor opposed.
-    Payoffs([crate::lang::ir::Value; 2]),
-    /// Their payoffs have the same sum at every ending, but play may also fail to end, which has another.
-    SumUnlessEndless([crate::lang::ir::Value; 2]),
-    /// Play goes on very long without a draw or a choice.
-    Spinning(Option<Busiest>),
-    /// Players who were taken to be independent are not. The solver deals with this itself, as with the next.
-    Entangled,
-    /// A sum that was cut out might overflow after all.
-    LargeSum,
+/// One game, lowered for each way of solving it.
+#[derive(Clone, Copy)]
+pub struct Forms<'a> {
+    pub game: Seated<'a>,
+    /// Without its measures, if it has any.
+    pub unmeasured: Option<Seated<'a>>,
+    /// It keeps the seats' records.
+    pub recorded: Option<Seated<'a>>,
 }
 
-/// The state that takes the most values.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Busiest {
-    /// `None` for the variables of a rule.
-    pub name: Option<String>,
-    /// In a sample of the states.
-    pub values: usize,
-    /// The measures that read it.
-    pub measures: Vec<String>,
+impl<'a> From<Seated<'a>> for Forms<'a> {
+    fn from(game: Seated<'a>) -> Self {
+        Self { game, unmeasured: None, recorded: Some(game) }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excess {
-    States,
-    Memory,
-    Work,
-    /// Of the outcomes of one draw.
-    Draw(u64),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Secret {
-    State(String),
-    PeekedRoll,
-    SealedAnswer,
-    /// What is left of a pile would give away what another player holds, or has held.
-    Pile,
+pub fn solve(forms: Forms<'_>, request: &Request, budget: &Budget<'_>) -> Result<Solution, Refusal> {
+    let on_the_graph = |budget: &Budget<'_>| solution::solve_graph(forms.game, forms.unmeasured, request, budget);
+    let may_hide =
+        forms.game.executable.program.hidden != Hidden::Nothing && request.policies.contains(&Policy::Outside);
+    let (true, Some(recorded)) = (may_hide, forms.recorded) else { return on_the_graph(budget) };
+    match tree::solve_tree(recorded, request, budget) {
+        Err(refusal) if !matches!(refusal, Refusal::Interrupted | Refusal::Unsettled { .. }) => {
+            // The graph answers only if it can show that nothing hidden matters.
+            let merged = on_the_graph(&Budget { work: budget.work / SHARE_OF_THE_GRAPH, ..*budget });
+            merged.map_err(|other| if other == Refusal::Interrupted { other } else { refusal })
+        }
+        solved => solved,
+    }
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::code::{Code, Listing, Position};
 use super::slice::{Criterion, function_of, out_of_dice, places_read, reached, slice};
 use super::work::Meter;
-use crate::lang::ir::{self, Faces, ListId, Policy, Value, Variable};
+use crate::lang::ir::{self, Faces, ListId, Policy, Value};
 use crate::vm::flat::{Cell, DieCell, Function, FunctionId, Op, Operand, Place, Routine};
 use crate::vm::passes::{Answers, Optimised, optimise};
-use crate::vm::runtime::{Audience, Executable, Machine, State};
+use crate::vm::runtime::{Audience, Executable, Machine};
 
 /// One value of the state, by its address, or after those a whole list.
 pub type Part = u32;
@@ -94,7 +94,7 @@ impl Model {
         let instructions =
             || reached(&functions, entries.clone()).into_iter().flat_map(|id| functions[id].instructions());
         let written: HashSet<Place> = instructions().filter_map(|instruction| instruction.op.place_written()).collect();
-        written.into_iter().flat_map(|place| addresses(&base.state, place)).for_each(|at| model.changing[at] = true);
+        written.into_iter().flat_map(|place| base.state.addresses(place)).for_each(|at| model.changing[at] = true);
         instructions().for_each(|instruction| model.note_lists(&instruction.op, &instruction.arguments));
         model.find_decks();
         model
@@ -126,20 +126,14 @@ impl Model {
         of_main.flat_map(|(_, stops)| stops).copied().find(is_call)
     }
 
-    pub fn variable(&self, place: Place) -> Option<&Variable> {
-        match place {
-            Place::Cell(cell) => self.base.game.variable(&ir::Place::Slot(cell.slot()?)),
-            Place::Column(table, column) => Some(&self.base.game.columns(table)[column]),
-        }
-    }
-
     fn name_parts(&mut self) {
         let (game, state) = (&self.base.game, &self.base.state);
         let (first_list, width) = (self.first_list(), state.player_count() as usize + 1);
         for (place, variable) in Place::all(game) {
-            for (row, address) in addresses(state, place).enumerate() {
+            for (row, address) in state.addresses(place).enumerate() {
                 let (is_own, is_list) = (variable.is_secret, variable.of.is_compound());
                 let sight = match place {
+                    _ if variable.seen_by.is_some() || variable.hides_order => Sight::Nobody,
                     Place::Column(ir::Table::Players, _) if is_own => Sight::Only(row as Value),
                     Place::Column(ir::Table::Pairs, _) if is_own => Sight::Only((row / width) as Value),
                     _ if is_own => Sight::Nobody,
@@ -185,7 +179,7 @@ impl Model {
 
     fn parts_read(&self, function: FunctionId) -> Vec<Part> {
         let places = places_read(&self.executable.program, function);
-        let values = places.iter().flat_map(|place| addresses(&self.base.state, *place)).map(|at| at as Part);
+        let values = places.iter().flat_map(|place| self.base.state.addresses(*place)).map(|at| at as Part);
         let is_read = |list: &&Part| self.homes.get(list).is_some_and(|(place, _)| places.contains(place));
         let own = [ListId::LIVING, ListId::WINNERS].map(|list| self.list_part(list.handle()));
         values.chain(self.state_lists.iter().filter(is_read).copied()).chain(own).collect()
@@ -229,7 +223,7 @@ impl Model {
             return own
                 .or_else(|| decks.find(|((pile, _), _)| *pile == part).map(|(_, die)| format!("dice.{}", die.name)));
         };
-        let (name, width) = (&self.variable(place)?.name, self.base.state.player_count() as usize + 1);
+        let (name, width) = (&place.variable(game)?.name, self.base.state.player_count() as usize + 1);
         Some(match (place, with_row) {
             (Place::Cell(_), _) => format!("game.{name}"),
             (Place::Column(ir::Table::Players, _), true) => format!("players[{row}].{name}"),
@@ -239,12 +233,5 @@ impl Model {
             (Place::Column(ir::Table::Squares, _), false) => format!("square.{name}"),
             (Place::Column(ir::Table::Pieces, _), false) => format!("piece.{name}"),
         })
-    }
-}
-
-pub fn addresses(state: &State, place: Place) -> std::ops::Range<usize> {
-    match place {
-        Place::Cell(cell) => cell.index()..cell.index() + 1,
-        Place::Column(table, column) => state.shapes[table as usize].column(column),
     }
 }

@@ -6,7 +6,7 @@ use super::best::{Values, may_not_finish};
 use super::code::{Position, Reg};
 use super::explore::Explorer;
 use super::layouts::Layouts;
-use super::model::{Model, addresses};
+use super::model::Model;
 use super::outcome::Payoffs;
 use super::scout::scout;
 use super::size::refuse_if_vast;
@@ -14,10 +14,9 @@ use super::slice::Criterion;
 use super::solution::{Seated, refuse_imprecise, unfinished_payoffs};
 use super::start::{Spot, Start};
 use super::walker::{Control, Kind, OVER};
-use super::{Budget, Refusal};
-use crate::game::Moment;
+use super::{Budget, Choice, Refusal};
 use crate::lang::ir::{Policy, Slot, Value};
-use crate::vm::runtime::{Audience, Executable, Machine, PausedCall, State};
+use crate::vm::runtime::{Executable, Machine, PausedCall, State};
 
 /// One for each way in which agents sit. An input with many set-ups would need one for each, so old ones are dropped.
 const MOST_TABLES: usize = 8;
@@ -25,7 +24,6 @@ const MOST_TABLES: usize = 8;
 /// All threads share one.
 pub struct Oracle {
     executable: Arc<Executable>,
-    threads: usize,
     tables: Mutex<Vec<Table>>,
 }
 
@@ -43,29 +41,25 @@ struct Solved {
 }
 
 impl Oracle {
-    pub fn new(executable: &Arc<Executable>, threads: usize) -> Self {
-        Self { executable: executable.clone(), threads, tables: Mutex::default() }
+    pub fn new(executable: &Arc<Executable>) -> Self {
+        Self { executable: executable.clone(), tables: Mutex::default() }
     }
 
-    /// For each option: the player's payoff, and whether it may be the best. Whoever answers from outside the program
-    /// is taken to play best too.
-    pub fn rank(&self, seated: &Machine, moment: &Moment<'_>, stop: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
-        let mut m = moment.machine.copy_for(Audience::Nobody);
-        m.drop_scripts();
-        let (mut tables, budget) =
-            (self.tables.lock().unwrap_or_else(PoisonError::into_inner), Budget { threads: self.threads, ..*stop });
+    /// `m` waits at a question.
+    pub fn rank(&self, seated: &Machine, m: Machine, budget: &Budget<'_>) -> Result<Vec<Choice>, Refusal> {
+        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
         let policies: Vec<Policy> = m.agents.iter().map(|agent| Policy::of_code(agent.policy)).collect();
         let known = tables.iter().position(|table| table.model.aim.policies == policies && table.fits(&m.state));
         let mut table = match known {
             Some(index) => tables.remove(index),
             None => self.table(&m, Criterion { policies, ..Criterion::default() }),
         };
-        let mut ranked = table.rank(seated, &m, &budget);
+        let mut ranked = table.rank(seated, &m, budget);
         while let Err(refusal) = &ranked
             && let Some(aim) = table.model.aim.widened(refusal)
         {
             table = self.table(&m, aim);
-            ranked = table.rank(seated, &m, &budget);
+            ranked = table.rank(seated, &m, budget);
         }
         tables.truncate(MOST_TABLES - 1);
         tables.insert(0, table);
@@ -85,7 +79,7 @@ impl Table {
     fn fits(&self, state: &State) -> bool {
         let (model, base) = (&self.model, &self.model.base.state);
         let changing = self.solved.as_ref().map_or(&model.changing, |solved| &solved.explorer.layouts.changing);
-        let values = || model.needed.iter().flat_map(|place| addresses(base, *place)).filter(|at| !changing[*at]);
+        let values = || model.needed.iter().flat_map(|place| base.addresses(*place)).filter(|at| !changing[*at]);
         let is_unneeded = |list| model.homes.get(&list).is_some_and(|(place, _)| !model.needed.contains(place));
         let counts = |list: &Value| !changing[model.list_part(*list) as usize] && !is_unneeded(model.list_part(*list));
         // Those before these are the rule file's constants, and room for results.
@@ -96,7 +90,7 @@ impl Table {
             && lists.filter(counts).all(|list| state.list(list) == base.list(list))
     }
 
-    fn rank(&mut self, seated: &Machine, m: &Machine, budget: &Budget<'_>) -> Result<Vec<(f64, bool)>, Refusal> {
+    fn rank(&mut self, seated: &Machine, m: &Machine, budget: &Budget<'_>) -> Result<Vec<Choice>, Refusal> {
         let solved = self.solved.as_mut().map_err(|refusal| refusal.clone())?;
         let ranked = solved.rank(&self.model, seated, m, budget);
         if let Err(refusal) = &ranked {
@@ -113,7 +107,7 @@ impl Solved {
         seated: &Machine,
         m: &Machine,
         budget: &Budget<'_>,
-    ) -> Result<Vec<(f64, bool)>, Refusal> {
+    ) -> Result<Vec<Choice>, Refusal> {
         let spot = spot(model, m).ok_or(Refusal::Entangled)?;
         let start = Start { state: m.state.clone(), kind: Kind::Choice, spot, next_handover: None };
         let explorer = &mut self.explorer;
@@ -134,7 +128,13 @@ impl Solved {
         let intervals = graph.edges(node).iter().map(|edge| values.interval(edge.to, seat));
         let widest = intervals.clone().map(|[low, high]| high - low).fold(0.0, f64::max);
         refuse_imprecise(widest.max(values.loss(node)))?;
-        Ok(intervals.map(|[low, high]| low.midpoint(high) + 0.0).zip(values.best_options(graph, node)).collect())
+        let share = 1.0 / values.best_options(graph, node).filter(|is_best| *is_best).count() as f64;
+        let choice = |([low, high], is_best): ([f64; 2], bool)| Choice {
+            payoff: low.midpoint(high) + 0.0,
+            chance: if is_best { share } else { 0.0 },
+            is_mixed: false,
+        };
+        Ok(intervals.zip(values.best_options(graph, node)).map(choice).collect())
     }
 
     /// This goes by all endings of the game, of which some may be out of reach by now.

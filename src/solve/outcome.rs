@@ -10,13 +10,16 @@ use super::walker::{Kind, Walker};
 use crate::game::payoff;
 use crate::lang::ir::{Column, EndingId, EnumId, ListId, NONE, Table, Value};
 use crate::vm::flat::Cell;
+use crate::vm::runtime::{Executable, Fallible, Machine};
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// With its place and its message.
     Fault(String),
     Ended(Ended),
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Ended {
     pub ending: EndingId,
     pub winners: Vec<Value>,
@@ -80,6 +83,29 @@ fn read_list(key: &mut Reader<'_>) -> Vec<Value> {
 }
 
 impl Outcome {
+    pub fn of_machine(executable: &Executable, m: &Machine, result: &Fallible<EndingId>) -> Self {
+        let ending = match result {
+            Ok(ending) => *ending,
+            Err(fault) => return Self::Fault(m.diagnostic(fault).summary()),
+        };
+        let (state, seats) = (&m.state, Vec::from_iter(1..=m.state.player_count()));
+        let column = |of, column, seats: &[Value]| match m.game.members(of) {
+            [] => Vec::new(),
+            _ => seats.iter().map(|seat| state.field(Table::Players, *seat, column)).collect(),
+        };
+        let readings = m.game.measures.iter().zip(&executable.program.readings);
+        Self::Ended(Ended {
+            ending,
+            winners: state.winners().to_vec(),
+            payoffs: seats.iter().map(|seat| payoff(m, executable, ending, *seat)).collect(),
+            camps: column(EnumId::CAMP, Column::CAMP, state.winners()),
+            roles: column(EnumId::ROLE, Column::ROLE, &seats),
+            readings: readings
+                .map(|(measure, list)| (state.get(measure.steps) != NONE).then(|| state.list(list.handle()).to_vec()))
+                .collect(),
+        })
+    }
+
     pub fn of_key(model: &Model, key: &[u8]) -> Self {
         let key = &mut Reader(&key[1..]);
         let Ok(ending) = u32::try_from(key.signed()) else { return Self::Fault(String::from_utf8_lossy(key.0).into()) };
@@ -97,15 +123,13 @@ pub struct Payoffs {
 
 impl Payoffs {
     pub fn at_endings<'g>(model: &Model, graphs: impl IntoIterator<Item = &'g Graph>) -> Self {
-        let mut rows = BTreeSet::new();
-        for graph in graphs {
-            for node in graph.ending_nodes() {
-                if let Outcome::Ended(ended) = Outcome::of_key(model, graph.keys.get(node)) {
-                    rows.insert(ended.payoffs);
-                }
-            }
-        }
-        Self { players: model.base.state.player_count(), rows }
+        let keys = graphs.into_iter().flat_map(|graph| graph.ending_nodes().map(|node| graph.keys.get(node)));
+        Self::of_outcomes(model.base.state.player_count(), keys.map(|key| Outcome::of_key(model, key)))
+    }
+
+    pub fn of_outcomes(players: Value, outcomes: impl Iterator<Item = Outcome>) -> Self {
+        let row = |outcome| if let Outcome::Ended(ended) = outcome { Some(ended.payoffs) } else { None };
+        Self { players, rows: outcomes.filter_map(row).collect() }
     }
 
     pub fn of(&self, seat: Value) -> impl Iterator<Item = Value> {

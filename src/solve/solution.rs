@@ -1,4 +1,4 @@
-//! Solves a game from its seated players.
+//! Solves a game from its seated players, on the graph of its states.
 
 use std::sync::Arc;
 
@@ -17,7 +17,8 @@ use super::scout::scout;
 use super::size::refuse_if_vast;
 use super::slice::Criterion;
 use super::start::Start;
-use super::strategy::{Decision, Strategy, choose_evenly};
+use super::strategy::{Decision, GraphStrategy, choose_evenly};
+use super::tree::MixedStrategy;
 use super::walker::Kind;
 use super::{Budget, Refusal};
 use crate::game::Series;
@@ -54,6 +55,8 @@ pub struct Request {
     pub fractions: bool,
     /// Even players who never affect each other are solved together.
     pub joint: bool,
+    /// The error that an equilibrium may have, if not the usual one.
+    pub precision: Option<f64>,
 }
 
 pub struct Solution {
@@ -70,7 +73,20 @@ pub struct Solution {
     /// Each player was solved alone.
     pub is_apart: bool,
     pub details: Option<Details>,
-    strategy: Option<Strategy>,
+    /// For each seat that plays best and is asked, if it was solved by what each seat has been shown.
+    pub information_sets: Option<Vec<(Value, usize)>>,
+    pub(super) strategy: Option<Strategy>,
+}
+
+pub enum Strategy {
+    Graph(Box<GraphStrategy>),
+    Mixed(MixedStrategy),
+}
+
+impl Model {
+    fn seated(&self) -> Seated<'_> {
+        Seated { executable: &self.executable, machine: &self.base }
+    }
 }
 
 pub struct Details {
@@ -102,14 +118,27 @@ impl Solution {
     pub fn forget_strategy(&mut self) {
         self.strategy = None;
     }
-    /// Of the seats that play best, in all states that any play can reach. Those nearest to the start come first.
-    pub fn decisions(&self) -> impl Iterator<Item = Decision> {
-        self.strategy.iter().flat_map(Strategy::decisions)
+
+    /// Of the seats that play best, wherever any play can lead. None comes before one that leads to it.
+    pub fn decisions(&self) -> Box<dyn Iterator<Item = Decision> + '_> {
+        match &self.strategy {
+            Some(Strategy::Graph(strategy)) => Box::new(strategy.decisions()),
+            Some(Strategy::Mixed(strategy)) => Box::new(strategy.decisions()),
+            None => Box::new(std::iter::empty()),
+        }
+    }
+
+    /// Where something is hidden, there is one for each thing that its seat may hold.
+    pub fn first_decisions(&self, most: usize) -> Vec<Decision> {
+        match &self.strategy {
+            Some(Strategy::Mixed(strategy)) => strategy.first_decisions().take(most).collect(),
+            _ => self.decisions().take(1).collect(),
+        }
     }
 }
 
 /// `unmeasured` is the same game without its measures, if it has any.
-pub fn solve(
+pub(super) fn solve_graph(
     game: Seated<'_>,
     unmeasured: Option<Seated<'_>>,
     request: &Request,
@@ -145,7 +174,8 @@ pub fn solve(
 }
 
 fn sum_up(model: &Model, combined: Combined, budget: &Budget<'_>) -> Result<Solution, Refusal> {
-    let (mut shares, mut counts) = (Shares::new(model, combined.endless), vec![0.0; model.base.observer.counts.len()]);
+    let (mut shares, mut counts) =
+        (Shares::new(model.seated(), combined.endless), vec![0.0; model.base.observer.counts.len()]);
     // The first round has begun before the first handover.
     let (mut length, mut ends) = ([0.0, 1.0], 0);
     for solo in &combined.solos {
@@ -177,6 +207,7 @@ fn sum_up(model: &Model, combined: Combined, budget: &Budget<'_>) -> Result<Solu
         bytes: graphs().map(Graph::size).sum(),
         is_apart: true,
         details,
+        information_sets: None,
         strategy: None,
     })
 }
@@ -224,6 +255,7 @@ fn solve_whole(
     let (mut values, payoffs) = (Values::default(), Payoffs::at_endings(&model, [&explorer.graph]));
     let unfinished = payoffs.unfinished();
     if has_best {
+        model.refuse_look_alikes(&explorer, budget)?;
         values.update(&model, &explorer.graph, 0, &unfinished, budget)?;
         choose_evenly(&mut explorer.graph, &values);
     }
@@ -237,7 +269,7 @@ fn solve_whole(
     }
     let mut error = flow.error + unexplored + graph.ending_nodes().count() as f64 * ROUNDING;
     refuse_imprecise(error)?;
-    let mut shares = Shares::new(&model, flow.endless);
+    let mut shares = Shares::new(model.seated(), flow.endless);
     shares.add_ends(&model, graph, &flow.visits);
     shares.pay_unfinished(&unfinished);
     let all_length = total_length(graph, &flow.visits);
@@ -273,7 +305,8 @@ fn solve_whole(
         bytes: graph.size(),
         is_apart: false,
         details: details.transpose()?,
-        strategy: has_best.then_some(Strategy { model, explorer, values }),
+        information_sets: None,
+        strategy: has_best.then(|| Strategy::Graph(Box::new(GraphStrategy { model, explorer, values }))),
     })
 }
 
@@ -314,7 +347,7 @@ fn explore_enough(
             && let Some(plain) = unmeasured.take()
         {
             let request = Request { policies: model.aim.policies[1..].to_vec(), ..Request::default() };
-            let Solution { shares, error, .. } = solve(plain, None, &request, budget)?;
+            let Solution { shares, error, .. } = solve_graph(plain, None, &request, budget)?;
             endless = shares.endless.map(|chance| Endless { chance, error });
         }
         let doubt = endless.map_or(0.0, |endless| endless.error + flow.error);
@@ -362,7 +395,7 @@ fn length_of_the_finished(
 
 /// They have no length where there are faults.
 fn exact_shares(model: &Model, graph: &Graph, flow: Flow<Fraction>, unfinished: &[Value]) -> Shares<Fraction> {
-    let mut shares = Shares::new(model, flow.endless);
+    let mut shares = Shares::new(model.seated(), flow.endless);
     shares.add_ends(model, graph, &flow.visits);
     shares.pay_unfinished(unfinished);
     let total = |unit: usize| {

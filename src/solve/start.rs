@@ -76,7 +76,7 @@ impl Walker<'_> {
         stream: &mut crate::vm::runtime::Stream,
     ) -> Result<Kind, Refusal> {
         let answer = match kind {
-            Kind::Draw | Kind::Choice => self.outcomes.pick(stream.below(self.outcomes.total)),
+            Kind::Draw | Kind::Choice => self.outcomes.get(self.outcomes.index_at(stream.below(self.outcomes.total))).0,
             _ => 0,
         };
         Ok(self.step(start, Some(answer))?.unwrap_or(Kind::End))

@@ -1,5 +1,6 @@
 //! The strategy that the bounds on best play give, and its choices in words.
 
+use super::Choice;
 use super::best::Values;
 use super::explore::Explorer;
 use super::graph::{Edge, Graph, Label, Node};
@@ -41,25 +42,24 @@ pub struct Decision {
     pub question: String,
     /// The state that can still make a difference, such as `players[1].score=12`.
     pub state: Vec<String>,
+    /// What sets it apart from the seat's other first decisions, such as "card J". Empty where nothing is hidden.
+    pub holding: String,
     /// In the order in which they are offered.
     pub options: Vec<Ranked>,
 }
 
 pub struct Ranked {
     pub label: String,
-    /// For the seat that chooses.
-    pub payoff: f64,
-    /// With which the strategy takes it.
-    pub chance: f64,
+    pub choice: Choice,
 }
 
-pub struct Strategy {
+pub struct GraphStrategy {
     pub model: Model,
     pub explorer: Explorer,
     pub values: Values,
 }
 
-impl Strategy {
+impl GraphStrategy {
     /// Those nearest to the start come first.
     pub fn decisions(&self) -> impl Iterator<Item = Decision> {
         let (graph, mut walker) = (&self.explorer.graph, Walker::new(&self.model, &self.explorer.layouts.changing));
@@ -71,28 +71,32 @@ impl Strategy {
         let (model, graph, layouts) = (&self.model, &self.explorer.graph, &self.explorer.layouts);
         walker.unpack(layouts, graph.keys.get(node));
         let (question, m) = (walker.question()?, &walker.memory.machine);
-        let mut view = View::new(&model.executable, m, question.player);
+        let mut view = View::new(&model.executable, m, &question);
         // State that makes no difference is not kept, and a text that shows it may fail.
-        let labels = view.labels(&question).unwrap_or_default();
+        let labels = view.labels().unwrap_or_default();
         let option = |(index, edge): (usize, &Edge)| {
             let [low, high] = self.values.interval(edge.to, question.player);
             let label = labels.get(index).cloned().unwrap_or_else(|| format!("option {}", index + 1));
-            Ranked { label, payoff: low.midpoint(high) + 0.0, chance: graph.chance(edge) }
+            Ranked {
+                label,
+                choice: Choice { payoff: low.midpoint(high) + 0.0, chance: graph.chance(edge), is_mixed: false },
+            }
         };
         let parts = layouts.of_key(graph.keys.get(node)).parts.iter();
         Some(Decision {
             seat: question.player,
             choice: m.game.choices[question.choice].name.clone(),
-            question: view.question(&question).unwrap_or_default(),
+            question: view.question().unwrap_or_default(),
             state: parts
                 .filter_map(|part| Some(format!("{}={}", model.name(*part, true)?, self.shown(m, *part))))
                 .collect(),
+            holding: String::new(),
             options: graph.edges(node).iter().enumerate().map(option).collect(),
         })
     }
 
     fn shown(&self, m: &Machine, part: u32) -> String {
-        let of = self.model.homes.get(&part).and_then(|(place, _)| self.model.variable(*place)).map(|own| &own.of);
+        let of = self.model.homes.get(&part).and_then(|(place, _)| place.variable(&m.game)).map(|own| &own.of);
         match (part.checked_sub(self.model.first_list()).map(Value::from), of) {
             (None, of) => as_json(m, m.state.values[part as usize], of.unwrap_or(&Type::Int)).to_string(),
             (Some(list), _) if self.model.listing.shuffles && m.state.list(list).iter().any(|item| is_token(*item)) => {

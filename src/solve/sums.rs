@@ -9,7 +9,6 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::components::Components;
-use super::model::addresses;
 use crate::lang::ir::{Arithmetic, Slot, Value};
 use crate::limits;
 use crate::vm::flat::{Cell, Exit, Function, FunctionId, Instruction, Op, Operand, Place, Pure, Register};
@@ -80,7 +79,7 @@ pub fn judge(
             modest.insert(index);
         }
         if let Holder::Place(place) = holder {
-            let largest = start.values[addresses(start, *place)].iter().map(|value| value.unsigned_abs()).max();
+            let largest = start.values[start.addresses(*place)].iter().map(|value| value.unsigned_abs()).max();
             definitions.push(Definition::of(largest.unwrap_or(0) as f64));
         }
     }

@@ -9,7 +9,7 @@ mod peeks;
 mod tiles;
 mod unused;
 
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::lang::diagnostics::{Diagnostic, Problem, Span};
 use crate::lang::ir::Game;
 use crate::lang::rulefile::RuleSet;
@@ -67,13 +67,13 @@ impl Lints {
 
     /// The set-up that the parameters give. A variant's value can spoil what it inherits, so all files count.
     fn try_set_up(&mut self, set: &RuleSet, alone: Game, for_input: Option<Outcome>) {
-        let engine = Engine::of(alone, Default::default());
+        let engine = LoadedGame::of(alone, Default::default());
         self.of_opening = engine.opening().and_then(Result::err);
         if self.of_opening.is_some() {
             return;
         }
         let refused = for_input
-            .map(|checked| input_checks::on_params(set, &Engine::of(checked.game, Default::default()).executable))
+            .map(|checked| input_checks::on_params(set, &LoadedGame::of(checked.game, Default::default()).executable))
             .unwrap_or_default();
         // Where a parameter is refused, tiles that clash only follow from that.
         self.problems.extend(if refused.is_empty() { tiles::placed_twice(&engine) } else { refused });

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use crate::game::formats::spell;
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{Column, EnumId, Table, Type, Value};
 use crate::lang::rulefile::RuleSet;
 
 /// `engine` plays the game's own set-up. An `at` may well replace the tile of `board.tile`, a layout or a map.
-pub fn placed_twice(engine: &Engine) -> Vec<Problem> {
+pub fn placed_twice(engine: &LoadedGame) -> Vec<Problem> {
     let game = engine.game();
     let (Some(board), Ok((mut m, _))) = (&game.board, engine.seat(None, &Settings::default())) else {
         return Vec::new();

@@ -18,7 +18,7 @@ use super::signals::{self, Signal};
 use super::streams::Stream;
 use super::{Verdict, streams};
 use crate::game::commands::Replay;
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::judge::check::{
     self, Bless, Case, Comparison, Failure, Found, Judge, Judged, Mishap, Program, Spacing, Status, Store, Tolerance,
     Totals, Tried,
@@ -87,7 +87,7 @@ impl Check {
             anyhow::bail!("`--compare exact` compares bytes, so it takes no `--tolerance`");
         }
         let set = self.params.load(&self.rules)?;
-        let engine = Engine::new(&set, true, Tracing::Off)?;
+        let engine = LoadedGame::new(&set, true, Tracing::Off)?;
         streams::show(&engine.warnings);
         let Found { cases, invalid_inputs, answers_without_input, unused } = self.find()?;
         let inputs = cases.iter().chain(&invalid_inputs).map(|case| case.zip().unwrap_or(&case.input).to_owned());
@@ -173,7 +173,7 @@ impl Check {
         Ok(shrink()?.map_or(Ok(()), |shrinking| stream.write(report.shrunk_text(&shrinking).as_bytes()))?)
     }
 
-    fn judge<'a>(&self, engine: &'a Engine, answers: Option<&'a AnswerFiles>) -> anyhow::Result<Judge<'a>> {
+    fn judge<'a>(&self, engine: &'a LoadedGame, answers: Option<&'a AnswerFiles>) -> anyhow::Result<Judge<'a>> {
         self.jobs.start()?;
         let program = self.program.clone().map(|command| Program { command, timeout: self.timeout });
         if program.is_some() {

@@ -5,7 +5,6 @@ mod keyboard;
 mod menu;
 mod table;
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,21 +12,23 @@ use clap::Args;
 use farewell::Farewell;
 use keyboard::Keyboard;
 
-use super::arguments::{Agents, Params, read_input};
+use super::arguments::{AgentFlags, Params, UNGUESSABLE_SEEDS, fresh_seed, read_input};
 use super::files::{IfExists, Reads, Target, real_path, rule_files};
 use super::keeper::{Keeper, is_on_the_shelf};
 use super::{Verdict, signals, streams};
-use crate::cli::play::table::{Console, Sitting};
+use crate::agents::{Shared, refusal_to_search};
+use crate::cli::play::table::{Console, Table};
 use crate::draw::replay_page;
 use crate::game::commands::resuming;
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::game::saved::Saved;
 use crate::game::{Lineup, Spec};
 use crate::lang::diagnostics::{Diagnostic, Source, plural};
 use crate::lang::ir::Value;
 use crate::lang::rulefile::{Location, RuleSet};
+use crate::lang::secrecy::Hidden;
 use crate::limits;
-use crate::vm::flat::{Drawing, Purpose, Tracing};
+use crate::vm::flat::{Drawing, Purpose, Recording, Tracing};
 
 /// Fresh seeds are below this, so that they are easy to type again.
 const SEEDS: u64 = 1_000_000_000;
@@ -68,7 +69,7 @@ pub struct Play {
     #[command(flatten)]
     params: Params,
     #[command(flatten)]
-    agents: Agents,
+    agents: AgentFlags,
 }
 
 impl Play {
@@ -82,8 +83,14 @@ impl Play {
         lineup.put_to(&mut set)?;
         crate::threads::start_pool(None)?;
         let drawing = if self.html.is_some() { Drawing::Frames } else { Drawing::Nothing };
-        let purpose = Purpose { has_agents: true, notes_facts: true, drawing, ..Tracing::Story.into() };
-        let mut engine = Engine::checked(&set, game.input.is_some(), purpose)?;
+        let purpose = Purpose {
+            has_agents: true,
+            recording: Recording::Always,
+            notes_facts: true,
+            drawing,
+            ..Tracing::Story.into()
+        };
+        let mut engine = LoadedGame::checked(&set, game.input.is_some(), purpose)?;
         let max_steps = self.max_steps.unwrap_or(game.step_limit());
         let settings = Settings { seed: game.seed, max_steps: Some(max_steps), ..Settings::default() };
         let (seated, warning) = engine.seat(game.input.as_ref(), &settings)?;
@@ -105,14 +112,15 @@ impl Play {
             }
             Some(agents) if !agents.is_empty() => {
                 lineup.require_seats(free_seats)?;
-                engine.line_up(lineup)?;
+                engine.line_up(lineup);
             }
-            Some(_) if engine.refusal_to_search().is_none() => {
-                engine.line_up(Lineup::new(&[Spec::search()], self.agents.timeout))?
+            Some(_) if refusal_to_search(&engine).is_none() => {
+                engine.line_up(Lineup::new(&[Spec::search()], self.agents.timeout))
             }
             Some(_) => {}
         }
-        Agents::end_programs_on_signals(&engine.lineup)?;
+        let shared = Shared::new(&engine, &seated, settings.backend)?;
+        AgentFlags::end_programs_on_signals(&engine.lineup)?;
 
         let page = self.html.as_deref().map(|path| self.find_page(path, &set)).transpose()?;
         let mut keeper = match (resumed, &self.save) {
@@ -135,7 +143,7 @@ impl Play {
         }
         keyboard.show(&self.greeting(&engine, &game, free_seats));
         let origin = format!("A game at the keyboard, with seed {}", game.seed);
-        let played = Sitting::new(&engine, settings, game, &mut keyboard).play(&seated);
+        let played = Table::new(&engine, shared, game, &mut keyboard).play(&seated);
         drop(keyboard);
         farewell.say();
         let trace = played?;
@@ -201,7 +209,9 @@ impl Play {
                 Saved::read(&source.unwrap_or_else(|| Source::open(path, limits::SAVED_GAME_BYTES))?)?
             }
             None => Saved {
-                seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % SEEDS),
+                seed: self.seed.unwrap_or_else(|| {
+                    fresh_seed(if self.agents.lineup().has_program() { UNGUESSABLE_SEEDS } else { SEEDS })
+                }),
                 settings: self.params.settings.clone(),
                 input: self.input.as_deref().map(read_set_up).transpose()?,
                 agents: Some(Vec::new()),
@@ -235,17 +245,17 @@ impl Play {
         Ok(keeper)
     }
 
-    fn greeting(&self, engine: &Engine, game: &Saved, free_seats: Value) -> String {
+    fn greeting(&self, engine: &LoadedGame, game: &Saved, free_seats: Value) -> String {
         let list = |items: Vec<String>| items.join(", ");
         let (title, seats) = (
             engine.game().title.as_ref().unwrap_or(&self.rules),
             list(game.seats.iter().map(Value::to_string).collect()),
         );
-        let mut lines = format!(
-            "{title}, with seed {}.\nYou have seat{} {seats}.",
-            game.seed,
-            if game.seats.len() > 1 { "s" } else { "" }
-        );
+        // The seed gives every secret away.
+        let is_open = engine.executable.program.hidden == Hidden::Nothing;
+        let seed = if is_open { format!(", with seed {}", game.seed) } else { String::new() };
+        let mut lines =
+            format!("{title}{seed}.\nYou have seat{} {seats}.", if game.seats.len() > 1 { "s" } else { "" });
         if engine.game().choices.is_empty() {
             return lines + " This game has no choices, so it plays itself.\n\n";
         } else if free_seats > 0 && game.agents.is_some() {

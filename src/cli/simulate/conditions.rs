@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use crate::cli::arguments::{Agents, Jobs, Params, Play, read_input};
+use crate::cli::arguments::{AgentFlags, Jobs, Params, Play, read_input};
 use crate::cli::files::Reads;
 use crate::game::Lineup;
 use crate::game::commands::Replay;
@@ -14,7 +14,7 @@ use crate::lang::rulefile::{RuleSet, is_within};
 use crate::study::report::Origin;
 use crate::vm::flat::Drawing;
 
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::study::problem::Problem;
 use crate::study::simulate::Variant;
 
@@ -33,7 +33,7 @@ pub struct Conditions {
     #[command(flatten)]
     pub play: Play,
     #[command(flatten)]
-    agents: Agents,
+    agents: AgentFlags,
     #[command(flatten)]
     pub jobs: Jobs,
 }
@@ -80,7 +80,8 @@ impl Conditions {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Variant, Diagnostics> {
         self.add_measures(&mut set)?;
-        let mut engine = Engine::measuring(&mut set, input.is_some(), drawing, self.lineup())?;
+        let mut engine = LoadedGame::measuring(&mut set, input.is_some(), drawing, self.lineup())?;
+        self.play.keep_the_seed_from_programs(&engine);
         let settings = self.play.settings();
         let (seated, warning) = engine.seat(input, &settings)?;
         warnings.extend(engine.warnings.drain(..).chain(warning));

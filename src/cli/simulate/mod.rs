@@ -68,7 +68,7 @@ impl Simulate {
 
         let balances: Vec<_> =
             variants.iter().zip(tallies).map(|(variant, tally)| Balance::new(variant, tally)).collect();
-        let report = Report::of_games(sweep, &origins, &balances, conditions.play.seed, self.games);
+        let report = Report::of_games(sweep, &origins, &balances, conditions.play.seed(), self.games);
         let mut warnings = report.warnings();
         if report.is_interrupted() {
             warnings.insert(0, Diagnostic::warning("interrupted: the report is of the games played so far"));
@@ -107,7 +107,7 @@ impl Simulate {
         });
         let plan = Plan {
             games: self.games,
-            seed: self.selection.conditions.play.seed,
+            seed: self.selection.conditions.play.seed(),
             stop: progress.stop(),
             progress: &|games, unfinished| progress.advance(games, unfinished),
             pairs: variants.len() > 1,

@@ -13,8 +13,7 @@ use crate::cli::streams;
 use crate::cli::{Verdict, signals};
 use crate::lang::diagnostics::Diagnostic;
 use crate::limits;
-use crate::solve::{Budget, Excess, Refusal, Request, Solution, Stage};
-use crate::study::problem::worded;
+use crate::solve::{Budget, Excess, Refusal, Request, Solution, Stage, worded};
 use crate::study::report::exact::{self, Solved};
 use crate::study::report::{Origin, Report};
 
@@ -47,6 +46,9 @@ pub struct Solve {
     /// Solves all players together, even if they never affect each other
     #[arg(long)]
     joint: bool,
+    /// The error that an equilibrium may have, where something is hidden [default: 1e-6]
+    #[arg(long, value_name = "X", value_parser = precision)]
+    precision: Option<f64>,
     /// The most states to store
     #[arg(long, value_name = "N", default_value_t = limits::SOLVE_STATES as u64, value_parser = clap::value_parser!(u64).range(1..))]
     max_states: u64,
@@ -60,6 +62,13 @@ pub struct Solve {
     output: Output,
     #[command(flatten)]
     selection: Selection,
+}
+
+fn precision(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|error: &f64| *error > 0.0 && error.is_finite())
+        .ok_or("it must be a number above 0, such as 1e-3")
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
@@ -104,8 +113,13 @@ impl Solve {
         };
         let mut variants = Vec::new();
         for (origin, problem) in origins.iter().zip(&problems) {
-            let request =
-                Request { details: self.details, fractions: self.fractions, joint: self.joint, policies: Vec::new() };
+            let request = Request {
+                details: self.details,
+                fractions: self.fractions,
+                joint: self.joint,
+                precision: self.precision,
+                policies: Vec::new(),
+            };
             let solution =
                 problem.solve(request, &budget).map_err(|refusal| explain(&refusal, &budget, origin, origins.len()))?;
             if let Some(file) = &files.table {
@@ -135,15 +149,25 @@ impl Solve {
 }
 
 fn show(bar: &ProgressBar, stage: Stage) {
-    let (verb, done, of) = match stage {
-        Stage::Exploring { done, found } => ("explored", done as u64, found as u64),
-        Stage::Solving { done, of } => ("solved", done as u64, of as u64),
-    };
-    if !bar.is_hidden() {
-        bar.set_length(of);
-        bar.set_position(done);
-        bar.set_message(format!("{} of {} states {verb}", HumanCount(done), HumanCount(of)));
+    const PARTS: u64 = 1_000;
+    if bar.is_hidden() {
+        return;
     }
+    let counted = |verb, done: usize, of: usize| {
+        (
+            done as f64 / of.max(1) as f64,
+            format!("{} of {} states {verb}", HumanCount(done as u64), HumanCount(of as u64)),
+        )
+    };
+    let (part, message) = match stage {
+        Stage::Exploring { done, found } => counted("explored", done, found),
+        Stage::Solving { done, of } => counted("solved", done, of),
+        Stage::Growing { part, states } => (part, format!("{} states explored", HumanCount(states as u64))),
+        Stage::Settling { part, error } => (part, format!("error below {error:.1e}")),
+    };
+    bar.set_length(PARTS);
+    bar.set_position((part * PARTS as f64) as u64);
+    bar.set_message(message);
 }
 
 fn explain(refusal: &Refusal, budget: &Budget<'_>, origin: &Origin, variants: usize) -> Diagnostic {

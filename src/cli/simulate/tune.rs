@@ -79,7 +79,7 @@ impl Tune {
             self.conditions.variant(best_set.clone(), bench.input.as_ref(), 0, Drawing::Nothing, &mut Vec::new())?;
         let is_interrupted = bench.plan(0, 0, &|_, _| {}).is_stopped();
         let games = if is_interrupted { (bench.games / PARTS).max(1) } else { self.budget / PARTS };
-        let (mut variants, seed) = ([start, best], self.conditions.play.seed.wrapping_add(FRESH));
+        let (mut variants, seed) = ([start, best], self.conditions.play.seed().wrapping_add(FRESH));
         let advance = |games, unfinished| bench.progress.advance(games, unfinished);
         let plan = Plan { stop: &AtomicBool::new(false), ..bench.plan(games, seed, &advance) };
         let tallies = simulate(&mut variants, &plan)?;
@@ -103,7 +103,7 @@ impl Tune {
         });
         warnings.extend(best.report.warnings());
         streams::show(&warnings);
-        let (seed, fresh_seed) = (self.conditions.play.seed, seed);
+        let (seed, fresh_seed) = (self.conditions.play.seed(), seed);
         let tuning =
             Tuning { goals: &self.goals, seed, fresh_seed, trials, games: searched, is_interrupted, start, best };
         self.report(&tuning, output, &best_set).map(|()| Verdict::Good)
@@ -190,7 +190,7 @@ impl Bench<'_> {
         let lasts: Vec<u64> = tune.vary.iter().map(|vary| vary.last).collect();
         let start: Point = tune.vary.iter().zip(start).map(|(vary, value)| vary.position(*value)).collect();
         let budget = tune.budget - 2 * (tune.budget / PARTS);
-        let best = search(&lasts, start.clone(), budget, tune.conditions.play.seed, self)?;
+        let best = search(&lasts, start.clone(), budget, tune.conditions.play.seed(), self)?;
         Ok(tune.values(&best.unwrap_or(start)))
     }
 

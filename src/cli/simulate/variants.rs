@@ -46,7 +46,7 @@ impl Selection {
         let games = self.share_settings(&sets, &mut warnings)?;
         let input = self.conditions.read_input()?;
         let swept = self.swept_settings()?;
-        let (mut origins, mut variants) = (Vec::<Origin>::new(), Vec::new());
+        let (mut labelled, mut variants) = (Vec::<(String, _, _)>::new(), Vec::new());
         for ((rules, settings), swept) in games.iter().flat_map(|game| swept.iter().map(move |swept| (game, swept))) {
             let name = match swept.join(" ") {
                 none if none.is_empty() => (*rules).clone(),
@@ -65,18 +65,17 @@ impl Selection {
                 errors
             })?;
             let mut label = name.clone();
-            if origins.iter().any(|origin| origin.label == label) {
-                label = format!("{name} ({})", origins.len() + 1);
+            if labelled.iter().any(|(earlier, ..)| *earlier == label) {
+                label = format!("{name} ({})", labelled.len() + 1);
             }
-            origins.push(self.conditions.origin(
-                label,
-                rules,
-                settings,
-                variant_of(&variant),
-                self.conditions.play.seed,
-            ));
+            labelled.push((label, rules, settings));
             variants.push(variant);
         }
+        // The seed is settled only once all are loaded.
+        let origin = |((label, rules, settings), variant): ((String, &&String, _), &T)| {
+            self.conditions.origin(label, rules, settings, variant_of(variant), self.conditions.play.seed())
+        };
+        let origins = labelled.into_iter().zip(&variants).map(origin).collect();
         let distinct: IndexMap<_, _> = warnings.into_iter().map(|warning| (warning.summary(), warning)).collect();
         let warnings = distinct.into_values().collect();
         Ok(Variants { origins, variants, warnings, rule_files: sets.iter().flat_map(rule_files).collect() })

@@ -20,7 +20,8 @@ fn write_for_each(m: &mut Machine, executable: &Executable, line: &Line) -> Fall
     let list = executable.work_out(m, list)?;
     for index in 0..m.state.list(list).len() {
         m.spend(1 + line.cases.len() as i64 / 64)?;
-        m.state.set(slot, m.state.list(list)[index]);
+        let item = m.unseen.look(m.state.list(list)[index]);
+        m.state.set(slot, item);
         write_line(m, executable, line)?;
     }
     Ok(())

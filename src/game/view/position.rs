@@ -1,17 +1,19 @@
-//! A position in words: as the rule file shows it, or else from the state.
+//! A position in words: as the rule file shows it, or else from the state. Also the cards that were seen to move.
 
 use super::View;
-use crate::agents::sight::Part;
 use crate::game::formats::write_lines;
-use crate::lang::ir::{Column, Table, Type, Value};
+use crate::lang::diagnostics::plural;
+use crate::lang::ir::{Column, NONE, Table, Type, Value, Variable};
 use crate::vm::flat::Place;
-use crate::vm::runtime::Fallible;
+use crate::vm::runtime::{Fallible, Pile, parts};
 
 /// Of players, and of squares. More would scroll the question away.
 const MOST_LINES: usize = 30;
 const MOST_ITEMS: usize = 60;
 
-impl View<'_> {
+type Seen<'a> = (Place, &'a Variable, Value);
+
+impl<'a> View<'a> {
     /// Beside a drawing in which the squares show their own text, their state is not listed again.
     pub fn position(&mut self, is_beside_a_drawing: bool) -> Fallible<String> {
         let executable = self.executable;
@@ -19,106 +21,109 @@ impl View<'_> {
             write_lines(&mut self.machine, executable, lines)?;
             return Ok(std::mem::take(&mut self.machine.observer.output));
         }
-        let mut parts = self.shown_parts();
-        if is_beside_a_drawing && executable.program.square_text.is_some() {
-            parts.retain(|part| !matches!(part.place, Place::Column(Table::Squares, _)));
-        }
-        self.describe_all(&parts)
+        let is_drawn = is_beside_a_drawing && executable.program.square_text.is_some();
+        self.describe_all(|place, _| !(is_drawn && place.table() == Some(Table::Squares)))
     }
 
     /// What was secret, for when the game is over.
     pub fn secrets(&mut self) -> Fallible<String> {
-        let mut parts = self.shown_parts();
-        parts.retain(|part| part.variable.is_secret && !matches!(part.place, Place::Column(Table::Pairs, _)));
-        self.describe_all(&parts)
+        self.describe_all(|place, variable| variable.is_secret && place.table() != Some(Table::Pairs))
     }
 
-    fn describe_all(&mut self, parts: &[Part<'_>]) -> Fallible<String> {
-        let (executable, mut lines) = (self.executable, Vec::new());
-        let of_game = self.describe(&self.row(parts, None, 0), |_, _| true)?;
-        lines.extend((!of_game.is_empty()).then(|| format!("The game: {of_game}")));
-
-        let pairs = self.player * (self.machine.state.player_count() + 1);
-        let mut players = Vec::new();
-        for seat in self
-            .machine
-            .rows(Table::Players)
-            .filter(|seat| *seat <= MOST_LINES as Value || *seat == self.player)
-            .collect::<Vec<_>>()
-        {
-            let seen = [self.row(parts, Some(Table::Players), seat), self.row(parts, Some(Table::Pairs), pairs + seat)]
-                .concat();
-            let described = self.describe(&seen, |part, value| match part.place {
-                Place::Column(Table::Players, Column::ALIVE) => value == 0,
-                Place::Column(Table::Players, Column::TURNS_TO_MISS | Column::EXTRA_TURNS) => value != 0,
-                Place::Column(Table::Pairs, _) => {
-                    executable.game().fixed_start(part.variable).unwrap_or(part.variable.of.blank()) != value
-                }
-                _ => true,
-            })?;
-            let name = executable.show(&mut self.machine, seat, &Type::Player)?
-                + if seat == self.player { " (you)" } else { "" };
-            players.extend((!described.is_empty()).then(|| format!("{name}: {described}")));
-        }
-        let left_out =
-            self.machine.state.player_count() as usize - MOST_LINES.min(self.machine.state.player_count() as usize);
-        lines.extend(players.into_iter().chain((left_out > 0).then(|| format!("and {left_out} more players"))));
-        lines.extend(self.changed_squares(parts)?);
-        Ok(lines.into_iter().map(|line| line + "\n").collect())
+    /// The secrets that its player holds, such as "card J".
+    pub fn holding(&mut self) -> Fallible<String> {
+        let mut own = Vec::from_iter(self.row(Some(Table::Players), self.player));
+        own.retain(|seen| seen.1.is_secret && !self.is_at_its_start(seen));
+        own.retain(|(_, variable, value)| !(variable.of.is_compound() && self.machine.state.list(*value).is_empty()));
+        Ok(own.iter().map(|seen| self.describe(seen)).collect::<Fallible<Vec<_>>>()?.join(" and "))
     }
 
-    /// Only state that play can change is shown, and only where it isn't as it usually starts.
-    fn changed_squares(&mut self, parts: &[Part<'_>]) -> Fallible<Vec<String>> {
-        let (game, mut lines) = (self.executable.game(), Vec::new());
-        let changing = (0..game.columns(Table::Squares).len())
-            .filter(|column| game.changes_in_play(Table::Squares, (*column).into()));
-        let changing: Vec<Place> = changing.map(|column| Place::Column(Table::Squares, column.into())).collect();
-        let is_changed = |part: &Part<'_>, value| {
-            changing.contains(&part.place)
-                && game.fixed_start(part.variable).unwrap_or(part.variable.of.blank()) != value
+    fn is_at_its_start(&self, (_, variable, value): &Seen<'_>) -> bool {
+        self.executable.game().fixed_start(variable).unwrap_or(variable.of.blank()) == *value
+    }
+
+    fn describe_all(&mut self, is_wanted: impl Fn(Place, &Variable) -> bool) -> Fallible<String> {
+        let wanted = |view: &Self, table, row| {
+            Vec::from_iter(view.row(table, row).filter(|(place, variable, _)| is_wanted(*place, variable)))
         };
+        let (game, count, mut lines) = (self.executable.game(), self.machine.state.player_count(), String::new());
+        self.add_line(&mut lines, "The game", &wanted(self, None, 0))?;
+
+        for seat in (1..=count).filter(|seat| *seat <= MOST_LINES as Value || *seat == self.player).collect::<Vec<_>>()
+        {
+            let mut seen = wanted(self, Some(Table::Players), seat);
+            seen.extend(wanted(self, Some(Table::Pairs), self.player * (count + 1) + seat));
+            seen.retain(|seen| match seen.0 {
+                Place::Column(Table::Players, Column::ALIVE) => seen.2 == 0,
+                Place::Column(Table::Players, Column::TURNS_TO_MISS | Column::EXTRA_TURNS) => seen.2 != 0,
+                Place::Column(Table::Pairs, _) => !self.is_at_its_start(seen),
+                _ => true,
+            });
+            let name = self.executable.show(&mut self.machine, seat, &Type::Player)?;
+            self.add_line(&mut lines, &(name + if seat == self.player { " (you)" } else { "" }), &seen)?;
+        }
+        if count > MOST_LINES as Value {
+            lines += &format!("and {} more players\n", count - MOST_LINES as Value);
+        }
+
+        // Of the squares, only state that play can change is shown, and only where it isn't as it usually starts.
+        let columns = (0..game.columns(Table::Squares).len()).map(Column::from);
+        let changing = columns.filter(|column| game.changes_in_play(Table::Squares, *column));
+        let (changing, mut shown) = (Vec::from_iter(changing.map(|column| Place::Column(Table::Squares, column))), 0);
         for square in self.machine.rows(Table::Squares) {
-            let described = self.describe(&self.row(parts, Some(Table::Squares), square), is_changed)?;
-            if !described.is_empty() && lines.len() == MOST_LINES {
-                lines.push("and more squares".to_owned());
-                break;
-            } else if !described.is_empty() {
-                lines.push(format!("{}: {described}", self.executable.show(&mut self.machine, square, &Type::Square)?));
+            let mut seen = wanted(self, Some(Table::Squares), square);
+            seen.retain(|seen| changing.contains(&seen.0) && !self.is_at_its_start(seen));
+            if seen.is_empty() {
+                continue;
+            } else if shown == MOST_LINES {
+                return Ok(lines + "and more squares\n");
             }
+            let name = self.executable.show(&mut self.machine, square, &Type::Square)?;
+            self.add_line(&mut lines, &name, &seen)?;
+            shown += 1;
         }
         Ok(lines)
     }
 
-    fn is_face_down(&self, part: &Part<'_>, pile: Value) -> bool {
-        self.executable.game().is_pile(part.variable)
-            && self.machine.state.list(pile).iter().all(|card| *card == crate::lang::ir::NONE)
+    /// "Player 1: cash 300, hand [2 5]"
+    fn add_line(&mut self, lines: &mut String, holder: &str, seen: &[Seen<'a>]) -> Fallible<()> {
+        if !seen.is_empty() {
+            let words = seen.iter().map(|seen| self.describe(seen)).collect::<Fallible<Vec<_>>>()?;
+            *lines += &format!("{holder}: {}\n", words.join(", "));
+        }
+        Ok(())
     }
 
-    /// "cash 300, hand [2 5]"
-    fn describe(
-        &mut self,
-        seen: &[(&Part<'_>, Value)],
-        is_wanted: impl Fn(&Part<'_>, Value) -> bool,
-    ) -> Fallible<String> {
-        let mut words = Vec::new();
-        for (part, value) in seen.iter().filter(|(part, value)| is_wanted(part, *value)) {
-            let (name, of) = (part.variable.name.replace('_', " "), &part.variable.of);
-            let items = of
-                .item()
-                .map(|_| crate::vm::runtime::parts(&self.machine.state, &self.machine.game.types, *value, of).count());
-            words.push(match (part.place, items) {
-                (Place::Column(Table::Players, Column::ALIVE), _) => "out".to_owned(),
-                (Place::Column(Table::Players, Column::SQUARE), _) => {
-                    format!("on {}", self.executable.show(&mut self.machine, *value, of)?)
-                }
-                (_, Some(cards @ 1..)) if self.is_face_down(part, *value) => {
-                    format!("{name} of {}", crate::lang::diagnostics::plural(cards, "card"))
-                }
-                (_, Some(items)) if items > MOST_ITEMS => format!("{name} of {items} items"),
-                (_, Some(_)) => format!("{name} [{}]", self.executable.show(&mut self.machine, *value, of)?),
-                _ => format!("{name} {}", self.executable.show(&mut self.machine, *value, of)?),
-            });
-        }
-        Ok(words.join(", "))
+    fn describe(&mut self, &(place, variable, value): &Seen<'a>) -> Fallible<String> {
+        let (name, of, m) = (variable.name.replace('_', " "), &variable.of, &mut self.machine);
+        let items = of.item().map(|_| parts(&m.state, &m.game.types, value, of).count());
+        let is_face_down = m.game.is_pile(variable) && m.state.list(value).iter().all(|card| *card == NONE);
+        Ok(match (place, items) {
+            (Place::Column(Table::Players, Column::ALIVE), _) => "out".to_owned(),
+            (Place::Column(Table::Players, Column::SQUARE), _) => format!("on {}", self.executable.show(m, value, of)?),
+            (_, Some(cards @ 1..)) if is_face_down => format!("{name} of {}", plural(cards, "card")),
+            (_, Some(items)) if items > MOST_ITEMS => format!("{name} of {items} items"),
+            (_, Some(_)) => format!("{name} [{}]", self.executable.show(m, value, of)?),
+            _ => format!("{name} {}", self.executable.show(m, value, of)?),
+        })
+    }
+
+    pub fn card_name(&self, card: Value) -> &'a str {
+        let game = self.executable.game();
+        let member = game.cards.as_ref().and_then(|cards| game.types.enums[cards.of].member(card));
+        member.map_or("none", |member| member.shown())
+    }
+
+    /// "the stock", "your hand" or "Player 2's hand"
+    pub fn pile_name(&mut self, (place, row): Pile) -> String {
+        let name = place.variable(self.executable.game()).map_or(String::new(), |pile| pile.name.replace('_', " "));
+        let holder = match place.table() {
+            Some(Table::Players) if row == self.player => return format!("your {name}"),
+            Some(Table::Players) => return format!("{}'s {name}", self.name_of(row)),
+            Some(Table::Squares) => Type::Square,
+            Some(Table::Pieces) => Type::Piece,
+            Some(Table::Pairs) | None => return format!("the {name}"),
+        };
+        format!("the {name} of {}", self.executable.show(&mut self.machine, row, &holder).unwrap_or_default())
     }
 }

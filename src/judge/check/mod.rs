@@ -19,7 +19,7 @@ pub use search::{Case, Found, find_cases};
 pub use shrink::Shrunk;
 pub use tolerance::Tolerance;
 
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::lang::diagnostics::Diagnostic;
 
 const WARNINGS_KEPT: usize = 3;
@@ -75,7 +75,7 @@ pub trait Store: Sync {
 }
 
 pub struct Judge<'a> {
-    pub engine: &'a Engine,
+    pub engine: &'a LoadedGame,
     pub settings: Settings<'a>,
     pub comparison: Comparison,
     pub program: Option<Program>,

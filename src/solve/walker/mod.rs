@@ -4,7 +4,7 @@
 mod pauses;
 mod routines;
 
-pub use pauses::Outcomes;
+pub use crate::vm::runtime::Outcomes;
 use smallvec::SmallVec;
 
 use super::code::{Code, Position, Rows, Use};

@@ -1,56 +1,12 @@
 //! Where the walker may pause: at a draw, a choice, and a look at an unseen item.
 
-use smallvec::SmallVec;
-
 use super::{Break, Kind, Walker};
 use crate::lang::ir::Value;
 use crate::solve::code::Use;
 use crate::solve::model::Sight;
 use crate::solve::unseen::is_token;
 use crate::vm::flat::{Cell, DrawKind};
-use crate::vm::runtime::Fault;
-
-/// The outcomes of a draw that make a difference.
-#[derive(Clone, Default)]
-pub struct Outcomes {
-    /// Of all outcomes.
-    pub total: u64,
-    /// Each an outcome, and how many come to the same. Empty if all differ.
-    groups: SmallVec<[(u64, u64); 8]>,
-}
-
-impl Outcomes {
-    pub fn all(total: u64) -> Self {
-        Self { total, groups: SmallVec::new() }
-    }
-
-    fn of_items(items: &[Value]) -> Self {
-        let mut order: SmallVec<[(Value, u64); 16]> = items.iter().copied().zip(0..).collect();
-        order.sort_unstable();
-        let groups = order.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].1, group.len() as u64));
-        Self { total: items.len() as u64, groups: groups.collect() }
-    }
-
-    pub fn count(&self) -> u64 {
-        if self.groups.is_empty() { self.total } else { self.groups.len() as u64 }
-    }
-
-    /// With its weight.
-    pub fn get(&self, index: u64) -> (u64, u64) {
-        self.groups.get(index as usize).copied().unwrap_or((index, 1))
-    }
-
-    /// The outcome for a number below `total`.
-    pub fn pick(&self, mut number: u64) -> u64 {
-        for (outcome, weight) in &self.groups {
-            if number < *weight {
-                return *outcome;
-            }
-            number -= weight;
-        }
-        number
-    }
-}
+use crate::vm::runtime::{Fault, Outcomes};
 
 impl Walker<'_> {
     #[inline(always)]
@@ -96,7 +52,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn draw(&mut self, kind: DrawKind, count: Value, detail: Value) -> Result<Value, Break> {
-        let (total, times) = (count as u64, detail.clamp(0, count.max(0)) as u64);
+        let total = count as u64;
         let outcomes = match kind {
             // The first swap of a shuffle stands for all of it, and each leaves its item in place.
             DrawKind::Swap => {
@@ -107,15 +63,11 @@ impl Walker<'_> {
                 }
                 return Ok(count - 1);
             }
-            DrawKind::Face | DrawKind::Item if self.memory.list(detail)?.len() as Value == count => {
+            _ if kind.has_a_list() => {
                 self.work += total;
-                Outcomes::of_items(self.memory.list(detail)?.items())
+                Outcomes::of_draw(kind, total, detail, Some(self.memory.list(detail)?.items()))
             }
-            DrawKind::Odds => {
-                let groups = [(0, times), (times, total - times)].into_iter().filter(|(_, weight)| *weight > 0);
-                Outcomes { total, groups: groups.collect() }
-            }
-            _ => Outcomes::all(total),
+            _ => Outcomes::of_draw(kind, total, detail, None),
         };
         Ok(self.outcome(outcomes, Kind::Draw)? as Value)
     }

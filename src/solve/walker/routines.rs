@@ -109,6 +109,7 @@ fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bo
         | Routine::WriteText(_)
         | Routine::WriteValue(..)
         | Routine::Confide
+        | Routine::Look
         | Routine::Jump
         | Routine::Trace(_) => (&[], false),
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::game::commands::Replay;
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::game::{Lineup, Spec};
 use crate::lang::diagnostics::Source;
 use crate::lang::rulefile::{Location, RuleSet};
@@ -25,7 +25,8 @@ fn variant(more: &str, settings: &[String], agents: &[&str]) -> Variant {
     let source = Location::Text(Source::new("game.toml", &format!("{more}\n{RULES}")));
     let specs: Vec<Spec> = agents.iter().map(|agent| agent.parse().unwrap()).collect();
     let mut set = RuleSet::load(&source, settings).unwrap();
-    let engine = Engine::measuring(&mut set, false, Default::default(), Lineup::new(&specs, Duration::MAX)).unwrap();
+    let engine =
+        LoadedGame::measuring(&mut set, false, Default::default(), Lineup::new(&specs, Duration::MAX)).unwrap();
     let (seated, _) = engine.seat(None, &Settings::default()).unwrap();
     Variant::new(&engine, &seated, &Settings::default()).unwrap()
 }

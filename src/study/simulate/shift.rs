@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::pairing::{Figures, Pairs, Records};
 use super::{Outcome, Plan, Tally, Variant};
-use crate::agents::seated::Outsiders;
-use crate::game::Answerer;
+use crate::agents::Agents;
+use crate::game::{Event, Session};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::EndingId;
-use crate::vm::runtime::{Chance, Fallible, Machine};
+use crate::vm::runtime::{Audience, Chance, Fallible, Machine};
 
 /// The most games that a thread takes at a time.
 const BATCH: u64 = 2048;
@@ -79,9 +79,10 @@ impl<'a> Workload<'a> {
         let (lineup, players) = (&variant.lineup, variant.players());
         let idle = || variant.outsiders.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut runner, mut tally, mut told) = (variant.series.runner(&[]), Tally::new(variant), 0);
-        let playouts = variant.playouts.as_ref();
-        let mut outsiders = playouts
-            .map(|playouts| (playouts, idle().pop().unwrap_or_else(|| Outsiders::new(lineup, variant.oracle.clone()))));
+        // With the machine as their last game left it.
+        let mut outsiders = variant.shared.as_ref().map(|shared| {
+            (idle().pop().unwrap_or_else(|| Agents::new(lineup, shared.clone(), &[])), variant.seated.clone())
+        });
         let (mut kept, mut pairs) = (Kept::new(), Pairs::default());
         if let Pairing::With { base, .. } = self.pairing {
             pairs = Pairs::new(base.keys.len());
@@ -97,29 +98,21 @@ impl<'a> Workload<'a> {
                 if lineup.rotates {
                     runner.seat(|seat| variant.policies[lineup.place(seat, game, players)]);
                 }
-                let ending = match &mut outsiders {
-                    None => runner.play(Chance::new(plan.seed, game)),
-                    Some((playouts, outsiders)) => {
-                        outsiders.begin(playouts, game);
-                        let counted = runner.counted();
-                        let ending =
-                            runner.play_with(Chance::new(plan.seed, game), Some(&mut outsiders.until(plan.stop)));
-                        match outsiders.failure.take() {
-                            Some(_) if plan.is_stopped() => {
-                                runner.forget_game(counted);
-                                break;
-                            }
-                            Some(failure) => return Err(failure),
-                            None => {}
-                        }
+                let (ending, m) = match &mut outsiders {
+                    None => (runner.play(Chance::new(plan.seed, game)), runner.machine()),
+                    Some((agents, last)) => {
+                        let ending = match self.play_with(agents, last, game) {
+                            Err(_) if plan.is_stopped() => break,
+                            played => played?,
+                        };
                         (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 0);
-                        ending
+                        (ending, &*last)
                     }
                 };
-                tally.count(game, &ending, runner.machine(), &variant.executable);
+                tally.count(game, &ending, m, &variant.executable);
                 if looks_at_each {
                     let of_base = of_base.map(|records| (records, (game - 1 - start) as usize));
-                    self.look_at((game, &ending), runner.machine(), &tally, &mut batch, of_base, &mut pairs);
+                    self.look_at((game, &ending), m, &tally, &mut batch, of_base, &mut pairs);
                 }
                 // Told at once, because a batch of games that each run to the step limit is slow.
                 if ending.is_err() {
@@ -129,9 +122,32 @@ impl<'a> Workload<'a> {
             (plan.progress)(tally.games - std::mem::replace(&mut told, tally.games), 0);
             kept.extend(looks_at_each.then_some((start, batch)));
         }
-        idle().extend(outsiders.map(|(_, outsiders)| outsiders));
+        let (agents, last) = outsiders.unzip();
+        idle().extend(agents);
         tally.pairs = pairs;
-        Ok((tally.with_counts_of(&runner.into_machine()), kept))
+        Ok((tally.with_counts_of(&last.unwrap_or_else(|| runner.into_machine())), kept))
+    }
+
+    /// Once the game is over, its machine takes the place of `last`, whose counts it has added to.
+    #[inline(never)]
+    fn play_with(&self, agents: &mut Agents, last: &mut Machine, game: u64) -> Result<Fallible<EndingId>, Diagnostic> {
+        let (variant, mut m) = (self.variant, self.variant.seated.clone());
+        m.observer = last.observer.for_audience(Audience::Nobody);
+        m.seed(Chance::new(self.plan.seed, game));
+        for (seat, agent) in (0..).zip(&mut m.agents).skip(1) {
+            agent.policy = variant.policies[variant.lineup.place(seat, game, variant.players())].code();
+        }
+        let mut session = Session::new(&variant.executable, m);
+        agents.begin(&mut session, game);
+        loop {
+            match session.advance() {
+                Event::End(ending) => {
+                    *last = session.machine;
+                    return Ok(ending);
+                }
+                event => agents.respond(&mut session, &event, self.plan.stop)?,
+            }
+        }
     }
 
     /// `of_base` has the same game of the first variant, at this index.

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use super::*;
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::lang::diagnostics::Source;
 use crate::lang::rulefile::{Location, RuleSet};
 
@@ -30,7 +30,7 @@ const TOSS: &str = r#"
 
 fn variant(location: &Location, settings: &[&str]) -> Variant {
     let settings: Vec<String> = settings.iter().map(|setting| (*setting).to_owned()).collect();
-    let engine = Engine::measuring(
+    let engine = LoadedGame::measuring(
         &mut RuleSet::load(location, &settings).unwrap(),
         false,
         Default::default(),

@@ -3,16 +3,15 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Figure, Row, Section, Tally};
-use crate::agents::Mishaps;
-use crate::agents::seated::Outsiders;
+use crate::agents::{Agents, Mishaps, Shared};
 use crate::game::Lineup;
-use crate::game::loaded::{Engine, Settings};
-use crate::game::{Backend, Outside, Playouts, Series, Single};
+use crate::game::loaded::{LoadedGame, Settings};
+use crate::game::{Backend, Series, Session};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::{ChoiceId, Column, EnumId, Game, Member, Policy, Table, Value};
 use crate::limits;
 use crate::vm::flat::Cause;
-use crate::vm::runtime::{Audience, Chance, Executable, Flow, Machine};
+use crate::vm::runtime::{Audience, Chance, Executable, Machine};
 
 /// How many games are tried before a run, for their output or for one that gets through set-up.
 const TRIALS: u64 = 8;
@@ -24,10 +23,10 @@ pub struct Variant {
     pub lineup: Lineup,
     pub(super) policies: Vec<Policy>,
     /// Present if some agent answers from outside the program.
-    pub(super) playouts: Option<Arc<Playouts>>,
-    pub(super) oracle: Option<Arc<crate::solve::Oracle>>,
+    pub(super) shared: Option<Arc<Shared>>,
+    pub(super) seated: Machine,
     /// Those that no thread is using. Programs keep running in them.
-    pub(super) outsiders: Mutex<Vec<Outsiders>>,
+    pub(super) outsiders: Mutex<Vec<Agents>>,
     may_be_given_up: bool,
     /// So many games reached the step limit that no more are played.
     pub is_given_up: bool,
@@ -68,7 +67,7 @@ impl Square<'_> {
 
 impl Variant {
     /// Refuses a game whose set-up fails before any chance is drawn, because every game would fail alike.
-    pub fn new(engine: &Engine, seated: &Machine, settings: &Settings<'_>) -> Result<Self, Diagnostic> {
+    pub fn new(engine: &LoadedGame, seated: &Machine, settings: &Settings<'_>) -> Result<Self, Diagnostic> {
         let (executable, seated) = (engine.executable.clone(), seated.copy_for(Audience::Nobody));
         let mut series = Series::from_seats(&executable, &seated);
         series.expect(&engine.policies);
@@ -77,8 +76,8 @@ impl Variant {
             series,
             lineup: engine.lineup.clone(),
             policies: engine.policies.clone(),
-            playouts: engine.has_outsiders().then(|| Arc::new(Playouts::new(&executable, &seated, settings.backend))),
-            oracle: engine.oracle.clone(),
+            shared: engine.has_outsiders().then(|| Shared::new(engine, &seated, settings.backend)).transpose()?,
+            seated,
             outsiders: Mutex::default(),
             may_be_given_up: settings.max_steps.is_none(),
             is_given_up: false,
@@ -96,7 +95,12 @@ impl Variant {
     }
 
     /// A simulation writes no text, so the first games are played once more with theirs, to see that they could be replayed.
-    pub fn try_output(engine: &Engine, seated: &Machine, settings: &Settings<'_>, games: u64) -> Option<Diagnostic> {
+    pub fn try_output(
+        engine: &LoadedGame,
+        seated: &Machine,
+        settings: &Settings<'_>,
+        games: u64,
+    ) -> Option<Diagnostic> {
         let play = |audience: Audience, game: u64| {
             let mut m = seated.copy_for(audience);
             // No search or program is started for this.
@@ -104,7 +108,7 @@ impl Variant {
                 .iter_mut()
                 .filter(|agent| agent.policy == Policy::Outside.code())
                 .for_each(|agent| agent.policy = Policy::Random.code());
-            (engine.play(&mut m, settings, game, None, None).err(), m)
+            (engine.play(&mut m, settings, game, None).err(), m)
         };
         let mut steps = 0;
         for game in 1..=games.min(TRIALS) {
@@ -178,13 +182,13 @@ impl Variant {
     }
 }
 
-fn fixed_tiles(executable: &Executable, seated: &Machine) -> Result<Vec<Value>, Diagnostic> {
+fn fixed_tiles(executable: &Arc<Executable>, seated: &Machine) -> Result<Vec<Value>, Diagnostic> {
     let game = executable.game();
     for trial in 1..=TRIALS {
         let mut m = seated.clone();
         m.seed(Chance::new(0, trial));
         let stages = &executable.program.set_up;
-        let set_up = Single::new(executable, &mut m, Outside::default()).play_stages(stages, stages.len());
+        let set_up = Session::around(executable, &mut m, stages, |session| session.play_stages(0));
         let is_certain = m.chance == Chance::new(0, trial) && m.observer.asked().iter().all(|times| *times == 0);
         let are_fixed = if is_certain {
             !game.changes_in_play(Table::Squares, Column::TILE)
@@ -192,10 +196,10 @@ fn fixed_tiles(executable: &Executable, seated: &Machine) -> Result<Vec<Value>, 
             game.has_tiles_without_chance()
         };
         match set_up {
-            Err(fault) if is_certain && fault.cause != Cause::Steps => {
+            Some(Err(fault)) if is_certain && fault.cause != Cause::Steps => {
                 return Err(m.diagnostic(&fault).note("the set-up fails in every game, so none was played"));
             }
-            Ok(Flow::Returned(_)) if are_fixed => {
+            None if are_fixed => {
                 let tile = |square| m.state.field(Table::Squares, square, Column::TILE);
                 return Ok((0..=m.state.last_square()).map(tile).collect());
             }

@@ -4,8 +4,8 @@
 use std::hash::{BuildHasher, RandomState};
 
 use crate::game::Lineup;
-use crate::game::loaded::{Engine, Settings};
-use crate::game::{Backend, LongRuns, Outside, Series, Single, finish};
+use crate::game::loaded::{LoadedGame, Settings};
+use crate::game::{Backend, LongRuns, Series, Session, finish};
 use crate::lang::ir::{EndingId, ListId, Slot, Table, Value, Variable};
 use crate::lang::rulefile::RuleSet;
 use crate::vm::flat::{Cell, DieCell, FunctionId, Tracing};
@@ -20,7 +20,7 @@ pub fn compare_engines(
     max_steps: Option<u64>,
 ) -> Option<Vec<Fallible<EndingId>>> {
     let [plain, traced] = [Tracing::Off, Tracing::Changes]
-        .map(|tracing| Engine::with_agents(&mut set.clone(), false, tracing, lineup.clone()).ok());
+        .map(|tracing| LoadedGame::with_agents(&mut set.clone(), false, tracing, lineup.clone()).ok());
     let (plain, traced, settings) = (plain?, traced?, Settings { max_steps, ..Settings::default() });
     let (seated, seated_traced) = (plain.seat(None, &settings).ok()?.0, traced.seat(None, &settings).ok()?.0);
     let chances = || (1..=games).map(|game| Chance::new(7, game));
@@ -82,19 +82,14 @@ fn compare_series(series: &Series, references: &[(Machine, Fallible<EndingId>)],
 }
 
 fn single(
-    executable: &Executable,
-    mut m: Machine,
+    executable: &std::sync::Arc<Executable>,
+    m: Machine,
     backend: Backend,
     long_runs: &LongRuns,
 ) -> (Machine, Fallible<EndingId>) {
-    let mut game = Single::new(executable, &mut m, Outside::default());
-    let stages = executable.program.stages();
-    let mut stopped = game.play_stages(&stages, stages.len());
-    if matches!(stopped, Ok(Flow::Returned(_))) {
-        stopped = game.play_rounds(None, backend, long_runs);
-    }
-    let ending = game.finish(stopped);
-    (m, ending)
+    let mut session = Session::new(executable, m);
+    let ending = long_runs.play(&mut session, backend);
+    (session.machine, ending)
 }
 
 fn paused(executable: &Executable, mut m: Machine) -> (Machine, Fallible<EndingId>) {

@@ -10,7 +10,7 @@ pub(crate) use engines::compare_engines;
 use crate::author::{changes, explain, lint};
 use crate::game::Backend;
 use crate::game::formats::invent;
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::game::{Lineup, Spec};
 use crate::lang::diagnostics::{Diagnostics, Source};
 use crate::lang::ir::EndingId;
@@ -39,13 +39,13 @@ pub fn rule_file(bytes: &[u8]) -> bool {
 
 fn play(set: &RuleSet) -> Result<(), Diagnostics> {
     lint::lint(set).iter().for_each(|found| drop(found.to_string()));
-    let alone = Engine::for_inspection(set)?;
+    let alone = LoadedGame::for_inspection(set)?;
     explain::explain(set, &alone);
     let _ = changes::changes(set);
     if alone.game().input.is_none() {
         alone.run(None, &Settings { random_game: Some(1), ..SETTINGS }).error.map(|error| error.to_string());
     }
-    let traced = Engine::new(set, set.file.input.is_some(), Tracing::Changes)?;
+    let traced = LoadedGame::new(set, set.file.input.is_some(), Tracing::Changes)?;
     let input = invent(&traced.executable, Chance::new(0, 1), false).ok().map(|text| Source::new("fuzz.in", &text));
     // A forecast would multiply the work, and adds nothing that one game doesn't try.
     traced.run(input.as_ref(), &Settings { rounds: Some(20), ..SETTINGS }).error.map(|error| error.to_string());
@@ -91,7 +91,7 @@ pub fn expression(bytes: &[u8]) -> bool {
     let works_as = |key: &&str| {
         let source = Source::new("fuzz.toml", &format!("{GAME}rules.fuzzed = {{ on = \"turn\", {key} = {text} }}"));
         let engine = RuleSet::load(&Location::Text(source), &[])
-            .and_then(|set| Engine::new(&set, false, if *key == "when" { Tracing::Off } else { Tracing::Changes }));
+            .and_then(|set| LoadedGame::new(&set, false, if *key == "when" { Tracing::Off } else { Tracing::Changes }));
         engine
             .map(|engine| engine.run(None, &SETTINGS).error.map(|error| error.to_string()))
             .map_err(|mistakes| mistakes.to_string())
@@ -101,11 +101,11 @@ pub fn expression(bytes: &[u8]) -> bool {
 }
 
 /// The bundled games that have an input, by name.
-pub static READERS: LazyLock<Vec<(String, Engine)>> = LazyLock::new(|| {
+pub static READERS: LazyLock<Vec<(String, LoadedGame)>> = LazyLock::new(|| {
     let reader = |game: bundled::Bundled| {
         let (name, set) = (game.name.clone(), RuleSet::load(&Location::Bundled(game), &[]).ok()?);
         let is_own_format = set.file.input.is_some() && set.parents.iter().all(Location::is_part);
-        Some((name, Engine::new(&set, true, Tracing::Off).ok().filter(|_| is_own_format)?))
+        Some((name, LoadedGame::new(&set, true, Tracing::Off).ok().filter(|_| is_own_format)?))
     };
     bundled::games().into_iter().filter_map(reader).collect()
 });

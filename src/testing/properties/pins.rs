@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::game::loaded::Engine;
+use crate::game::loaded::LoadedGame;
 use crate::lang::ir::{ChoiceKind, Game, Segment};
 use crate::lang::rulefile::model::RuleFile;
 use crate::lang::rulefile::{Data, Location, RuleSet, bundled};
@@ -55,7 +55,7 @@ fn page_on(game: &str) -> String {
 }
 
 fn promises(set: &RuleSet, documented: &[&str]) -> Vec<String> {
-    let engine = Engine::for_inspection(set).unwrap();
+    let engine = LoadedGame::for_inspection(set).unwrap();
     let game = engine.game();
     let mut promises = questions(game);
     promises.extend(game.params.iter().map(|param| format!("params.{}: {}", param.name, game.types.name(&param.of))));

@@ -37,8 +37,6 @@ pub enum Cause {
     NoOptions(ChoiceId),
     /// With the answer.
     NoSuchOption(ChoiceId),
-    /// Whoever answers from outside has stopped the game, and knows why.
-    Unanswered,
     NobodyLeft,
     Steps,
     MeasureSteps,

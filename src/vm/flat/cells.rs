@@ -83,6 +83,18 @@ impl Place {
         }
     }
 
+    pub fn table(self) -> Option<Table> {
+        if let Self::Column(table, _) = self { Some(table) } else { None }
+    }
+
+    /// `None` for a cell that no rule file declares.
+    pub fn variable(self, game: &Game) -> Option<&ir::Variable> {
+        match self {
+            Self::Cell(cell) => game.variable(&ir::Place::Slot(cell.slot()?)),
+            Self::Column(table, column) => Some(&game.columns(table)[column]),
+        }
+    }
+
     /// As in `[state.player]`.
     pub fn holder(self) -> &'static str {
         match self {

@@ -249,6 +249,11 @@ pub enum DrawKind {
 }
 
 impl DrawKind {
+    /// Whether its outcome is an index into the list that is its detail.
+    pub fn has_a_list(self) -> bool {
+        matches!(self, Self::Face | Self::Item)
+    }
+
     /// Whether a scenario's `picks` decide it.
     pub fn is_pick(self) -> bool {
         !matches!(self, Self::Side | Self::Swap | Self::Face)

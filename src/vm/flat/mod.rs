@@ -20,6 +20,7 @@ pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, O
 pub use linear::{Emitter, Label, branch, linearize};
 pub use liveness::live_at_entries;
 pub use program::{
-    Drawing, Formula, Location, LocationId, Program, Purpose, SPARE_COUNTERS, Scenario, SealedPlace, Tracing, Wording,
+    Drawing, Formula, Location, LocationId, Program, Purpose, Recording, SPARE_COUNTERS, Scenario, SealedPlace,
+    Tracing, Wording,
 };
 pub use routine::{Blank, Note, Packing, Routine};

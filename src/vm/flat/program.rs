@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Function, FunctionId, Place};
 use crate::lang::diagnostics::Span;
 use crate::lang::ir::{EventId, Game, ListId, SiteId, Value, ids};
+use crate::lang::secrecy::Hidden;
 
 /// The observer's counters are one for each rule and choice, then these for counts that mean nothing, then one for each square.
 pub const SPARE_COUNTERS: usize = 8;
@@ -46,12 +47,22 @@ pub enum Drawing {
     Frames,
 }
 
+/// In which games it can be kept what each seat is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Recording {
+    #[default]
+    Never,
+    WhereHidden,
+    Always,
+}
+
 /// What a program is lowered for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purpose {
     pub tracing: Tracing,
     /// Without this, every choice is made as usual, and nothing else is lowered.
     pub has_agents: bool,
+    pub recording: Recording,
     pub takes_measures: bool,
     /// Lists whose order no rule can tell are kept sorted. The odds stay the same, but text and seeded games may not.
     pub sorts_bags: bool,
@@ -108,6 +119,12 @@ pub struct Program {
     /// Whether any template peeks at a die.
     pub templates_peek: bool,
     pub drawing: Drawing,
+    pub is_traced: bool,
+    pub keeps_records: bool,
+    /// `Nothing` without agents.
+    pub hidden: Hidden,
+    /// For each variable with `seen_by`: the function that takes a row, and lists the players who see it.
+    pub viewers: Vec<(Place, FunctionId)>,
 
     pub sealed: Vec<SealedPlace>,
     /// Whether it uses the agents' policies or streams.
@@ -132,10 +149,14 @@ pub struct Program {
     /// `None` if nothing happens on `end`.
     pub end: Option<FunctionId>,
 
-    /// These two are only there for agents. This deals afresh what a player cannot see, and takes the player.
+    /// The rest of these are only there for agents. This is the rule file's `redeal`, which takes the player.
     pub redeal: Option<FunctionId>,
+    /// Works out again all that the program keeps count of, after the state has been changed from outside.
+    pub recount: Option<FunctionId>,
     /// By choice.
     pub wordings: Vec<Wording>,
+    /// By choice: whether its usual play can show the other seats something that none of its options would.
+    pub has_unlisted_play: Vec<bool>,
 
     pub formulas: Vec<Formula>,
     pub templates: Vec<FunctionId>,

@@ -46,8 +46,10 @@ pub enum Routine {
     WriteText(String),
     /// `value`
     WriteValue(Type, Style),
-    /// `players`: only they may be told the text that is being rendered.
+    /// `players`: only they may be told the text that is being rendered. Gives whether anyone is going to read it.
     Confide,
+    /// `list, index`: that item is about to be read. In a game that is only imagined, it may not be settled yet.
+    Look,
     Trace(Note),
     /// `from, to`: counts a jump between two squares.
     Jump,
@@ -109,6 +111,15 @@ pub enum Note {
     Drawn,
     /// `value`, which a line of the story shows.
     Told(Blank, Type),
+    /// `row, card`: it is taken from this pile.
+    Leaves(Place),
+    /// `row, card`
+    Enters(Place),
+    /// `row, list`: many cards of this pile may have changed.
+    Refill(Place),
+    /// `player`, who has given a sealed answer.
+    Seal,
+    Unseal,
 }
 
 /// Where a rule's line shows a value.
@@ -121,6 +132,31 @@ pub struct Blank {
 }
 
 impl Routine {
+    /// Whether the seats' records need it.
+    pub fn is_for_records(&self) -> bool {
+        let is_a_line = matches!(self, Self::Trace(Note::Walk(_) | Note::MissedTurn | Note::Verdict(_)));
+        is_a_line || matches!(self, Self::Tell(Channel::Say, _)) || self.is_only_for_records()
+    }
+
+    pub fn is_only_for_records(&self) -> bool {
+        use Note::{Enters, Leaves, Refill, Seal, Unseal};
+        matches!(self, Self::Look | Self::Trace(Leaves(_) | Enters(_) | Refill(_) | Seal | Unseal))
+    }
+
+    /// The arguments that are lists whose items it compares, and doesn't just move.
+    pub fn compared_lists(&self) -> std::ops::Range<usize> {
+        match self {
+            Self::Find(of) if of.is_compound() => 0..2,
+            Self::Packing(Packing::Occurrences, _) => 0..2,
+            Self::Packing(Packing::Ranks | Packing::Subsets, _) => 1..2,
+            Self::Packing(Packing::Pack | Packing::References, of) if of.item().is_none_or(Type::is_compound) => 1..2,
+            Self::Packing(Packing::Select, _) => 2..3,
+            Self::Find(_) | Self::KeepDistinct(_) | Self::RemoveSorted | Self::Confide => 0..1,
+            Self::SortByKey | Self::SortBag | Self::SortDistinct => 0..1,
+            _ => 0..0,
+        }
+    }
+
     /// Whether it may put values into the list that is its first argument, which were not there before.
     pub fn fills_its_list(&self) -> bool {
         use Packing::{Count, Cut, Locate, Occurrences};

@@ -31,8 +31,6 @@ pub struct Builder<'l, 'g> {
     pub viewer: Option<Operand>,
     /// The player from whose agent's stream chance is drawn.
     pub drawer: Option<Operand>,
-    /// A list that keeps the cards which are taken from a deck.
-    pub taken_cards: Option<Operand>,
     /// Present in the quick form of a measure.
     pub quick: Option<Quick>,
     /// Present in code that runs while the input is read.
@@ -54,7 +52,6 @@ impl<'l, 'g> Builder<'l, 'g> {
             decision: None,
             viewer: None,
             drawer: None,
-            taken_cards: None,
             quick: None,
             early_reader: None,
         }

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::{Shared, constant};
 use crate::lang::ir::{self, Callable, Channel, ChoiceId, Expr, Fold, ListId, NONE, Policy, Segment, Type, Value, Way};
-use crate::vm::flat::{Bounds, Cause, Cell, DrawKind, Op, Operand, Pure, Routine, Test};
+use crate::vm::flat::{Bounds, Cause, Cell, DrawKind, Note, Op, Operand, Pure, Routine, Test};
 
 /// Items that a step pays for telling apart.
 const COMPARED_PER_STEP: Value = 2;
@@ -82,6 +82,9 @@ impl Builder<'_, '_> {
         }
         let policy = self.policy(id, player);
         let answer = self.at_site(choice.site, |b| b.as_seen_by(player, |b| b.answer(id, called, player, policy)));
+        if called.is_sealed {
+            self.record(Note::Seal, &[player]);
+        }
         if self.is_traced() {
             self.tell_answer(id, &[answer]);
         }

@@ -111,54 +111,6 @@ impl Builder<'_, '_> {
         self.at_site(deal.site, |b| b.routine(Routine::Tell(Channel::Say, line), &[player]));
     }
 
-    /// Deals again to all but one player, whose own card is taken out first.
-    pub fn deal_around(&mut self, deal: &Deal, kept: Operand, are_camps_open: bool) {
-        let cards = self.shuffled_cards(deal);
-        let [role, camp] = [Column::ROLE, Column::CAMP].map(|column| self.load(Table::Players, column, kept));
-        let is_counted = Constants::new(deal.role_seats.iter().map(|seats| seats.is_some().into()), 0);
-        // If this deal lacks the player's role, that takes the place of another which is only there by chance.
-        self.take_best_card(cards, |b, card| {
-            let [its_role, its_camp] = [Column::ROLE, Column::CAMP].map(|column| b.of_card(deal, column, card));
-            let [same_role, same_camp] =
-                [(its_role, role), (its_camp, camp)].map(|(a, b_)| b.pure(Pure::Test(Test::Equal), a, b_));
-            let is_counted = b.compute(Op::Lookup(is_counted, Bounds::Checked), &[card]);
-            let alike = b.add(same_role, same_camp);
-            let twice = b.add(alike, alike);
-            b.subtract(twice, is_counted)
-        });
-        let players = self.all_players();
-        self.each_item(players, |b, player, pass| {
-            b.require(Test::NotEqual, player, kept, pass.next);
-            if !are_camps_open {
-                let card = b.take_first(cards);
-                return b.hand_out(deal, player, card);
-            }
-            let camp = b.load(Table::Players, Column::CAMP, player);
-            let card = b.take_best_card(cards, |b, card| {
-                let its_camp = b.of_card(deal, Column::CAMP, card);
-                b.pure(Pure::Test(Test::Equal), its_camp, camp)
-            });
-            let role = b.of_card(deal, Column::ROLE, card);
-            b.store(Table::Players, Column::ROLE, player, role);
-        });
-    }
-
-    /// Of the cards that are worth most, the first. The rest are shuffled again, as none before it was as good.
-    fn take_best_card(&mut self, cards: Operand, worth: impl FnOnce(&mut Self, Operand) -> Operand) -> Operand {
-        let (best, position, items) = (self.variable(Value::MIN), self.variable(0), self.items_of(cards));
-        self.spend_on_many(items.count, 8);
-        self.each_item(items, |b, card, pass| {
-            let worth = worth(b, card);
-            b.require(Test::Less, best, worth, pass.next);
-            b.assign(best, worth);
-            b.assign(position, pass.index);
-        });
-        let card = self.item(cards, position.into());
-        self.routine(Routine::RemoveAt, &[cards, position.into()]);
-        self.shuffle_items(cards);
-        card
-    }
-
     fn camps(&mut self, deal: &Deal) -> Vec<Camp> {
         let (camp_seats, role_seats) = (self.seats(&deal.camp_seats), self.seats(&deal.role_seats));
         let values = if camp_seats.is_empty() { NONE..0 } else { 0..camp_seats.len() as Value };

@@ -4,6 +4,7 @@
 use super::builder::Builder;
 use super::{TERMS_PER_STEP, constant};
 use crate::lang::ir::{ChoiceId, ChoiceKind, Expr, NONE, Offer, Op, Policy, RuleId, Type, Value};
+use crate::lang::secrecy::Hidden;
 use crate::vm::flat::{BlockId, DrawKind, Operand, Pure, Register, Routine, Test};
 
 /// A decision whose rules are being lowered.
@@ -13,6 +14,8 @@ pub struct Decision {
     policy: Operand,
     /// Where the offers are listed.
     listing: BlockId,
+    /// The rule that usual play would follow, and its pick.
+    usual: Register,
     picked: Register,
     /// Where each rule fires, once its pick is made.
     firings: Vec<(Value, BlockId)>,
@@ -37,6 +40,7 @@ impl Builder<'_, '_> {
             player,
             policy: policy.into(),
             listing: self.new_block(),
+            usual: self.variable(NONE),
             picked,
             firings: Vec::new(),
         });
@@ -52,7 +56,8 @@ impl Builder<'_, '_> {
 
     /// A rule that can be offered applies, with this pick. Gives the pick with which it fires.
     pub fn offer_instead(&mut self, rule: RuleId, picked: Operand) -> Operand {
-        let Some(variable) = self.decision.as_ref().map(|decision| decision.picked) else { return picked };
+        let Some(&Decision { usual, picked: variable, .. }) = self.decision.as_ref() else { return picked };
+        self.assign(usual, constant(rule.0.into()));
         self.assign(variable, picked);
         self.list_for_an_agent();
         let firing = self.new_block();
@@ -74,7 +79,9 @@ impl Builder<'_, '_> {
     /// No rule applies. `offer_all` calls `list_offer` for each rule that the player has. It goes on at `done`.
     pub fn end_decision(&mut self, done: BlockId, offer_all: impl FnOnce(&mut Self, Operand)) {
         self.list_for_an_agent();
-        let Some(Decision { id, player, policy, listing, picked, firings }) = self.decision.take() else { return };
+        let Some(Decision { id, player, policy, listing, usual, picked, firings }) = self.decision.take() else {
+            return;
+        };
         self.jump(done);
         self.resume_at(listing);
         let options = self.new_list();
@@ -89,6 +96,10 @@ impl Builder<'_, '_> {
             let drawn = b.by_agent_of(player, |b| b.draw(DrawKind::Number, count, constant(0)));
             b.assign(index, drawn);
         });
+        // A search that has lost track of the game answers as usual.
+        if self.lowering.keeps_records && self.lowering.hidden == Hidden::More {
+            self.when(Test::Equal, policy, Policy::Outside.code(), |b| b.find_offer(options, [usual, picked], index));
+        }
         let index = self.ask(id, player, options, index.into());
         self.require(Test::NotEqual, count, 0, done);
         let first = self.add(index, index);
@@ -99,6 +110,21 @@ impl Builder<'_, '_> {
         }
         self.assign(picked, option[1]);
         self.switch(option[0], firings, |b, _, firing| b.jump(firing));
+    }
+
+    /// The option with this rule and pick, or else the first with this rule. Without one, `index` is left as it is.
+    fn find_offer(&mut self, options: Operand, [rule, picked]: [Register; 2], index: Register) {
+        let (length, is_found) = (self.length(options), self.variable(0));
+        let count = self.pure(Pure::Quotient, length, 2);
+        self.repeat(count, |b, pass| {
+            let first = b.add(pass.index, pass.index);
+            let second = b.add(first, 1);
+            let option = [b.item(options, first), b.item(options, second)];
+            b.require(Test::Equal, option[0], rule, pass.next);
+            b.when(Test::NotEqual, option[1], picked, |b| b.require(Test::Equal, is_found, 0, pass.next));
+            b.assign(index, pass.index);
+            b.assign(is_found, constant(1));
+        });
     }
 
     pub fn list_offer(&mut self, id: RuleId, options: Operand) {

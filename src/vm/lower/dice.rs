@@ -76,11 +76,6 @@ impl Builder<'_, '_> {
     pub fn peek(&mut self, die: DieId, is_for_template: bool) {
         let has_peeked = self.of_die(die, DieCell::HasPeeked);
         self.when(Test::Equal, has_peeked, 0, |b| {
-            b.taken_cards = None;
-            if !is_for_template && let Some(list) = b.lowering.peeked_cards[die] {
-                b.clear(constant(list.handle()));
-                b.taken_cards = Some(constant(list.handle()));
-            }
             let next = b.next_roll(die, is_for_template);
             b.set(b.die_cell(die, DieCell::Peeked), next);
             b.set(b.die_cell(die, DieCell::HasPeeked), 1);
@@ -181,9 +176,6 @@ impl Builder<'_, '_> {
         let (card, bottom) = (self.item(pile, index), self.item(pile, last));
         self.perform(Op::SetItem, &[pile, index, bottom]);
         self.perform(Op::Truncate, &[pile, last]);
-        if let Some(taken) = self.taken_cards {
-            self.push(taken, card);
-        }
         card
     }
 

@@ -106,7 +106,7 @@ impl Builder<'_, '_> {
         };
         let marked = super::nested::split_marker(operands);
         let values = self.exprs(&marked.map_or(operands, |(others, ..)| others)[1..]);
-        let mut result = list;
+        let (mut result, pile) = (list, found.and_then(|(found, _)| self.recorded_pile(found)));
         match (op, values.as_slice()) {
             _ if marked.is_some() => {
                 if let Some((_, own, of)) = marked {
@@ -136,10 +136,20 @@ impl Builder<'_, '_> {
                 self.append_all(list, items);
             }
             (Op::Replace, &[with]) => self.replace(list, with),
-            (Op::Remove, &[item]) => self.remove(list, item),
+            (Op::Remove, &[item]) => self.remove(list, item, pile),
             (Op::TakeMany(into), &[count]) => result = self.take_many(list, count, constant(into.handle())),
             (Op::TakeOne, _) => result = self.take_first(list),
             _ => self.shuffle(list),
+        }
+        if let Some((place, row)) = pile {
+            match (op, values.as_slice()) {
+                (Op::Append(_) | Op::Prepend, &[card]) => self.record(Note::Enters(place), &[row, card]),
+                (Op::TakeOne, _) => self.record(Note::Leaves(place), &[row, result]),
+                (Op::SetItem | Op::Extend | Op::Replace | Op::TakeMany(_), _) => {
+                    self.record(Note::Refill(place), &[row, list])
+                }
+                _ => {}
+            }
         }
         if let Some(((place, row), _)) = found {
             self.note(Note::Changed(place), &[row, list, list]);
@@ -227,10 +237,11 @@ impl Builder<'_, '_> {
         index
     }
 
-    fn remove(&mut self, list: Operand, item: Operand) {
+    fn remove(&mut self, list: Operand, item: Operand, pile: Option<(flat::Place, Operand)>) {
         let (items, done) = (self.items_of(list), self.new_block());
         let index = self.find(items, item, done);
         self.routine(Routine::RemoveAt, &[list, index]);
+        pile.into_iter().for_each(|(place, row)| self.record(Note::Leaves(place), &[row, item]));
         self.fall_into(done);
     }
 

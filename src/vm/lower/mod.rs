@@ -17,13 +17,13 @@ mod events;
 mod expressions;
 mod grid;
 mod lists;
+mod looks;
 mod measures;
 mod nested;
 mod pictures;
 mod pieces;
-mod piles;
 mod queries;
-mod redeal;
+mod records;
 mod rounds;
 mod sealing;
 mod setup;
@@ -45,9 +45,10 @@ use events::Occasion;
 
 use crate::lang::diagnostics::Span;
 use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, RuleId, Slot, Stmt, Template, Value};
-use crate::lang::secrecy::{Flow, Known};
+use crate::lang::secrecy::{Flow, Hidden, Known};
 use crate::vm::flat::{
-    self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Purpose, SealedPlace, Tracing,
+    self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Purpose, Recording, SealedPlace,
+    Tracing,
 };
 
 /// A step pays for about this many terms of code.
@@ -63,7 +64,11 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let is_measured = purpose.takes_measures && game.measures.iter().any(|measure| measure.event == EventId::END);
     let has_work = !effects.events[EventId::END].is_idle() || game.payoff.is_some() || is_measured;
     let end = has_work.then(|| lowering.shared(Shared::End));
-    let redeal = purpose.has_agents.then(|| lowering.function(|b| b.redeal()));
+    let has_worlds = lowering.keeps_records && lowering.hidden != Hidden::Nothing;
+    let redeal = game.redeal.as_ref().filter(|_| has_worlds);
+    let redeal = redeal.map(|(site, steps)| lowering.function(|b| b.redeal(*site, steps)));
+    let recount = has_worlds.then(|| lowering.function(|b| b.recount()));
+    let viewers = if purpose.has_agents { lowering.viewers() } else { Vec::new() };
     let worded = if purpose.has_agents { game.choices.len() } else { 0 };
     let wordings = (0..worded)
         .map(ChoiceId::from)
@@ -80,8 +85,13 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let watches = game.watches.iter().map(|watch| lowering.watch(watch)).collect();
     let scenarios = game.scenarios.iter().map(|scenario| lowering.scenario(scenario)).collect();
     lowering.lower_pending();
+    if has_worlds {
+        looks::add_looks(&mut lowering.functions);
+    }
 
     let Lowering {
+        keeps_records,
+        hidden,
         functions,
         locations,
         lists,
@@ -101,6 +111,12 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         piles: piles.into_iter().flatten().collect(),
         templates_peek,
         drawing: purpose.drawing,
+        is_traced: purpose.tracing > Tracing::Off,
+        keeps_records,
+        hidden,
+        viewers,
+        recount,
+        has_unlisted_play: (0..worded).map(|id| records::has_unlisted_play(&game, id.into())).collect(),
         sealed,
         needs_agents,
         payoffs,
@@ -157,6 +173,8 @@ struct Lowering<'g> {
     game: &'g Game,
     effects: &'g EffectTable,
     purpose: Purpose,
+    keeps_records: bool,
+    hidden: Hidden,
     bags: Bags,
     /// By the site of each field of the input.
     early_readers: HashMap<ir::SiteId, EarlyReader>,
@@ -174,8 +192,6 @@ struct Lowering<'g> {
     /// The measured events in the middle of whose rules the game may end.
     interruptible: Vec<EventId>,
     open_events: Option<ListId>,
-    /// By die: the cards that its last `peek` took, which a search puts back.
-    peeked_cards: Vec<Option<ListId>>,
     functions: Vec<Function>,
     locations: Vec<Location>,
     lists: Vec<Vec<Value>>,
@@ -196,7 +212,15 @@ struct Lowering<'g> {
 
 impl<'g> Lowering<'g> {
     fn new(game: &'g Game, effects: &'g EffectTable, purpose: Purpose) -> Self {
+        let hidden = if purpose.has_agents { Hidden::in_game(game) } else { Hidden::Nothing };
+        let keeps_records = match purpose.recording {
+            Recording::Never => false,
+            Recording::WhereHidden => hidden != Hidden::Nothing,
+            Recording::Always => true,
+        };
         let mut lowering = Self {
+            keeps_records,
+            hidden,
             game,
             effects,
             purpose,
@@ -205,14 +229,13 @@ impl<'g> Lowering<'g> {
             refused_turn_counts: game.idle_turn_counts(),
             has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
             needs_agents: false,
-            listeners: (purpose.has_agents && purpose.tracing > Tracing::Off).then(|| Flow::of(game).listeners),
+            listeners: keeps_records.then(|| Flow::of(game).listeners),
             sealed: Vec::new(),
             living_before: None,
             payoffs: None,
             readings: Vec::new(),
             interruptible: Vec::new(),
             open_events: None,
-            peeked_cards: Vec::new(),
             functions: Vec::new(),
             locations: vec![Location::default()],
             lists: Vec::new(),
@@ -227,9 +250,6 @@ impl<'g> Lowering<'g> {
             templates_peek: false,
         };
         lowering.piles = game.dice.iter().map(|die| die.deck.then(|| lowering.new_list(Vec::new()))).collect();
-        let is_kept = |die: &ir::Die| die.deck && purpose.has_agents;
-        lowering.peeked_cards =
-            game.dice.iter().map(|die| is_kept(die).then(|| lowering.new_list(Vec::new()))).collect();
         lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
         if purpose.takes_measures {
             lowering.readings = game.measures.iter().map(|_| lowering.new_list(Vec::new())).collect();

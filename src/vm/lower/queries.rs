@@ -4,7 +4,6 @@ use super::builder::{Builder, Pass};
 use super::effects::{any_statement, raises_events};
 use super::{TERMS_PER_STEP, constant};
 use crate::lang::ir::{Arithmetic, Expr, Fold, ListId, Op, Place, Query, Slot, Stmt, Value};
-use crate::lang::secrecy::chosen_by_role;
 use crate::limits;
 use crate::vm::flat::{BlockId, Cause, Operand, Pure, Routine, Test};
 
@@ -166,10 +165,6 @@ impl Builder<'_, '_> {
 
     /// The loop of a `for` whose statements are `body`. `pass` is given the block that leaves it.
     pub fn for_each(&mut self, slot: Slot, list: &Expr, body: &[Stmt], pass: impl FnOnce(&mut Self, BlockId)) {
-        if let Some(query) = self.tested_on_the_way(list) {
-            let items = self.players_to_test(query);
-            return self.each_match_of(query, items, |b, item, this| b.with_slot(slot, item, |b| pass(b, this.done)));
-        }
         let is_list_safe = || {
             !raises_events(body)
                 && !revives(body)
@@ -194,16 +189,6 @@ impl Builder<'_, '_> {
             _ => self.items(list),
         };
         self.each_item(items, |b, item, this| b.with_slot(slot, item, |b| pass(b, this.done)));
-    }
-
-    /// Only where a search may deal the roles afresh in the middle of the loop.
-    pub fn tested_on_the_way<'e>(&self, list: &'e Expr) -> Option<&'e Query> {
-        if self.lowering.purpose.has_agents { chosen_by_role(self.game, list) } else { None }
-    }
-
-    pub fn players_to_test(&mut self, query: &Query) -> Items {
-        let items = self.items(&query.source);
-        if items.may_hold_nobody() { self.copy_of(items) } else { items }
     }
 
     fn copy_of(&mut self, items: Items) -> Items {

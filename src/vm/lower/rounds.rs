@@ -81,10 +81,9 @@ impl Builder<'_, '_> {
             return self.fall_into(skipped);
         };
         let formula = &self.game.formulas[players];
-        let by_role = self.tested_on_the_way(&formula.expr);
         let players = self.at_site(formula.site, |b| {
             b.spend_on_terms(formula.expr.size());
-            if let Some(query) = by_role { b.players_to_test(query) } else { b.items(&formula.expr) }
+            b.items(&formula.expr)
         });
         let terms_each = (self.game.formulas[phase.when].expr.size() % TERMS_PER_STEP).max(TERMS_PER_PLAYER);
         let terms = self.pure(Pure::Multiply, players.count, terms_each as Value);
@@ -101,9 +100,6 @@ impl Builder<'_, '_> {
             }
             if players.may_hold_nobody() {
                 b.require(Test::Less, 0, player, pass.next);
-            }
-            if let Some(query) = by_role {
-                b.with_slot(query.slot, player, |b| b.require_that(&query.filter, pass.next));
             }
             b.require_due(phase, player, pass.next);
             if phase.turns {

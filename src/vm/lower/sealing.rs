@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::{Lowering, constant};
 use crate::lang::ir::{Choice, Column, ListId, Table};
 use crate::lang::secrecy::Sealed;
-use crate::vm::flat::{Cell, Op, Operand, Place, Pure, SealedPlace, Test};
+use crate::vm::flat::{Cell, Note, Op, Operand, Place, Pure, SealedPlace, Test};
 
 const ALIVE: Place = Place::Column(Table::Players, Column::ALIVE);
 
@@ -66,6 +66,7 @@ impl Builder<'_, '_> {
     pub fn unseal(&mut self) {
         if self.game.choices.iter().any(Choice::is_sealed) {
             self.set(Cell::SEALED, 0);
+            self.record(Note::Unseal, &[]);
         }
     }
 

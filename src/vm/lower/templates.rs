@@ -5,20 +5,21 @@ use super::constant;
 use crate::lang::diagnostics::Span;
 use crate::lang::ir::{self, Channel, Column, Expr, ListId, Segment, Slot, Table, Template};
 use crate::lang::secrecy::Known;
-use crate::vm::flat::{Blank, Exit, Note, Operand, Place, Routine, Tracing};
+use crate::vm::flat::{Blank, Exit, Note, Op, Operand, Place, Routine, Test, Tracing};
 
 impl Builder<'_, '_> {
     pub fn template(&mut self, template: &Template, slots: &[Slot]) {
-        self.noted_template(template, slots, None);
+        self.noted_template(template, slots, None, None);
     }
 
     /// With the place of a line of the story, the values that it shows are noted as facts.
-    fn noted_template(&mut self, template: &Template, slots: &[Slot], line: Option<Span>) {
+    fn noted_template(&mut self, template: &Template, slots: &[Slot], line: Option<Span>, listeners: Option<&Expr>) {
         self.is_in_template = true;
         for slot in slots {
             let value = self.parameter();
             self.bindings.push((*slot, value));
         }
+        listeners.into_iter().for_each(|listeners| self.confide(listeners));
         self.spend_on_terms(template.iter().filter_map(Segment::expression).map(Expr::size).sum());
         for (index, piece) in template.iter().enumerate() {
             match piece {
@@ -36,7 +37,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Who may be told a line of the present rule; `None` for everyone. Only a game with agents has anyone to keep it from.
+    /// Who may be told a line of the present rule; `None` for everyone. Only the seats' records keep a line from anyone.
     pub fn listeners(&self, channel: Channel, line: Span) -> Option<Expr> {
         if channel != Channel::Say {
             return None;
@@ -56,7 +57,13 @@ impl Builder<'_, '_> {
         let only = self.new_list();
         self.clear(only);
         self.push(only, player);
-        self.routine(Routine::Confide, &[only]);
+        self.confide_to(only);
+    }
+
+    /// A line that nobody is going to read is not rendered, so that it settles no card in a game that is only imagined.
+    fn confide_to(&mut self, players: Operand) {
+        let is_read = self.compute(Op::routine(Routine::Confide), &[players]);
+        self.when(Test::Equal, is_read, 0, |b| b.give_back(constant(0)));
     }
 
     fn confide(&mut self, listeners: &Expr) {
@@ -67,7 +74,7 @@ impl Builder<'_, '_> {
             return self.confide_to_one(player);
         }
         let list = self.expr(listeners);
-        self.routine(Routine::Confide, &[list]);
+        self.confide_to(list);
     }
 
     pub fn tell(&mut self, channel: Channel, template: &Template, line: Span, listeners: Option<Expr>) {
@@ -89,12 +96,7 @@ impl Builder<'_, '_> {
         let site = self.site();
         let is_noted = channel == Channel::Say && self.lowering.purpose.notes_facts;
         let function = self.lowering.function(|b| {
-            b.at_site(site, |b| {
-                b.noted_template(template, &slots, is_noted.then_some(line));
-                if let Some(listeners) = &listeners {
-                    b.confide(listeners);
-                }
-            })
+            b.at_site(site, |b| b.noted_template(template, &slots, is_noted.then_some(line), listeners.as_ref()))
         });
         self.routine(Routine::Tell(channel, function), &values);
         if channel == Channel::Fail {
@@ -103,7 +105,7 @@ impl Builder<'_, '_> {
     }
 
     pub fn is_traced(&self) -> bool {
-        self.lowering.purpose.tracing >= Tracing::Story
+        self.lowering.purpose.tracing >= Tracing::Story || self.lowering.keeps_records
     }
 
     pub fn records_changes(&self) -> bool {

@@ -288,7 +288,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::game::loaded::Engine;
+    use crate::game::loaded::LoadedGame;
     use crate::lang::rulefile::{Location, RuleSet};
     use crate::vm::flat::Tracing;
     use crate::vm::native::Effort;
@@ -298,7 +298,7 @@ mod tests {
     #[test]
     fn the_memory_of_dropped_code_is_used_again() {
         let set = RuleSet::load(&Location::parse("craps").unwrap(), &[]).unwrap();
-        let engine = Engine::new(&set, false, Tracing::Off).unwrap();
+        let engine = LoadedGame::new(&set, false, Tracing::Off).unwrap();
         let program = &engine.executable.program;
         let optimised = optimise(program, &[&[program.rounds]], None, Audience::Nobody, Answers::BySeat).unwrap();
         let address = || Native::compile(program, &optimised, Effort::Full).unwrap().entries[0] as usize;

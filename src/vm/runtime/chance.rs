@@ -28,6 +28,12 @@ impl Stream {
         Self(mix(self.0 ^ number.wrapping_mul(Self::STRIDE).rotate_left(32)))
     }
 
+    /// From 0 up to 1.
+    pub fn fraction(&mut self) -> f64 {
+        const STEPS: u64 = 1 << 32;
+        self.below(STEPS) as f64 / STEPS as f64
+    }
+
     /// From 0 to `count - 1`. The finalizer's last step would change only bits that are thrown away.
     #[inline]
     pub fn below(&mut self, count: u64) -> u64 {

@@ -1,6 +1,6 @@
 //! A program that is ready to run. It never changes, so all threads share one.
 
-use super::{Bytecode, Fallible, Machine, Pauses, Progress};
+use super::{Bytecode, Exposure, Fallible, Machine, Pauses, Progress};
 use crate::lang::ir::{FormulaId, Game, Value};
 use crate::vm::flat::{Formula, FunctionId, Program};
 
@@ -10,6 +10,8 @@ pub struct Executable {
     pub code: Bytecode,
     /// In instructions.
     pub size: u64,
+    /// One for each variable of the state.
+    pub exposures: Vec<Exposure>,
 }
 
 /// How a function ends, unless it has a fault.
@@ -21,7 +23,8 @@ pub enum Flow {
 
 impl Executable {
     pub fn new(program: Program) -> Self {
-        Self { code: Bytecode::new(program.functions.clone(), None), size: program.size() as u64, program }
+        let code = Bytecode::new(program.functions.clone(), None);
+        Self { code, size: program.size() as u64, exposures: Exposure::all(&program), program }
     }
 
     pub fn game(&self) -> &Game {

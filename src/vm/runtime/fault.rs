@@ -161,7 +161,6 @@ impl Machine {
                 let answer = choice.called().map(|called| shorten(&as_json(self, a, &called.of).to_string()));
                 format!("the answer {} is not among the options of `{}`", answer.unwrap_or_default(), choice.name)
             }
-            Cause::Unanswered => "a choice was left unanswered".into(),
             Cause::Steps | Cause::NobodyLeft => {
                 let help = "see that an ending can be reached, and that each `while` stops; if the game is just long, raise `--max-steps`";
                 return (format!("the game did not end within the limit of {} steps", self.step_limit), Some(help));

@@ -104,6 +104,7 @@ fn pause_at(code: &Code, r: &[Value]) -> (u32, Pause) {
             let values = sources[3..].iter().map(|source| read(r, source)).collect();
             (*to, Pause::Ask(Question { choice: *choice, player, options, proposed: proposed as u64, values }))
         }
+        Code::Routine(to, ..) => (*to, Pause::Shown),
         _ => unreachable!("no other code pauses"),
     }
 }
@@ -289,6 +290,9 @@ impl Executable {
                     break Ok(Transfer::Call(*function, arguments));
                 }
                 Code::Routine(to, routine, arguments) => match self.call_routine(m, routine, arguments, r) {
+                    Ok(_) if pauses.shown && routine.is_for_records() && m.observer.records.take_news() => {
+                        break Ok(Transfer::Pause);
+                    }
                     Ok(result) => r[*to as usize] = result,
                     Err(fault) => break Err(fault),
                 },

@@ -9,8 +9,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::list::List;
 use super::observer::Observer;
+use super::unseen::Unseen;
 use super::{Audience, Chance, Fallible, Fault, Pause, Shapes, State, Stream, TableShape};
-use crate::lang::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Type, Value};
+use crate::lang::ir::{Column, DieId, Game, ListId, Map, NONE, Slot, Table, Type, Value, Variable};
 use crate::limits;
 use crate::vm::flat::{Cause, Cell, DieCell, Place, Program};
 
@@ -27,9 +28,11 @@ pub struct Machine {
     pub step_limit: u64,
     pub observer: Observer,
     /// The game's texts, and those of the input.
-    pub texts: IndexSet<String>,
+    pub texts: Arc<IndexSet<String>>,
     /// The addresses of the values that the input has set, and that starting values must leave alone.
-    pub given: HashSet<usize, FxBuildHasher>,
+    pub given: Arc<HashSet<usize, FxBuildHasher>>,
+    /// Empty unless the game is only imagined.
+    pub unseen: Unseen,
 }
 
 /// How the program answers for one seat.
@@ -47,7 +50,7 @@ pub struct Bookmark {
     shapes: Shapes,
     living: List,
     lists: usize,
-    given: HashSet<usize, FxBuildHasher>,
+    given: Arc<HashSet<usize, FxBuildHasher>>,
     fuel: Value,
 }
 
@@ -62,8 +65,9 @@ impl Machine {
             fuel: 0,
             step_limit,
             observer: Observer::new(&game),
-            texts: game.texts.clone(),
-            given: HashSet::default(),
+            texts: Arc::new(game.texts.clone()),
+            given: Arc::default(),
+            unseen: Unseen::default(),
             game,
         };
         machine.refuel(step_limit);
@@ -80,8 +84,25 @@ impl Machine {
             observer: self.observer.for_audience(audience),
             texts: self.texts.clone(),
             given: self.given.clone(),
+            unseen: self.unseen.clone(),
             ..*self
         }
+    }
+
+    /// Leaves a machine without a state in its place.
+    pub fn take(&mut self) -> Self {
+        let (state, observer) = (std::mem::take(&mut self.state), std::mem::take(&mut self.observer));
+        Self { state, observer, ..self.copy_for(Audience::Nobody) }
+    }
+
+    /// Takes all that decides how another machine of the same game goes on, in the room that this has.
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.state.copy_from(&other.state);
+        self.agents.clone_from(&other.agents);
+        (self.chance, self.fuel, self.step_limit) = (other.chance.clone(), other.fuel, other.step_limit);
+        self.unseen.copy_from(&other.unseen);
+        self.observer.records.copy_from(&other.observer.records);
     }
 
     /// Gives a game its chance, and each agent a stream that depends on that and on its seat.
@@ -100,6 +121,7 @@ impl Machine {
             Pause::Draw(draw) => self.agents[draw.agent as usize].stream.below(draw.count),
             Pause::Policy(_, player) => self.agents[*player as usize].policy as u64,
             Pause::Ask(question) => question.proposed,
+            Pause::Shown => 0,
         }
     }
 
@@ -140,7 +162,8 @@ impl Machine {
     }
 
     pub fn intern(&mut self, text: &str) -> Value {
-        self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.to_owned()).0) as Value
+        let known = self.texts.get_index_of(text);
+        known.unwrap_or_else(|| Arc::make_mut(&mut self.texts).insert_full(text.to_owned()).0) as Value
     }
 
     pub fn text(&self, text: Value) -> &str {
@@ -194,8 +217,22 @@ impl Machine {
             (None, Place::Cell(cell)) => cell.index(),
         };
         self.state.values[address] = value;
-        self.given.insert(address);
+        Arc::make_mut(&mut self.given).insert(address);
         Ok(())
+    }
+
+    /// Leaves this row as if the input had not set it. Its lists must have been given room.
+    pub fn take_back(&mut self, place: Place, row: Value, variable: &Variable) {
+        let Some(address) = self.state.address(place, row) else { return };
+        Arc::make_mut(&mut self.given).remove(&address);
+        let start = self.game.fixed_start(variable).unwrap_or(variable.of.blank());
+        if variable.of.is_compound() {
+            let (list, items) =
+                (self.state.values[address], super::packed(&self.state, &self.game.types, start, &variable.of));
+            self.state.lists[list as usize] = items.into();
+        } else {
+            self.state.values[address] = start;
+        }
     }
 
     pub fn is_given(&self, place: Place, row: Value) -> bool {

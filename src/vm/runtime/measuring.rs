@@ -74,7 +74,7 @@ impl Executable {
                 Some(_) => format!(" of {}", self.show(m, row, &Type::Player)?),
                 None => String::new(),
             };
-            m.observer.trace.say(&m.state, format!("[{}{whose}{change}]", watch.text), None);
+            m.observer.trace.say(&m.state, format!("[{}{whose}{change}]", watch.text));
         }
         Ok(())
     }

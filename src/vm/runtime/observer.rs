@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::{Fallible, Fault, Trace};
+use super::{Fallible, Fault, Records, Trace};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::{Channel, Game, MeasureId, Value};
 use crate::limits;
 use crate::vm::flat::{Cause, Routine, SPARE_COUNTERS};
 use crate::vm::picture::Jumps;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Observer {
     pub audience: Audience,
     /// How often each rule fired and each choice was asked, the spare counters, and how often a turn ended on each square. They add up over games.
@@ -22,6 +22,7 @@ pub struct Observer {
     pub output: String,
     pub warnings: IndexSet<String>,
     pub trace: Trace,
+    pub records: Records,
     /// Empty unless the program counts them. They add up over games too.
     pub jumps: Jumps,
     /// The latest of each measure that has had one.
@@ -33,13 +34,16 @@ pub struct Observer {
     pub(super) text: String,
     /// Players are shown by their seats alone: inside a player's name, and where names would give secrets away.
     pub has_plain_names: bool,
+    /// So they are in the records.
+    pub has_plain_records: bool,
     /// Who may be told the text that is being rendered, unless everyone may.
     pub(super) listeners: Option<Vec<Value>>,
 }
 
 /// Which text somebody is going to read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Audience {
+    #[default]
     Nobody,
     /// The output and the warnings.
     Output,
@@ -50,6 +54,7 @@ pub enum Audience {
 impl Audience {
     pub fn wants(self, routine: &Routine) -> bool {
         match routine {
+            _ if routine.is_only_for_records() => false,
             Routine::Tell(Channel::Print | Channel::Warn, _) => self >= Self::Output,
             Routine::Tell(Channel::Say, _) | Routine::Trace(_) => self >= Self::Everything,
             _ => true,
@@ -64,20 +69,17 @@ impl Observer {
             counts: vec![0; game.counted() + SPARE_COUNTERS],
             counted: game.counted(),
             rules: game.rules.len(),
-            output: String::new(),
-            warnings: IndexSet::new(),
-            trace: Trace::default(),
-            jumps: Jumps::new(),
-            measure_faults: BTreeMap::new(),
-            text_fuel: 0,
-            text: String::new(),
-            has_plain_names: false,
-            listeners: None,
+            ..Self::default()
         }
     }
 
+    #[inline]
+    pub fn wants(&self, routine: &Routine) -> bool {
+        self.audience.wants(routine) || (self.records.are_kept() && routine.is_for_records())
+    }
+
     /// With the same counts and fuel, but no text.
-    pub(super) fn for_audience(&self, audience: Audience) -> Self {
+    pub fn for_audience(&self, audience: Audience) -> Self {
         Self {
             audience,
             counts: self.counts.clone(),
@@ -86,6 +88,7 @@ impl Observer {
             output: String::new(),
             warnings: IndexSet::new(),
             trace: Trace::default(),
+            records: Records::default(),
             text: String::new(),
             listeners: None,
             ..*self

@@ -98,6 +98,12 @@ pub(super) fn entries(mut values: &[Value]) -> impl Iterator<Item = &[Value]> {
     })
 }
 
+pub(super) fn sorted_entries(values: &[Value]) -> Vec<Value> {
+    let mut entries = Vec::from_iter(entries(values));
+    entries.sort_unstable();
+    entries.into_iter().flat_map(|entry| std::iter::once(header(entry.len())).chain(entry.iter().copied())).collect()
+}
+
 pub(super) fn keep_distinct(state: &mut State, list: Value) {
     let mut kept = Vec::new();
     for entry in entries(state.list(list)).collect::<IndexSet<_>>() {

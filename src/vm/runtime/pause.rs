@@ -12,11 +12,16 @@ pub struct Pauses {
     pub picks: bool,
     pub draws: bool,
     pub choices: bool,
+    /// Once something has been added to a seat's record.
+    pub shown: bool,
+    /// After each stage and round. The interpreter stops there in any case.
+    pub boundaries: bool,
 }
 
 impl Pauses {
-    pub const NEVER: Self = Self { picks: false, draws: false, choices: false };
-    pub const ALWAYS: Self = Self { picks: true, draws: true, choices: true };
+    pub const NEVER: Self = Self { picks: false, draws: false, choices: false, shown: false, boundaries: false };
+    pub const ALWAYS: Self = Self { picks: true, draws: true, choices: true, ..Self::NEVER };
+    pub const BOUNDARIES: Self = Self { boundaries: true, ..Self::NEVER };
 
     #[inline(always)]
     pub(super) fn at(self, kind: DrawKind) -> bool {
@@ -31,6 +36,8 @@ pub enum Pause {
     Policy(ChoiceId, Value),
     /// Waits for the index of an option.
     Ask(Question),
+    /// Waits for nothing.
+    Shown,
 }
 
 /// A function that waits at a call or a question, in the terms of the flat program.
@@ -52,6 +59,14 @@ pub struct Question {
     /// The option that the policy has chosen.
     pub proposed: u64,
     pub values: SmallVec<[Value; 4]>,
+}
+
+impl Question {
+    /// Of its options.
+    #[inline]
+    pub fn count(&self, m: &super::Machine) -> usize {
+        m.state.list(self.options).len() / m.game.choices[self.choice].width()
+    }
 }
 
 /// Its outcome is a number below `count`, each as likely as the others; or 0, if `count` is 0.

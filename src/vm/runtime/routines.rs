@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::packing::{self, entries};
-use super::{Executable, Fallible, Fault, Machine, State};
+use super::{Audience, Executable, Fallible, Fault, Machine, State};
 use crate::lang::ir::Value;
 use crate::vm::flat::Routine;
 
@@ -28,8 +28,10 @@ fn keep_distinct(state: &mut State, list: Value) {
 
 impl Executable {
     pub fn routine(&self, m: &mut Machine, routine: &Routine, arguments: &[Value]) -> Fallible<Value> {
-        if !m.observer.audience.wants(routine) {
+        if !m.observer.wants(routine) {
             return Ok(0);
+        } else if !m.unseen.is_empty() {
+            m.look_at_arguments(routine, arguments);
         }
         let state = &mut m.state;
         match routine {
@@ -96,7 +98,13 @@ impl Executable {
             Routine::Tell(channel, template) => self.tell(m, *channel, *template, arguments)?,
             Routine::WriteText(text) => m.observer.text.push_str(text),
             Routine::WriteValue(of, style) => self.write_value(m, arguments[0], of, style)?,
-            Routine::Confide => m.observer.listeners = Some(m.state.list(arguments[0]).to_vec()),
+            Routine::Confide => {
+                let (observer, listeners) = (&mut m.observer, m.state.list(arguments[0]));
+                let is_recorded = listeners.iter().any(|seat| observer.records.of(*seat).is_some());
+                observer.listeners = Some(listeners.to_vec());
+                return Ok((is_recorded || observer.audience == Audience::Everything).into());
+            }
+            Routine::Look => m.look_at_item(arguments[0], arguments[1]),
             Routine::Trace(note) => self.note(m, note, arguments),
             Routine::Jump => m.count_jump(arguments[0], arguments[1]),
         }

@@ -78,7 +78,7 @@ impl Executable {
     }
 
     pub(super) fn write_value(&self, m: &mut Machine, value: Value, of: &Type, style: &Style) -> Fallible<()> {
-        let start = m.observer.text.len();
+        let (start, value) = (m.observer.text.len(), m.unseen.look(value));
         if start > limits::OUTPUT_BYTES {
             return Err(Fault::of(Cause::OutputLength));
         }

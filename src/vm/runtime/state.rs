@@ -87,6 +87,15 @@ impl State {
         }
     }
 
+    /// Of all its rows.
+    #[inline]
+    pub fn addresses(&self, place: Place) -> Range<usize> {
+        match place {
+            Place::Cell(cell) => cell.index()..cell.index() + 1,
+            Place::Column(table, column) => self.shapes[table as usize].column(column),
+        }
+    }
+
     /// `NONE` if there is no such row.
     #[inline]
     pub fn field(&self, table: Table, row: Value, column: Column) -> Value {

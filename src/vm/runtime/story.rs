@@ -3,23 +3,26 @@
 use serde_json::Value as Json;
 
 use super::trace::{Change, Cut};
-use super::{Executable, Fallible, Machine, as_json};
+use super::{Audience, Executable, Fallible, Machine, as_json};
 use crate::lang::diagnostics::plural;
 use crate::lang::ir::{Column, EndingId, ListId, Slot, Table, Type, Value};
 use crate::vm::flat::{Cause, Note, Place};
 
 impl Executable {
-    /// Adds a line to the story, on the story's own fuel.
-    pub(super) fn say(&self, m: &mut Machine, line: impl FnOnce(&mut Machine) -> Fallible<String>) {
-        if m.observer.trace.cut.is_some() {
+    /// Adds a line to the records and to the story, on their own fuel.
+    pub(super) fn say(&self, m: &mut Machine, line: impl Fn(&mut Machine) -> Fallible<String>) {
+        if m.observer.records.are_kept() {
+            self.record_line(m, &line);
+        }
+        if m.observer.audience < Audience::Everything || !self.program.is_traced || m.observer.trace.cut.is_some() {
             return;
         }
         let mut fuel = m.observer.trace.fuel;
         let line = self.aside(m, &mut fuel, line);
         m.observer.trace.fuel = fuel;
-        let listeners = m.observer.listeners.take();
+        m.observer.listeners = None;
         match line {
-            Ok(line) => m.observer.trace.say(&m.state, line, listeners),
+            Ok(line) => m.observer.trace.say(&m.state, line),
             Err(fault) if matches!(fault.cause, Cause::Steps | Cause::OutputLength) => {
                 m.observer.trace.cut = Some(Cut::Work)
             }
@@ -47,22 +50,39 @@ impl Executable {
                 m.observer.trace.facts.told.entry(blank).or_default().add(value);
             }
             Note::End => trace.end(),
+            Note::Leaves(place) => self.record_leaving(m, (place, values[0]), values[1]),
+            Note::Enters(place) => self.record_entering(m, (place, values[0]), values[1]),
+            Note::Refill(place) => self.record_refill(m, (place, values[0]), values[1]),
+            Note::Seal => self.seal_records(m, values[0]),
+            Note::Unseal => self.unseal_records(m),
             Note::Watches => self.look_at_watches(m),
             Note::Frame(beat) => self.take_frame(m, beat),
             Note::Changed(place) => record_change(m, place, values[0], values[1], values[2]),
             Note::Walk(table) => self.say(m, |m| {
                 if table == Table::Players {
-                    keep_to_holder(m, Column::SQUARE, values[0]);
-                } else if game.is_hidden {
-                    keep_to_holder(m, Column::SQUARE, m.state.field(table, values[0], Column::OWNER));
+                    self.keep_to_viewers(m, (table, Column::SQUARE), values[0], values[0]);
+                } else {
+                    let owner = m.state.field(table, values[0], Column::OWNER);
+                    self.keep_to_viewers(m, (table, Column::SQUARE), values[0], owner);
                 }
                 self.word_walk(m, table, std::array::from_fn(|index| values[index]))
             }),
             Note::MissedTurn => self.say(m, |m| {
-                keep_to_holder(m, Column::TURNS_TO_MISS, values[0]);
+                self.keep_to_viewers(m, (Table::Players, Column::TURNS_TO_MISS), values[0], values[0]);
                 Ok(format!("{} misses a turn", self.show(m, values[0], &Type::Player)?))
             }),
             Note::Verdict(ending) => self.say(m, |m| self.word_verdict(m, ending)),
+        }
+    }
+
+    /// The line that is being rendered tells of this state. In fog, only the player whose it is is told.
+    fn keep_to_viewers(&self, m: &mut Machine, (table, column): (Table, Column), row: Value, holder: Value) {
+        if self.game().is_hidden {
+            m.observer.listeners = Some(vec![holder]);
+        } else if self.game().columns(table)[column].is_secret {
+            let seats = 1..=m.state.player_count();
+            let viewers = seats.filter(|seat| self.sees(m, *seat, Place::Column(table, column), row)).collect();
+            m.observer.listeners = Some(viewers);
         }
     }
 
@@ -96,11 +116,6 @@ impl Executable {
         };
         Ok(format!("The game is over ({}): {verdict}", self.game().ending_name(ending)))
     }
-}
-
-/// The line that is being rendered tells of this state of the player.
-fn keep_to_holder(m: &mut Machine, column: Column, player: Value) {
-    m.observer.listeners = (m.game.is_hidden || m.game.columns(Table::Players)[column].is_secret).then(|| vec![player]);
 }
 
 fn record_change(m: &mut Machine, place: Place, row: Value, old: Value, new: Value) {

@@ -52,9 +52,6 @@ pub struct Entry {
     /// The rule or ending. None for what the engine does by itself.
     pub rule: Option<String>,
     pub say: Option<String>,
-    /// The players who may be told that line, unless everyone may.
-    #[serde(skip)]
-    pub listeners: Option<Vec<Value>>,
     pub changes: Vec<Change>,
 }
 
@@ -123,11 +120,11 @@ impl Trace {
         self.is_open = false;
     }
 
-    pub(super) fn say(&mut self, state: &State, text: String, listeners: Option<Vec<Value>>) {
-        self.size += text.len() / 100 + listeners.as_ref().map_or(0, Vec::len) / 16;
+    pub(super) fn say(&mut self, state: &State, text: String) {
+        self.size += text.len() / 100;
         self.is_open &= self.entries.last().is_some_and(|last| last.say.is_none());
         if let Some(entry) = self.entry(state) {
-            (entry.say, entry.listeners) = (Some(text), listeners);
+            entry.say = Some(text);
         }
     }
 
@@ -148,16 +145,7 @@ impl Trace {
             let [game, round, actor] = [Slot::GAME_NUMBER, Slot::ROUND, Slot::ACTOR].map(|slot| state.get(slot));
             let (event, rule) = self.running.last().cloned().unwrap_or_default();
             let player = (actor != NONE).then_some(actor);
-            self.entries.push(Entry {
-                game,
-                round,
-                player,
-                event,
-                rule,
-                say: None,
-                listeners: None,
-                changes: Vec::new(),
-            });
+            self.entries.push(Entry { game, round, player, event, rule, say: None, changes: Vec::new() });
             self.size += 1;
         }
         self.entries.last_mut()

@@ -1,30 +1,26 @@
 //! Putting a question to a person.
 
-use std::cmp::Ordering::Equal;
-
-use super::{Sitting, Stop};
-use crate::agents::Search;
+use super::{Stop, Table};
+use crate::agents::Hint;
 use crate::cli::play::menu::{Command, HELP, Reply, listing, understand};
 use crate::draw::board_as_text;
-use crate::game::Moment;
-use crate::game::View;
+use crate::game::{Seat, View};
 use crate::lang::diagnostics::{one_of, plural, printable, shorten};
-use crate::solve::Budget;
-use crate::study::problem::worded;
-use crate::vm::runtime::Stream;
+use crate::solve::Choice;
+use crate::vm::runtime::Machine;
 
-const HINT_PLAYOUTS: u32 = 2_000;
 const MOST_HINTED: usize = 10;
 
-impl Sitting<'_> {
+impl Table<'_> {
     pub(super) fn ask_person(
         &mut self,
-        moment: &Moment<'_>,
+        m: &Machine,
+        seat: &Seat<'_>,
         view: &mut View<'_>,
         labels: &[String],
     ) -> Result<usize, Stop> {
-        let (m, player) = (moment.machine, moment.question.player);
-        self.console.save(&self.game).map_err(Stop::Error)?;
+        let player = seat.number();
+        self.console.save(&self.game)?;
         self.thinker = None;
         if self.last_asked.replace(player) != Some(player)
             && self.is_private
@@ -33,12 +29,12 @@ impl Sitting<'_> {
         {
             return Err(Stop::Quit);
         }
-        self.tell_news(m, player, m.state.is_sealed());
+        self.tell_news(m, player);
         let position = view.position(true).unwrap_or_else(|fault| {
-            self.console.warn(m.diagnostic(&fault).into_warning("the position cannot be shown"));
+            self.console.warn(view.explain(&fault).into_warning("the position cannot be shown"));
             String::new()
         });
-        let question = view.question(moment.question).map_err(|fault| Stop::Error(m.diagnostic(&fault)))?;
+        let question = view.question().map_err(|fault| view.explain(&fault))?;
         let board = view.board().map_or(String::new(), |(layout, snapshot)| board_as_text(&layout, &snapshot) + "\n");
         let all = format!("\n{board}{position}{question}\n{}", listing(labels));
         let prompt = format!("{}> ", printable(&view.own_name()));
@@ -52,7 +48,7 @@ impl Sitting<'_> {
                 Reply::Command(Command::Undo) => "There is no answer to take back.\n".to_owned(),
                 Reply::Command(Command::Look) => all.clone(),
                 Reply::Command(Command::Help) => HELP.to_owned(),
-                Reply::Command(Command::Hint) => self.hint(moment, labels),
+                Reply::Command(Command::Hint) => self.hint(seat, labels),
                 Reply::Unclear(_) if line.trim().is_empty() => String::new(),
                 Reply::Unclear(begun) if begun.is_empty() => {
                     format!(
@@ -85,41 +81,18 @@ impl Sitting<'_> {
         true
     }
 
-    fn hint(&mut self, moment: &Moment<'_>, labels: &[String]) -> String {
-        if self.engine.oracle.is_some() {
+    fn hint(&mut self, seat: &Seat<'_>, labels: &[String]) -> String {
+        if self.engine.lineup.has_best() {
             self.console.show_meanwhile("`best` is thinking...");
         }
-        let oracle = self.engine.oracle.as_ref().zip(self.playouts.as_ref());
-        match oracle.map(|(oracle, playouts)| oracle.rank(playouts.seated(), moment, &Budget::default())) {
-            Some(Ok(payoffs)) => {
-                let mut ranked = Vec::from_iter(payoffs.into_iter().zip(labels));
-                ranked.sort_by(|(a, _), (b, _)| b.1.cmp(&a.1).then(if a.1 { Equal } else { b.0.total_cmp(&a.0) }));
-                let line = |((payoff, is_best), label): &((f64, bool), &String)| {
-                    format!(
-                        "  {:+.6}  {label}{}\n",
-                        (payoff * 1e6).round() / 1e6 + 0.0,
-                        if *is_best { " (best)" } else { "" }
-                    )
-                };
-                let lines: String = ranked.iter().take(MOST_HINTED).map(line).collect();
-                format!("With best play from here on, the options have these payoffs:\n{lines}")
-            }
-            Some(Err(refusal)) => format!("There is no hint: {}.\n", worded(&refusal, &Budget::default()).message),
-            None => self.hint_of_a_search(moment, labels),
-        }
-    }
-
-    fn hint_of_a_search(&mut self, moment: &Moment<'_>, labels: &[String]) -> String {
-        let playouts = match (self.engine.refusal_to_search(), &self.playouts) {
-            (None, Some(playouts)) => playouts,
-            (refusal, _) => {
-                return format!("There is no hint. {}.\n", refusal.map(|refusal| refusal.message).unwrap_or_default());
-            }
+        let ranking = match self.agents.hint(self.engine, seat) {
+            Ok(Hint::Exact(options)) => return exact_hint(options, labels),
+            Ok(Hint::Searched(ranking)) => ranking,
+            Err(refusal) => return format!("There is no hint: {}.\n", refusal.message),
         };
-        let stream =
-            Stream(self.game.seed).branch(0).branch(self.played_by.get(&moment.question.player).copied().unwrap_or(0));
-        let ranking = Search::new(playouts).rank(moment, HINT_PLAYOUTS, stream);
-        if let Some(warning) = ranking.mishaps.warning() {
+        if ranking.options.is_empty() {
+            return "There is no hint: a search has found no game that fits all that you were shown.\n".to_owned();
+        } else if let Some(warning) = ranking.mishaps.warning() {
             self.console.warn(warning);
         }
         let lines = ranking.options.iter().take(MOST_HINTED).map(|option| {
@@ -127,4 +100,21 @@ impl Sitting<'_> {
         });
         format!("A search ranks the options so, each with its mean payoff:\n{}", lines.collect::<String>())
     }
+}
+
+fn exact_hint(options: Vec<Choice>, labels: &[String]) -> String {
+    let mut ranked = Vec::from_iter(options.into_iter().zip(labels));
+    ranked.sort_by(|(a, _), (b, _)| a.order(b));
+    let is_mixed = ranked.iter().any(|(option, _)| option.is_mixed);
+    let line = |(option, label): &(Choice, &String)| {
+        let mark = match option.chance {
+            chance if is_mixed => format!(" ({:.0}%)", 100.0 * chance),
+            0.0 => String::new(),
+            _ => " (best)".to_owned(),
+        };
+        format!("  {:+.6}  {label}{mark}\n", (option.payoff * 1e6).round() / 1e6 + 0.0)
+    };
+    let lines: String = ranked.iter().take(MOST_HINTED).map(line).collect();
+    let chances = if is_mixed { ", and best play takes them this often" } else { "" };
+    format!("With best play from here on, the options have these payoffs{chances}:\n{lines}")
 }

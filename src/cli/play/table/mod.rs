@@ -2,24 +2,21 @@
 //! is resumed and how an answer is taken back.
 
 mod asking;
-mod telling;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use telling::Telling;
-
-use crate::agents::seated::Outsiders;
+use crate::agents::{Agents, Shared};
 use crate::draw::board_as_text;
-use crate::draw::story;
-use crate::game::loaded::{Engine, Settings};
+use crate::draw::story::{self, Narrator};
 use crate::game::saved::{Answer, Point, Saved, Witness};
-use crate::game::{Answerer, Moment, Playouts, Unanswered};
-use crate::game::{View, names_give_secrets_away};
+use crate::game::{Event, LoadedGame, Seat, Session, View};
 use crate::lang::diagnostics::{Diagnostic, one_of, plural};
 use crate::lang::ir::{Choice, ChoiceId, Policy, Value};
+use crate::lang::secrecy::Hidden;
+use crate::solve::Budget;
 use crate::vm::flat::Cause;
-use crate::vm::runtime::{Fallible, Machine, Stream, Trace};
+use crate::vm::runtime::{Chance, Fallible, Machine, Question, Shown, Stream, Trace};
 
 /// Writing a longer game after every answer of an agent would take longer than playing it.
 const ALWAYS_SAVED: usize = 1_000;
@@ -43,13 +40,24 @@ enum Stop {
     Error(Diagnostic),
 }
 
-pub struct Sitting<'a> {
-    engine: &'a Engine,
-    settings: Settings<'a>,
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Error(error)
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    narrator: Narrator,
+    /// How many entries of the record it has been told.
+    told: usize,
+}
+
+pub struct Table<'a> {
+    engine: &'a LoadedGame,
     console: &'a mut dyn Console,
     game: Saved,
-    outsiders: Outsiders,
-    playouts: Option<Arc<Playouts>>,
+    agents: Agents,
     /// Some of what one person sees is not for another.
     is_private: bool,
     /// Whose lines are on the screen.
@@ -61,96 +69,111 @@ pub struct Sitting<'a> {
     /// How many of the answers have been played, in all and by seat.
     played: usize,
     played_by: HashMap<Value, u64>,
-    telling: Telling,
+    /// By seat.
+    readers: HashMap<Value, Reader>,
     witness: Option<Witness>,
     /// The story so far has been told already.
     is_repeating: bool,
-    stop: Option<Stop>,
 }
 
-impl<'a> Sitting<'a> {
-    /// The engine must be lowered for agents and for a story.
-    pub fn new(engine: &'a Engine, settings: Settings<'a>, game: Saved, console: &'a mut dyn Console) -> Self {
+impl<'a> Table<'a> {
+    /// The game must be lowered for agents, for their records and for a story.
+    pub fn new(engine: &'a LoadedGame, shared: Arc<Shared>, game: Saved, console: &'a mut dyn Console) -> Self {
+        let rules = engine.game();
         Self {
             engine,
-            settings,
             console,
+            agents: Agents::new(&engine.lineup, shared, &game.seats),
             game,
-            outsiders: Outsiders::new(&engine.lineup, engine.oracle.clone()),
-            playouts: None,
-            is_private: engine.game().has_secrets() || engine.game().choices.iter().any(Choice::is_sealed),
+            is_private: rules.has_secrets() || rules.choices.iter().any(Choice::is_sealed),
             last_asked: None,
             thinker: None,
             has_warned_of_playouts: false,
             witness: None,
             played: 0,
             played_by: HashMap::new(),
-            telling: Telling::default(),
+            readers: HashMap::new(),
             is_repeating: false,
-            stop: None,
         }
     }
 
     /// Gives the trace of the game, if it was played to its end.
     pub fn play(&mut self, seated: &Machine) -> Result<Option<Trace>, Diagnostic> {
-        let has_plain_names = names_give_secrets_away(self.engine.game());
         self.say_that_others_think();
-        loop {
-            let (m, played) = self.play_from_the_start(seated, has_plain_names);
-            let is_out_of_steps = played.as_ref().is_err_and(|fault| fault.cause == Cause::Steps);
-            let error = match (self.stop.take(), played) {
-                (Some(Stop::Undo), _) => continue,
-                (Some(Stop::Quit), _) => return Ok(None),
-                (Some(Stop::Error(error)), _) => return Err(error),
-                (None, played) => played.err().map(|fault| m.diagnostic(&fault)),
-            };
-            if self.played < self.game.answers.len() {
-                return Err(match error {
-                    Some(error) if is_out_of_steps => error,
-                    Some(error) => self.misfit(&format!("before it, {}", error.message)),
-                    None => self.misfit("the game is over before it"),
-                });
+        let (mut m, played) = loop {
+            match self.play_from_the_start(seated) {
+                Ok(end) => break end,
+                Err(Stop::Undo) => {}
+                Err(Stop::Quit) => return Ok(None),
+                Err(Stop::Error(error)) => return Err(error),
             }
-            if error.is_none() {
-                self.check(&m, Point::End)?;
-                self.game.is_over = true;
-            }
-            self.console.save(&self.game)?;
-            if self.game.seats.len() == 1 || !self.is_private {
-                self.tell_news(&m, self.game.seats[0], false);
-            }
-            if let Some(error) = error {
-                return Err(error);
-            }
-            let mut m = if has_plain_names { self.play_from_the_start(seated, false).0 } else { m };
-            self.reveal(&mut m);
-            return Ok(Some(m.observer.trace));
+        };
+        let is_out_of_steps = played.as_ref().is_err_and(|fault| fault.cause == Cause::Steps);
+        let error = played.err().map(|fault| m.diagnostic(&fault));
+        if self.played < self.game.answers.len() {
+            return Err(match error {
+                Some(error) if is_out_of_steps => error,
+                Some(error) => self.misfit(&format!("before it, {}", error.message)),
+                None => self.misfit("the game is over before it"),
+            });
         }
+        if error.is_none() {
+            self.check(&m, Point::End)?;
+            self.game.is_over = true;
+        }
+        self.console.save(&self.game)?;
+        if self.game.seats.len() == 1 || !self.is_private {
+            self.tell_news(&m, self.game.seats[0]);
+        }
+        if let Some(error) = error {
+            return Err(error);
+        }
+        self.reveal(&mut m);
+        Ok(Some(m.observer.trace))
     }
 
-    fn play_from_the_start(&mut self, seated: &Machine, has_plain_names: bool) -> (Machine, Fallible<()>) {
-        (self.played, self.played_by, self.telling) = Default::default();
-        let (mut m, engine, settings) = (seated.clone(), self.engine, self.settings);
-        m.observer.has_plain_names = has_plain_names;
+    fn play_from_the_start(&mut self, seated: &Machine) -> Result<(Machine, Fallible<()>), Stop> {
+        (self.played, self.played_by, self.readers) = Default::default();
+        let (mut m, engine) = (seated.clone(), self.engine);
         self.witness = Some(Witness::new(engine.before_any_rule(seated, self.game.seed)));
         for (seat, agent) in (0..).zip(&mut m.agents).skip(1) {
             let of_agent = |place: usize| engine.policies[place.min(engine.policies.len() - 1)];
-            agent.policy = self.place_of_agent(seat).map_or(Policy::Outside, of_agent).code();
+            agent.policy = self.agents.place(seat).map_or(Policy::Outside, of_agent).code();
         }
-        let played = engine.play(&mut m, &settings, 1, Some(self), None).map(drop);
-        (m, played)
+        m.seed(Chance::new(self.game.seed, 1));
+        let mut session = Session::new(&engine.executable, m);
+        self.agents.begin(&mut session, 1);
+        loop {
+            match session.advance() {
+                Event::End(ending) => {
+                    let played = ending.and_then(|_| engine.conclude(&mut session.machine));
+                    return Ok((session.machine, played));
+                }
+                Event::Choice(choice, player) => {
+                    let policy = self.policy(&mut session, choice, player)?;
+                    session.follow(policy);
+                }
+                Event::Question(question) => {
+                    let answer = self.find_answer(&session, &question)?;
+                    session.answer(answer);
+                }
+                _ => {}
+            }
+        }
     }
 
-    /// Its place among the seats that no person has, from 0. `None` for a person's.
-    fn place_of_agent(&self, seat: Value) -> Option<usize> {
-        let people_before = self.game.seats.iter().filter(|person| **person < seat).count();
-        (!self.game.seats.contains(&seat)).then(|| seat as usize - 1 - people_before)
-    }
-
-    fn tell_news(&mut self, m: &Machine, seat: Value, is_sealed: bool) {
-        let news = self.telling.news(&m.observer.trace.entries, if self.is_private { seat } else { 0 }, is_sealed);
+    /// Where nothing is private, the people at a keyboard are one reader.
+    fn tell_news(&mut self, m: &Machine, seat: Value) {
+        let seat = if self.is_private { seat } else { self.game.seats[0] };
+        let Some(record) = m.observer.records.of(seat) else { return };
+        let reader = self.readers.entry(seat).or_default();
+        let (news, mut text) =
+            (&record.shown[std::mem::replace(&mut reader.told, record.shown.len())..], String::new());
+        news.iter().filter_map(Shown::line).for_each(|(round, line)| reader.narrator.tell(round, line, &mut text));
+        let moves = View::of_player(&self.engine.executable, m, seat).moves(news);
+        text.extend(moves.into_iter().map(|sentence| format!("  ({sentence})\n")));
         if !std::mem::take(&mut self.is_repeating) {
-            self.console.show(&news);
+            self.console.show(&text);
         }
     }
 
@@ -169,6 +192,9 @@ impl<'a> Sitting<'a> {
             }
             Ok(_) => {}
             Err(fault) => self.console.warn(m.diagnostic(&fault).into_warning("the secrets cannot be shown")),
+        }
+        if self.engine.executable.program.hidden != Hidden::Nothing {
+            self.console.show(&format!("\nThe seed was {}.\n", self.game.seed));
         }
         let of_rules = Vec::from_iter(m.observer.warnings.drain(..).map(Diagnostic::warning));
         of_rules.into_iter().chain(m.observer.trace.warnings()).for_each(|warning| self.console.warn(warning));
@@ -191,21 +217,21 @@ impl<'a> Sitting<'a> {
         }
     }
 
-    fn ask_agent(&mut self, place: usize, moment: &Moment<'_>, view: &mut View<'_>) -> Result<usize, Diagnostic> {
+    fn ask_agent(&mut self, seat: &Seat<'_>, view: &mut View<'_>) -> Result<usize, Diagnostic> {
         // The program's own agents answer at once, so theirs can wait for the next save.
-        if !moment.is_from_outside() {
-            return Ok(moment.question.proposed as usize);
+        if seat.policies()[seat.number() as usize - 1] != Policy::Outside {
+            return Ok(seat.proposed() as usize);
         }
         if self.played < ALWAYS_SAVED || self.played.is_multiple_of(self.played / 100) {
             self.console.save(&self.game)?;
         }
-        let (player, has_secrets) = (moment.question.player, self.engine.game().has_secrets());
+        let (player, has_secrets) = (seat.number(), self.engine.game().has_secrets());
         if !has_secrets && self.thinker != Some(player) {
             self.thinker = Some(player);
             self.console.show_meanwhile(&format!("{} is thinking...", view.own_name()));
         }
-        let index = self.outsiders.answer_as(place, moment)?;
-        let mishaps = &self.outsiders.mishaps;
+        let index = self.agents.answer(seat, Budget::default().stop)?;
+        let mishaps = &self.agents.mishaps;
         if !self.has_warned_of_playouts
             && let Some(warning) = if has_secrets { mishaps.discreet_warning() } else { mishaps.warning() }
         {
@@ -224,22 +250,20 @@ impl<'a> Sitting<'a> {
         *self.played_by.entry(seat).or_default() += 1;
     }
 
-    fn find_answer(&mut self, moment: &Moment<'_>) -> Result<u64, Stop> {
-        let (question, player) = (moment.question, moment.question.player);
-        let (name, mut view) =
-            (&self.engine.game().choices[question.choice].name, View::new(moment.executable, moment.machine, player));
-        let labels = view.labels(question).map_err(|fault| Stop::Error(moment.machine.diagnostic(&fault)))?;
-        let is_new = self.played == self.game.answers.len();
-        self.check(moment.machine, Point::Question(question)).map_err(Stop::Error)?;
-        let place = self.place_of_agent(player);
-        let index = match place {
-            _ if !is_new => self.replay(player, name, &labels).map_err(Stop::Error)?,
-            Some(place) => self.ask_agent(place, moment, &mut view).map_err(Stop::Error)?,
-            None => self.ask_person(moment, &mut view, &labels)?,
+    fn find_answer(&mut self, session: &Session, question: &Question) -> Result<u64, Stop> {
+        let Some(seat) = session.seat() else { return Ok(question.proposed) };
+        let (player, name, mut view) = (seat.number(), &seat.choice().name, seat.view());
+        let labels = view.labels().map_err(|fault| view.explain(&fault))?;
+        let (is_new, is_a_person) = (self.played == self.game.answers.len(), self.game.seats.contains(&player));
+        self.check(&session.machine, Point::Question(question))?;
+        let index = match (is_new, is_a_person) {
+            (false, _) => self.replay(player, name, &labels)?,
+            (true, false) => self.ask_agent(&seat, &mut view)?,
+            (true, true) => self.ask_person(&session.machine, &seat, &mut view, &labels)?,
         };
         self.note_answer(player, name, Some(labels[index].clone()));
-        if is_new && place.is_none() {
-            self.console.save(&self.game).map_err(Stop::Error)?;
+        if is_new && is_a_person {
+            self.console.save(&self.game)?;
             self.say_that_others_think();
         }
         Ok(index as u64)
@@ -255,57 +279,27 @@ impl<'a> Sitting<'a> {
         let cause = || format!("now there are {}: {}", plural(labels.len(), "option"), one_of(labels));
         labels.iter().position(is_meant).ok_or_else(|| self.misfit(&cause()))
     }
-}
 
-impl Answerer for Sitting<'_> {
-    fn begin(&mut self, playouts: &Arc<Playouts>, game: u64) {
-        self.outsiders.begin(self.playouts.get_or_insert_with(|| playouts.clone()), game);
-    }
-
-    /// A person may ask for a hint, whoever else plays.
-    fn may_search(&self) -> bool {
-        true
-    }
-
-    fn policy(&mut self, m: &mut Machine, id: ChoiceId, player: Value) -> Option<Policy> {
-        if !m.state.is_sealed() {
-            self.telling.sealed_from = m.observer.trace.entries.len();
-        }
+    fn policy(&mut self, session: &mut Session, id: ChoiceId, player: Value) -> Result<Policy, Diagnostic> {
         // No agent is asked when answers are replayed, so a stream goes by their number, and not by what it has drawn.
         let answers = self.played_by.get(&player).copied().unwrap_or(0);
-        m.agents[player as usize].stream = Stream(self.game.seed).branch(player as u64).branch(answers);
-        self.outsiders.policy(m, id, player);
+        session.machine.agents[player as usize].stream = Stream(self.game.seed).branch(player as u64).branch(answers);
+        let policy = self.agents.prepare(session, id, player);
 
         let (choice, next) = (&self.engine.game().choices[id], self.game.answers.get(self.played));
         let is_as_usual = match next {
             Some(next) => next.text.is_none() && next.seat == player && next.choice == choice.name,
-            None => ![Policy::Random, Policy::Outside].map(Policy::code).contains(&m.agents[player as usize].policy),
+            None => ![Policy::Random, Policy::Outside].contains(&policy),
         };
         let has_next = next.is_some();
-        if choice.called().is_none() && is_as_usual && self.stop.is_none() {
-            if !has_next && self.game.is_reseated && !self.game.is_over {
-                // The open question may be this decision, which is no longer put to anyone.
-                self.game.fingerprints.each.truncate(self.played);
-            }
-            if let Err(error) = self.check(m, Point::UsualDecision) {
-                self.stop = Some(Stop::Error(error));
-                return None;
-            }
-            self.note_answer(player, &choice.name, None);
-            return Some(Policy::Usual);
+        if choice.called().is_some() || !is_as_usual {
+            return Ok(if has_next { Policy::Outside } else { policy });
+        } else if !has_next && self.game.is_reseated && !self.game.is_over {
+            // The open question may be this decision, which is no longer put to anyone.
+            self.game.fingerprints.each.truncate(self.played);
         }
-        has_next.then_some(Policy::Outside)
-    }
-
-    fn answer(&mut self, moment: &Moment<'_>) -> Result<u64, Unanswered> {
-        if self.stop.is_some() {
-            return Err(Unanswered);
-        } else if moment.count() < 2 {
-            return Ok(0);
-        }
-        self.find_answer(moment).map_err(|stop| {
-            self.stop = Some(stop);
-            Unanswered
-        })
+        self.check(&session.machine, Point::UsualDecision)?;
+        self.note_answer(player, &choice.name, None);
+        Ok(Policy::Usual)
     }
 }

@@ -11,6 +11,7 @@ use serde_json::{Value as Json, json};
 
 use super::csv::Line;
 use super::{Cast, Chart, Findings, Origin, Report, Room, Sample};
+use crate::agents::Mishaps;
 use crate::lang::diagnostics::Diagnostic;
 use crate::study::simulate::{Balance, Example, Figure, Sweep, Variant};
 
@@ -68,6 +69,10 @@ impl Findings for Balance<'_> {
             "longest": self.longest.map(example),
             "fair_share": self.fair_share(),
         });
+        if self.variant.lineup.has_search() {
+            let Mishaps { questions, loosened, as_usual, .. } = self.variant.mishaps();
+            run["search"] = json!({ "questions": questions, "loosened": loosened, "as_usual": as_usual });
+        }
         for measured in &self.measures {
             run["measures"][&measured.measure.name]["first_failure"] =
                 json!(measured.first_failure.as_ref().map(failure));

@@ -90,7 +90,7 @@ fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
 }
 
 pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
-    let mut remarks = Vec::new();
+    let mut remarks = Vec::from_iter(balance.variant.mishaps().lost_track().map(|remark| remark + "."));
     let won = balance.games - balance.draws.count - balance.losses.count - balance.unfinished.count;
     if balance.agents.len() > 1 && !balance.variant.lineup.rotates {
         remarks.push("The agents kept their seats, which may matter too; `--rotate` moves them round.".to_owned());

@@ -1,9 +1,13 @@
 //! The charts of a solution.
 
 use super::Solved;
+use crate::solve::Choice;
 use crate::study::report::charts::{Bar, Chart, Room};
 use crate::study::report::numbers::{exact_chance, exact_mean};
 use crate::study::simulate::{Scope, Section, Table};
+
+/// An option that is taken less often would be shown as 0%.
+const RARE: f64 = 0.005;
 
 pub fn charts(solved: &Solved<'_>, room: Room) -> Vec<Chart> {
     let mut charts = Vec::new();
@@ -39,18 +43,29 @@ fn lengths(solved: &Solved<'_>, room: Room) -> Option<Chart> {
 }
 
 fn first_choice(solved: &Solved<'_>, room: Room) -> Option<Chart> {
-    let decision = solved.first_choice.as_ref()?;
-    let shown = &decision.options[..decision.options.len().min(room.bars)];
-    let floor = shown.iter().map(|option| option.payoff).fold(0.0, f64::min);
-    let bar = |option: &crate::solve::Ranked| Bar {
-        label: option.label.clone(),
-        value: Some(option.payoff - floor).filter(|value| *value > 1e-9).unwrap_or(0.0),
-        interval: None,
-        figure: exact_mean(option.payoff),
-        detail: if option.chance > 0.0 { "best" } else { "" }.to_owned(),
+    let (first, mut options) = (solved.first_choices.first()?, Vec::from_iter(solved.first_options()));
+    let (is_mixed, are_several) = (options.iter().any(|(_, choice)| choice.is_mixed), solved.first_choices.len() > 1);
+    if are_several {
+        options.retain(|(_, choice)| choice.chance >= RARE);
+    }
+    let shown = &options[..options.len().min(room.bars)];
+    let floor = shown.iter().map(|(_, choice)| choice.payoff).fold(0.0, f64::min);
+    let bar = |(label, Choice { payoff, chance, .. }): &(String, Choice)| {
+        let (value, figure, detail) = if is_mixed {
+            (*chance, format!("{:.0}%", 100.0 * chance), format!("{payoff:+.3}"))
+        } else {
+            (payoff - floor, exact_mean(*payoff), if *chance > 0.0 { "best" } else { "" }.to_owned())
+        };
+        Bar { label: label.clone(), value: if value > 1e-9 { value } else { 0.0 }, interval: None, figure, detail }
     };
-    let cut = || format!("The best {} of {} options.", shown.len(), decision.options.len());
-    let chart = Chart::new(Section::FirstChoice.names().1, ["payoff", ""], shown.iter().map(bar).collect());
-    let asked = format!("Seat {} is asked: {}", decision.seat, decision.question);
-    Some(chart.note(Some(asked)).note((shown.len() < decision.options.len()).then(cut)))
+    let cut = match (shown.len(), options.len()) {
+        (some, all) if some == all => None,
+        _ if are_several => Some("`--policy` writes the rest.".to_owned()),
+        (some, all) => Some(format!("The best {some} of {all} options.")),
+    };
+    let heads = if is_mixed { ["chance", "payoff"] } else { ["payoff", ""] };
+    let chart = Chart::new(Section::FirstChoice.names().1, heads, shown.iter().map(bar).collect());
+    let is_alike = solved.first_choices.iter().all(|other| other.question == first.question);
+    let asked = if is_alike { format!(": {}", first.question) } else { format!(" `{}`.", first.choice) };
+    Some(chart.note(Some(format!("Seat {} is asked{asked}", first.seat))).note(cut))
 }

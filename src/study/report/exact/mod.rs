@@ -13,12 +13,14 @@ use super::csv::Line;
 use super::numbers::exact_chance;
 use super::{Cast, Chart, Findings, Origin, Report, Room};
 use crate::lang::diagnostics::Diagnostic;
-use crate::solve::{Decision, Ranked, Shares, Solution};
+use crate::solve::{Choice, Decision, Ranked, Shares, Solution};
 use crate::study::problem::Problem;
 use crate::study::simulate::{Sweep, Variant};
 
 /// `solve` warns if it cannot prove this much.
 const WANTED_ERROR: f64 = 1e-9;
+/// `--policy` has the rest.
+const MOST_FIRST_CHOICES: usize = 1_000;
 
 impl<'a> Report<'a> {
     pub fn of_solutions(sweeps: &'a [Sweep], origins: &'a [Origin], solved: &'a [Solved<'a>]) -> Self {
@@ -28,8 +30,8 @@ impl<'a> Report<'a> {
 
 pub struct Solved<'a> {
     problem: &'a Problem,
-    /// With its options from the best down.
-    first_choice: Option<Decision>,
+    /// Each with its options from the best down.
+    first_choices: Vec<Decision>,
     solution: Solution,
     wants_fractions: bool,
 }
@@ -37,13 +39,18 @@ pub struct Solved<'a> {
 impl<'a> Solved<'a> {
     /// It lets go of the states, which the next variant needs the room of.
     pub fn new(problem: &'a Problem, mut solution: Solution, wants_fractions: bool) -> Self {
-        let mut first_choice = solution.decisions().next();
-        if let Some(Decision { options, .. }) = &mut first_choice {
-            let rank = |option: &Ranked| if option.chance > 0.0 { f64::INFINITY } else { option.payoff };
-            options.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-        }
+        let mut first_choices = solution.first_decisions(MOST_FIRST_CHOICES);
+        first_choices.iter_mut().for_each(|first| first.options.sort_by(|a, b| a.choice.order(&b.choice)));
         solution.forget_strategy();
-        Self { problem, first_choice, solution, wants_fractions }
+        Self { problem, first_choices, solution, wants_fractions }
+    }
+
+    /// Each option of the first choices, with a label such as "with card J, bet" where there are several.
+    fn first_options(&self) -> impl Iterator<Item = (String, Choice)> {
+        self.first_choices.iter().flat_map(move |Decision { holding, options, .. }| {
+            let with = if self.first_choices.len() > 1 { format!("with {holding}, ") } else { String::new() };
+            options.iter().map(move |option| (format!("{with}{}", option.label), option.choice))
+        })
     }
 
     fn shares(&self) -> &Shares<f64> {
@@ -75,11 +82,14 @@ impl Findings for Solved<'_> {
     fn warnings(&self, _: &Origin, whose: &str) -> Vec<Diagnostic> {
         let (solution, mut warnings) = (&self.solution, Vec::new());
         let mut warn = |text| warnings.push(Diagnostic::warning(format!("{whose}{text}")));
+        let is_an_equilibrium = solution.information_sets.as_ref().is_some_and(|seats| seats.len() > 1);
         if self.wants_fractions && solution.fractions.is_none() {
-            warn("the game is too large for exact fractions, so they are left out".to_owned());
+            let why = if is_an_equilibrium { "an equilibrium is not found in" } else { "the game is too large for" };
+            warn(format!("{why} exact fractions, so they are left out"));
         }
         let largest = solution.shares.payoffs.iter().map(|payoff| payoff.abs()).fold(1.0, f64::max);
-        if solution.error > WANTED_ERROR * if self.first_choice.is_some() { largest } else { 1.0 } {
+        let wanted = WANTED_ERROR * if self.first_choices.is_empty() { 1.0 } else { largest };
+        if solution.error > wanted && !is_an_equilibrium {
             warn(format!("the figures could be proved only to within {}", sentences::bound(solution.error)));
         }
         for (measured, measure) in solution.shares.measures.iter().zip(&self.problem.game().measures) {
@@ -93,11 +103,12 @@ impl Findings for Solved<'_> {
 
     fn json_of_run(&self, _: &Origin) -> Json {
         let (solution, wins) = (&self.solution, &self.shares().wins);
-        let option = |own: &Ranked| json!({ "option": own.label, "payoff": own.payoff, "best": own.chance > 0.0 });
-        let first_choice = self.first_choice.as_ref().map(|Decision { seat, choice, question, options, .. }| {
+        let option = |Ranked { label, choice }: &Ranked| json!({ "option": label, "payoff": choice.payoff, "best": choice.chance > 0.0, "chance": choice.chance });
+        let first_choice = |Decision { seat, choice, question, holding, options, .. }: &Decision| {
             let options: Json = options.iter().map(option).collect();
-            json!({ "seat": seat, "choice": choice, "question": question, "options": options })
-        });
+            json!({ "seat": seat, "choice": choice, "question": question, "holding": holding, "options": options })
+        };
+        let sets = |(seat, count): &(i64, usize)| (seat.to_string(), json!(count));
         json!({
             "states": solution.states,
             "bytes": solution.bytes,
@@ -105,7 +116,9 @@ impl Findings for Solved<'_> {
             "error": solution.error,
             "unexplored": solution.unexplored,
             "fair_share": wins.iter().sum::<f64>() / wins.len() as f64,
-            "first_choice": first_choice,
+            "first_choice": self.first_choices.first().map(first_choice),
+            "first_choices": self.first_choices.iter().map(first_choice).collect::<Json>(),
+            "information_sets": solution.information_sets.as_ref().map(|seats| seats.iter().map(sets).collect::<Json>()),
         })
     }
 

@@ -21,8 +21,8 @@ pub fn policy(first: usize, decisions: &[Decision]) -> Result<Vec<u8>, csv::Erro
                 &question,
                 &state,
                 label,
-                option.payoff,
-                option.chance,
+                option.choice.payoff,
+                option.choice.chance,
             ))?;
         }
     }

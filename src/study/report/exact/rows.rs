@@ -52,7 +52,7 @@ impl Table for Solved<'_> {
     fn rows(&self, section: Section) -> Vec<Row> {
         let (shares, exact, game) = (self.shares(), self.solution.fractions.as_ref(), self.problem.game());
         let has_wins = shares.wins.iter().any(|wins| *wins > 0.0);
-        let has_payoffs = game.payoff.is_some() || self.first_choice.is_some();
+        let has_payoffs = game.payoff.is_some() || !self.first_choices.is_empty();
         let row =
             |key: &str, value: f64, fraction: Option<&Fraction>| self.row(section, key, Some(value), fraction.cloned());
         let seats = || (0..shares.wins.len()).map(|index| ((index + 1).to_string(), index));
@@ -112,8 +112,7 @@ impl Table for Solved<'_> {
                 rows.extend(game.choices.iter().zip(asked).map(|(choice, times)| row(&choice.name, *times, None)));
             }
             Section::FirstChoice => {
-                let options = self.first_choice.iter().flat_map(|decision| &decision.options);
-                rows.extend(options.map(|option| row(&option.label, option.payoff, None)));
+                rows.extend(self.first_options().map(|(label, choice)| row(&label, choice.payoff, None)));
             }
             Section::Rules => {
                 for (index, (rule, times)) in game.rules.iter().zip(self.counts().unwrap_or_default()).enumerate() {

@@ -1,6 +1,7 @@
 //! Exact figures in words.
 
 use super::{Solved, WANTED_ERROR};
+use crate::game::Way;
 use crate::lang::ir::EnumId;
 use crate::study::report::Report;
 use crate::study::report::numbers::{counted, exact_chance, exact_mean, figure};
@@ -34,7 +35,29 @@ pub fn headline(solved: &Solved<'_>) -> String {
         Some([0.0, rounds]) => format!("; a game lasts {} rounds on average", exact_mean(rounds)),
         Some([turns, _]) => format!("; a game lasts {} turns on average", exact_mean(turns)),
     };
-    result + &length
+    match (&solved.solution.information_sets, best_reply(solved)) {
+        (_, Some(reply)) => format!("{reply}. {result}{length}"),
+        (Some(seats), None) if seats.len() > 1 => {
+            let seat = seats.iter().map(|(seat, _)| *seat).min().unwrap_or(1);
+            let digits = (-solved.solution.error.log10()).floor().clamp(0.0, 6.0) as usize;
+            let value = format!("{:+.digits$}", shares.payoffs[seat as usize - 1]);
+            let value = if value.trim_matches(['+', '-', '0', '.']).is_empty() { "0" } else { &value };
+            format!("With best play, a game is worth {value} to seat {seat}. {result}{length}")
+        }
+        _ => result + &length,
+    }
+}
+
+/// Where one seat plays best, and one other agent has all the others.
+fn best_reply(solved: &Solved<'_>) -> Option<String> {
+    let problem = solved.problem;
+    let specs = (1..=problem.players()).map(|seat| (seat, &problem.engine.lineup.specs[problem.agent_of(seat)]));
+    let (best, others): (Vec<_>, Vec<_>) = specs.partition(|(_, spec)| spec.way == Way::Best);
+    let ([(seat, _)], [(_, other), ..]) = (&best[..], &others[..]) else { return None };
+    let (payoff, name) = (solved.shares().payoffs[*seat as usize - 1], &other.text);
+    let (verb, from) = if payoff < 0.0 { ("loses", "to") } else { ("takes", "from") };
+    let reply = format!("The best reply, in seat {seat}, {verb} {} a game {from} `{name}`", exact_mean(payoff.abs()));
+    others.iter().all(|(_, spec)| spec.text == *name).then_some(reply)
 }
 
 pub fn remarks(solved: &Solved<'_>) -> Vec<String> {
@@ -50,6 +73,13 @@ pub fn remarks(solved: &Solved<'_>) -> Vec<String> {
             .take(3)
             .map(|(cause, rate)| format!("{} of games end in a fault: {cause}.", exact_chance(*rate))),
     );
+    if let Some(seats) = solved.solution.information_sets.as_ref().filter(|seats| !seats.is_empty()) {
+        let counts = Vec::from_iter(seats.iter().map(|(seat, count)| format!("{count} for seat {seat}")));
+        remarks.push(format!(
+            "Information sets, which are what a seat may know when it is asked: {}.",
+            counts.join(", and ")
+        ));
+    }
     if solved.solution.unexplored > 0.0 {
         remarks.push(
             "The game has more states than were explored, but the chance of reaching them is within the error."

@@ -151,8 +151,13 @@ fn best_play_makes_sure_of_the_value_of_the_game_also_where_it_can_go_on_for_eve
             let option = |label| decision.options.iter().find(|option| option.label == label).unwrap();
             let sign = if decision.seat == 1 { 1 } else { -1 };
             let expected = floats(&duels[index].next[place].map(|next| values[index][next] * sign));
-            assert_close(&[option("yes").payoff, option("no").payoff], &expected, 1e-9, &format!("{:?}", duels[index]));
-            plays[index][place] = Exact::new((2.0 * option("yes").chance) as i128, 2);
+            assert_close(
+                &[option("yes").choice.payoff, option("no").choice.payoff],
+                &expected,
+                1e-9,
+                &format!("{:?}", duels[index]),
+            );
+            plays[index][place] = Exact::new((2.0 * option("yes").choice.chance) as i128, 2);
         }
         for ((duel, play), values) in duels.iter().zip(plays).zip(values) {
             assert_eq!([1, 2].map(|seat| duel.best_reply(seat, play)), [values; 2], "{play:?} in {duel:?}");

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::game::Lineup;
 use crate::game::Series;
-use crate::game::loaded::{Engine, Settings};
+use crate::game::loaded::{LoadedGame, Settings};
 use crate::lang::diagnostics::Source;
 use crate::lang::ir::Slot;
 use crate::lang::rulefile::{Location, RuleSet};
@@ -43,8 +43,8 @@ fn problem(rules: &str, agents: &[&str]) -> Result<Problem, String> {
 fn unsorted(problem: &Problem) -> Problem {
     let lineup = problem.engine.lineup.clone();
     let purpose = Purpose { has_agents: !lineup.is_usual(), takes_measures: true, ..Purpose::default() };
-    let mut engine = Engine::of(problem.game().clone(), purpose);
-    engine.line_up(lineup).unwrap();
+    let mut engine = LoadedGame::of(problem.game().clone(), purpose);
+    engine.line_up(lineup);
     Problem::with_engine(engine, None, &settings(), &mut Vec::new()).unwrap()
 }
 
