@@ -117,10 +117,16 @@ impl Session {
         }
         self.machine.observer.has_plain_records = view::names_give_secrets_away(&program.game);
         if program.hidden == Hidden::More {
-            self.last_open = Some(Arc::new(self.copy_for_nobody()));
+            self.remember_as_open();
         } else {
             self.keeps_rounds = self.picks.is_none();
         }
+    }
+
+    fn remember_as_open(&mut self) {
+        let mut open = self.copy_for_nobody();
+        open.machine.observer.records = self.machine.observer.records.bookmark();
+        self.last_open = Some(Arc::new(open));
     }
 
     pub fn executable(&self) -> &Arc<Executable> {
@@ -287,9 +293,7 @@ impl Session {
                     && self.executable.game().choices[choice].is_sealed()
                     && !self.machine.state.is_sealed()
                 {
-                    let mut open = self.copy_for_nobody();
-                    open.machine.observer.records = self.machine.observer.records.bookmark();
-                    self.last_open = Some(Arc::new(open));
+                    self.remember_as_open();
                 }
                 Some(Event::Choice(choice, player))
             }
