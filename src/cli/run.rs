@@ -88,7 +88,9 @@ impl Run {
         if page.is_some() && played.machine.state.get(Slot::GAME_NUMBER) > 1 {
             played.warnings.push(Diagnostic::warning("the page replays only the first game of the input"));
         }
-        if let Some(seed) = self.play.fresh_seed().filter(|_| !self.json) {
+        if let Some(seed) = self.play.fresh_seed()
+            && !self.json
+        {
             streams::note(&format!("The seed was {seed}.\n"));
         }
         if self.show {

@@ -182,7 +182,7 @@ impl<'m> Expander<'m> {
             }
         }
         work::afford(outcomes.count(), key, context.budget)?;
-        let (may_merge, mut last_lengths) = (chooser == 0 && !self.walker.model.aim.counts, None);
+        let (may_merge, mut last_lengths) = (chooser == 0 && !self.walker.model.criterion.counts, None);
         for (outcome, weight) in (0..outcomes.count()).map(|index| outcomes.get(index)) {
             self.walker.go_on(context.budget)?;
             self.walker.unpack(layouts, key);

@@ -208,7 +208,7 @@ impl Explorer {
                 Refinement::Stored(point) => {
                     self.layouts.layouts[point as usize].is_stored = true;
                     // Counting expands each state again, and must then come to the same edges.
-                    if !model.aim.counts {
+                    if !model.criterion.counts {
                         continue;
                     }
                     self.layouts.layouts[point as usize].first_batch

@@ -26,7 +26,7 @@ pub enum Sight {
 
 pub struct Model {
     pub executable: Arc<Executable>,
-    pub aim: Criterion,
+    pub criterion: Criterion,
     pub listing: Listing,
     pub main: FunctionId,
     pub end: Option<FunctionId>,
@@ -56,10 +56,10 @@ impl Model {
         executable: &Arc<Executable>,
         base: &Machine,
         stages: &[FunctionId],
-        aim: Criterion,
+        criterion: Criterion,
         improves: bool,
     ) -> Self {
-        let sliced = slice(&executable.program, stages, &base.state, &aim);
+        let sliced = slice(&executable.program, stages, &base.state, &criterion);
         let (program, main) = (&sliced.program, [sliced.main]);
         let spent = out_of_dice(program);
         let calls = [&main, program.end.as_slice(), spent.as_slice()];
@@ -75,7 +75,7 @@ impl Model {
         let parts = base.state.values.len() + base.state.lists.len();
         let mut model = Self {
             executable: executable.clone(),
-            aim,
+            criterion,
             listing: Listing::new(&functions, &entries, base.state.shapes),
             main,
             end,
@@ -111,7 +111,7 @@ impl Model {
     }
 
     pub fn is_best(&self, seat: Value) -> bool {
-        self.aim.policies.get(seat as usize) == Some(&Policy::Outside)
+        self.criterion.policies.get(seat as usize) == Some(&Policy::Outside)
     }
 
     pub fn start(&self) -> Position {
@@ -151,7 +151,7 @@ impl Model {
         }
         self.state_lists = (state.first_state_list..state.lists.len()).map(|list| first_list + list as Part).collect();
         // Whether players are independent must not rest on what has been seen to change so far.
-        if self.aim.marks_handovers {
+        if self.criterion.marks_handovers {
             self.state_lists.iter().for_each(|list| self.changing[*list as usize] = true);
         }
     }

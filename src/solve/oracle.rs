@@ -49,16 +49,16 @@ impl Oracle {
     pub fn rank(&self, seated: &Machine, m: Machine, budget: &Budget<'_>) -> Result<Vec<Choice>, Refusal> {
         let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
         let policies: Vec<Policy> = m.agents.iter().map(|agent| Policy::of_code(agent.policy)).collect();
-        let known = tables.iter().position(|table| table.model.aim.policies == policies && table.fits(&m.state));
+        let known = tables.iter().position(|table| table.model.criterion.policies == policies && table.fits(&m.state));
         let mut table = match known {
             Some(index) => tables.remove(index),
             None => self.table(&m, Criterion { policies, ..Criterion::default() }),
         };
         let mut ranked = table.rank(seated, &m, budget);
         while let Err(refusal) = &ranked
-            && let Some(aim) = table.model.aim.widened(refusal)
+            && let Some(criterion) = table.model.criterion.widened(refusal)
         {
-            table = self.table(&m, aim);
+            table = self.table(&m, criterion);
             ranked = table.rank(seated, &m, budget);
         }
         tables.truncate(MOST_TABLES - 1);
@@ -66,9 +66,9 @@ impl Oracle {
         ranked
     }
 
-    fn table(&self, m: &Machine, aim: Criterion) -> Table {
+    fn table(&self, m: &Machine, criterion: Criterion) -> Table {
         // With all stages, what the set-up has dealt is not taken for a constant that everyone knows.
-        let model = Model::new(&self.executable, m, &self.executable.program.stages(), aim, false);
+        let model = Model::new(&self.executable, m, &self.executable.program.stages(), criterion, false);
         let explorer = Explorer::new(Layouts::new(&model), false);
         Table { solved: Ok(Solved { explorer, values: Values::default(), unfinished: None }), model }
     }
@@ -145,7 +145,7 @@ impl Solved {
             let only_loses = |seat: Value| payoffs.of(seat).all(|payoff| payoff < 0);
             if graph.seats_that_choose().into_iter().any(only_loses) && may_not_finish(model, graph, budget)? {
                 let game = Seated { executable: &model.executable, machine: seated };
-                self.unfinished = Some(unfinished_payoffs(game, model.aim.policies.clone(), budget)?);
+                self.unfinished = Some(unfinished_payoffs(game, model.criterion.policies.clone(), budget)?);
             }
         }
         Ok(self.unfinished.clone().unwrap_or_else(|| vec![0; model.base.state.player_count() as usize]))

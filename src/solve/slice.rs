@@ -64,7 +64,7 @@ impl Criterion {
         }
     }
 
-    /// An aim that gets round the refusal, at some cost.
+    /// A criterion that gets round the refusal, at some cost.
     pub fn widened(&self, refusal: &Refusal) -> Option<Self> {
         match refusal {
             Refusal::Spinning(_) if !self.marks_loops => Some(Self { marks_loops: true, ..self.clone() }),
@@ -82,22 +82,22 @@ pub struct Sliced {
     pub needed: HashSet<Place>,
 }
 
-pub fn slice(original: &Program, stages: &[FunctionId], start: &State, aim: &Criterion) -> Sliced {
+pub fn slice(original: &Program, stages: &[FunctionId], start: &State, criterion: &Criterion) -> Sliced {
     let mut functions = Vec::clone(&original.functions);
     let main = ir::push(&mut functions, playing(stages, original.round));
     let reached = reached(&functions, [main].into_iter().chain(original.end).chain(out_of_dice(original)));
-    reached.iter().for_each(|id| prepare(&mut functions[*id], aim));
-    if aim.marks_handovers {
+    reached.iter().for_each(|id| prepare(&mut functions[*id], criterion));
+    if criterion.marks_handovers {
         mark_loops(&mut functions[original.round], Mark::Handover);
     }
 
     let mut needs = Needs {
         program: original,
-        places: read_by_the_solver(original, aim),
+        places: read_by_the_solver(original, criterion),
         registers: functions.iter().map(|function| vec![false; function.registers as usize]).collect(),
         results: vec![false; functions.len()],
         holders: functions.iter().map(|function| holders(original, function)).collect(),
-        keeps_sums: aim.keeps_sums,
+        keeps_sums: criterion.keeps_sums,
         modest: HashSet::new(),
         has_grown: true,
     };
@@ -162,32 +162,32 @@ pub fn places_read(program: &Program, function: FunctionId) -> IndexSet<Place> {
         .collect()
 }
 
-fn read_by_the_solver(program: &Program, aim: &Criterion) -> HashSet<Place> {
+fn read_by_the_solver(program: &Program, criterion: &Criterion) -> HashSet<Place> {
     let (game, of_players) = (&program.game, |column| Place::Column(Table::Players, column));
     let mut places = HashSet::from([Cell::ENDING, Cell::SEALED, Cell::of_slot(Slot::ACTOR)].map(Place::Cell));
     places.extend(game.measures.iter().map(|measure| Place::Cell(Cell::of_slot(measure.steps))));
     for (kind, column) in [(EnumId::CAMP, Column::CAMP), (EnumId::ROLE, Column::ROLE)] {
         places.extend((!game.members(kind).is_empty()).then_some(of_players(column)));
     }
-    if aim.counts {
+    if criterion.counts {
         places.extend([Place::Cell(Cell::LANDING_DUE), of_players(Column::SQUARE)]);
     }
     places
 }
 
 /// Settles who answers, drops the text and the fuel, and marks turns, rounds and loops.
-fn prepare(function: &mut Function, aim: &Criterion) {
-    let policies = Constants::new(aim.policies.iter().map(|policy| policy.code()), 0);
+fn prepare(function: &mut Function, criterion: &Criterion) {
+    let policies = Constants::new(criterion.policies.iter().map(|policy| policy.code()), 0);
     for block in &mut function.blocks {
         for mut instruction in std::mem::take(&mut block.instructions) {
             match &instruction.op {
                 // The solver has limits of its own for these two.
                 Op::Spend => continue,
                 Op::Guard(cause) if **cause == Cause::ListLength => continue,
-                Op::Count(_) if !aim.counts && Mark::of(instruction.arguments[0]).is_none() => continue,
+                Op::Count(_) if !criterion.counts && Mark::of(instruction.arguments[0]).is_none() => continue,
                 Op::Routine(routine) if !Audience::Nobody.wants(routine) => continue,
                 Op::Policy(_) => instruction.op = Op::Lookup(policies.clone(), Bounds::Checked),
-                Op::Ask(_) if !aim.policies.contains(&Policy::Outside) => {
+                Op::Ask(_) if !criterion.policies.contains(&Policy::Outside) => {
                     instruction = Instruction::new(Op::Copy, &instruction.arguments[..1], instruction.result)
                 }
                 Op::Set(cell) if cell.slot() == Some(Slot::TURNS) => block.instructions.push(Mark::Turn.instruction()),
@@ -197,7 +197,7 @@ fn prepare(function: &mut Function, aim: &Criterion) {
             block.instructions.push(instruction);
         }
     }
-    if aim.marks_loops {
+    if criterion.marks_loops {
         mark_loops(function, Mark::Loop);
     }
 }

@@ -146,18 +146,18 @@ pub(super) fn solve_graph(
 ) -> Result<Solution, Refusal> {
     let series = Series::from_seats(game.executable, game.machine);
     let policies = [&[Policy::Usual], request.policies.as_slice()].concat();
-    let aim = Criterion { policies, counts: request.details, ..Criterion::default() };
-    let model = |aim, improves| Model::new(game.executable, series.start(), series.stages(), aim, improves);
+    let criterion = Criterion { policies, counts: request.details, ..Criterion::default() };
+    let model = |criterion, improves| Model::new(game.executable, series.start(), series.stages(), criterion, improves);
     let may_be_apart = !(request.joint || request.fractions || request.policies.contains(&Policy::Outside));
     let mut apart = None;
     if may_be_apart && request.policies.len() > 1 {
-        let model = model(Criterion { marks_handovers: true, ..aim.clone() }, false);
+        let model = model(Criterion { marks_handovers: true, ..criterion.clone() }, false);
         let budget = &Budget { work: budget.work / SHARE_OF_APART, ..*budget };
         apart = solve_apart(&model, budget).and_then(|combined| sum_up(&model, combined, budget)).ok();
     }
     let mut solution = match apart {
         Some(solution) if solution.error <= limits::SOLVE_ERROR => solution,
-        _ => aim.attempt(|aim| solve_whole(model(aim.clone(), true), unmeasured, request, budget))?,
+        _ => criterion.attempt(|criterion| solve_whole(model(criterion.clone(), true), unmeasured, request, budget))?,
     };
     solution.shares.cap_chances();
     // The stages that are the same in every game have been played already.
@@ -183,7 +183,7 @@ fn sum_up(model: &Model, combined: Combined, budget: &Budget<'_>) -> Result<Solu
         shares.add_ends(model, graph, &solo.visits);
         ends += graph.ending_nodes().count();
         length.iter_mut().zip(total_length(graph, &solo.visits)).for_each(|(all, own)| *all += own);
-        if model.aim.counts {
+        if model.criterion.counts {
             let own = solo.explorer.counts(model, &solo.start, &solo.visits, budget)?;
             counts.iter_mut().zip(own).for_each(|(all, own)| *all += own);
         }
@@ -192,7 +192,7 @@ fn sum_up(model: &Model, combined: Combined, budget: &Budget<'_>) -> Result<Solu
     shares.pay_unfinished(&Payoffs::at_endings(model, graphs()).unfinished());
     shares.length = combined.endless.is_none().then_some(length);
     let details = match combined.lengths.filter(|_| length[0] > 0.0) {
-        _ if !model.aim.counts => None,
+        _ if !model.criterion.counts => None,
         Some(lengths) => {
             Some(Details { lengths, longer: 0.0, is_in_turns: true, counts: shares.length.map(|_| counts) })
         }
@@ -219,8 +219,8 @@ pub(super) fn unfinished_payoffs(
     budget: &Budget<'_>,
 ) -> Result<Vec<Value>, Refusal> {
     let series = Series::from_seats(game.executable, game.machine);
-    Criterion { policies, ..Criterion::default() }.attempt(|aim| {
-        let model = Model::new(game.executable, series.start(), series.stages(), aim.clone(), true);
+    Criterion { policies, ..Criterion::default() }.attempt(|criterion| {
+        let model = Model::new(game.executable, series.start(), series.stages(), criterion.clone(), true);
         let start = Start::of_game(&model);
         let mut explorer = explorer_of(&model, &start, false, budget)?;
         explorer.explore(&model, &start, budget, |_| false)?;
@@ -346,7 +346,7 @@ fn explore_enough(
             && explorer.depth() >= DEEP[0].0
             && let Some(plain) = unmeasured.take()
         {
-            let request = Request { policies: model.aim.policies[1..].to_vec(), ..Request::default() };
+            let request = Request { policies: model.criterion.policies[1..].to_vec(), ..Request::default() };
             let Solution { shares, error, .. } = solve_graph(plain, None, &request, budget)?;
             endless = shares.endless.map(|chance| Endless { chance, error });
         }

@@ -3,3 +3,5 @@
 pub mod fuzz;
 #[cfg(test)]
 mod properties;
+#[cfg(test)]
+mod rooms;

@@ -3,6 +3,7 @@
 //! Nothing here runs. The flat program is lowered from it, and `lint` and `explain` read it.
 
 mod board;
+pub mod cells;
 mod choices;
 mod components;
 mod effects;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::sealed::raised_with;
+use crate::lang::ir::cells;
 use crate::lang::ir::{Expr, Fold, Game, Op, Place, Query, Rule, Slot, Stmt};
-use crate::vm::flat;
 
 /// A bit for each level of a value whose order a shuffle decided.
 type Levels = u64;
@@ -15,7 +15,7 @@ const MET_IN_TURN: Levels = 1;
 const OWN_ITEMS: Levels = 2;
 
 /// Sets `hides_order` and `shuffled_levels` of all state but that which `is_laid_open`.
-pub fn mark_shuffled_lists(game: &mut Game, is_laid_open: impl Fn(flat::Place) -> bool) {
+pub fn mark_shuffled_lists(game: &mut Game, is_laid_open: impl Fn(cells::Place) -> bool) {
     let mut tracer = OrderTracer {
         game,
         is_laid_open: &is_laid_open,
@@ -30,8 +30,8 @@ pub fn mark_shuffled_lists(game: &mut Game, is_laid_open: impl Fn(flat::Place) -
     let found = tracer.levels;
     for (holder, levels) in found {
         let variable = match holder {
-            Holder::Place(flat::Place::Column(table, column)) => Some(&mut game.columns[table as usize][column]),
-            Holder::Place(flat::Place::Cell(cell)) => {
+            Holder::Place(cells::Place::Column(table, column)) => Some(&mut game.columns[table as usize][column]),
+            Holder::Place(cells::Place::Cell(cell)) => {
                 let index = cell.slot().and_then(|slot| slot.0.checked_sub(Slot::RESERVED));
                 index.and_then(|index| game.globals.get_mut(index as usize))
             }
@@ -47,14 +47,14 @@ pub fn mark_shuffled_lists(game: &mut Game, is_laid_open: impl Fn(flat::Place) -
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     /// State, or a value of an event or a choice.
-    Place(flat::Place),
+    Place(cells::Place),
     /// Variables share slots, so each goes by the expression that it starts from.
     Variable(*const Expr),
 }
 
 struct OrderTracer<'g> {
     game: &'g Game,
-    is_laid_open: &'g dyn Fn(flat::Place) -> bool,
+    is_laid_open: &'g dyn Fn(cells::Place) -> bool,
     levels: HashMap<Holder, Levels>,
     /// The variables in scope.
     declared: HashMap<Slot, Holder>,
@@ -70,7 +70,7 @@ fn one_item(list: Levels) -> Levels {
 impl OrderTracer<'_> {
     fn trace_game(&mut self) {
         let game = self.game;
-        for (place, variable) in flat::Place::all(game).filter(|(_, variable)| variable.of.is_compound()) {
+        for (place, variable) in cells::Place::all(game).filter(|(_, variable)| variable.of.is_compound()) {
             for (_, start) in &variable.starts {
                 let levels = self.value(&game.formulas[*start].expr);
                 self.fill_state(place, levels);
@@ -225,7 +225,7 @@ impl OrderTracer<'_> {
     fn holder(&self, place: &Place) -> Holder {
         match place {
             Place::Slot(slot) if let Some(variable) = self.declared.get(slot) => *variable,
-            _ => Holder::Place(flat::Place::of(place)),
+            _ => Holder::Place(cells::Place::of(place)),
         }
     }
 
@@ -236,13 +236,13 @@ impl OrderTracer<'_> {
 
     fn fill(&mut self, place: &Place, levels: Levels) {
         if self.game.variable(place).is_some() {
-            self.fill_state(flat::Place::of(place), levels);
+            self.fill_state(cells::Place::of(place), levels);
         } else {
             self.grow(self.holder(place), levels);
         }
     }
 
-    fn fill_state(&mut self, place: flat::Place, levels: Levels) {
+    fn fill_state(&mut self, place: cells::Place, levels: Levels) {
         if !(self.is_laid_open)(place) {
             self.grow(Holder::Place(place), levels & !MET_IN_TURN);
         }

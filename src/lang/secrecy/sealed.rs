@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::written_by;
+use crate::lang::ir::cells::Place;
 use crate::lang::ir::{self, Column, EventId, Expr, Game, Op, Rule, Slot, Stmt, Table, visit_all};
-use crate::vm::flat::Place;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sealed {

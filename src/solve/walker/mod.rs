@@ -150,7 +150,7 @@ impl<'m> Walker<'m> {
     #[inline(always)]
     fn run(&mut self, r: &mut [Value], position: &mut usize) -> Result<std::convert::Infallible, Break> {
         let (listing, at_first, mut passes) = (&self.model.listing, self.work, 0);
-        let most_work = at_first + if self.model.aim.marks_loops { LONGEST_RUN } else { LONG_RUN };
+        let most_work = at_first + if self.model.criterion.marks_loops { LONGEST_RUN } else { LONG_RUN };
         macro_rules! r {
             ($register:expr) => {
                 r[*$register as usize]
@@ -328,7 +328,7 @@ impl<'m> Walker<'m> {
     }
 
     fn count_last_landing(&mut self) -> Result<(), Missed> {
-        if self.model.aim.counts && self.memory.get(Cell::LANDING_DUE.0)? != 0 {
+        if self.model.criterion.counts && self.memory.get(Cell::LANDING_DUE.0)? != 0 {
             self.memory.set(Cell::LANDING_DUE.0, 0);
             let (base, actor) = (&self.model.base, self.memory.get(Cell::of_slot(Slot::ACTOR).0)?);
             if let Some(address) = base.state.shapes[Table::Players as usize].address(Column::SQUARE, actor) {

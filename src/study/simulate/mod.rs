@@ -10,7 +10,6 @@ mod readings;
 mod roles;
 mod rows;
 mod scores;
-mod shift;
 mod spread;
 mod statistics;
 mod sums;
@@ -20,6 +19,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod variant;
+mod workload;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -31,12 +31,12 @@ pub use measured::{Measured, Summary, group_name};
 pub use outcome::Outcome;
 use pairing::Figures;
 use rayon::prelude::*;
-use shift::{Pairing, Workload};
 pub use statistics::{Figure, Lead, Mean, Rate};
 pub use sweep::Sweep;
 pub use table::{Bin, Landings, Row, Scope, Section, Table};
 pub use tally::Tally;
 pub use variant::{Square, Variant};
+use workload::{Pairing, Workload};
 
 use crate::lang::diagnostics::Diagnostic;
 
@@ -81,13 +81,13 @@ pub fn simulate(variants: &mut [Variant], plan: &Plan<'_>) -> Result<Vec<Tally>,
             figures.push(Figures::of(variant, tally, figures.first()));
         }
     }
-    let shift = if plan.pairs || plan.log.is_some() { games_to_keep(&variants[0]) } else { LARGEST_SLICE };
+    let most_games = if plan.pairs || plan.log.is_some() { games_to_keep(&variants[0]) } else { LARGEST_SLICE };
     let mut done = 0;
     while done < plan.games && !plan.is_stopped() && !variants.iter().all(|variant| variant.is_given_up) {
         let end = plan.games.min(done.saturating_add((3 * done.min(LARGEST_SLICE)).clamp(2, LARGEST_SLICE)));
         variants.par_iter_mut().zip(&tallies).for_each(|(variant, tally)| variant.prepare(tally, plan.games - done));
-        for start in (done..end).step_by(shift as usize).take_while(|_| !plan.is_stopped()) {
-            play_each(variants, &mut tallies, &figures, plan, start..end.min(start.saturating_add(shift)))?;
+        for start in (done..end).step_by(most_games as usize).take_while(|_| !plan.is_stopped()) {
+            play_each(variants, &mut tallies, &figures, plan, start..end.min(start.saturating_add(most_games)))?;
         }
         done = end;
     }

@@ -14,7 +14,7 @@ const MEAN_TOLERANCE: f64 = 0.025;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Goal {
     pub text: String,
-    aim: Objective<String>,
+    objective: Objective<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl FromStr for Goal {
             Some(percent) => percent.trim().parse().ok().map(|percent: f64| percent / 100.0),
             None => text.trim().parse().ok(),
         };
-        let aim = match (text.trim(), text.split_once(':'), text.rsplit_once('=')) {
+        let objective = match (text.trim(), text.split_once(':'), text.rsplit_once('=')) {
             ("fair", ..) => Some(Objective::Fair),
             (_, Some(("max", name)), None) => Some(Objective::Extreme(name.trim().to_owned(), 1.0)),
             (_, Some(("min", name)), None) => Some(Objective::Extreme(name.trim().to_owned(), -1.0)),
@@ -42,9 +42,9 @@ impl FromStr for Goal {
                 .map(|value| Objective::Near(name.trim().to_owned(), value)),
             _ => None,
         };
-        let aim =
-            aim.ok_or("a goal is `fair`, `NAME=NUMBER` as in `turns=40` or `good=50%`, `max:NAME` or `min:NAME`")?;
-        Ok(Self { text: text.trim().to_owned(), aim })
+        let objective = objective
+            .ok_or("a goal is `fair`, `NAME=NUMBER` as in `turns=40` or `good=50%`, `max:NAME` or `min:NAME`")?;
+        Ok(Self { text: text.trim().to_owned(), objective })
     }
 }
 
@@ -137,7 +137,7 @@ pub struct Goals(Vec<Objective<Metric>>);
 impl Goals {
     /// The balance is only for the game's names, and needn't have games.
     pub fn of(goals: &[Goal], balance: &Balance<'_>) -> Result<Self, Diagnostic> {
-        let aim = |goal: &Goal| match &goal.aim {
+        let objective = |goal: &Goal| match &goal.objective {
             Objective::Fair if balance.seats.len() < 2 => Err(Diagnostic::error("`fair` needs at least two seats")),
             Objective::Fair => Ok(Objective::Fair),
             Objective::Extreme(name, direction) => Ok(Objective::Extreme(Metric::find(name, balance)?, *direction)),
@@ -149,7 +149,7 @@ impl Goals {
                 subject => Ok(Objective::Near(subject, *wanted)),
             },
         };
-        goals.iter().map(aim).collect::<Result<_, _>>().map(Self)
+        goals.iter().map(objective).collect::<Result<_, _>>().map(Self)
     }
 
     /// For each goal.
@@ -158,7 +158,7 @@ impl Goals {
             let (name, figure) = subject.figure(balance);
             vec![MetricValue { name, figure, target, direction }]
         };
-        let standings = |aim: &Objective<Metric>| match aim {
+        let standings = |objective: &Objective<Metric>| match objective {
             Objective::Fair => equal_shares(balance),
             Objective::Extreme(subject, direction) => of_subject(subject, None, *direction),
             Objective::Near(subject, wanted) => {
@@ -173,7 +173,7 @@ impl Goals {
     /// Lower is better: the sum of the squared misses. Goals with a value come first, so the highest or lowest of
     /// something decides only among games that meet those well. Unfinished games count as a miss.
     pub fn score(&self, balance: &Balance<'_>) -> Score {
-        let has_extremes = self.0.iter().any(|aim| matches!(aim, Objective::Extreme(..)));
+        let has_extremes = self.0.iter().any(|objective| matches!(objective, Objective::Extreme(..)));
         let (mut misses, mut gain) = ((balance.unfinished.value() / RATE_TOLERANCE).powi(2), 0.0);
         let mut signed = Vec::new();
         for standing in self.standings(balance).iter().flatten() {

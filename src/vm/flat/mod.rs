@@ -3,7 +3,6 @@
 //! It is plain data. `lower` makes it, `passes` improves it, and the interpreter and native code run it.
 
 mod cause;
-mod cells;
 mod function;
 mod instruction;
 mod linear;
@@ -13,8 +12,8 @@ mod liveness;
 mod program;
 mod routine;
 
+pub use crate::lang::ir::cells::{Cell, DieCell, Place};
 pub use cause::Cause;
-pub use cells::{Cell, DieCell, Place};
 pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
 pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
 pub use linear::{Emitter, Label, branch, linearize};

@@ -65,7 +65,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let has_work = !effects.events[EventId::END].is_idle() || game.payoff.is_some() || is_measured;
     let end = has_work.then(|| lowering.shared(Shared::End));
     let has_worlds = lowering.keeps_records && lowering.hidden != Hidden::Nothing;
-    let redeal = game.redeal.as_ref().filter(|_| has_worlds);
+    let redeal = if has_worlds { game.redeal.as_ref() } else { None };
     let redeal = redeal.map(|(site, steps)| lowering.function(|b| b.redeal(*site, steps)));
     let recount = has_worlds.then(|| lowering.function(|b| b.recount()));
     let viewers = if purpose.has_agents { lowering.viewers() } else { Vec::new() };

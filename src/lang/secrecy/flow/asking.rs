@@ -2,10 +2,10 @@
 
 use super::{Flow, Slots, Walker, slots_in};
 use crate::lang::diagnostics::{Problem, Span};
+use crate::lang::ir::cells;
 use crate::lang::ir::{ChoiceId, Expr, Op, Place};
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
 use crate::lang::secrecy::sealed::holder;
-use crate::vm::flat;
 
 impl Walker<'_> {
     /// Looks at the choices in an expression, and says who knows its value.
@@ -126,7 +126,7 @@ impl Walker<'_> {
                     let Expr::Get(place) = part else { return };
                     let is_own = holder(place) == Some(&Expr::slot(choice.player));
                     if let Some(list) = game.variable(place).filter(|variable| variable.of.is_compound())
-                        && sealed.places.get(&flat::Place::of(place)).is_some_and(|is_live| !(*is_live && is_own))
+                        && sealed.places.get(&cells::Place::of(place)).is_some_and(|is_live| !(*is_live && is_own))
                     {
                         let message = format!(
                             "`{}` is sealed, but reads the list `{}`, which an answer may change",

@@ -1,11 +1,11 @@
 //! Who knows the value of an expression.
 
 use super::{Walker, is_pile};
+use crate::lang::ir::cells;
 use crate::lang::ir::{Column, Draws, Expr, Op, Place, Reads};
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
 use crate::lang::secrecy::sealed::holder;
 use crate::lang::secrecy::{holders, surely_sees};
-use crate::vm::flat;
 
 impl Walker<'_> {
     pub(super) fn place_known(&self, place: &Place) -> Knowledge {
@@ -25,7 +25,7 @@ impl Walker<'_> {
         };
         let is_covered =
             self.game.rules.get(self.rule.index()).is_some_and(|rule| self.flow.sealed.events.contains(&rule.event));
-        let sealed = match self.flow.sealed.places.get(&flat::Place::of(place)) {
+        let sealed = match self.flow.sealed.places.get(&cells::Place::of(place)) {
             _ if !is_covered => Known::ToAll,
             Some(true) => to_holder,
             Some(false) => Known::ToNobody,

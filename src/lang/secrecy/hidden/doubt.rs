@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::lang::ir::Slot;
-use crate::vm::flat;
+use crate::lang::ir::cells;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
     /// The value of this variable, which may yet be said.
     Variable(Slot),
     /// State that chance has decided. Whoever is asked sees it, so long as it isn't changed before.
-    State(flat::Place),
+    State(cells::Place),
     /// To be the player in this slot.
     Being(Slot),
     /// A draw that nothing can show any more.

@@ -2,9 +2,9 @@
 
 use super::doubt::{Doubt, Need};
 use super::walker::Walker;
+use crate::lang::ir::cells;
 use crate::lang::ir::{ChoiceId, Column, Draws, Expr, Op, Place, Query, Reads, Slot};
 use crate::lang::secrecy::reads::{ALIVE, Slots, may_be_the_living, searched_column, unwrapped};
-use crate::vm::flat;
 
 pub fn as_slot(expr: &Expr) -> Option<Slot> {
     match unwrapped(expr) {
@@ -20,7 +20,7 @@ impl Walker<'_> {
         let own = match expr {
             Expr::Const(_) => Doubt::default(),
             Expr::Get(Place::Slot(slot)) if let Some(doubt) = self.here.variables.get(slot) => doubt.clone(),
-            Expr::Get(place @ Place::Slot(_)) => self.state(flat::Place::of(place)),
+            Expr::Get(place @ Place::Slot(_)) => self.state(cells::Place::of(place)),
             Expr::Get(Place::Field(table, column, row, _)) => self.value(row, live).and(&self.column(*table, *column)),
             Expr::Query(query) => self.query(query, live),
             Expr::Op(Op::Choose(id), values, _) => self.call(*id, values, live),

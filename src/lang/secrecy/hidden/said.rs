@@ -39,7 +39,7 @@ pub fn is_said_next(game: &Game, rule: &Rule, place: &Place, steps: &[Stmt]) -> 
 }
 
 fn is_same_state(one: &Place, other: &Place) -> bool {
-    crate::vm::flat::Place::of(one) == crate::vm::flat::Place::of(other)
+    crate::lang::ir::cells::Place::of(one) == crate::lang::ir::cells::Place::of(other)
 }
 
 /// Of the values that a statement gives to an event, those that the event's first rule says first of all.

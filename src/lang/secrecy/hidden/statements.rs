@@ -6,10 +6,10 @@ use super::doubt::Doubt;
 use super::expressions::as_slot;
 use super::said::{is_said_next, tells_everyone, values_said_by};
 use super::walker::{Arrival, Walker, state_changed_by};
+use crate::lang::ir::cells;
 use crate::lang::ir::{Channel, Column, EventId, Expr, Op, Place, Rule, Slot, Stmt, Table};
 use crate::lang::secrecy::reads::{ALIVE, Slots, slots_read, values_shown};
 use crate::lang::secrecy::sealed::raised_with;
-use crate::vm::flat;
 
 /// The loop that a `break` leaves, and how many tests are around it.
 type Innermost = Option<(*const Vec<Stmt>, usize)>;
@@ -103,7 +103,7 @@ impl<'g> Walker<'g> {
             Stmt::Eliminate(player, _) => {
                 let player = self.value(player, &live);
                 if !self.here.control().and(&player).is_none() {
-                    self.mark_drawn(flat::Place::Column(ALIVE.0, ALIVE.1));
+                    self.mark_drawn(cells::Place::Column(ALIVE.0, ALIVE.1));
                 }
                 self.raise(statement, vec![player], after);
             }
@@ -125,7 +125,7 @@ impl<'g> Walker<'g> {
         let is_said = is_said_next(self.game, rule, place, rest);
         self.assign(place, if is_said { whose.clone() } else { doubt.and(&whose) });
         if let Some(slot) = as_slot(value) {
-            self.here.show(slot, &self.state(flat::Place::of(place)).and(&whose));
+            self.here.show(slot, &self.state(cells::Place::of(place)).and(&whose));
         }
     }
 
@@ -144,9 +144,9 @@ impl<'g> Walker<'g> {
             }
             _ => {
                 if !self.here.control().and(&value).is_none() {
-                    self.mark_drawn(flat::Place::of(place));
+                    self.mark_drawn(cells::Place::of(place));
                 }
-                self.overwrite(flat::Place::of(place));
+                self.overwrite(cells::Place::of(place));
             }
         }
     }

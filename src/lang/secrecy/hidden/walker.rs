@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::doubt::{Doubt, Doubts, Need};
+use crate::lang::ir::cells;
 use crate::lang::ir::{
     Column, EventId, Expr, Game, Op, Owner, Phase, Place, Rule, Slot, Stmt, Table, TimerPlace, Variable, visit_all,
 };
 use crate::lang::secrecy::reads::{Slots, conditions, slots_in, slots_read, written_by};
-use crate::vm::flat;
 
 /// How an event may be reached, over all that raise it.
 #[derive(Clone, Default)]
@@ -26,12 +26,12 @@ pub struct Walker<'g> {
     pub raisers: Vec<usize>,
     pub callers: Vec<usize>,
     /// By event: the state that may change while it runs.
-    changed_by: HashMap<EventId, HashSet<flat::Place>>,
+    changed_by: HashMap<EventId, HashSet<cells::Place>>,
 
     // These only grow, from one pass over the game to the next.
     pub arrivals: Vec<Arrival>,
     /// State that a draw may have decided, without a line to tell it.
-    pub drawn: HashSet<flat::Place>,
+    pub drawn: HashSet<cells::Place>,
     /// By its body: the doubts with which a loop may begin a pass.
     pub loop_heads: HashMap<*const Vec<Stmt>, Doubts>,
     pub has_grown: bool,
@@ -76,15 +76,15 @@ pub fn leaves_doubt(game: &Game) -> bool {
 }
 
 /// The state that a statement changes, without the events that it raises.
-pub fn state_changed_by(game: &Game, statement: &Stmt) -> Vec<flat::Place> {
+pub fn state_changed_by(game: &Game, statement: &Stmt) -> Vec<cells::Place> {
     let written = written_by(statement).into_iter().filter(|place| game.variable(place).is_some());
     let moved = match statement {
-        Stmt::Walk(Expr::Op(Op::ByPiece, ..), ..) => Some(flat::Place::Column(Table::Pieces, Column::SQUARE)),
-        Stmt::Walk(..) => Some(flat::Place::Column(Table::Players, Column::SQUARE)),
-        Stmt::Eliminate(..) => Some(flat::Place::Column(Table::Players, Column::ALIVE)),
+        Stmt::Walk(Expr::Op(Op::ByPiece, ..), ..) => Some(cells::Place::Column(Table::Pieces, Column::SQUARE)),
+        Stmt::Walk(..) => Some(cells::Place::Column(Table::Players, Column::SQUARE)),
+        Stmt::Eliminate(..) => Some(cells::Place::Column(Table::Players, Column::ALIVE)),
         _ => None,
     };
-    written.map(flat::Place::of).chain(moved).collect()
+    written.map(cells::Place::of).chain(moved).collect()
 }
 
 impl<'g> Walker<'g> {
@@ -108,20 +108,20 @@ impl<'g> Walker<'g> {
         }
     }
 
-    pub fn mark_drawn(&mut self, place: flat::Place) {
+    pub fn mark_drawn(&mut self, place: cells::Place) {
         self.has_grown |= self.drawn.insert(place);
     }
 
-    pub fn state(&self, place: flat::Place) -> Doubt {
+    pub fn state(&self, place: cells::Place) -> Doubt {
         if self.drawn.contains(&place) { Doubt::of(Need::State(place)) } else { Doubt::default() }
     }
 
     pub fn column(&self, table: Table, column: Column) -> Doubt {
-        self.state(flat::Place::Column(table, column))
+        self.state(cells::Place::Column(table, column))
     }
 
     /// What rested on this state can no longer be read from it.
-    pub fn overwrite(&mut self, place: flat::Place) {
+    pub fn overwrite(&mut self, place: cells::Place) {
         self.here.replace(Need::State(place), &Doubt::of(Need::Lost));
     }
 
@@ -156,7 +156,7 @@ impl<'g> Walker<'g> {
     fn starting_values(&mut self) {
         let game = self.game;
         self.here = Doubts::default();
-        for (place, variable) in flat::Place::all(game) {
+        for (place, variable) in cells::Place::all(game) {
             for (owner, start) in &variable.starts {
                 if !self.value(&game.formulas[*start].expr, &Slots::new()).and(&self.owner(*owner)).is_none() {
                     self.mark_drawn(place);
@@ -164,15 +164,15 @@ impl<'g> Walker<'g> {
             }
         }
         if game.deal.is_some() {
-            self.mark_drawn(flat::Place::Column(Table::Players, Column::ROLE));
-            self.mark_drawn(flat::Place::Column(Table::Players, Column::CAMP));
+            self.mark_drawn(cells::Place::Column(Table::Players, Column::ROLE));
+            self.mark_drawn(cells::Place::Column(Table::Players, Column::CAMP));
         }
         let tiles =
             game.board.iter().flat_map(|board| &board.placed).map(|(_, at)| (Table::Squares, Column::TILE, *at));
         let pieces = game.pieces.iter().map(|kind| (Table::Pieces, Column::SQUARE, kind.start));
         for (table, column, formula) in tiles.chain(pieces) {
             if !self.value(&game.formulas[formula].expr, &Slots::new()).is_none() {
-                self.mark_drawn(flat::Place::Column(table, column));
+                self.mark_drawn(cells::Place::Column(table, column));
             }
         }
     }
@@ -211,8 +211,8 @@ impl<'g> Walker<'g> {
     fn timers(&mut self) {
         let timers = &self.game.timers;
         let is_drawn = |place: TimerPlace| match place {
-            TimerPlace::Game(slot) => self.drawn.contains(&flat::Place::of(&Place::Slot(slot))),
-            TimerPlace::Player(column) => self.drawn.contains(&flat::Place::Column(Table::Players, column)),
+            TimerPlace::Game(slot) => self.drawn.contains(&cells::Place::of(&Place::Slot(slot))),
+            TimerPlace::Player(column) => self.drawn.contains(&cells::Place::Column(Table::Players, column)),
         };
         if timers.iter().any(|timer| is_drawn(timer.place)) {
             let lost = Doubt::of(Need::Lost);

@@ -1,12 +1,12 @@
 //! `seen_by` on state, and what a player who is choosing may read.
 
 use crate::lang::diagnostics::Problem;
+use crate::lang::ir::cells;
 use crate::lang::ir::{Column, Expr, ListId, NONE, Op, Place, Slot, Table, Type};
 use crate::lang::rulefile::At;
 use crate::lang::secrecy::{holders, surely_sees};
 use crate::lang::syntax::ast::Name;
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Sight};
-use crate::vm::flat;
 
 /// A piece of state that says who sees it.
 struct Shown<'a> {
@@ -90,8 +90,8 @@ impl<'a> Checker<'a> {
 
     pub fn find_shuffled_lists(&mut self) {
         let place = |state: &Shown<'_>| match state.table {
-            Some(table) => flat::Place::Column(table, Column::from(state.index)),
-            None => flat::Place::of(&Place::Slot(Slot::global(state.index))),
+            Some(table) => cells::Place::Column(table, Column::from(state.index)),
+            None => cells::Place::of(&Place::Slot(Slot::global(state.index))),
         };
         let open = Vec::from_iter(self.shown_state().iter().filter(|state| state.is_open()).map(place));
         crate::lang::secrecy::mark_shuffled_lists(&mut self.game, |place| open.contains(&place));
