@@ -149,6 +149,8 @@ pub const STACK_BYTES: usize = 128 << 20;
 
 /// Rows of a grid, and its columns.
 pub const GRID_SIDE: i64 = 1_000;
+/// Hexes along a side of a hexagon.
+pub const HEXAGON_SIDE: i64 = 100;
 /// Routes, times the squares of their board.
 pub const ROUTE_ENTRIES: i64 = 1_000_000;
 /// Pieces of all players together.

@@ -33,9 +33,6 @@ pub fn catalogue() -> Result<Vec<CatalogueEntry>, Diagnostics> {
 }
 
 fn has_choices(file: &model::RuleFile) -> bool {
-    let of_tiles = file.tiles.values().map(|tile| &tile.rules);
-    let of_players = file.camps.values().map(|camp| &camp.rules).chain(file.roles.values().map(|role| &role.rules));
-    let rules = of_tiles.chain(of_players).chain([&file.rules]).flat_map(|rules| rules.values());
     let of_events = file.events.values().map(|event| &event.ask).chain(file.phases.values().map(|phase| &phase.ask));
-    !file.choices.is_empty() || rules.map(|rule| &rule.ask).chain(of_events).any(Option::is_some)
+    !file.choices.is_empty() || file.all_rules().map(|(_, rule)| &rule.ask).chain(of_events).any(Option::is_some)
 }

@@ -32,9 +32,13 @@ pub fn changes(variant: &RuleSet) -> Result<(Vec<String>, Vec<Change>), Diagnost
     }
     let mut changes = comparison.changes;
     for setting in &variant.settings {
-        let name = format!("params.{}", setting.name);
-        let old =
-            base.file.params.get(&setting.name).and_then(|param| param.value.as_ref()).map(|old| old.value.clone());
+        let (name, old) = match base.member_field(&setting.name) {
+            Some(field) => (format!("{}.{}", field.keys.join("."), field.path[2]), Some(field.value)),
+            None => {
+                let old = base.file.params.get(&setting.name).and_then(|param| param.value.as_ref());
+                (format!("params.{}", setting.name), old.map(|old| old.value.clone()))
+            }
+        };
         changes.retain(|change| change.name != name);
         changes.push(Change {
             name,

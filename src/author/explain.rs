@@ -137,12 +137,7 @@ pub fn explain(set: &RuleSet, engine: &LoadedGame) -> Explanation {
     Explanation {
         title: game.title.clone(),
         about: set.file.game.about.as_ref().map(|about| about.value.clone()),
-        files: set
-            .files
-            .iter()
-            .filter_map(|(file, _)| set.sources.place(*file))
-            .map(|place| place.source.name.clone())
-            .collect(),
+        files: set.files_read().collect(),
         params: params(set, game),
         board: board(engine, &written),
         declarations: declarations(game, &written),
@@ -217,6 +212,7 @@ fn board(engine: &LoadedGame, written: &Written<'_>) -> Option<Board> {
         BoardShape::Ring => "ring",
         BoardShape::Graph => "graph",
         BoardShape::Grid => "grid",
+        BoardShape::Hex => "hex grid",
     };
     let opening = engine.opening().and_then(Result::ok);
     let squares_with = |m: &Machine, tile: usize| {

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use crate::lang::ir::{Value, column_name};
-use crate::vm::picture::{Layout, Shape, spread, winding};
+use crate::vm::picture::{Layout, Shape, honeycomb, spread, winding};
 
 pub type Point = [f64; 2];
 
@@ -85,6 +85,7 @@ impl Geometry {
             Shape::Ring if RING_CELLS.contains(&count) => Self::ring(layout),
             Shape::Track | Shape::Ring => Self::track(layout),
             Shape::Grid { rows, columns } => Self::grid(rows, columns),
+            Shape::Hexes => Self::hexes(layout),
             Shape::Graph => Self::map(layout),
         }
     }
@@ -136,6 +137,38 @@ impl Geometry {
         let letters = (0..columns).map(|column| (column_name(column as Value + 1), [x(column), size[1] - EDGE / 2.0]));
         let headings = numbers.chain(letters).map(|(text, at)| (text, line(at, [0.0; 2], EDGE, 15.0))).collect();
         Self { size, plots: (0..rows * columns).map(plot).collect(), headings, ..Self::default() }
+    }
+
+    /// With a corner at the top.
+    fn hexes(layout: &Layout) -> Self {
+        let (half, radius) = (SIDE / 2.0, SIDE / 3.0_f64.sqrt());
+        let centre_of = |[across, down]: [usize; 2]| {
+            [MARGIN + half * (across as f64 + 1.0), MARGIN + radius * (1.5 * down as f64 + 1.0)]
+        };
+        let plot = |place: &[usize; 2]| {
+            let centre = centre_of(*place);
+            let corner = |index: u8| {
+                let (sine, cosine) = (TAU * f64::from(index) / 6.0).sin_cos();
+                format!("{:.1} {:.1}", centre[0] + (radius - 2.0) * sine, centre[1] - (radius - 2.0) * cosine)
+            };
+            Plot {
+                outline: format!("M{}z", Vec::from_iter((0..6).map(corner)).join("L")),
+                centre,
+                label: None,
+                title: Vec::new(),
+                tile: Some(line(centre, [0.0, -19.0], 46.0, 10.0)),
+                mark: line(centre, [0.0; 2], 50.0, 36.0),
+                share: line(centre, [0.0, 18.0], 46.0, 13.0),
+                stand: Stand::Within { centre, size: [46.0; 2] },
+            }
+        };
+        let comb = honeycomb(layout);
+        let places = || comb.cells.iter().chain(comb.headings.iter().map(|(_, place)| place));
+        let [x, y] = centre_of([0, 1].map(|axis| places().map(|place| place[axis]).max().unwrap_or(0)));
+        let headings =
+            comb.headings.iter().map(|(text, place)| (text.clone(), line(centre_of(*place), [0.0; 2], half, 15.0)));
+        let (size, plots) = ([x + half + MARGIN, y + half], comb.cells.iter().map(plot).collect());
+        Self { size, plots, headings: headings.collect(), ..Self::default() }
     }
 
     /// Clockwise from the top, with texts along the spokes.

@@ -5,7 +5,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::lang::diagnostics::{plural, printable};
 use crate::lang::ir::{Value, column_name};
-use crate::vm::picture::{Fields, Layout, Shape, Snapshot, Token, round_the_edge, winding};
+use crate::vm::picture::{Fields, Layout, Shape, Snapshot, Token, honeycomb, round_the_edge, winding};
 
 const TRACK_COLUMNS: usize = 10;
 const RING_COLUMNS: usize = 12;
@@ -35,6 +35,7 @@ pub fn board_as_text(layout: &Layout, snapshot: &Snapshot) -> String {
         Shape::Ring if count <= LONGEST_RING => board.course(&round_the_edge(count, RING_COLUMNS)),
         Shape::Track | Shape::Ring => board.course(&winding(layout, TRACK_COLUMNS)),
         Shape::Grid { rows, columns } => board.grid(rows, columns),
+        Shape::Hexes => board.hexes(),
         Shape::Graph => board.map(),
     };
     for (place, tokens) in [("Off the board", off_the_board), ("Elsewhere", undrawn)] {
@@ -113,22 +114,42 @@ impl Board<'_> {
         lines
     }
 
-    fn grid(&self, rows: usize, columns: usize) -> Vec<String> {
-        let content = |cell: usize| self.mark(cell) + &self.tokens[cell];
+    fn content(&self, cell: usize) -> String {
+        self.mark(cell) + &self.tokens[cell]
+    }
+
+    /// What a cell of a grid shows: its content, or else its tile.
+    fn face(&self, cell: usize) -> String {
         let background = self.layout.background.map(|tile| self.layout.tiles[tile].letter);
         let plain = background.filter(char::is_ascii_punctuation).unwrap_or('.');
-        let text = |cell: usize| {
-            [content(cell), self.letter(cell)].into_iter().find(|text| !text.is_empty()).unwrap_or(plain.to_string())
-        };
+        [self.content(cell), self.letter(cell)].into_iter().find(|text| !text.is_empty()).unwrap_or(plain.to_string())
+    }
+
+    fn hexes(&self) -> Vec<String> {
+        let comb = honeycomb(self.layout);
+        let faces = comb.cells.iter().enumerate().map(|(cell, place)| (self.face(cell), *place));
+        let mut texts: Vec<(String, [usize; 2])> = faces.chain(comb.headings.iter().cloned()).collect();
+        texts.sort_by_key(|(_, [across, down])| [*down, *across]);
+        let half = texts.iter().map(|(text, _)| text.width()).max().unwrap_or(0) / 2 + 1;
+        let mut lines = vec![String::new(); texts.last().map_or(0, |(_, [_, down])| down + 1)];
+        for (text, [across, down]) in texts {
+            let gap = (half * across).saturating_sub(lines[down].width());
+            lines[down] += &(" ".repeat(gap) + &text);
+        }
+        lines.extend(self.key((0..comb.cells.len()).filter(|cell| self.content(*cell).is_empty())));
+        lines
+    }
+
+    fn grid(&self, rows: usize, columns: usize) -> Vec<String> {
         let digits = rows.to_string().len();
         let row = |row: usize| {
-            let cells = (0..columns).map(|column| text(row * columns + column));
+            let cells = (0..columns).map(|column| self.face(row * columns + column));
             [format!("{:>digits$}", rows - row)].into_iter().chain(cells).collect::<Vec<_>>()
         };
         let foot = [String::new()].into_iter().chain((1..=columns as Value).map(column_name)).collect();
         let table: Vec<Vec<String>> = (0..rows).map(row).chain([foot]).collect();
         let mut lines = aligned(&table, 1, " ");
-        lines.extend(self.key((0..rows * columns).filter(|cell| content(*cell).is_empty())));
+        lines.extend(self.key((0..rows * columns).filter(|cell| self.content(*cell).is_empty())));
         lines
     }
 

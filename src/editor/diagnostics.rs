@@ -17,7 +17,10 @@ pub struct Found {
 
 pub fn for_editor(workspace: &Workspace, document: &Document, found: Vec<Diagnostic>) -> Vec<Found> {
     let extends = std::cell::LazyCell::new(|| {
-        statements::keys(document.text()).find(|key| key.path == ["extends"]).map(|key| key.value)
+        let names_a_file = |path: &[String]| {
+            path == ["extends"] || matches!(path, [packs, _, from] if packs == "packs" && from == "from")
+        };
+        statements::keys(document.text()).find(|key| names_a_file(&key.path)).map(|key| key.value)
     });
     let convert = |diagnostic: Diagnostic| {
         let own = diagnostic.place.as_ref().filter(|place| document.has(place)).map(|place| place.range.clone());
@@ -25,7 +28,7 @@ pub fn for_editor(workspace: &Workspace, document: &Document, found: Vec<Diagnos
             diagnostic.place.iter().filter(|place| !document.has(place)).map(|place| (place, "the mistake shows here"));
         let related: Vec<_> =
             elsewhere.chain(diagnostic.related.iter().map(|(place, label)| (place, label.as_str()))).collect();
-        // What is wrong in another file is marked where this one has to do with it, or else at `extends`.
+        // What is wrong in another file is marked where this one has to do with it, or else where it names one.
         let cause = related.iter().find(|(place, _)| document.has(place)).map(|(place, _)| place.range.clone());
         let range = own
             .clone()

@@ -121,10 +121,9 @@ impl Review {
     fn begin(&mut self, workspace: &Workspace, document: &Document) -> Result<Box<Pass>, Diagnostics> {
         self.files = None;
         let set = workspace.load(document, document.lines.source.clone(), Texts::AsTyped)?;
-        let files =
-            set.files.iter().filter_map(|(file, _)| set.sources.place(*file)).map(|place| place.source.name.clone());
+
         // An edit to any game may make a part its own.
-        self.files = if document.location().is_part() { None } else { Some(files.collect()) };
+        self.files = if document.location().is_part() { None } else { Some(set.files_read().collect()) };
         let mut waiting: Vec<usize> = (0..set.file.tests.len()).collect();
         waiting.sort_by_cached_key(|index| {
             let name = set.file.tests.get_index(*index).map(|(name, _)| name);

@@ -236,3 +236,23 @@ fn a_report_calls_the_squares_of_a_grid_by_name() {
     assert_eq!([0, 23].map(|index| report["squares"][index]["name"].as_str()), [Some("a3"), Some("h1")]);
     assert_has(&folder().run("simulate ur --games 5").ok(), "d2 (rosette)");
 }
+
+#[test]
+fn hexes_are_drawn_in_rows_that_slant() {
+    let rules = |board: &str| {
+        with_rules(&format!(
+            "params.players = 1\nendings.done.on = 'turn'\nboard = {{ shape = 'hex', {board}, show = '{{square.column}}' }}"
+        ))
+    };
+    let drawn = |board: &str| {
+        let story = shown(&rules(board), "");
+        String::from_iter(
+            story.lines().filter_map(|line| line.strip_prefix("    ")).take(4).map(|line| format!("{line}\n")),
+        )
+    };
+    assert_eq!(drawn("side = 2"), " 3 2 3\n2 1 2 3\n 1 1 2 c\n    a b\n");
+    assert_eq!(drawn("rows = 3, columns = 2"), "3 1 2\n 2 1 2\n  1 1 2\n     a b\n");
+    assert_has(&page_of(&rules("side = 2"), "run game.toml"), "<svg");
+    rules("side = 100").run("run game.toml").status(0);
+    assert_has(&rules("side = 101").run("run game.toml").refused(), "from 1 to 100");
+}

@@ -78,11 +78,8 @@ fn open_piles(game: &Game) -> Vec<Problem> {
 }
 
 fn decisions(set: &RuleSet, game: &Game) -> Vec<Problem> {
-    let file = &set.file;
-    let of_owners = file.tiles.values().map(|tile| &tile.rules).chain(file.camps.values().map(|camp| &camp.rules));
-    let tables = of_owners.chain(file.roles.values().map(|role| &role.rules)).chain([&file.rules]);
     let specs: std::collections::HashMap<_, &model::Rule> =
-        tables.flat_map(|rules| rules.iter()).map(|(name, spec)| (name.span, spec)).collect();
+        set.file.all_rules().map(|(name, spec)| (name.span, spec)).collect();
     let warn = |rule: &crate::lang::ir::Rule| {
         let site = &game.sites[rule.site];
         let spec = specs.get(&site.span)?;

@@ -31,7 +31,7 @@ pub struct Lints {
 
 impl Lints {
     pub fn of_game(set: &RuleSet) -> Self {
-        let mode = Mode { inspecting: true, ..Mode::default() };
+        let mode = Mode { inspecting: true, linting: true, ..Mode::default() };
         let has_input = set.file.input.is_some();
         let for_input = has_input.then(|| typecheck::check(set, Mode { with_input: true, ..mode }));
         let alone = typecheck::check(set, mode);

@@ -35,7 +35,7 @@ impl Reads {
     }
 }
 
-/// The game's file, and all that it extends.
+/// The game's file, all that it extends, and their spreadsheets.
 pub fn rule_files(set: &RuleSet) -> impl Iterator<Item = PathBuf> {
-    set.files.iter().filter_map(|(span, _)| set.sources.place(*span)).map(|place| PathBuf::from(&place.source.name))
+    set.files_read().map(PathBuf::from)
 }

@@ -153,7 +153,7 @@ impl Tune {
     fn report(&self, tuning: &Tuning<'_>, output: Option<(Target, String)>, best: &RuleSet) -> anyhow::Result<()> {
         // Neither a closed pipe nor a full disk may cost the other form of a long search's answer.
         let written = output.iter().try_for_each(|(target, extends)| {
-            target.write(tuning.variant(extends, &best.settings).as_bytes(), IfExists::replace_if(self.force))?;
+            target.write(tuning.variant(extends, best).as_bytes(), IfExists::replace_if(self.force))?;
             streams::note(&format!("Wrote {}.\n", printable(&target.path.display().to_string())));
             anyhow::Ok(())
         });

@@ -39,7 +39,7 @@ impl Domain {
             .map(|list| executable.work_out(m, list))
             .collect::<Result<_, _>>()?;
         let is_on_a_map = *of == Type::Square && m.map().is_some();
-        let is_on_a_grid = *of == Type::Square && m.grid_size().is_some();
+        let is_on_a_grid = *of == Type::Square && m.outline().is_some();
         Ok(Self { of: of.clone(), min, max, among, numeral, names: None, is_on_a_map, is_on_a_grid })
     }
 
@@ -100,10 +100,10 @@ impl Domain {
             let allowed = values.into_iter().take(1000).filter(|value| self.allows(m, *value));
             return one_of(&allowed.map(|value| self.spell(m, value)).collect::<Vec<_>>());
         }
-        if let Some((rows, columns)) = m.grid_size()
+        if let Some(outline) = m.outline()
             && self.is_on_a_grid
         {
-            return format!("a square from a1 to {}", crate::lang::ir::grid_name(columns, rows));
+            return format!("a square from a1 to {}", crate::lang::ir::grid_name(outline.columns, outline.rows));
         }
         let Numeral { digits, places, first_letter } = self.numeral;
         let noun = match self.of {

@@ -37,6 +37,10 @@ pub struct Callable {
     /// `None` is evenly at random.
     pub usual: Option<Way>,
     pub is_sealed: bool,
+    /// The text of the option `none`, where that stands for passing.
+    pub pass: Option<String>,
+    /// A call asks until the player passes, and adds each answer to the list that is the last value.
+    pub is_several: bool,
 }
 
 /// How a choice is made.

@@ -178,6 +178,9 @@ pub enum Fold {
     Most(ListId),
     Least(ListId),
     Sorted(ListId),
+    /// The squares that pass the filter and are reached from the source through such squares, in rising order. The value
+    /// is the list of a square's neighbours.
+    Group(ListId),
 }
 
 impl Place {
@@ -253,7 +256,8 @@ impl Expr {
                 | Fold::Leading(list)
                 | Fold::Most(list)
                 | Fold::Least(list)
-                | Fold::Sorted(list) => Some(list),
+                | Fold::Sorted(list)
+                | Fold::Group(list) => Some(list),
                 _ => None,
             },
             _ => None,

@@ -182,6 +182,8 @@ pub struct Phase {
     pub event: EventId,
     pub players: Option<FormulaId>,
     pub when: FormulaId,
+    /// The phase starts again until this holds. `when` fails wherever it does.
+    pub until: Option<FormulaId>,
     pub once: bool,
     pub turns: bool,
 }

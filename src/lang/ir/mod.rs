@@ -33,7 +33,7 @@ pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
     Variable, is_declared_as,
 };
-pub use grid::{DIRECTIONS, Grid, Stretch, column_name, grid_name, grid_place};
+pub use grid::{Grid, Outline, Stretch, Tiling, column_name, grid_name, grid_place};
 pub use ids::*;
 pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
 pub use measures::{Grouping, Measure, Watched};

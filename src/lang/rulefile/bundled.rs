@@ -34,6 +34,13 @@ impl Bundled {
         text.find("\n[tests.").map_or(text, |at| &text[..at])
     }
 
+    /// The path and the text of a file in the same folder.
+    pub fn neighbour(&self, name: &str) -> Option<(String, &'static str)> {
+        let path = format!("{}{name}", &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)]);
+        let text = RULES.get_file(&path)?.contents_utf8()?;
+        Some((path, text))
+    }
+
     pub fn is_part(&self) -> bool {
         self.name.starts_with("parts/")
     }

@@ -10,20 +10,48 @@ use serde::Deserialize;
 use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
-use super::model::RuleFile;
-use super::{At, Data};
+use super::model::{Pack, RuleFile};
+use super::tree::table_in;
+use super::{At, Data, Named};
 use crate::lang::diagnostics::{Problem, Span, closest};
 use crate::limits;
 
 pub fn decode(tree: &Data, problems: &mut Vec<Problem>) -> RuleFile {
     let found = RefCell::new(Vec::new());
     let root = Decoder { data: Cow::Borrowed(tree), span: Span::default(), path: String::new(), problems: &found };
-    let file = RuleFile::deserialize(root).unwrap_or_else(|error| {
+    let mut file = RuleFile::deserialize(root).unwrap_or_else(|error| {
         problems.push(Problem::error(Span::default(), error.to_string()));
         RuleFile::default()
     });
+    for (name, pack) in &mut file.packs.0 {
+        decode_rules_of_cards(name, pack, &found);
+    }
     problems.extend(found.into_inner());
     file
+}
+
+/// A card's `rules` that hold no table are a field like any other, such as its printed text.
+pub(super) fn are_rules(rules: &Data) -> bool {
+    rules.as_table().is_some_and(|rules| {
+        rules.is_empty() || rules.contains_key("on") || rules.values().any(|rule| rule.as_table().is_some())
+    })
+}
+
+/// The author names the other keys of a card, so the rules are taken out of those.
+fn decode_rules_of_cards(name: &str, pack: &mut Pack, problems: &RefCell<Vec<Problem>>) {
+    let Some(cards) = pack.cards.as_mut().and_then(table_in) else { return };
+    for (card, fields) in cards {
+        if fields.get("rules").is_some_and(|rules| are_rules(rules))
+            && let Some(rules) = table_in(fields).and_then(|fields| fields.shift_remove("rules"))
+        {
+            let path = format!("packs.{name}.cards.{card}.rules");
+            let decoder = Decoder { data: Cow::Borrowed(&rules.value), span: rules.span, path, problems };
+            match Named::deserialize(decoder) {
+                Ok(rules) => drop(pack.rules_of_cards.0.insert(card.clone(), rules)),
+                Err(error) => problems.borrow_mut().push(Problem::error(rules.span, error.to_string())),
+            }
+        }
+    }
 }
 
 type Entry<'a> = (At<&'a str>, &'a At<Data>);

@@ -81,6 +81,10 @@ fn part<'v>(mut whole: &'v mut At<Data>, name: &str, mut done: usize, span: Span
 impl RuleSet {
     /// What a name has with the settings, if it leads to anything.
     pub fn value_at(&self, name: &str) -> Option<Data> {
+        if let Some(field) = self.member_field(name) {
+            let setting = self.settings.iter().rfind(|setting| setting.name.as_str() == name);
+            return Some(setting.map_or(field.value, |setting| setting.value.value.clone()));
+        }
         let (parameter, _) = parameter_in(&self.file, name)?;
         let mut whole = present_value(&self.file, &self.settings, parameter)?.clone();
         part(&mut whole, name, parameter.len(), Span::default()).ok().map(|part| part.value.clone())

@@ -10,7 +10,7 @@ use super::model::RuleFile;
 use super::names::{Kind, Names};
 use super::questions::Questions;
 use super::removal::Removal;
-use super::{At, Data, decode, inside, tree};
+use super::{At, Data, decode, inside, sheet, tree};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
 use crate::limits;
 
@@ -156,6 +156,8 @@ pub struct RuleSet {
     pub(super) removals: Vec<Removal>,
     /// The whole of each file, parents first, and whether it is the first file or one of its parts.
     pub files: Vec<(Span, bool)>,
+    /// The whole of each spreadsheet, with the number of the file that names it.
+    sheets: Vec<(Span, usize)>,
     /// By file.
     are_bundled: Vec<bool>,
     names: Names,
@@ -187,8 +189,12 @@ impl RuleSet {
         for location in locations {
             parents.extend(loader.visit(location, true)?);
         }
-        let Loader { merger, mut sources, files, are_bundled, .. } = loader;
-        let Merger { merged, mut problems, replaced_words, names, removals, .. } = merger;
+        let Loader { merger, mut sources, files, locations, .. } = loader;
+        let Merger { mut merged, mut problems, replaced_words, names, removals, .. } = merger;
+        let are_bundled = locations.iter().map(|location| matches!(location, Location::Bundled(_))).collect();
+        let sheets =
+            sheet::Reader { files: &files, locations: &locations, sources: &mut sources, warnings: &mut problems }
+                .fill_packs(&mut merged)?;
         let settings = settings.iter().map(|text| setting("--set", text, &mut sources, &mut problems));
         let settings = settings.collect::<Result<_, _>>()?;
         let tree = Data::Table(super::Named(merged));
@@ -207,6 +213,7 @@ impl RuleSet {
             replaced_words,
             removals,
             files,
+            sheets,
             are_bundled,
         })
     }
@@ -223,7 +230,7 @@ impl RuleSet {
 
     /// Whether `--set` reaches a parameter of this name.
     pub fn has_param(&self, name: &str) -> bool {
-        inside::parameter_in(&self.file, name).is_some()
+        inside::parameter_in(&self.file, name).is_some() || self.member_field(name).is_some()
     }
 
     /// The number of the file that declared this name first, if whoever wrote `place` could know of it.
@@ -243,8 +250,20 @@ impl RuleSet {
         self.file_of(span).is_some_and(|index| self.files[index].1)
     }
 
+    pub fn is_in_a_sheet(&self, span: Span) -> bool {
+        self.sheets.iter().any(|(sheet, _)| sheet.touches(span.start))
+    }
+
+    /// The rule files, parents first, and then the spreadsheets.
+    pub fn files_read(&self) -> impl Iterator<Item = String> {
+        let spans = self.files.iter().map(|(file, _)| *file).chain(self.sheets.iter().map(|(sheet, _)| *sheet));
+        spans.filter_map(|span| self.sources.place(span)).map(|place| place.source.name.clone())
+    }
+
+    /// A spreadsheet counts as a part of the file that names it.
     fn file_of(&self, span: Span) -> Option<usize> {
-        self.files.iter().position(|(file, _)| (file.start..=file.end).contains(&span.start))
+        let of_sheet = || self.sheets.iter().find(|(sheet, _)| sheet.touches(span.start)).map(|(_, file)| *file);
+        self.files.iter().position(|(file, _)| file.touches(span.start)).or_else(of_sheet)
     }
 }
 
@@ -258,7 +277,8 @@ struct Loader {
     chain: Vec<(PathBuf, String)>,
     merged: HashSet<PathBuf>,
     files: Vec<(Span, bool)>,
-    are_bundled: Vec<bool>,
+    /// By file.
+    locations: Vec<Location>,
 }
 
 impl Loader {
@@ -302,7 +322,7 @@ impl Loader {
         }
         self.merger.add(table);
         self.merged.insert(identity);
-        self.are_bundled.push(matches!(location, Location::Bundled(_)));
+        self.locations.push(location.clone());
         self.files.push(((base..base + source.text.len()).into(), own));
         Ok(parents)
     }

@@ -12,7 +12,11 @@ use crate::lang::diagnostics::{Problem, candidates};
 use crate::lang::syntax::words;
 
 /// Tables that are replaced whole, because half of one rule and half of another is neither.
-const WHOLE: &[Pattern] = &[pattern("rules|endings|measures|tests.*"), pattern("tiles|camps|roles.*.rules|endings.*")];
+const WHOLE: &[Pattern] = &[
+    pattern("rules|endings|measures|tests.*"),
+    pattern("tiles|camps|roles.*.rules|endings.*"),
+    pattern("packs.*.cards.*.rules.*"),
+];
 
 /// Tables that merge by key, unless they say `override` or `remove`.
 const EDITABLE: &[Pattern] = &[

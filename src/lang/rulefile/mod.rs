@@ -3,6 +3,7 @@
 pub mod bundled;
 mod comments;
 mod decode;
+mod fields;
 mod inside;
 mod load;
 mod merge;
@@ -12,6 +13,7 @@ mod pattern;
 mod questions;
 mod removal;
 mod schema;
+mod sheet;
 mod tree;
 mod value;
 

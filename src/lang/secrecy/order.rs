@@ -180,7 +180,7 @@ impl OrderTracer<'_> {
             Fold::Collect(_) => (source & OWN_ITEMS) | value << 1,
             Fold::Leading(_) | Fold::Most(_) | Fold::Least(_) => source,
             Fold::Sorted(_) => source & !OWN_ITEMS,
-            Fold::Count | Fold::Any | Fold::Sum | Fold::Min | Fold::Max | Fold::LongestRun => 0,
+            Fold::Count | Fold::Any | Fold::Sum | Fold::Min | Fold::Max | Fold::LongestRun | Fold::Group(_) => 0,
         }
     }
 

@@ -32,6 +32,8 @@ pub enum Kind {
     Binary(Operator, Box<Node>, Box<Node>),
     If(Box<[Node; 3]>),
     Query(Box<Query>),
+    /// `value after { steps }`
+    After(Box<Node>, Vec<Statement>),
 }
 
 /// `name in source if filter: value`, or `name in source if filter for query`
@@ -74,7 +76,7 @@ impl Node {
             Kind::Number(_) | Kind::Bool(_) | Kind::Quoted(_) | Kind::Name(_) => Vec::new(),
             Kind::List(items) | Kind::Call(_, items) => items.iter().collect(),
             Kind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
-            Kind::Field(inner, _) | Kind::Negate(inner) | Kind::Not(inner) => vec![inner],
+            Kind::Field(inner, _) | Kind::Negate(inner) | Kind::Not(inner) | Kind::After(inner, _) => vec![inner],
             Kind::Index(left, right) | Kind::Binary(_, left, right) => vec![left, right],
             Kind::If(parts) => parts.iter().collect(),
             Kind::Query(query) => [&query.source].into_iter().chain(&query.filter).chain(&query.value).collect(),

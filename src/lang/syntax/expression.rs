@@ -96,6 +96,12 @@ impl Parser<'_> {
                 left = self.node(start, Kind::Not(Box::new(left)));
             }
         }
+        if floor == Binding::Loosest && self.continues() && self.sees("after") && self.second().text == "{" {
+            self.deepen()?;
+            self.advance();
+            let steps = self.nested(true, Self::block)?;
+            left = self.node(start, Kind::After(Box::new(left), steps));
+        }
         self.depth = depth;
         Ok(left)
     }

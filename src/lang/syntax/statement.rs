@@ -36,7 +36,7 @@ impl Parser<'_> {
         self.next.class == Class::End || self.sees("}")
     }
 
-    fn block(&mut self) -> Parsed<Vec<Statement>> {
+    pub fn block(&mut self) -> Parsed<Vec<Statement>> {
         let opening = self.here();
         self.require("{").map_err(|problem| problem.or_help("what is to be done goes in braces: `{ ... }`"))?;
         let statements = self.statements()?;

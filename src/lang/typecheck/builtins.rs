@@ -1,7 +1,7 @@
 //! All that the language itself provides, in one table for the checker, the editor and the test of the manual.
 //! A name in a rule file hides the built-in one.
 
-use Component::{Cards, Grid, Pieces};
+use Component::{Cards, Grid, Pieces, SquareGrid};
 use Holder::{Member, Move, Piece, Player, Square};
 
 pub struct BuiltIn {
@@ -49,7 +49,9 @@ pub enum Holder {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Component {
+    /// Of squares or of hexes.
     Grid,
+    SquareGrid,
     Pieces,
     Cards,
 }
@@ -102,10 +104,10 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     word(Value, "nowhere", "no square"),
     word(Value, "none", "no piece, or no member of an enumeration"),
     word(Value, "move", "on `enter` and `land`, the walk that led there"),
-    word(Value, "directions", "the eight directions").with(Grid),
-    word(Value, "orthogonals", "north, east, south and west").with(Grid),
-    word(Value, "diagonals", "the four slanting directions").with(Grid),
-    word(Value, "axes", "one direction for each of the four lines through a square").with(Grid),
+    word(Value, "directions", "the eight directions of a grid, or the six of hexes").with(Grid),
+    word(Value, "orthogonals", "north, east, south and west").with(SquareGrid),
+    word(Value, "diagonals", "the four slanting directions").with(SquareGrid),
+    word(Value, "axes", "one direction for each line through a square").with(Grid),
     word(Value, "pieces", "all pieces").with(Pieces),
     word(Value, "kinds", "all kinds of piece").with(Pieces),
 
@@ -143,7 +145,8 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     call(Function, "ray", &["square, direction"], "the squares beyond this one, as far as the edge").with(Grid),
     call(Function, "line", &["square, direction"], "the whole line through this square, from edge to edge").with(Grid),
     call(Function, "next_tile", &["square, tile"], "the nearest square ahead with that tile; an error if there is none"),
-    call(Function, "neighbours", &["square", "square, path"], "the squares one path away; on a grid, those beside it in some directions, or in all"),
+    call(Function, "neighbours", &["square", "square, path"], "the squares beside it: all, or those in some directions or along one kind of path"),
+    call(Function, "group", &["square, among", "square, among, ways"], "the squares of a list that can be reached from this one, going only through that list"),
     call(Function, "distance", &["from, to", "from, to, path"], "the steps forward from one square to the other; on a graph, the fewest paths"),
     call(Function, "toward", &["from, to", "from, to, path"], "the next square on a shortest way, drawn among equals; `from` if there is none"),
 
@@ -161,6 +164,7 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     call(Action, "give_turn", &["player"], "gives the next turn to this player"),
     call(Action, "reverse_order", &[""], "turns the order of play round"),
     call(Action, "add", &["list, item"], "puts an item, or all of another list, at the end"),
+    call(Action, "insert", &["list, position, item"], "puts an item into the list, so that it is at that position"),
     call(Action, "remove", &["list, item"], "takes out the first such item, if any"),
     call(Action, "clear", &["list"], "empties the list"),
     call(Action, "shuffle", &["list"], "shuffles the list"),
@@ -205,8 +209,8 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     word(OptionalField(Member), "camp", "a role's camp"),
     word(OptionalField(Member), "living", "a camp's living players"),
     word(OptionalField(Member), "opposite", "the opposite direction").with(Grid),
-    word(OptionalField(Member), "left", "the direction a quarter turn to the left").with(Grid),
-    word(OptionalField(Member), "right", "the direction a quarter turn to the right").with(Grid),
+    word(OptionalField(Member), "left", "the direction a quarter turn to the left; among hexes, a sixth").with(Grid),
+    word(OptionalField(Member), "right", "the direction a quarter turn to the right; among hexes, a sixth").with(Grid),
     word(Field(Move), "from", "the square where the walk began"),
     word(Field(Move), "steps", "the steps asked for, without their sign"),
     word(Field(Move), "direction", "1, or -1 going backward or after a bounce"),
@@ -231,6 +235,7 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     word(Step, "warn", "gives a warning on standard error: `warn 'template'`"),
     word(Step, "print", "adds a line to the game's output: `print 'template'`"),
     word(Step, "fail", "ends the game as an error: `fail 'template'`"),
+    word(Operator, "after", "what a value would be after some steps, which are only tried: `test after { steps }`"),
     word(Operator, "or", "the right side is worked out only if the left is false"),
     word(Operator, "and", "the right side is worked out only if the left is true"),
     word(Operator, "not", "true if what follows is false"),

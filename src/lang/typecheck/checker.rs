@@ -119,6 +119,8 @@ pub struct Declared {
     pub direction: Option<ir::EnumId>,
     /// By card: its own `copies`, until those are worked out.
     pub copies_given: Vec<Option<At<Data>>>,
+    /// The settings for fields of members, each by its type, its member and its field.
+    pub field_settings: Vec<([String; 3], At<Data>)>,
 }
 
 /// What the code that is being checked may see and do.
@@ -144,8 +146,9 @@ pub struct Scope<'a> {
 /// What the code so far has used.
 #[derive(Default)]
 pub struct Usage {
-    /// This and the next two are for `Stage::Whole`.
+    /// This and the next three are for `Stage::Whole`.
     pub read_params: HashSet<String>,
+    pub read_fields: HashSet<(ir::EnumId, String)>,
     /// Parameters whose name a parent uses for something built in.
     pub passed_over: HashSet<String>,
     pub counts_heads: bool,
@@ -317,16 +320,24 @@ impl<'a> Checker<'a> {
         result
     }
 
-    /// Guards the depth and size of the code, which grow as functions are written out.
-    pub fn deeper<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
-        self.room.terms += 1;
-        if self.room.terms > limits::CODE_SIZE + 1 {
+    /// Guards the size of the code, which grows as functions are written out.
+    pub fn count_terms(&mut self, terms: usize, span: Span) -> Checked<()> {
+        let was_within = self.room.terms <= limits::CODE_SIZE;
+        self.room.terms += terms;
+        if self.room.terms <= limits::CODE_SIZE {
+            return Ok(());
+        } else if !was_within {
             return Err(Reported);
-        } else if self.room.terms > limits::CODE_SIZE {
-            let message =
-                format!("with its functions written out, the game passes the limit of {} terms", limits::CODE_SIZE);
-            return self.fail(Problem::error(span, message));
-        } else if self.scope.depth > 2 * limits::NESTING {
+        }
+        let message =
+            format!("with its functions written out, the game passes the limit of {} terms", limits::CODE_SIZE);
+        self.fail(Problem::error(span, message))
+    }
+
+    /// Guards its depth too.
+    pub fn deeper<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
+        self.count_terms(1, span)?;
+        if self.scope.depth > 2 * limits::NESTING {
             let message =
                 format!("with its functions written out, this is nested more than {} deep", 2 * limits::NESTING);
             return self.fail(Problem::error(span, message));

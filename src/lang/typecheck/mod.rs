@@ -28,6 +28,8 @@ pub struct Mode {
     pub with_input: bool,
     /// No input is about to be played, so it is no mistake to set what one would override.
     pub inspecting: bool,
+    /// What is only idle gets a warning too.
+    pub linting: bool,
     /// Rules and endings keep their parameters unfolded. Such a game is only for reading.
     pub open_params: bool,
 }

@@ -78,6 +78,7 @@ impl Checker<'_> {
 
         self.stage = Stage::Whole;
         self.refuse_unread_params();
+        self.warn_of_unread_card_fields();
         self.make_room_for_headcounts();
         of_scenarios
     }

@@ -10,7 +10,7 @@ use super::numbers::{amount, counted, figure, listed, range, short_percent, sign
 use crate::JSON_FORMAT;
 use crate::lang::diagnostics::printable;
 use crate::lang::ir::Value;
-use crate::lang::rulefile::{Data, Setting};
+use crate::lang::rulefile::{Data, RuleSet, Setting};
 use crate::study::simulate::{Balance, Figure, Rate};
 use crate::study::tune::{Goal, MetricValue};
 
@@ -122,9 +122,18 @@ impl Tuning<'_> {
     }
 
     /// `settings` give whole parameters, and the last of a name counts.
-    pub fn variant(&self, extends: &str, settings: &[Setting]) -> String {
+    pub fn variant(&self, extends: &str, set: &RuleSet) -> String {
         let mut tables: IndexMap<String, IndexMap<&str, &Data>> = IndexMap::new();
-        for Setting { name, value } in settings {
+        for Setting { name, value } in &set.settings {
+            if let Some(field) = set.member_field(name) {
+                let keys = Vec::from_iter(field.keys.iter().map(toml_writer::ToTomlKey::to_toml_key));
+                let fields = tables.entry(keys.join(".")).or_default();
+                if let Some(copies) = field.bare_copies {
+                    fields.entry("copies").or_insert(copies);
+                }
+                fields.insert(field.path[2], value);
+                continue;
+            }
             let (table, name) = match name.split_once('.') {
                 Some((strategy, name)) => (format!("strategies.{strategy}.params"), name),
                 None => ("params".to_owned(), name.as_str()),
@@ -137,7 +146,7 @@ impl Tuning<'_> {
             text += &format!("\n[{table}]\n");
             for (name, value) in values {
                 // A bare record would be read as the long form of a parameter.
-                let key = if value.as_table().is_some() { ".value" } else { "" };
+                let key = if value.as_table().is_some() && table.ends_with("params") { ".value" } else { "" };
                 text += &format!("{}{key} = {value}\n", toml_writer::ToTomlKey::to_toml_key(name));
             }
         }

@@ -110,13 +110,20 @@ const BOX_NUMBERS: &[&str] = &[
 #[rustfmt::skip]
 const BOX_STATEMENTS: &[&str] = &[
     "%m.square = %s", "%m.square = nowhere", "%m.age += 1", "%m.kind = 'king'", "%m.owner = %p", "land(%m)", "deal(game.stock, %p.cards, %n %% 3)",
-    "put(first(%p.cards), %p.cards, game.stock)", "put('joker', %p.cards)", "print '{last(pieces)} {game.stock} {last(squares).name}'",
+    "put(first(%p.cards), %p.cards, game.stock)", "put('joker', %p.cards)", "insert(%p.hand, 1 + %n %% 2, %n)", "insert(game.rows, 1, %l)", "show(%p, first(game.stock))",
+    "print '{last(pieces)} {game.stock} {last(squares).name}'",
+];
+#[rustfmt::skip]
+const TRIED_NUMBERS: &[&str] = &[
+    "count(group(%s, x in squares if x.level < %n))", "count(group(%s, [%s, %s] + neighbours(%s)))", "sum(%l + %l)", "count(%L + [%l])",
+    "(game.pot + %p.cash after { %p.cash += %n; if %b { game.pot = %p.cash } else { %p.cash = 1 } })",
+    "(%p.trust[%p] + sum(x in squares: x.level) after { let s = %s; s.level = %n; %p.trust[%p] = s.level })",
 ];
 const MEN: &[&str] = &["pieces[1]", "last(%p.pieces)", "first(%p.pieces)"];
 #[rustfmt::skip]
 const GRID_SQUARES: &[&str] = &[
     "ahead(%s, 'east')", "at(1 + %n %% 4, 2)", "first(x in column(%s.column) if x.level < %n)", "last(line(%s, directions[1 + %n %% 8]))",
-    "first(neighbours(%s, orthogonals))", "last(x in row(%s.row) while x.level < 2)", "board[1 + count(ray(%s, 'south_west'))]",
+    "first(neighbours(%s, axes))", "last(x in row(%s.row) while x.level < 2)", "board[1 + count(ray(%s, 'south_west'))]",
 ];
 const DICE: &[&str] = &[
     "sides = 6",
@@ -170,7 +177,10 @@ impl Writer<'_> {
         let is_leaf = depth == 0 || self.below(3) == 0;
         let is_rare = !is_leaf && self.below(8) == 7;
         match kind {
-            'n' if is_rare && self.scope.may_change && self.has_choices => self.fill("sum(some(%p))", depth),
+            'n' if is_rare && self.below(3) == 2 => self.tried_number(depth),
+            'n' if is_rare && self.scope.may_change && self.has_choices => {
+                self.fill_one_of(&["sum(some(%p))", "count(few(%p))"], depth)
+            }
             'n' if is_rare && self.below(3) == 0 => self.fill_one_of(BOX_NUMBERS, depth),
             'n' if is_rare => self.fill_one_of(COMPOUND_NUMBERS, depth),
             'm' if self.scope.may_change && self.has_choices && self.below(3) == 0 => self.fill("which(%p)", depth),
@@ -229,6 +239,15 @@ impl Writer<'_> {
             'a' | 'v' => self.variable(depth),
             _ => self.template(depth),
         }
+    }
+
+    /// Groups and `after` only read.
+    fn tried_number(&mut self, depth: u32) -> String {
+        let outer = self.scope.clone();
+        (self.scope.may_draw, self.scope.may_change) = (false, false);
+        let number = self.fill_one_of(TRIED_NUMBERS, depth);
+        self.scope = outer;
+        number
     }
 
     /// `Q` and `R` go through players and numbers, and `r` through anything; `q` has a filter too. The name stays in scope.
@@ -382,9 +401,12 @@ impl Writer<'_> {
 
     fn components(&mut self) -> String {
         let some = "[choices.which]\noptions = 'pieces'\n[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
+        let few = "[choices.few]\noptions = 'player.cards'\nseveral = '1..2'\n";
         format!(
             "[pieces]\nman = {{ each = 3, start = [2, 2] }}\nking.each = 0\n\
-             [packs.deck]\ncopies = 2\ncards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5 }}, joker = 1 }}\n\
+             [packs.deck]\ncopies = 2\ncards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5, \
+             rules.held = {{ on = 'dusk', in = 'player.cards', do = 'player.cash += 1' }} }}, \
+             joker = {{ copies = 1, rules.shown = {{ on = 'show', for = 'p in living', do = 'p.cash -= 1' }} }} }}\n\
              [rules.restock]\non = 'out_of_cards'\nwhen = 'round < 9'\ndo = 'game.stock = shuffled(deck)'\n\
              [enums.grade]\nlow = {{ worth = 1 }}\nhigh = {{ worth = 9 }}\n\
              [rules.hand_over]\non = 'hand_over'\nwhen = 'count(items) in 1..3'\npick = 'row in game.rows'\n\
@@ -393,7 +415,7 @@ impl Writer<'_> {
              [endings.again]\non = ['turn', 'dusk']\nrepeated = '[game.pot % 3, count(living)]'\ntimes = {}\n{}{}",
             self.one_of(&["game.pot += 1", "reverse_order()", "if round < 3 { revive(player) }"]),
             self.one_of(&[50, 12]),
-            if self.has_choices { some } else { "" },
+            [few, some].concat().repeat(self.has_choices.into()),
             self.one_of(&["", "prefer = 'sum(option) % 3'\n"]).repeat(self.has_choices.into()),
         )
     }
@@ -424,10 +446,12 @@ impl Writer<'_> {
         self.is_graph = self.below(6) == 5;
         let start = if self.below(8) == 7 { "'nowhere'" } else { "2" };
         self.is_grid = !self.is_graph && self.below(4) == 3;
+        let is_hexagon = self.is_grid && self.below(4) == 3;
         let board = match self.is_graph {
-            false if self.is_grid => format!(
-                "shape = 'grid', rows = 3, columns = 4, routes = ['a3-d3 d2-a2 a1-d1', 'a1-a3 b3-b1 c1-c3 d3-d1'], {}",
-                self.one_of(&TRACKS[1..])
+            false if is_hexagon => "shape = 'hex', side = 2, routes = 'a1-b1 c2-a2 b3-c3'".to_owned(),
+false if self.is_grid => format!(
+                "shape = '{}', rows = 3, columns = 4, routes = ['a3-d3 d2-a2 a1-d1', 'a1-a3 b3-b1 c1-c3 d3-d1'], {}",
+                self.one_of(&["grid", "grid", "hex"]), self.one_of(&TRACKS[1..])
             ),
             true => "maps.m = { squares = ['A', 'B', 'C', 'D', 'E'], paths = { road = ['A B C D'], pipe = ['E A', 'B D'] } }".to_owned(),
             false => format!("squares = {}, numbered_from = {}, {}", 6 + self.below(30), self.below(2), self.one_of(TRACKS)),
@@ -448,9 +472,10 @@ impl Writer<'_> {
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\
             state.pair.trust = {}\n\
             timers = {{ game.clock = {}, player.fuse = {} }}\n\
-            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }}, hand_over = 'player, items: list of int' }}\n\
+            events = {{ pay = 'player, amount: int', ask = {{ takes = 'player', choose = true{asks} }}, show = 'player, card', \
+             hand_over = 'player, items: list of int' }}\n\
             phases = {{ first_words = {{ once = true, for = 'player in living' }}, dusk = {{ when = 'round % 2 == 0' }}, \
-            vote = {{ for = '{}', choose = true{asks} }}, turn = {{ when = '{}' }} }}\n\
+            vote = {{ for = '{}', choose = true{asks}{} }}, turn = {{ when = '{}' }} }}\n\
             [camps.good]\n[camps.bad]\nseats = {}\n[roles.plain]\ncamp = 'good'\n[roles.seer]\ncamp = 'good'\nstate.cash = 6\n",
             self.one_of(&[2, 3, 4, 1, 9]),
             self.below(9),
@@ -465,6 +490,12 @@ impl Writer<'_> {
             self.below(3),
             self.below(3),
             self.one_of(&["player in living", "player in living if player.cash > 3"]),
+            self.one_of(&[
+                "",
+                "",
+                ", first = 'last(players)'",
+                ", until = 'game.pot % 2 == 0 or round > 2', when = 'chance(1, 3)'"
+            ]),
             self.one_of(&["true", "player.cash > -3"]),
             self.below(2),
         )

@@ -203,7 +203,7 @@ impl OrderUses<'_> {
             Fold::Any => !may_fail(&query.filter, &query.source),
             Fold::Sorted(_) => is_bag || tells_items_apart(&query.value, query.slot),
             Fold::Collect(_) | Fold::Most(_) | Fold::Least(_) => is_bag,
-            Fold::LongestRun | Fold::Leading(_) => false,
+            Fold::LongestRun | Fold::Leading(_) | Fold::Group(_) => false,
         };
         is_alike_in_any_order && self.leaves_no_trace(&query.filter) && self.leaves_no_trace(&query.value)
     }

@@ -39,7 +39,24 @@ impl Builder<'_, '_> {
                 .map(|(index, value)| if index == decider { player } else { b.expr(value) })
                 .collect()
         });
-        self.call(Shared::Choice(id), &values)
+        match values.last() {
+            Some(&chosen) if self.game.choices[id].called().is_some_and(|called| called.is_several) => {
+                self.ask_until_passed(id, &values, chosen);
+                chosen
+            }
+            _ => self.call(Shared::Choice(id), &values),
+        }
+    }
+
+    fn ask_until_passed(&mut self, id: ChoiceId, values: &[Operand], chosen: Operand) {
+        let [again, done] = [(); 2].map(|()| self.new_block());
+        self.fall_into(again);
+        self.spend(1);
+        let answer = self.call(Shared::Choice(id), values);
+        self.require(Test::NotEqual, answer, NONE, done);
+        self.push(chosen, answer);
+        self.jump(again);
+        self.resume_at(done);
     }
 
     /// Binds its values to the function's parameters, and gives the player.
@@ -258,6 +275,13 @@ impl Builder<'_, '_> {
         let Some(called) = choice.called() else { return self.word_offer(id) };
         let option = self.parameter();
         let option = self.at_site(choice.site, |b| b.as_option(option, &called.of));
+        let worded = self.new_block();
+        if let Some(pass) = &called.pass {
+            self.when(Test::Equal, option, NONE, |b| {
+                b.routine(Routine::WriteText(pass.clone()), &[]);
+                b.jump(worded);
+            });
+        }
         self.at_site(choice.site, |b| match (&called.label, &called.of) {
             (Some(label), _) => {
                 b.with_slot(called.option, option, |b| b.as_seen_by(player, |b| b.template(label, &[])))
@@ -289,5 +313,6 @@ impl Builder<'_, '_> {
             }
             (None, of) => b.routine(Routine::WriteValue(of.clone(), Default::default()), &[option]),
         });
+        self.fall_into(worded);
     }
 }

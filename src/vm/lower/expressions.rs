@@ -191,10 +191,7 @@ impl Builder<'_, '_> {
             (Op::RowOf, &[square]) => self.coordinates(square)[1],
             (Op::At, &[column, row]) => self.square_at_place([column, row]),
             (Op::Beside, &[square, direction]) => self.beside(square, direction),
-            (Op::Squares(list, stretch), _) => {
-                let squares = self.stretch(*stretch, values);
-                self.list_of(*list, squares)
-            }
+            (Op::Squares(list, stretch), _) => self.listed_stretch(*list, *stretch, values),
             (Op::Progress(table), &[row]) => self.progress(*table, row),
             (Op::Further(table), &[row, steps]) => self.further(*table, row, steps),
             (Op::SquareName, &[square]) => self.square_name(square),

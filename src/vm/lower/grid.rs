@@ -1,9 +1,11 @@
 //! Finding one's way on a grid. A straight line of squares is a first one, a stride and a count, so it needs no list.
+//!
+//! A hexagon is worked on as the whole rhombus around it, and tables lead from the one to the other.
 
 use super::builder::Builder;
 use super::constant;
 use super::queries::Items;
-use crate::lang::ir::{DIRECTIONS, NONE, Slot, Stretch, Value};
+use crate::lang::ir::{ListId, NONE, Outline, Slot, Stretch, Tiling, Value};
 use crate::limits;
 use crate::vm::flat::{Bounds, Cause, Cell, Constants, Op, Operand, Pure, Test};
 
@@ -18,8 +20,44 @@ impl Builder<'_, '_> {
             .map(|(side, slot)| self.known(side).unwrap_or_else(|| self.get(Cell::of_slot(slot))))
     }
 
+    fn tiling(&self) -> Tiling {
+        self.game.board.as_ref().and_then(|board| board.grid).map_or(Tiling::Squares, |grid| grid.tiling)
+    }
+
+    fn hexagon(&self) -> Option<Outline> {
+        let grid = self.game.board.as_ref()?.grid.filter(|grid| grid.tiling == Tiling::Hexagon)?;
+        let across = self.game.formulas[grid.rows].expr.constant()?;
+        Some(Outline { rows: across, columns: across, tiling: grid.tiling })
+    }
+
+    /// The number that a square has in one outline, given its number in the other, or `nowhere`.
+    fn renumbered(&mut self, square: Operand, from: Outline, to: Outline) -> Operand {
+        let first = self.game.board.as_ref().map_or(1, |board| board.first);
+        let renumber = |index: Value| {
+            let (column, row) = from.place_of(index);
+            to.index_of(column, row).map_or(NONE, |index| first + index)
+        };
+        let side = usize::from(from.tiling == Tiling::Hexagon);
+        let table = self.lowering.hexagon_tables[side]
+            .get_or_insert_with(|| Constants::new((0..from.count()).map(renumber), NONE))
+            .clone();
+        let index = self.subtract(square, first);
+        self.compute(Op::Lookup(table, Bounds::Checked), &[index])
+    }
+
+    fn in_rhombus(&mut self, square: Operand) -> Operand {
+        let Some(hexagon) = self.hexagon() else { return square };
+        self.renumbered(square, hexagon, Outline { tiling: Tiling::Rhombus, ..hexagon })
+    }
+
+    fn on_board(&mut self, square: Operand) -> Operand {
+        let Some(hexagon) = self.hexagon() else { return square };
+        self.renumbered(square, Outline { tiling: Tiling::Rhombus, ..hexagon }, hexagon)
+    }
+
     /// Its column and its row, from 1.
     pub fn coordinates(&mut self, square: Operand) -> [Operand; 2] {
+        let square = self.in_rhombus(square);
         let ([columns, rows], index) = (self.sides(), self.subtract(square, self.first_square()));
         let (before, above) = (self.pure(Pure::Modulo, index, columns), self.pure(Pure::Quotient, index, columns));
         [self.add(before, 1), self.subtract(rows, above)]
@@ -41,17 +79,18 @@ impl Builder<'_, '_> {
             self.require(Test::AtMost, number, side, outside);
         }
         let found = self.square_in(place);
+        let found = self.on_board(found);
         self.assign(square, found);
         self.fall_into(outside);
         square.into()
     }
 
     fn step_in(&mut self, direction: Operand) -> Step {
-        [DIRECTIONS.map(|(_, across, _)| across), DIRECTIONS.map(|(.., up)| up)].map(|gains| {
-            match direction.constant() {
-                Some(direction) => constant(gains.get(direction as usize).copied().unwrap_or(0)),
-                None => self.compute(Op::Lookup(Constants::new(gains, 0), Bounds::Checked), &[direction]),
-            }
+        let directions = self.tiling().directions();
+        let across = Vec::from_iter(directions.iter().map(|(_, across, _)| *across));
+        [across, directions.iter().map(|(.., up)| *up).collect()].map(|gains| match direction.constant() {
+            Some(direction) => constant(gains.get(direction as usize).copied().unwrap_or(0)),
+            None => self.compute(Op::Lookup(Constants::new(gains, 0), Bounds::Checked), &[direction]),
         })
     }
 
@@ -81,7 +120,29 @@ impl Builder<'_, '_> {
         room
     }
 
-    pub fn stretch(&mut self, stretch: Stretch, values: &[Operand]) -> Items {
+    pub fn listed_stretch(&mut self, own: ListId, stretch: Stretch, values: &[Operand]) -> Operand {
+        let squares = self.stretch(own, stretch, values);
+        if self.hexagon().is_some() { constant(own.handle()) } else { self.list_of(own, squares) }
+    }
+
+    /// Only on a hexagon, whose rows differ in length, does it fill its own list.
+    pub fn stretch(&mut self, own: ListId, stretch: Stretch, values: &[Operand]) -> Items {
+        let squares = self.strides(stretch, values);
+        if self.hexagon().is_none() {
+            return squares;
+        }
+        let own = constant(own.handle());
+        self.spend(squares.count);
+        self.clear(own);
+        self.each_item(squares, |b, square, pass| {
+            let square = b.on_board(square);
+            b.require(Test::NotEqual, square, NONE, pass.next);
+            b.push(own, square);
+        });
+        self.items_of(own)
+    }
+
+    fn strides(&mut self, stretch: Stretch, values: &[Operand]) -> Items {
         let [columns, rows] = self.sides();
         let (first, step, count) = match stretch {
             Stretch::Row => {
@@ -103,7 +164,8 @@ impl Builder<'_, '_> {
                     }
                 };
                 let (distance, others) = (self.pure(Pure::Multiply, back, stride), self.add(onward, back));
-                (self.subtract(values[0], distance), step, self.add(others, 1))
+                let square = self.in_rhombus(values[0]);
+                (self.subtract(square, distance), step, self.add(others, 1))
             }
         };
         let stride = self.stride_of(step);

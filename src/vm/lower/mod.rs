@@ -202,6 +202,8 @@ struct Lowering<'g> {
     /// By role: its players, if nothing changes a role after the deal and an ending asks for them.
     holders: HashMap<Value, ListId>,
     distances: Option<Arc<Constants>>,
+    /// From the rhombus around a hexagon to its squares, and back.
+    hexagon_tables: [Option<Arc<Constants>>; 2],
     /// Each has a row for each route.
     places_on_routes: Option<Arc<Constants>>,
     squares_of_routes: Option<Arc<Constants>>,
@@ -244,6 +246,7 @@ impl<'g> Lowering<'g> {
             piles: Vec::new(),
             holders: HashMap::new(),
             distances: None,
+            hexagon_tables: [None, None],
             places_on_routes: None,
             squares_of_routes: None,
             neighbours: None,

@@ -89,9 +89,9 @@ impl Builder<'_, '_> {
                 let ends = self.exprs(ends);
                 return self.at(*at, |b| b.numbers(ends[0], ends[1]));
             }
-            Expr::Op(Op::Squares(_, stretch), values, at) => {
+            Expr::Op(Op::Squares(own, stretch), values, at) => {
                 let values = self.exprs(values);
-                return self.at(*at, |b| b.stretch(*stretch, &values));
+                return self.at(*at, |b| b.stretch(*own, *stretch, &values));
             }
             Expr::Op(Op::Let(slot), parts, _) => {
                 let value = self.expr(&parts[0]);
@@ -313,6 +313,7 @@ impl Builder<'_, '_> {
                     }
                 }
             }),
+            Fold::Group(list) => self.group(query, constant(list.handle())),
             Fold::Most(list) => self.extremes(query, list, true),
             Fold::Least(list) => self.extremes(query, list, false),
             Fold::Sorted(list) => {
@@ -326,6 +327,41 @@ impl Builder<'_, '_> {
                 list
             }
         }
+    }
+
+    /// A breadth-first search, whose queue is the result.
+    fn group(&mut self, query: &Query, group: Operand) -> Operand {
+        let (is_seen, count) = (self.new_list(), self.square_count());
+        self.spend_on_many(count, 8);
+        self.clear(is_seen);
+        self.repeat(count, |b, _| b.push(is_seen, constant(0)));
+        self.clear(group);
+        let reach = |b: &mut Self, squares: &Expr| {
+            let squares = b.items(squares);
+            b.spend(squares.count);
+            b.each_item(squares, |b, square, pass| {
+                let index = b.subtract(square, b.first_square());
+                let was_seen = b.item(is_seen, index);
+                b.require(Test::Equal, was_seen, 0, pass.next);
+                b.perform(crate::vm::flat::Op::SetItem, &[is_seen, index, constant(1)]);
+                b.spend(cost_of(query));
+                b.with_slot(query.slot, square, |b| b.require_that(&query.filter, pass.next));
+                b.push(group, square);
+            });
+        };
+        reach(self, &query.source);
+
+        let (next, [again, done]) = (self.variable(0), [(); 2].map(|()| self.new_block()));
+        self.fall_into(again);
+        let found = self.length(group);
+        self.require(Test::Less, next, found, done);
+        let square = self.item(group, next.into());
+        self.with_slot(query.slot, square, |b| reach(b, &query.value));
+        self.increase(next, 1);
+        self.jump(again);
+        self.resume_at(done);
+        self.routine(Routine::SortDistinct, &[group]);
+        group
     }
 
     fn count(&mut self, query: &Query) -> Operand {

@@ -3,7 +3,9 @@
 use super::builder::Builder;
 use super::events::{Occasion, Watch};
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
-use crate::lang::ir::{Column, EventId, Expr, Input, ListId, NONE, Phase, SiteId, Slot, Table, Target, Value};
+use crate::lang::ir::{
+    Column, EventId, Expr, FormulaId, Input, ListId, NONE, Phase, SiteId, Slot, Table, Target, Value,
+};
 use crate::vm::flat::{BlockId, Bounds, Cause, Cell, FunctionId, Note, Op, Operand, Pure, SPARE_COUNTERS, Test};
 use crate::vm::picture::Beat;
 
@@ -69,14 +71,36 @@ impl Builder<'_, '_> {
     }
 
     fn phase(&mut self, phase: &Phase) {
-        self.steps_of(phase);
+        match phase.until {
+            Some(until) => self.steps_until(phase, until),
+            None => self.steps_of(phase, |_| {}, |_| {}),
+        }
         self.unseal();
     }
 
-    fn steps_of(&mut self, phase: &Phase) {
+    /// It also ends once it has gone round without a step.
+    fn steps_until(&mut self, phase: &Phase, until: FormulaId) {
+        let [again, done] = [(); 2].map(|()| self.new_block());
+        let leave_if_over = |b: &mut Self| {
+            let goes_on = b.new_block();
+            b.require_formula(until, goes_on);
+            b.jump(done);
+            b.resume_at(goes_on);
+        };
+        self.fall_into(again);
+        self.spend(1);
+        leave_if_over(self);
+        let has_stepped = self.variable(0);
+        self.steps_of(phase, leave_if_over, |b| b.assign(has_stepped, 1));
+        self.require(Test::Equal, has_stepped, 0, again);
+        self.fall_into(done);
+    }
+
+    fn steps_of(&mut self, phase: &Phase, before_seat: impl FnOnce(&mut Self), before_step: impl FnOnce(&mut Self)) {
         let Some(players) = phase.players else {
             let skipped = self.new_block();
             self.require_formula(phase.when, skipped);
+            before_step(self);
             self.call(Shared::Event(phase.event, Occasion::Step), &[]);
             return self.fall_into(skipped);
         };
@@ -91,6 +115,7 @@ impl Builder<'_, '_> {
         let goes_round = self.game.changes_order && formula.expr == Expr::list(ListId::PLAYERS);
         let due = (goes_round && !phase.turns).then(|| self.seat_due()).map(|seat| self.variable(seat));
         self.each_item(players, |b, mut player, pass| {
+            before_seat(b);
             if let Some(due) = due {
                 player = b.variable(due).into();
                 let next = b.seat_beside(player, 1);
@@ -102,6 +127,7 @@ impl Builder<'_, '_> {
                 b.require(Test::Less, 0, player, pass.next);
             }
             b.require_due(phase, player, pass.next);
+            before_step(b);
             if phase.turns {
                 b.turns(phase, player, pass.next);
             } else {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::lang::ir::{Member, Value, grid_name};
+use crate::lang::ir::{Member, Value, grid_name, grid_place};
 use crate::limits;
 
 /// A track or a ring that is too long to draw is cut into this many stretches.
@@ -21,6 +21,8 @@ pub enum Shape {
         rows: usize,
         columns: usize,
     },
+    /// Each lies where its label says.
+    Hexes,
     Graph,
 }
 
@@ -96,11 +98,21 @@ impl Layout {
         Self { cells, caveat, ..Self::numbered(Shape::Grid { rows, columns }, first..=first) }
     }
 
+    /// As `grid`.
+    pub fn hexes(first: Value, outline: crate::lang::ir::Outline) -> Self {
+        let corner = Self::grid(first, outline.rows as usize, outline.columns as usize);
+        let on_board = |cell: Cell| {
+            let (column, row, _) = grid_place(&cell.label)?;
+            Some(Cell { square: first + outline.index_of(column, row)?, ..cell })
+        };
+        Self { shape: Shape::Hexes, cells: corner.cells.into_iter().filter_map(on_board).collect(), ..corner }
+    }
+
     pub fn with_tiles(mut self, tiles: &[Member]) -> Self {
         for tile in tiles {
             let own = tile.codes.concat() + &tile.name.to_ascii_uppercase();
             // Beside a square's number, only a letter stands out.
-            let is_grid = matches!(self.shape, Shape::Grid { .. });
+            let is_grid = matches!(self.shape, Shape::Grid { .. } | Shape::Hexes);
             let is_fit = |letter: &char| letter.is_ascii_alphabetic() || (is_grid && letter.is_ascii_punctuation());
             let is_free = |letter: &char| is_fit(letter) && self.tiles.iter().all(|t| t.letter != *letter);
             let letter = own.chars().chain('A'..='z').find(is_free).unwrap_or('?');

@@ -7,5 +7,5 @@ mod snapshot;
 
 pub use film::{Beat, Difference, Frame, Reel};
 pub use layout::{Jumps, Layout, Path, Shape};
-pub use places::{round_the_edge, spread, winding};
+pub use places::{honeycomb, round_the_edge, spread, winding};
 pub use snapshot::{Fields, Mark, Snapshot, Standing, Token};

@@ -7,6 +7,8 @@ use petgraph::graph::{NodeIndex, UnGraph};
 
 use super::{Layout, Path};
 
+use crate::lang::ir::{Value, column_name, grid_place};
+
 /// About how many pairs of cells are looked at to spread a map.
 const SPREADING_WORK: usize = 10_000_000;
 const MOST_PASSES: usize = 300;
@@ -32,6 +34,34 @@ pub fn round_the_edge(count: usize, most_columns: usize) -> Vec<[usize; 2]> {
     let bottom = (0..across).map(|step| [across - step, down]);
     let left = (0..down).map(|step| [0, down - step]);
     top.chain(right).chain(bottom).chain(left).take(count).collect()
+}
+
+/// Hexes, and the names of their rows and columns. Places across are counted in half hexes.
+pub struct Honeycomb {
+    pub cells: Vec<[usize; 2]>,
+    pub headings: Vec<(String, [usize; 2])>,
+}
+
+/// A row is named before its first hex, and a column after its lowest.
+pub fn honeycomb(layout: &Layout) -> Honeycomb {
+    let named = layout.cells.iter().filter_map(|cell| grid_place(&cell.label));
+    let hexes: Vec<(Value, Value)> = named.map(|(column, row, _)| (column, row)).collect();
+    let mut headings = Vec::new();
+    for &(column, row) in &hexes {
+        if !hexes.contains(&(column - 1, row)) {
+            headings.push((row.to_string(), (column - 1, row)));
+        }
+        if !hexes.contains(&(column, row - 1)) {
+            headings.push((column_name(column), (column, row - 1)));
+        }
+    }
+    let top = hexes.first().map_or(0, |(_, row)| *row);
+    let left = headings.iter().map(|(_, (column, row))| 2 * column - row).min().unwrap_or(0);
+    let place = |(column, row): (Value, Value)| [(2 * column - row - left) as usize, (top - row) as usize];
+    Honeycomb {
+        cells: hexes.into_iter().map(place).collect(),
+        headings: headings.into_iter().map(|(text, at)| (text, place(at))).collect(),
+    }
 }
 
 /// Points that are about as far apart as the cells are by path, found by stress majorisation.

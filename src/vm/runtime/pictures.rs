@@ -19,8 +19,9 @@ impl Machine {
             BoardShape::Track => Shape::Track,
             BoardShape::Ring => Shape::Ring,
             BoardShape::Graph => Shape::Graph,
+            BoardShape::Hex => return Some(self.tiled(Layout::hexes(*self.squares().start(), self.outline()?))),
             BoardShape::Grid => {
-                let (rows, columns) = self.grid_size()?;
+                let crate::lang::ir::Outline { rows, columns, .. } = self.outline()?;
                 return Some(self.tiled(Layout::grid(*self.squares().start(), rows as usize, columns as usize)));
             }
         };
@@ -113,7 +114,8 @@ impl Executable {
         let text = self.program.square_text.map(|text| self.render_function(m, text, &[square]));
         let text = text.map(short).transpose()?.map(|text| text.unwrap_or_else(|| "?".to_owned())).unwrap_or_default();
         // A dot is how text shows an empty square.
-        let text = if text == "." && matches!(layout.shape, Shape::Grid { .. }) { String::new() } else { text };
+        let text =
+            if text == "." && matches!(layout.shape, Shape::Grid { .. } | Shape::Hexes) { String::new() } else { text };
         Ok(Mark { tile, text, owner, fields: self.fields(m, Some(Table::Squares), square)? })
     }
 

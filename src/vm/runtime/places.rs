@@ -1,23 +1,25 @@
 //! What the squares of a machine's board are called.
 
 use super::Machine;
-use crate::lang::ir::{Slot, Value, grid_name};
+use crate::lang::ir::{Outline, Slot, Value, grid_name};
 
 impl Machine {
-    /// Its rows and its columns.
-    pub fn grid_size(&self) -> Option<(Value, Value)> {
-        self.game.board.as_ref()?.grid.map(|_| (self.state.get(Slot::ROWS), self.state.get(Slot::COLUMNS)))
+    pub fn outline(&self) -> Option<Outline> {
+        let tiling = self.game.board.as_ref()?.grid?.tiling;
+        Some(Outline { rows: self.state.get(Slot::ROWS), columns: self.state.get(Slot::COLUMNS), tiling })
     }
 
     pub fn grid_name(&self, square: Value) -> Option<String> {
-        let ((rows, columns), squares) = (self.grid_size()?, self.squares());
-        let index = squares.contains(&square).then(|| square - squares.start())?;
-        Some(grid_name(index % columns + 1, rows - index / columns))
+        let (outline, squares) = (self.outline()?, self.squares());
+        if !squares.contains(&square) {
+            return None;
+        }
+        let (column, row) = outline.place_of(square - squares.start());
+        Some(grid_name(column, row))
     }
 
     pub fn square_in_grid(&self, column: Value, row: Value) -> Option<Value> {
-        let (rows, columns) = self.grid_size().filter(|(rows, columns)| row <= *rows && column <= *columns)?;
-        Some(self.squares().start() + (rows - row) * columns + column - 1)
+        Some(self.squares().start() + self.outline()?.index_of(column, row)?)
     }
 
     /// As a rule file would write it, if that is not just its number.

@@ -18,6 +18,8 @@ pub enum BoardShape {
     Graph,
     /// Rows and columns.
     Grid,
+    /// Hexes: a rhombus of rows and columns, or a hexagon with a `side`.
+    Hex,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -44,6 +46,8 @@ table! {
         rows: Formula,
         /// How many columns a grid has.
         columns: Formula,
+        /// For hexes that make a hexagon: how many lie along each side.
+        side: Formula,
         /// The squares that each seat walks along, such as "1-12 20" or "a1-d1 d2". One route serves all.
         routes: Option<At<Data>>,
         /// A template for what each `square` shows when the board is drawn.

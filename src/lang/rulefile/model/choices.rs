@@ -13,6 +13,10 @@ table! {
         ask: Text,
         /// The list to choose from. Without it, the answer is yes or no.
         options: Formula,
+        /// The text of a further option, which gives `none`. With `several`, that of choosing no more.
+        pass: Text,
+        /// How many of the options are chosen, one at a time: a number, or a range such as "0..4".
+        several: Formula,
         /// A template for how each `option` is shown.
         label: Text,
         /// What the player chooses, unless an agent is named.

@@ -1,7 +1,9 @@
 //! `[pieces]` and `[packs]`.
 
-use super::{Formula, Text, editable, table};
-use crate::lang::rulefile::{At, Data};
+use schemars::{Schema, SchemaGenerator, json_schema};
+
+use super::{Formula, Rule, Text, editable, table};
+use crate::lang::rulefile::{At, Data, Named};
 
 table! {
     /// A kind of piece.
@@ -22,9 +24,25 @@ table! {
     Pack {
         /// Enumerations, such as ranks and suits. There is a card for each combination of their members.
         of: Vec<At<String>>,
-        /// Further cards: a list of names, or a table from each name to its fields.
+        /// A spreadsheet with a row for each card: a `.csv` or `.tsv` in this file's folder or below.
+        from: Text,
+        /// Further cards: a list of names, or a table from each name to its fields and its `rules`.
+        #[schemars(schema_with = "cards_schema")]
         cards: Option<At<Data>>,
         /// How often the pack has each card that doesn't give its own `copies`. The default is 1.
         copies: Formula,
+        #[serde(skip)]
+        rules_of_cards: Named<Named<Rule>>,
     }
+}
+
+fn cards_schema(generator: &mut SchemaGenerator) -> Schema {
+    let rules = json_schema!({
+        "description": "What happens on an event that is about this card, or while the card lies in a pile.",
+        "type": ["object", "integer", "boolean", "string", "array"],
+        "additionalProperties": generator.subschema_for::<Rule>(),
+    });
+    let card =
+        json_schema!({ "type": ["object", "integer"], "properties": { "rules": rules }, "additionalProperties": true });
+    json_schema!({ "type": ["object", "array", "string"], "additionalProperties": card })
 }

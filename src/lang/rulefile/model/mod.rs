@@ -229,3 +229,13 @@ pub enum Layout {
     /// Line breaks carry no meaning.
     Free,
 }
+
+impl RuleFile {
+    /// Those of roles, camps, tiles, cards and the game.
+    pub fn all_rules(&self) -> impl Iterator<Item = (&At<String>, &Rule)> {
+        let of_players = self.roles.values().map(|role| &role.rules).chain(self.camps.values().map(|camp| &camp.rules));
+        let of_tiles = self.tiles.values().map(|tile| &tile.rules);
+        let of_cards = self.packs.values().flat_map(|pack| pack.rules_of_cards.values());
+        of_players.chain(of_tiles).chain(of_cards).chain([&self.rules]).flat_map(|rules| rules.iter())
+    }
+}

@@ -9,6 +9,8 @@ table! {
     Rule {
         /// The event, or a list of events.
         on: Option<At<Data>>,
+        /// For a card's rule: the pile in which the card must lie, such as `player.hand`.
+        r#in: Text,
         /// Runs the rule once for each of a list, as in `p in living`.
         r#for: Text,
         /// The rule applies only if this holds.
@@ -107,6 +109,10 @@ table! {
         r#for: Text,
         /// Tested before each step of the phase.
         when: Formula,
+        /// The player who starts. The others follow round the table.
+        first: Text,
+        /// The phase goes round and round until this holds. It is tested before each step.
+        until: Formula,
         /// Played once, after `setup`, and not in each round.
         once: bool,
         /// Only the first rule that applies is followed.

@@ -1,7 +1,7 @@
 //! Calls that stand as statements: events, and the built-in actions.
 
 use crate::lang::diagnostics::{Problem, Span};
-use crate::lang::ir::{Column, EventId, Expr, ListId, Op, Place, Slot, Stmt, Table, Type, Written};
+use crate::lang::ir::{Arithmetic, Column, EventId, Expr, ListId, Op, Place, Slot, Stmt, Table, Type, Written};
 use crate::lang::rulefile::NameKind;
 use crate::lang::syntax::ast::{Kind, Name, Node};
 use crate::lang::typecheck::builtins::Class;
@@ -47,6 +47,7 @@ impl Checker<'_> {
                 Stmt::Land(self.mover(first)?, Written(whole))
             }
             "deal" | "put" => return self.scoped(|checker| checker.move_cards(action, arguments, whole)),
+            "insert" => return self.scoped(|checker| checker.insert(arguments, whole)),
             "eliminate" => Stmt::Eliminate(self.expect(first, &Type::Player)?, Written(whole)),
             "revive" => {
                 let player = present(self.expect(first, &Type::Player)?, Type::Player).written_at(whole);
@@ -106,6 +107,29 @@ impl Checker<'_> {
             _ => Expr::op(Op::Shuffle, [list]),
         };
         Ok(edit.into_steps(change, span))
+    }
+
+    /// The list is replaced by what stands before the position, the item, and the rest.
+    fn insert(&mut self, arguments: &[Node], span: Span) -> Checked<Vec<Stmt>> {
+        let [position, new] = [(); 2].map(|()| self.slot(span));
+        let (edit, item) = self.edit_list(&arguments[0])?;
+        self.require_one_place(&edit, span)?;
+        let (given, value) = (self.expect(&arguments[1], &Type::Int), self.expect(&arguments[2], &item));
+        let mut steps =
+            vec![Stmt::Set(Place::Slot(position), given?), Stmt::Set(Place::Slot(new), self.kept(value?, &item))];
+
+        let (list, of) = (Expr::Get(edit.place.clone()), edit.of.clone());
+        let before = Expr::op(Op::Arithmetic(Arithmetic::Subtract), [Expr::slot(position), Expr::Const(1)]);
+        let count = self.count_of(list.clone(), &item);
+        let [head, tail] = [[Expr::Const(1), before], [Expr::slot(position), count]].map(|ends| {
+            let positions = Expr::op(Op::Range(self.result_list()), ends);
+            self.select(list.clone(), &item, positions)
+        });
+        let only = self.whole_of(vec![Expr::slot(new)], &of);
+        let longer = self.joined(vec![head, only, tail], span);
+        let change = Expr::op(Op::Replace, [list, self.packed(longer, &of)]);
+        steps.extend(edit.into_steps(change, span));
+        Ok(steps)
     }
 
     /// `hand = []` is a list of numbers, which its author may not know.

@@ -26,7 +26,8 @@ impl Checker<'_> {
         match (function, rest) {
             ("count" | "any" | "all" | "longest_run", _) => self.tally(function, first),
             ("at" | "row" | "column" | "ray" | "line", _) => self.on_the_grid(name, arguments),
-            ("neighbours", _) if self.is_grid() => self.neighbours_on_the_grid(first, rest.first()),
+            ("neighbours", _) => self.scoped(|checker| checker.neighbours(first, rest.first())),
+            ("group", [among, ways @ ..]) => self.scoped(|checker| checker.group(first, among, ways.first())),
             ("sum" | "min" | "max" | "most" | "least" | "sorted", []) => self.measure(function, first),
             ("min", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Min), [first, second], Type::Int),
             ("max", [second]) => self.of_numbers(Op::Arithmetic(Arithmetic::Max), [first, second], Type::Int),
@@ -47,7 +48,7 @@ impl Checker<'_> {
                 Ok(Expr::op(Op::Neighbour(if function == "next" { 1 } else { -1 }), [player]).typed(Type::Player))
             }
             ("ahead" | "next_tile", [second]) => self.along_the_board(name, arguments, second),
-            ("neighbours" | "distance" | "toward", _) => self.on_the_map(name, arguments),
+            ("distance" | "toward", _) => self.on_the_map(name, arguments),
             ("take", _) => self.scoped(|checker| checker.take(first, rest.first())),
             _ => self.of_list(function, first, hint),
         }
@@ -265,19 +266,10 @@ impl Checker<'_> {
             return self.steps_between(arguments);
         }
         self.require_shape(name, true)?;
-        let (op, squares, of) = match name.text.as_str() {
-            "neighbours" => (Op::Neighbours, 1, Type::Square.list()),
-            "distance" => (Op::Distance, 2, Type::Int),
-            _ => (Op::Toward, 2, Type::Square),
-        };
-        let path = Type::Enum(EnumId::PATH);
-        let mut operands = self.each(&arguments[..squares], |checker, node| {
-            Ok(present(checker.expect(node, &Type::Square)?, Type::Square))
-        })?;
-        operands.push(match arguments.get(squares) {
-            Some(kind) => present(self.expect(kind, &path)?, path),
-            None => Expr::Const(self.game.members(EnumId::PATH).len() as Value),
-        });
+        let (op, of) = if name.text == "distance" { (Op::Distance, Type::Int) } else { (Op::Toward, Type::Square) };
+        let mut operands = self
+            .each(&arguments[..2], |checker, node| Ok(present(checker.expect(node, &Type::Square)?, Type::Square)))?;
+        operands.push(self.kind_of_path(arguments.get(2))?);
         Ok(Expr::op(op, operands).typed(of))
     }
 }

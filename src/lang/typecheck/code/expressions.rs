@@ -12,7 +12,25 @@ fn takes_its_type(node: &Node) -> bool {
         Kind::Quoted(_) | Kind::Number(_) => true,
         Kind::Name(name) => name == "none",
         Kind::List(items) => items.iter().all(takes_its_type),
+        Kind::Binary(Operator::Arithmetic(Arithmetic::Add), left, right) => {
+            is_written_as_a_list(left) && takes_its_type(left) && takes_its_type(right)
+        }
         Kind::Record(fields) => fields.iter().any(|(_, value)| takes_its_type(value)),
+        _ => false,
+    }
+}
+
+/// Whether it is a list, whatever its names mean.
+fn is_written_as_a_list(node: &Node) -> bool {
+    matches!(node.kind, Kind::List(_) | Kind::Query(_) | Kind::Binary(Operator::Range, ..))
+}
+
+/// Whether it chooses between lists or joins them, and so must pass the type of a list on to its parts.
+fn is_made_of_lists(node: &Node) -> bool {
+    let is_list = |part: &Node| matches!(part.kind, Kind::List(_)) || is_made_of_lists(part);
+    match &node.kind {
+        Kind::If(parts) => parts[1..].iter().any(is_list),
+        Kind::Binary(Operator::Arithmetic(Arithmetic::Add), left, right) => is_list(left) || is_list(right),
         _ => false,
     }
 }
@@ -72,7 +90,9 @@ impl Checker<'_> {
                 Expr::op(Op::If, [test?, then, otherwise]).typed(of)
             }
             Kind::Query(_) => self.query_as_list(node, hint)?,
+            Kind::After(value, steps) => self.scoped(|checker| checker.after(value, steps, hint, span))?,
             Kind::Binary(Operator::In, left, _) if self.is_binder(left, hint) => self.query_as_list(node, hint)?,
+            Kind::Binary(Operator::Arithmetic(Arithmetic::Add), left, right) => self.sum_or_join(left, right, hint)?,
             Kind::Binary(operator, left, right) => self.binary(*operator, left, right, span)?,
         })
     }
@@ -104,6 +124,35 @@ impl Checker<'_> {
         }
         let (left, right) = (self.expect(left, &operand), self.expect(right, &operand));
         Ok(Expr::op(op, [left?, right?]).typed(result))
+    }
+
+    /// `+` adds numbers, and joins lists.
+    fn sum_or_join(&mut self, left: &Node, right: &Node, hint: Option<&Type>) -> Checked<Typed> {
+        let list_hint = hint.filter(|hint| hint.item().is_some());
+        let span = left.span.to(right.span);
+        if is_written_as_a_list(left) && takes_its_type(left) && !takes_its_type(right) {
+            let second = self.expr(right, list_hint)?;
+            if second.of.item().is_some() {
+                let first = self.expect(left, &second.of)?;
+                return Ok(self.joined(vec![first, second.expr], span).typed(second.of));
+            }
+        }
+        let joins = list_hint.is_some() || is_written_as_a_list(left) || is_written_as_a_list(right);
+        let first = self.expr(left, if joins { list_hint } else { Some(&Type::Int) });
+        let Ok(Typed { expr: first, of: of @ Type::List(_) }) = first else {
+            let first = first.and_then(|first| self.coerce(first, &Type::Int, left.span));
+            let second = self.expect(right, &Type::Int);
+            return Ok(Expr::op(Op::Arithmetic(Arithmetic::Add), [first?, second?]).typed(Type::Int));
+        };
+        let second = self.expr(right, Some(&of))?;
+        if second.of.item().is_none() {
+            let [list, item] = [left, right].map(|side| shorten(&self.set.sources.text(side.span)));
+            let message = format!("this adds {} to {}", self.describe(&second.of), self.describe(&of));
+            let help = format!("a list with one more item is `{list} + [{item}]`, and its length is `count({list})`");
+            return self.fail(Problem::error(span, message).help(help));
+        }
+        let second = self.coerce(second, &of, right.span)?;
+        Ok(self.joined(vec![first, second], span).typed(of))
     }
 
     /// Two values, of which each may take its type from the other.
@@ -251,7 +300,7 @@ impl Checker<'_> {
     /// A list, for which a single item may stand.
     pub fn one_or_many(&mut self, node: &Node, item: &Type) -> Checked<Expr> {
         let list = item.clone().list();
-        let is_many = node.as_query().is_some() || matches!(node.kind, Kind::List(_));
+        let is_many = node.as_query().is_some() || matches!(node.kind, Kind::List(_)) || is_made_of_lists(node);
         let hint = match item {
             Type::List(_) if !takes_its_type(node) => None,
             Type::List(_) => Some(if is_deeper(node, item) { &list } else { item }),
@@ -314,7 +363,7 @@ impl Checker<'_> {
                 "this is a name, even where it is spelt in digits; give each member a field under `[enums]`, and read that".to_owned()
             }
             (Type::Enum(_), Type::Int) => format!("its position, counted from 1, is `{text}.number`"),
-            (Type::List(_), Type::Int) => format!("its length is `count({text})`; `add(list, other)` joins two lists"),
+            (Type::List(_), Type::Int) => format!("its length is `count({text})`"),
             (Type::List(_), Type::Bool) => format!("whether a list has any item is `any({text})`"),
             (Type::List(item), want) if **item == *want => {
                 format!("choose one, as in `first({text})` or `random({text})`")

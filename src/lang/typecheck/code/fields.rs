@@ -132,6 +132,7 @@ impl Checker<'_> {
 
     fn member_field(&mut self, kind: EnumId, member: Expr, name: &Name) -> Checked<Typed> {
         if let Some(field) = self.game.types.enums[kind].field(&name.text) {
+            self.usage.read_fields.insert((kind, name.text.clone()));
             let table = Op::Lookup { entries: field.values.clone(), missing: field.of.blank() };
             return Ok(Expr::op(table, [present(member, Type::Enum(kind))]).typed(field.of.clone()));
         } else if kind == EnumId::CAMP

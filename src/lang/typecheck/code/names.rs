@@ -1,7 +1,7 @@
 //! What a bare name refers to.
 
 use crate::lang::diagnostics::{Problem, Span, closest};
-use crate::lang::ir::{EnumId, EventId, Expr, ListId, NONE, Op, Slot, Type, Value};
+use crate::lang::ir::{EnumId, EventId, Expr, ListId, NONE, Op, Slot, Tiling, Type, Value};
 use crate::lang::rulefile::NameKind;
 use crate::lang::syntax::ast::Name;
 use crate::lang::typecheck::builtins::{self, BuiltIn, Class, Component};
@@ -29,6 +29,9 @@ impl Checker<'_> {
     pub fn lacks_component_for(&self, built_in: &BuiltIn) -> Option<&'static str> {
         match built_in.needs? {
             Component::Grid => (!self.is_grid()).then_some("a board with `shape = \"grid\"`"),
+            Component::SquareGrid => {
+                (self.tiling() != Some(Tiling::Squares)).then_some("a board with `shape = \"grid\"`")
+            }
             Component::Pieces => (!self.has_pieces()).then_some("`[pieces]`"),
             Component::Cards => self.file.packs.is_empty().then_some("`[packs]`"),
         }

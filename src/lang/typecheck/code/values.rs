@@ -91,6 +91,18 @@ impl Checker<'_> {
         })
     }
 
+    /// The items of these lists, one list after another. Each is worked out only once those before it are copied.
+    pub fn joined(&mut self, lists: Vec<Expr>, span: Span) -> Expr {
+        let numbers = self.constant_list(0..lists.len() as i64);
+        let number = self.scoped(|checker| checker.slot(span));
+        let mut lists = lists.into_iter().enumerate().rev();
+        let last = lists.next().map_or(Expr::list(ListId::EMPTY), |(_, list)| list);
+        let list = lists.fold(last, |later, (index, list)| {
+            Expr::op(Op::If, [Expr::slot(number).equals(Expr::Const(index as i64)), list, later])
+        });
+        Expr::query(Fold::Collect(self.result_list()), number, numbers, Expr::TRUE, Expr::op(Op::Spread, [list]))
+    }
+
     pub fn count_of(&mut self, list: Expr, item: &Type) -> Expr {
         Expr::op(Op::Length, [self.opened(list, item)])
     }

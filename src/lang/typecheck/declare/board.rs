@@ -70,7 +70,7 @@ impl Checker<'_> {
             self.within(Expr::Const(first.value), 0, 1, "the first square's number", first.span)
                 .map_or(1, |_| first.value)
         });
-        let grid = (shape == BoardShape::Grid).then(|| self.check_grid(board, site));
+        let grid = self.tiling().map(|tiling| self.check_grid(board, tiling, site));
         let extent = self.formula(site, |checker| match grid {
             Some(grid) => Ok(checker.squares_of_grid(grid)),
             None => checker.extent(board, shape, site),
@@ -180,8 +180,19 @@ impl Checker<'_> {
     }
 
     fn refuse_keys_of_other_shapes(&mut self, board: &model::Board, shape: BoardShape) {
-        let (is_graph, is_grid) = (shape == BoardShape::Graph, shape == BoardShape::Grid);
+        let (is_graph, is_grid) = (shape == BoardShape::Graph, self.is_grid());
+        let has_rows = board.rows.is_some() || board.columns.is_some();
         let misplaced = [
+            (
+                board.side.as_ref().map(|key| key.span),
+                shape != BoardShape::Hex,
+                "only a hexagon has a side; add `shape = \"hex\"`",
+            ),
+            (
+                board.side.as_ref().map(|key| key.span),
+                has_rows,
+                "a hexagon has a `side` in place of `rows` and `columns`",
+            ),
             (board.rows.as_ref().map(|key| key.span), !is_grid, "only a grid has rows; add `shape = \"grid\"`"),
             (board.columns.as_ref().map(|key| key.span), !is_grid, "only a grid has columns; add `shape = \"grid\"`"),
             (

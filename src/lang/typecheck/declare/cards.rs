@@ -24,9 +24,21 @@ impl Checker<'_> {
         let (mut all, mut packs) = (IndexMap::<At<String>, At<Data>, _>::default(), Vec::new());
         for (number, (name, pack)) in (0..).zip(self.file.packs.iter()) {
             self.require_name(name);
-            let cards = [self.combinations(&pack.of).unwrap_or_default(), self.listed_cards(pack)].concat();
+            let mut cards = self.combinations(&pack.of).unwrap_or_default();
+            let combined = cards.len();
+            for (card, fields) in self.listed_cards(pack) {
+                match (cards[..combined].iter_mut().find(|(other, _)| *other == card), &fields.value) {
+                    // A combination may be given further fields.
+                    (Some((_, At { value: Data::Table(own), .. })), Data::Table(further))
+                        if matches!(pack.cards.as_deref(), Some(Data::Table(_))) =>
+                    {
+                        own.0.extend(further.0.clone())
+                    }
+                    _ => cards.push((card, fields)),
+                }
+            }
             if pack.of.is_empty() && cards.is_empty() {
-                let problem = Problem::error(name.span, format!("`packs.{name}` needs `of` or `cards`"));
+                let problem = Problem::error(name.span, format!("`packs.{name}` needs `of`, `cards` or `from`"));
                 self.report(problem.help("write `of = [\"rank\", \"suit\"]` or `cards = [\"J\", \"Q\", \"K\"]`"));
             }
             for (card, fields) in cards {
@@ -44,8 +56,11 @@ impl Checker<'_> {
         let of = self.declare_own_enum(&At { value: "card".to_owned(), span: first.span }, members);
         all.truncate(self.game.members(of).len());
         packs.truncate(all.len());
-        self.declared.copies_given = all.values().map(|fields| fields.get("copies").cloned()).collect();
-        self.declare_member_fields(of, &Named(all), true);
+        let copies = |(name, fields): (&At<String>, &At<Data>)| self.field_value(of, name, fields, "copies").cloned();
+        self.declared.copies_given = all.iter().map(copies).collect();
+        let all = Named(all);
+        self.warn_of_misspelt_cards(&all);
+        self.declare_member_fields(of, &all, true);
         self.game.cards = Some(Cards { of, packs, copies: Vec::new(), out_of_cards: Default::default() });
     }
 

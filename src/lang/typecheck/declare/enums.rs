@@ -13,6 +13,11 @@ const SETTINGS: [&str; 2] = ["code", "title"];
 
 impl Checker<'_> {
     pub fn declare_enums(&mut self) {
+        for setting in self.settings() {
+            if let Some(field) = self.set.member_field(&setting.name) {
+                self.declared.field_settings.push((field.path.map(str::to_owned), setting.value));
+            }
+        }
         let mut declared = Vec::new();
         for (name, members) in self.file.enums.iter() {
             let names = match &members.value {
@@ -88,13 +93,27 @@ impl Checker<'_> {
                 self.expr(&literal(given.iter().find(is_telling).unwrap_or(&given[0])), None)?.of
             }
         };
-        let values = self.each(members.values(), |checker, fields| {
-            fields
-                .get(name)
-                .map_or(Ok(crate::lang::ir::Expr::Const(of.blank())), |value| checker.expect(&literal(value), &of))
+        let values = self.each(members.iter(), |checker, (member, fields)| {
+            match checker.field_value(kind, member, fields, name).map(literal) {
+                Some(value) => checker.expect(&value, &of),
+                None => Ok(crate::lang::ir::Expr::Const(of.blank())),
+            }
         })?;
         let values: Vec<Value> = values.iter().map(|value| value.constant().unwrap_or(of.blank())).collect();
         Ok(MemberField { name: name.value.clone(), of, values: values.into() })
+    }
+
+    /// That of `--set` or of the scenario, or else the file's.
+    pub fn field_value<'v>(
+        &'v self,
+        kind: EnumId,
+        member: &str,
+        fields: &'v Data,
+        field: &str,
+    ) -> Option<&'v At<Data>> {
+        let path = [self.game.types.enums[kind].name.as_str(), member, field];
+        let setting = self.declared.field_settings.iter().rfind(|(own, _)| *own == path);
+        setting.map(|(_, value)| value).or(fields.get(field))
     }
 
     /// The enumeration that has a member for each of these texts: that of the field's name, this one, or the first of the file's.

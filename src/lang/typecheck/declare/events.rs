@@ -1,8 +1,10 @@
 //! Events: the built-in ones, the file's own, phases and timers.
 
-use super::state::holder;
+use super::state::{holder, present};
 use crate::lang::diagnostics::{Problem, Span};
-use crate::lang::ir::{self, Column, Event, EventId, Expr, Forecast, ListId, Phase, Slot, Timer, TimerPlace, Type};
+use crate::lang::ir::{
+    self, Arithmetic, Column, Event, EventId, Expr, Fold, Forecast, ListId, Op, Phase, Slot, Timer, TimerPlace, Type,
+};
 use crate::lang::rulefile::{At, Data, model};
 use crate::lang::typecheck::builtins::{self, Class};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Local, Reported};
@@ -166,12 +168,23 @@ impl<'a> Checker<'a> {
             let Some(event) = self.find_event(name) else { continue };
             let site = self.site(format!("phases.{name}"), name.span);
             self.allowing(Allowed::Chance, |checker| {
-                let players =
-                    phase.r#for.as_ref().map(|list| checker.formula(site, |checker| checker.phase_players(list)));
+                let players = phase
+                    .r#for
+                    .as_ref()
+                    .map(|list| checker.formula(site, |checker| checker.phase_players(list, &phase.first)));
+                let until = phase.until.as_ref().map(|until| {
+                    checker.allowing(Allowed::Reading, |checker| checker.setting_formula(site, until, &Type::Bool))
+                });
                 let when = checker.formula(site, |checker| {
                     checker.bind_event(event);
-                    checker.condition(&phase.when)
+                    let is_over = until.map_or(Expr::FALSE, |until| checker.game.formulas[until].expr.clone());
+                    Ok(Expr::op(Op::Not, [is_over]).and(checker.condition(&phase.when)?))
                 });
+                if let (Some(first), None) = (&phase.first, players) {
+                    checker.report(
+                        Problem::error(first.span, "`first` needs `for`").help("add `for = \"player in living\"`"),
+                    );
+                }
                 let turns = phase.turns.unwrap_or(name.as_str() == "turn");
                 if turns && players.is_none() {
                     checker.report(
@@ -179,7 +192,7 @@ impl<'a> Checker<'a> {
                             .help("add `for = \"player in living\"`"),
                     );
                 }
-                checker.game.phases.push(Phase { event, players, when, once: phase.once, turns });
+                checker.game.phases.push(Phase { event, players, when, until, once: phase.once, turns });
             });
         }
         self.game.forecast = self.file.forecast.as_ref().and_then(|forecast| self.forecast(forecast).ok());
@@ -205,7 +218,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn phase_players(&mut self, list: &At<String>) -> Checked<Expr> {
+    fn phase_players(&mut self, list: &At<String>, first: &model::Text) -> Checked<Expr> {
         let node = self.parse_expression(list)?;
         if let Some(query) = node.as_query().filter(|query| query.name.text != "player" && query.value.is_none()) {
             return self.fail(
@@ -214,8 +227,24 @@ impl<'a> Checker<'a> {
             );
         }
         let players = self.one_or_many(&node, &Type::Player)?;
+        if let Some(first) = first {
+            let node = self.parse_expression(first)?;
+            let first = present(self.expect(&node, &Type::Player)?, Type::Player).written_at(node.span);
+            return Ok(self.round_the_table(players, first, node.span));
+        }
         // A phase skips the eliminated anyway, and the list of all players needs no copy.
         Ok(if players == Expr::list(ListId::LIVING) { Expr::list(ListId::PLAYERS) } else { self.unchanging(players) })
+    }
+
+    /// In the order of play, from the seat of `first`.
+    fn round_the_table(&mut self, players: Expr, first: Expr, span: Span) -> Expr {
+        let [start, player] = [(); 2].map(|()| self.lasting_slot(span));
+        let work = |operation, a, b| Expr::op(Op::Arithmetic(operation), [a, b]);
+        let way = Expr::op(Op::If, [Expr::slot(Slot::IS_REVERSED), Expr::Const(-1), Expr::Const(1)]);
+        let apart = work(Arithmetic::Multiply, work(Arithmetic::Subtract, Expr::slot(player), Expr::slot(start)), way);
+        let seats_on = work(Arithmetic::Remainder, apart, Expr::op(Op::Length, [Expr::list(ListId::PLAYERS)]));
+        let in_order = Expr::query(Fold::Sorted(self.result_list()), player, players, Expr::TRUE, seats_on);
+        Expr::op(Op::Let(start), [first, in_order])
     }
 
     fn forecast(&mut self, forecast: &At<model::Forecast>) -> Checked<Forecast> {

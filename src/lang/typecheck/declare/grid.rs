@@ -4,29 +4,42 @@ use super::kinds::member;
 use super::state::present;
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{
-    Arithmetic, BoardShape, Comparison, DIRECTIONS, EnumId, Expr, Fold, Grid, MemberField, NONE, Op, SiteId, Stretch,
-    Type, Value, grid_name, grid_place,
+    Arithmetic, BoardShape, EnumId, Expr, Grid, MemberField, Op, Outline, SiteId, Stretch, Tiling, Type, Value,
+    grid_name, grid_place,
 };
-use crate::lang::rulefile::{At, model};
+use crate::lang::rulefile::{At, Data, model};
 use crate::lang::syntax::ast::{Name, Node};
 use crate::lang::typecheck::checker::{Checked, Checker, Reported, Typed};
 use crate::limits;
 
 impl Checker<'_> {
+    /// `None` unless the board is a grid, of squares or of hexes.
+    pub fn tiling(&self) -> Option<Tiling> {
+        let board = self.file.board.as_ref()?;
+        match super::board::shape_of(board) {
+            BoardShape::Grid => Some(Tiling::Squares),
+            BoardShape::Hex if board.side.is_some() => Some(Tiling::Hexagon),
+            BoardShape::Hex => Some(Tiling::Rhombus),
+            BoardShape::Track | BoardShape::Ring | BoardShape::Graph => None,
+        }
+    }
+
     pub fn is_grid(&self) -> bool {
-        self.file.board.as_ref().is_some_and(|board| super::board::shape_of(board) == BoardShape::Grid)
+        self.tiling().is_some()
     }
 
     pub fn declare_directions(&mut self) {
+        let Some(directions) = self.tiling().map(Tiling::directions) else { return };
         let called = |name: &str| At { value: name.to_owned(), span: Span::default() };
         let members =
-            DIRECTIONS.iter().map(|(name, ..)| member(&called(name), None, &Some(called(&name.replace('_', "-")))));
+            directions.iter().map(|(name, ..)| member(&called(name), None, &Some(called(&name.replace('_', "-")))));
         let kind = self.declare_own_enum(&called("direction"), members.collect());
-        let turned = |eighths: Value| (0..8).map(|direction| (direction + eighths) % 8).collect();
+        let count = directions.len() as Value;
+        let turned = |by: Value| (0..count).map(|direction| (direction + by) % count).collect();
         let fields = [
-            ("opposite", Type::Enum(kind), turned(4)),
-            ("left", Type::Enum(kind), turned(6)),
-            ("right", Type::Enum(kind), turned(2)),
+            ("opposite", Type::Enum(kind), turned(count / 2)),
+            ("left", Type::Enum(kind), turned(count - count / 4)),
+            ("right", Type::Enum(kind), turned(count / 4)),
         ];
         self.game.types.enums[kind].fields =
             fields.map(|(name, of, values)| MemberField { name: name.into(), of, values }).into();
@@ -34,7 +47,12 @@ impl Checker<'_> {
     }
 
     /// A side that is left out is that of the layout.
-    pub fn check_grid(&mut self, board: &model::Board, site: SiteId) -> Grid {
+    pub fn check_grid(&mut self, board: &model::Board, tiling: Tiling, site: SiteId) -> Grid {
+        let direction = self.declared.direction.unwrap_or_default();
+        if let (Tiling::Hexagon, Some(side)) = (tiling, &board.side) {
+            let across = self.formula(site, |checker| checker.across_hexagon(side));
+            return Grid { rows: across, columns: across, direction, tiling };
+        }
         let drawn = board.layout.as_ref().and_then(|layout| self.drawn_size(layout).ok());
         let mut side = |given: &model::Formula, key: &str, drawn: Option<Value>| {
             self.formula(site, |checker| {
@@ -55,7 +73,17 @@ impl Checker<'_> {
         };
         let rows = side(&board.rows, "rows", drawn.map(|(rows, _)| rows));
         let columns = side(&board.columns, "columns", drawn.map(|(_, columns)| columns));
-        Grid { rows, columns, direction: self.declared.direction.unwrap_or_default() }
+        Grid { rows, columns, direction, tiling }
+    }
+
+    fn across_hexagon(&mut self, side: &At<Data>) -> Checked<Expr> {
+        let given = self.setting(side, &Type::Int)?;
+        match self.within(given, 1, limits::HEXAGON_SIDE, "the side of a hexagon", side.span)? {
+            Expr::Const(side) => Ok(Expr::Const(2 * side - 1)),
+            _ => {
+                self.fail(Problem::error(side.span, "the side of a hexagon may go by parameters, but not by the input"))
+            }
+        }
     }
 
     /// The rows and the columns of a layout.
@@ -70,16 +98,19 @@ impl Checker<'_> {
     }
 
     pub fn squares_of_grid(&self, grid: Grid) -> Expr {
+        if let (Tiling::Hexagon, Some(across)) = (grid.tiling, self.game.formulas[grid.rows].expr.constant()) {
+            return Expr::Const(Outline { rows: across, columns: across, tiling: grid.tiling }.count());
+        }
         let sides = [grid.rows, grid.columns].map(|side| self.game.formulas[side].expr.clone());
         Expr::op(Op::Arithmetic(Arithmetic::Multiply), sides)
     }
 
-    /// Its rows and columns, if no input can change them.
-    pub fn known_grid(&self) -> Option<(Value, Value)> {
+    /// Its outline, if no input can change that.
+    pub fn known_grid(&self) -> Option<Outline> {
         let grid = self.game.board.as_ref()?.grid?;
         let [rows, columns] =
             [grid.rows, grid.columns].map(|side| self.game.formulas[side].expr.constant().filter(|size| *size > 0));
-        rows.zip(columns)
+        Some(Outline { rows: rows?, columns: columns?, tiling: grid.tiling })
     }
 
     pub fn square_of_grid(&mut self, name: &str, span: Span) -> Checked<Expr> {
@@ -90,26 +121,35 @@ impl Checker<'_> {
                 .fail(problem.help("a square of a grid is its column's letter and its row's number, as in `c4`"));
         };
         match self.known_grid().zip(self.declared.known_squares) {
-            Some(((rows, columns), _)) if row > rows || column > columns => {
-                let message = format!("there is no square {name}; the grid has a1 to {}", grid_name(columns, rows));
-                self.fail(Problem::error(span, message))
-            }
-            Some(((rows, columns), (first, _))) => Ok(Expr::Const(first + (rows - row) * columns + column - 1)),
+            Some((outline, (first, _))) => match outline.index_of(column, row) {
+                Some(index) => Ok(Expr::Const(first + index)),
+                None if outline.tiling == Tiling::Hexagon && row <= outline.rows => {
+                    let [from, to] =
+                        <[Value; 2]>::from(outline.columns_in(row).into_inner()).map(|column| grid_name(column, row));
+                    self.fail(Problem::error(span, format!("there is no square {name}; that row has {from} to {to}")))
+                }
+                None => {
+                    let last = grid_name(outline.columns, outline.rows);
+                    self.fail(Problem::error(span, format!("there is no square {name}; the grid has a1 to {last}")))
+                }
+            },
             None => Ok(present(Expr::op(Op::At, [column, row].map(Expr::Const)), Type::Square).written_at(span)),
         }
     }
 
     /// `None` if the name is no list of directions.
     pub fn directions_called(&mut self, name: &str) -> Option<Typed> {
-        let directions: &[Value] = match name {
-            "directions" => &[0, 1, 2, 3, 4, 5, 6, 7],
-            "orthogonals" => &[0, 2, 4, 6],
-            "diagonals" => &[1, 3, 5, 7],
-            "axes" => &[0, 1, 2, 3],
+        let tiling = self.tiling()?;
+        let count = tiling.directions().len() as Value;
+        let directions: Vec<Value> = match (name, tiling) {
+            ("directions", _) => (0..count).collect(),
+            ("axes", _) => (0..count / 2).collect(),
+            ("orthogonals", Tiling::Squares) => vec![0, 2, 4, 6],
+            ("diagonals", Tiling::Squares) => vec![1, 3, 5, 7],
             _ => return None,
         };
         let of = Type::Enum(self.declared.direction?).list();
-        Some(self.constant_list(directions.iter().copied()).typed(of))
+        Some(self.constant_list(directions).typed(of))
     }
 
     pub fn on_the_grid(&mut self, name: &Name, arguments: &[Node]) -> Checked<Typed> {
@@ -132,22 +172,5 @@ impl Checker<'_> {
             _ => Stretch::Line,
         };
         Ok(Expr::op(Op::Squares(self.result_list(), stretch), operands).typed(Type::Square.list()))
-    }
-
-    pub fn neighbours_on_the_grid(&mut self, square: &Node, ways: Option<&Node>) -> Checked<Typed> {
-        let direction = Type::Enum(self.declared.direction.unwrap_or(EnumId::PATH));
-        self.scoped(|checker| {
-            let [from, way, beside] = [(); 3].map(|()| checker.slot(square.span));
-            let start = present(checker.expect(square, &Type::Square)?, Type::Square);
-            let ways = match ways {
-                Some(ways) => checker.one_or_many(ways, &direction)?,
-                None => checker.constant_list(0..DIRECTIONS.len() as Value),
-            };
-            let step = Expr::op(Op::Beside, [Expr::slot(from), present(Expr::slot(way), direction.clone())]);
-            let steps = Expr::query(Fold::Collect(checker.result_list()), way, ways, Expr::TRUE, step);
-            let is_on_it = Expr::op(Op::Compare(Comparison::NotEqual), [Expr::slot(beside), Expr::Const(NONE)]);
-            let found = checker.collect(beside, steps, is_on_it);
-            Ok(Expr::op(Op::Let(from), [start, found]).typed(Type::Square.list()))
-        })
     }
 }

@@ -41,9 +41,7 @@ impl Checker<'_> {
         self.declare_enum("map", map_members.collect(), |_| None);
         let paths: indexmap::IndexSet<&At<String>> = maps().flat_map(|(_, map)| map.paths.keys()).collect();
         self.declare_enum("path", paths.into_iter().map(|name| member(name, None, &None)).collect(), |_| None);
-        if self.is_grid() {
-            self.declare_directions();
-        }
+        self.declare_directions();
         self.declare_pieces();
         self.declare_enums();
         self.declare_cards();

@@ -2,6 +2,7 @@
 
 mod board;
 pub mod camps;
+mod card_slips;
 mod cards;
 mod dice;
 mod enums;

@@ -16,7 +16,10 @@ impl Checker<'_> {
                 .strategies
                 .iter()
                 .flat_map(|(strategy, spec)| spec.params.keys().map(move |name| format!("{strategy}.{name}")));
-            let known = self.candidates(file.params.keys().map(|name| name.value.clone()).chain(of_strategies));
+            let of_members =
+                if setting.name.contains('.') { self.set.settable_fields(&setting.name) } else { Vec::new() };
+            let known = self
+                .candidates(file.params.keys().map(|name| name.value.clone()).chain(of_strategies).chain(of_members));
             self.report(Problem::unknown(setting.name.span, "parameter", &setting.name, known));
         }
         for (name, param) in file.params.iter() {

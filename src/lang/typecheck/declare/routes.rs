@@ -68,17 +68,16 @@ impl Checker<'_> {
     /// From one square to another, both included: by number, or on a grid along a row, a column or a diagonal.
     fn straight_run(&mut self, (from, to): (Value, Value), span: Span) -> Checked<Vec<Value>> {
         let (first, _) = self.declared.known_squares.unwrap_or_default();
-        let steps = match self.known_grid() {
-            None => (to - from).abs(),
-            Some((_, columns)) => {
-                let [from, to] = [from - first, to - first];
-                let (across, down) = ((to % columns - from % columns).abs(), (to / columns - from / columns).abs());
-                if across != down && across.min(down) > 0 {
-                    return self.fail(Problem::error(span, "these two squares are not in a straight line"));
-                }
-                across.max(down)
-            }
+        let Some(outline) = self.known_grid() else {
+            return Ok((0..=(to - from).abs()).map(|step| from + step * (to - from).signum()).collect());
         };
-        Ok((0..=steps).map(|step| from + step * (to - from) / steps.max(1)).collect())
+        let [(column, row), end] = [from, to].map(|square| outline.place_of(square - first));
+        let steps = (end.0 - column).abs().max((end.1 - row).abs());
+        let leads_there = |(_, across, up): &&(_, Value, Value)| (column + steps * across, row + steps * up) == end;
+        let Some((_, across, up)) = outline.tiling.directions().iter().find(leads_there) else {
+            return self.fail(Problem::error(span, "these two squares are not in a straight line"));
+        };
+        let indices = (0..=steps).filter_map(|step| outline.index_of(column + step * across, row + step * up));
+        Ok(indices.map(|index| first + index).collect())
     }
 }

@@ -30,23 +30,27 @@ impl Checker<'_> {
             Some(_) => self.event_values("a choice", name, &spec.takes)?,
             None => vec![("player".to_owned(), Type::Player)],
         };
-        let values: Vec<_> = takes.into_iter().map(|(value, of)| (value, of, self.lasting_slot(name.span))).collect();
+        let mut values: Vec<_> =
+            takes.into_iter().map(|(value, of)| (value, of, self.lasting_slot(name.span))).collect();
         let Some(&(.., player)) = values.iter().find(|(value, of, _)| value == "player" && *of == Type::Player) else {
             let problem = Problem::error(name.span, format!("`{name}` needs a value called `player`, who decides"));
             return self.fail(problem.help("write it as in `takes = \"player, total: int\"`"));
         };
         let option = self.lasting_slot(name.span);
         self.bind_choice(&values, player, Sight::Choice);
+        let options = self.options(spec, &mut values);
         let ask = spec.ask.as_ref().map(|ask| self.template(ask)).transpose();
-        let options = spec.options.as_ref().map(|options| {
-            let node = self.parse_setting(options)?;
-            let (list, of) = self.list(&node, None)?;
-            Ok((self.as_options(list, &of, node.span), of))
-        });
-        let (options, of) = options.transpose()?.map_or((None, Type::Bool), |(list, of)| (Some(list), of));
+        let (options, of) = options?;
         let label = spec.label.as_ref().map(|label| self.with_option(option, &of, |checker| checker.template(label)));
-        let usual = self.way(site, &spec.usual, &spec.prefer, option, &of)?;
-        let called = Callable { options, of, option, label: label.transpose()?, usual, is_sealed: spec.sealed };
+        let is_several = spec.several.is_some();
+        let pass = match &spec.pass {
+            Some(pass) => Some(pass.value.clone()),
+            None => is_several.then(|| "done".to_owned()),
+        };
+        let (usual, is_sealed) = (None, spec.sealed);
+        let mut called = Callable { options, of, option, label: None, usual, is_sealed, pass, is_several };
+        called.usual = self.way(site, &spec.usual, &spec.prefer, &called)?;
+        called.label = label.transpose()?;
         Ok(Choice { name: name.value.clone(), site, values, player, ask: ask?, kind: ChoiceKind::Called(called) })
     }
 
@@ -63,34 +67,31 @@ impl Checker<'_> {
     }
 
     /// The choice's values are bound.
-    pub fn way(
-        &mut self,
-        site: SiteId,
-        usual: &Formula,
-        prefer: &Formula,
-        option: Slot,
-        of: &Type,
-    ) -> Checked<Option<Way>> {
+    pub fn way(&mut self, site: SiteId, usual: &Formula, prefer: &Formula, called: &Callable) -> Checked<Option<Way>> {
+        let (option, of) = (called.option, &called.of);
         let expr = self.allowing(Allowed::Chance, |checker| match (usual, prefer) {
             (Some(_), Some(prefer)) => {
                 checker.fail(Problem::error(prefer.span, "give `usual` or `prefer`, but not both"))
             }
             (Some(usual), None) => {
-                checker.setting(usual, of).map(|answer| Some(checker.as_option(answer, of, usual.span)))
+                let answer = checker.setting(usual, of)?;
+                // Among several pieces, the first that is alike may have been chosen already.
+                Ok(Some(if called.is_several { answer } else { checker.as_option(answer, of, usual.span) }))
             }
-            (None, Some(prefer)) => checker.with_option(option, of, |checker| checker.worth(prefer)).map(Some),
+            (None, Some(prefer)) => checker.with_option(option, of, |checker| checker.worth(prefer, called)).map(Some),
             (None, None) => Ok(None),
         })?;
         Ok(expr.map(|expr| Way { site, expr, is_preference: prefer.is_some() }))
     }
 
     /// A number, or else something that has an order: true is above false, and later names are above earlier ones.
-    fn worth(&mut self, prefer: &At<crate::lang::rulefile::Data>) -> Checked<Expr> {
+    fn worth(&mut self, prefer: &At<crate::lang::rulefile::Data>, called: &Callable) -> Checked<Expr> {
         let node = self.parse_setting(prefer)?;
-        match self.expr(&node, None)? {
-            Typed { expr, of: Type::Bool | Type::Enum(_) } => Ok(expr),
-            other => self.coerce(other, &Type::Int, node.span),
-        }
+        let worth = match self.expr(&node, None)? {
+            Typed { expr, of: Type::Bool | Type::Enum(_) } => expr,
+            other => self.coerce(other, &Type::Int, node.span)?,
+        };
+        Ok(if called.pass.is_some() { self.beside_passing(worth, called.option, node.span) } else { worth })
     }
 
     pub fn find_choice(&self, name: &str) -> Option<ChoiceId> {
@@ -104,11 +105,13 @@ impl Checker<'_> {
         }
         let id = self.find_choice(&name.text).ok_or(Reported)?;
         let choice = &self.game.choices[id];
-        let takes: Vec<(String, Type)> = choice.values.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
+        let is_several = choice.called().is_some_and(|called| called.is_several);
+        let given = &choice.values[..choice.values.len() - usize::from(is_several)];
+        let takes: Vec<(String, Type)> = given.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
         let (decider, of) = (choice.player_index(), choice.called().map_or(Type::Bool, |called| called.of.clone()));
         self.require_count(name, &takes, arguments.len(), span)?;
         let player = self.argument(&arguments[decider], &Type::Player)?;
-        let values = self.scoped(|checker| {
+        let mut values = self.scoped(|checker| {
             // One who is drawn is another each time that the expression is worked out.
             let known = if player.has_side_effects() { Expr::Const(ir::NONE) } else { player.clone() };
             checker.scope.chooser = Some(Chooser { player: known, sight: Sight::Choice });
@@ -116,6 +119,10 @@ impl Checker<'_> {
                 if index == decider { Ok(player.clone()) } else { checker.argument(node, of) }
             })
         })?;
+        let of = if is_several { of.list() } else { of };
+        if is_several {
+            values.push(Expr::op(Op::List(self.result_list()), []));
+        }
         // The choice keeps a list that it gives only until it is called again.
         Ok(self.kept(Expr::op(Op::Choose(id), values).written_at(span), &of).typed(of))
     }

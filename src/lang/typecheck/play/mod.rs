@@ -1,9 +1,11 @@
 //! What happens in play, and what is shown and tested of it.
 
+mod card_rules;
 mod choices;
 mod decisions;
 mod endings;
 mod measures;
+mod options;
 pub mod order;
 mod output;
 mod rules;

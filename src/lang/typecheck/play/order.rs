@@ -5,7 +5,7 @@ use crate::lang::rulefile::At;
 use crate::lang::rulefile::model::Text;
 
 /// These may be named even when nothing is in them.
-const GROUPS: &[&str] = &["roles", "camps", "tiles", "rules", "endings"];
+const GROUPS: &[&str] = &["roles", "camps", "tiles", "packs", "rules", "endings"];
 
 pub struct Entry<'a> {
     path: String,

@@ -19,6 +19,8 @@ pub struct Owned<'a, T> {
     pub path: String,
     pub name: &'a At<String>,
     pub owner: Owner,
+    /// The card whose rule it is. That is a condition on the rule, so its owner is the game.
+    pub card: Option<&'a At<String>>,
     pub spec: &'a T,
 }
 
@@ -36,13 +38,20 @@ where
             path: format!("{group}.{holder}.{kind}.{name}"),
             name,
             owner: owner(index as Value),
+            card: None,
             spec,
         })
     })
 }
 
 pub fn of_game<'a, T>(kind: &'a str, items: &'a Named<T>) -> impl Iterator<Item = Owned<'a, T>> {
-    items.iter().map(move |(name, spec)| Owned { path: format!("{kind}.{name}"), name, owner: Owner::Game, spec })
+    items.iter().map(move |(name, spec)| Owned {
+        path: format!("{kind}.{name}"),
+        name,
+        owner: Owner::Game,
+        card: None,
+        spec,
+    })
 }
 
 impl<'a> Checker<'a> {
@@ -51,6 +60,7 @@ impl<'a> Checker<'a> {
         owned(("roles", &file.roles, Owner::Role), "rules", |role| &role.rules)
             .chain(owned(("camps", &file.camps, Owner::Camp), "rules", |camp| &camp.rules))
             .chain(owned(("tiles", &file.tiles, Owner::Tile), "rules", |tile| &tile.rules))
+            .chain(self.rules_of_cards())
             .chain(of_game("rules", &file.rules))
             .collect()
     }
@@ -126,6 +136,7 @@ impl<'a> Checker<'a> {
         self.scope.allowed = Allowed::Chance;
         let mut each: Vec<_> = self.bind_owner(rule.owner, event, rule.name.span).into_iter().collect();
         let owner = if each.is_empty() { rule.owner } else { Owner::Game };
+        self.bind_holder(rule, event, &mut each);
         let player = match self.game.events[event].player {
             _ if spec.sees_all => None,
             None if !matches!(rule.owner, Owner::Tile(_)) => each.first().map(|(slot, _)| *slot),
@@ -133,6 +144,7 @@ impl<'a> Checker<'a> {
         };
         let chooser = player.map(|player| Chooser { player: Expr::slot(player), sight: Sight::Pick });
         self.scope.chooser = if self.game.events[event].choose { chooser.clone() } else { None };
+        let is_its_card = self.card_condition(rule, event, &mut each)?;
         if let Some(list) = &spec.r#for {
             each.push(self.binder(list).map(|(slot, _, list)| (slot, self.unchanging(list)))?);
         }
@@ -170,10 +182,24 @@ impl<'a> Checker<'a> {
             .map(|(say, _)| say.span);
         let done = spec.r#do.as_ref().map_or(Ok(Vec::new()), |text| self.choosing(|checker| checker.block(text)));
         let (seen_by, decision, body) = (seen_by.transpose()?, own_decision.transpose()?, [told?, done?].concat());
-        let mut checked =
-            Rule { site, event, owner, each, when: when?, pick, late_say, body, seen_by, decision, offer: None };
+        let mut checked = Rule {
+            site,
+            event,
+            owner,
+            each,
+            when: is_its_card.clone().and(when?),
+            pick,
+            late_say,
+            body,
+            seen_by,
+            decision,
+            offer: None,
+        };
         if let Some(decision) = decision.or(among_rules) {
             checked.offer = self.offer_of(decision, &checked, rule, item.as_ref())?;
+            if let Some(offer) = checked.offer.as_mut().filter(|_| spec.allowed.is_some()) {
+                offer.when = is_its_card.and(offer.when.clone());
+            }
         }
         Ok(checked)
     }

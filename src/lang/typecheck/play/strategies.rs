@@ -81,7 +81,7 @@ impl Checker<'_> {
         let choice = self.game.choices[id].clone();
         let called = choice.called().ok_or(Reported)?;
         self.bind_choice(&choice.values, choice.player, Sight::Strategy);
-        let way = self.way(site, usual, prefer, called.option, &called.of)?;
+        let way = self.way(site, usual, prefer, called)?;
         let help = "give the answer as `usual`, or the worth of each option as `prefer`";
         Ok((id, self.needed(&way, site, "usual", help)?.clone()))
     }
