@@ -3,6 +3,7 @@
 mod agents;
 mod authoring;
 mod bundled;
+mod cards;
 mod check;
 mod choices;
 mod comparing;
@@ -29,6 +30,7 @@ mod packages;
 mod pictures;
 mod play;
 mod playouts;
+mod published;
 mod release;
 mod resuming;
 mod run;

@@ -41,7 +41,7 @@ fn fits(schema: &Value, rules: &str) -> bool {
 fn every_bundled_file_fits_the_schema() {
     let schema = folder().run("schema").json();
     let files = walkdir::WalkDir::new(project("rules")).into_iter().map(|entry| entry.unwrap().into_path());
-    let files: Vec<_> = files.filter(|path| path.is_file()).collect();
+    let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|ending| ending == "toml")).collect();
     assert!(files.len() > 40);
     assert_eq!(files.iter().find(|path| !fits(&schema, &std::fs::read_to_string(path).unwrap())), None);
 }
