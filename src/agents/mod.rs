@@ -15,3 +15,5 @@ mod worlds;
 
 pub use mishaps::Mishaps;
 pub use seated::{Agents, Hint, Shared, refusal_to_search, run};
+#[cfg(test)]
+pub use worlds::{Fit, Worlds};

@@ -1,6 +1,7 @@
 //! Seeded tests that need the crate's inside.
 
 mod engines;
+mod hidden;
 mod mutations;
 mod pins;
 mod secrecy;
