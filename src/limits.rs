@@ -89,7 +89,7 @@ pub const PROGRAMS: usize = 100;
 /// An answer, of a program or a person.
 pub const ANSWER_BYTES: usize = 1 << 20;
 /// Entries in the record of what one seat has been shown.
-pub const RECORD_ENTRIES: usize = 2_000_000;
+pub const RECORD_ENTRIES: usize = 500_000;
 /// The worlds that a search keeps.
 pub const WORLDS: usize = 400;
 /// Entries and changes in a trace.

@@ -108,10 +108,15 @@ impl<'a> Search<'a> {
         Ranking { options: self.best_first(root, player), mishaps }
     }
 
-    /// What a playout without an ending pays: 0, but the worst of the endings where all of them pay less.
+    /// What a playout without an ending pays: 0, but the worst of the endings where all of them pay less, unless another
+    /// seat wins just what this one loses.
     fn unfinished_pays(&self, player: Value) -> f64 {
         match self.paid[player as usize] {
-            Some((worst, best)) if best < 0 => worst as f64,
+            Some((worst, best))
+                if best < 0 && !self.paid.contains(&Some((best.saturating_neg(), worst.saturating_neg()))) =>
+            {
+                worst as f64
+            }
             _ => 0.0,
         }
     }

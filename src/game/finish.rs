@@ -1,7 +1,7 @@
 //! What follows when play stops in the middle of whatever was running.
 
 use crate::lang::ir::{Column, EndingId, Slot, Table, Value};
-use crate::vm::flat::{Cause, Cell, FunctionId};
+use crate::vm::flat::{Cause, Cell, FunctionId, Program};
 use crate::vm::runtime::{Executable, Fallible, Flow, Machine};
 
 /// Takes over from a game that is over or has a fault. `call` runs a function; it is given `end`, or `out_of_dice`.
@@ -26,6 +26,18 @@ pub fn finish(
         None => m.state.set(Slot::ACTOR, crate::lang::ir::NONE),
     }
     Ok(ending)
+}
+
+/// The entries of optimised code that can play whole games: these functions in turn, and those that `finish` calls.
+pub fn entries<'p>(program: &'p Program, play: &'p [FunctionId]) -> Vec<&'p [FunctionId]> {
+    let may_run_out = program.game.dice.iter().any(|die| die.script.is_some());
+    vec![play, program.end.as_slice(), if may_run_out { std::slice::from_ref(&program.out_of_dice) } else { &[] }]
+}
+
+/// Among those, the one for a function that `finish` calls.
+#[inline]
+pub fn entry_of(program: &Program, function: FunctionId) -> usize {
+    if function == program.out_of_dice { 2 } else { 1 }
 }
 
 /// What a game that is over was worth to a player.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::finish::finish;
+use super::finish::{entries, entry_of, finish};
 use super::{Backend, Event, Series, Session};
 use crate::lang::ir::{EndingId, NONE, Policy};
 use crate::vm::flat::{Cell, DieCell};
@@ -10,9 +10,8 @@ use crate::vm::native::{Effort, Native, Reply};
 use crate::vm::passes::{Answers, optimise};
 use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Records, Stream};
 
-/// The entries of the native code.
+/// The first entry of the native code.
 const ROUNDS: usize = 0;
-const END: usize = 1;
 
 /// Its code may be fitted to the seated players that it was made for, so it plays only games that began with those.
 pub struct Playouts {
@@ -109,9 +108,10 @@ impl Playouts {
         }
     }
 
-    /// No die has a script here, so all that can follow play is `end`.
     fn finish(&self, native: &Native, m: &mut Machine, stopped: Fallible<Flow>) -> Fallible<EndingId> {
-        finish(m, &self.executable, stopped, |m, _| native.call(&self.executable, m, END))
+        finish(m, &self.executable, stopped, |m, function| {
+            native.call(&self.executable, m, entry_of(&self.executable.program, function))
+        })
     }
 
     fn has_scripts(&self) -> bool {
@@ -129,7 +129,7 @@ impl Playouts {
             return None;
         }
         let program = &self.executable.program;
-        let mut entries = vec![std::slice::from_ref(&program.rounds), program.end.as_slice()];
+        let mut entries = entries(program, std::slice::from_ref(&program.rounds));
         // A script may give a roll that the die has not, and a secret of the input is another in each world.
         let may_fit = !self.has_scripts() && (self.seated.given.is_empty() || !program.game.has_secrets());
         let series = may_fit.then(|| Series::from_seats(&self.executable, &self.seated));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::finish::finish;
+use super::finish::{entries, entry_of, finish};
 use super::{Backend, STEPS_TO_COMPILE, STEPS_TO_COMPILE_QUICKLY, STEPS_TO_OPTIMISE, Session};
 use crate::lang::ir::{EndingId, Policy, Value};
 use crate::vm::flat::FunctionId;
@@ -118,7 +118,7 @@ impl Series {
 
     fn optimise(&mut self) {
         let (program, start) = (&self.executable.program, &self.start);
-        let entries = [&self.functions, program.end.as_slice()];
+        let entries = entries(program, &self.functions);
         if !std::mem::replace(&mut self.has_tried_passes, true)
             && let Some(mut optimised) =
                 optimise(program, &entries, Some(&start.state), start.observer.audience, self.answers)
@@ -169,10 +169,11 @@ impl Runner<'_> {
         m.seed(chance);
         m.fuel = series.start.fuel;
         self.games += 1;
-        // No die has a script here, so all that can follow play is `end`, which is the second entry.
         let Some(native) = series.native.as_ref().filter(|_| self.picks.is_empty()) else { return self.interpret() };
         let stopped = native.call(executable, m, 0);
-        finish(m, executable, stopped, |m, _| native.call(executable, m, 1))
+        finish(m, executable, stopped, |m, function| {
+            native.call(executable, m, entry_of(&executable.program, function))
+        })
     }
 
     /// The policy of each seat, in the games from now on.
@@ -188,7 +189,9 @@ impl Runner<'_> {
         match &series.optimised {
             Some((optimised, code)) if self.picks.is_empty() => {
                 let stopped = executable.call_in(code, m, optimised.entries[0], &[]);
-                finish(m, executable, stopped, |m, _| executable.call_in(code, m, optimised.entries[1], &[]))
+                finish(m, executable, stopped, |m, function| {
+                    executable.call_in(code, m, optimised.entries[entry_of(&executable.program, function)], &[])
+                })
             }
             _ => Session::around(&series.executable, m, series.stages(), |session| {
                 session.follow_picks(self.picks);

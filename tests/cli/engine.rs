@@ -189,3 +189,13 @@ fn every_seat_meets_the_rules_of_tiles_that_are_declared_in_a_row() {
         assert_eq!((interpreted.lines().count(), &native), (13, &interpreted));
     }
 }
+
+#[test]
+fn a_die_that_the_rules_script_runs_out_alike_in_every_engine() {
+    let rules = read("tests/engine/scripted-die-runs-out.toml");
+    for flags in ["--games 5 --engine interpreter", "--games 200000 --engine interpreter", "--games 5 --engine native"]
+    {
+        let report = with_rules(&rules).run(&format!("simulate game.toml {flags} --json")).status(0).json();
+        assert_eq!(report["endings"]["dry"], report["games"], "{flags}");
+    }
+}

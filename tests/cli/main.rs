@@ -17,6 +17,7 @@ mod harness;
 mod inputs;
 #[cfg(unix)]
 mod keeping;
+mod knowledge;
 mod language;
 mod limits;
 mod lsp;

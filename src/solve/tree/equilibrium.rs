@@ -1,28 +1,51 @@
-//! An equilibrium of two sides, by predictive CFR+ on the sequence form (Farina, Kroer and Sandholm, 2021).
+//! An equilibrium of two sides, by CFR+ on the sequence form (Tammelin, 2014), and by its predictive form (Farina, Kroer
+//! and Sandholm, 2021). Each is far the quicker in some games, so both run, and the one that is ahead gets more rounds.
 //!
 //! No claim rests on how that goes. The error is what best replies to the two strategies would gain.
 
 use super::sets::{Sequence, Sets};
 use crate::solve::{Budget, Refusal, Stage};
 
-/// A unit of work pays for this many entries of the matrix.
+/// A unit of work pays for this many entries of the matrix, or for one sequence.
 const ENTRIES_PER_UNIT: u64 = 3;
 /// Best replies are worked out after each such part of the rounds so far, and after at least this many.
 const PART_BETWEEN_CHECKS: u64 = 12;
 const FEWEST_BETWEEN_CHECKS: u64 = 8;
+/// The method that is ahead gets this many times the rounds of the other.
+const LEAD: u64 = 5;
+/// The part of the last regret that is predicted to come again. All of it makes strategies swing.
+const PREDICTED: f64 = 0.5;
 
-/// For each pair of sequences: what the games that end there pay the first side, times their chances.
-pub struct Matrix(pub Vec<([Sequence; 2], f64)>);
+/// What the games that end at each pair of sequences pay one side, times their chances. It is kept by the other side's
+/// sequence, because most of those are never played.
+pub struct Matrix {
+    /// Where the entries of each begin, and where the last end.
+    starts: Vec<usize>,
+    entries: Vec<(Sequence, f64)>,
+}
 
 impl Matrix {
-    /// What each sequence of a side gains by itself against this plan of the other.
-    fn gains(&self, side: usize, against: &[f64], gains: &mut [f64]) {
-        gains.fill(0.0);
-        if side == 0 {
-            self.0.iter().for_each(|([own, other], payoff)| gains[*own as usize] += payoff * against[*other as usize]);
-        } else {
-            self.0.iter().for_each(|([other, own], payoff)| gains[*own as usize] -= payoff * against[*other as usize]);
+    /// Each entry is the other side's sequence, this side's, and the payoff.
+    pub fn new(others: usize, mut entries: Vec<(Sequence, Sequence, f64)>) -> Self {
+        entries.sort_by_key(|(other, own, _)| (*other, *own));
+        let (mut starts, mut sums) = (vec![0; others + 1], Vec::new());
+        for alike in entries.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            sums.push((alike[0].1, alike.iter().map(|(.., payoff)| payoff).sum()));
+            starts[alike[0].0 as usize + 1] += 1;
         }
+        (1..=others).for_each(|other| starts[other] += starts[other - 1]);
+        Self { starts, entries: sums }
+    }
+
+    /// What each sequence gains by itself against this plan. Gives the work.
+    fn gains(&self, against: &[f64], gains: &mut [f64]) -> u64 {
+        let mut entries = 0;
+        gains.fill(0.0);
+        for (range, chance) in self.starts.windows(2).zip(against).filter(|(_, chance)| **chance > 0.0) {
+            entries += (range[1] - range[0]) as u64;
+            self.entries[range[0]..range[1]].iter().for_each(|(own, payoff)| gains[*own as usize] += payoff * chance);
+        }
+        1 + entries / ENTRIES_PER_UNIT + gains.len() as u64
     }
 }
 
@@ -42,32 +65,32 @@ struct Learner<'s> {
     /// Of its plans, the later ones weighing more.
     sum: Vec<f64>,
     gains: Vec<f64>,
-    /// The chances that have given the least away so far, and what the other side's best reply got against them.
-    safest: (Vec<f64>, f64),
 }
 
 impl<'s> Learner<'s> {
     fn new(sets: &'s Sets) -> Self {
         let (chances, zeros) = (sets.even_chances(), vec![0.0; sets.sequences()]);
-        let (plan, safest) = (sets.plan(&chances), (chances.clone(), f64::INFINITY));
-        Self { sets, regrets: zeros.clone(), chances, plan, sum: zeros.clone(), gains: zeros, safest }
+        Self { sets, regrets: zeros.clone(), plan: sets.plan(&chances), chances, sum: zeros.clone(), gains: zeros }
     }
 
     /// Its gains are those against the other side's latest plan.
-    fn learn(&mut self, weight: f64) {
+    fn learn(&mut self, weight: f64, predicted: f64) {
         let Self { sets, regrets, chances, gains, .. } = self;
         sets.add_up(gains, |options, gains| {
+            if gains.iter().all(|gain| *gain == 0.0) {
+                return 0.0;
+            }
             let (regrets, chances) = (&mut regrets[options.clone()], &mut chances[options]);
             let worth: f64 = gains.iter().zip(&*chances).map(|(gain, chance)| gain * chance).sum();
+            let share = |regret: f64, gain: f64| (regret + predicted * (gain - worth)).max(0.0);
             let mut total = 0.0;
             for (regret, gain) in regrets.iter_mut().zip(gains) {
                 *regret = (*regret + (gain - worth)).max(0.0);
-                // The next regret is predicted to be like the last.
-                total += (*regret + (gain - worth)).max(0.0);
+                total += share(*regret, *gain);
             }
             if total > 0.0 {
                 for ((chance, regret), gain) in chances.iter_mut().zip(&*regrets).zip(gains) {
-                    *chance = (regret + (gain - worth)).max(0.0) / total;
+                    *chance = share(*regret, *gain) / total;
                 }
             }
             worth
@@ -88,52 +111,83 @@ impl<'s> Learner<'s> {
     }
 }
 
-/// `rounding` is the error that a gap of 0 would still have, and `work_left` what remains of the limit.
+/// One method, with a learner for each side.
+struct Run<'s> {
+    learners: [Learner<'s>; 2],
+    predicted: f64,
+    rounds: u64,
+    /// By side: the chances that have given the least away so far, and what the other side's best reply got.
+    safest: [(Vec<f64>, f64); 2],
+}
+
+impl<'s> Run<'s> {
+    fn new(sides: [&'s Sets; 2], predicted: f64) -> Self {
+        let safest = sides.map(|sets| (sets.even_chances(), f64::INFINITY));
+        Self { learners: sides.map(Learner::new), predicted, rounds: 0, safest }
+    }
+
+    fn gap(&self) -> f64 {
+        self.safest[0].1 + self.safest[1].1
+    }
+
+    /// Gives the work.
+    fn play_a_round(&mut self, matrices: &[Matrix; 2]) -> u64 {
+        let mut work = 0;
+        self.rounds += 1;
+        for (side, matrix) in matrices.iter().enumerate() {
+            let [own, other] = self.learners.get_disjoint_mut([side, 1 - side]).expect("they are two");
+            work += matrix.gains(&other.plan, &mut own.gains);
+            own.learn((self.rounds as f64).powi(2), self.predicted);
+        }
+        work
+    }
+
+    /// Holds each side's mean strategy and its latest against a best reply.
+    fn check(&mut self, matrices: &[Matrix; 2]) {
+        for (side, safest) in self.safest.iter_mut().enumerate() {
+            let [own, other] = self.learners.get_disjoint_mut([side, 1 - side]).expect("they are two");
+            for chances in [own.mean_chances(), own.chances.clone()] {
+                matrices[1 - side].gains(&own.sets.plan(&chances), &mut other.gains);
+                other.sets.add_up(&mut other.gains, |_, gains| gains.iter().copied().fold(f64::MIN, f64::max));
+                if other.gains[0] < safest.1 {
+                    *safest = (chances, other.gains[0]);
+                }
+            }
+        }
+    }
+}
+
+/// The two matrices add up to nothing. `rounding` is the error that a gap of 0 would still have, and `work_left` what
+/// remains of the limit.
 pub fn find(
     sides: [&Sets; 2],
-    matrix: &Matrix,
+    matrices: &[Matrix; 2],
     [precision, rounding]: [f64; 2],
-    work_left: u64,
+    mut work_left: u64,
     budget: &Budget<'_>,
 ) -> Result<Equilibrium, Refusal> {
-    let (mut learners, mut next_check, mut first_gap) = (sides.map(Learner::new), 1, None);
-    let size = 2 * matrix.0.len() + 6 * (sides[0].sequences() + sides[1].sequences());
-    let most_rounds = work_left / (size as u64 / ENTRIES_PER_UNIT + 1);
-    let mut round = 0;
+    let (mut runs, mut first_gap) = ([0.0, PREDICTED].map(|predicted| Run::new(sides, predicted)), None);
     loop {
-        round += 1;
-        for side in 0..2 {
-            let [own, other] = learners.get_disjoint_mut([side, 1 - side]).expect("they are two");
-            matrix.gains(side, &other.plan, &mut own.gains);
-            own.learn((round as f64).powi(2));
+        let ahead = usize::from(runs[1].gap() < runs[0].gap());
+        let run = &mut runs[if runs[ahead].rounds > LEAD * runs[1 - ahead].rounds { 1 - ahead } else { ahead }];
+        let next_check = run.rounds + FEWEST_BETWEEN_CHECKS.max(run.rounds / PART_BETWEEN_CHECKS);
+        while run.rounds < next_check && work_left > 0 && budget.go_on().is_ok() {
+            work_left = work_left.saturating_sub(run.play_a_round(matrices));
         }
-        let is_stopped = budget.go_on().is_err();
-        if round < next_check && round < most_rounds && !is_stopped {
-            continue;
-        }
-        next_check = round + FEWEST_BETWEEN_CHECKS.max(round / PART_BETWEEN_CHECKS);
-        let gap = check(&mut learners, matrix).max(0.0) + rounding;
+        run.check(matrices);
+        let safest = [0, 1].map(|side| {
+            let [plain, predictive] = runs.each_ref().map(|run| &run.safest[side]);
+            if predictive.1 < plain.1 { predictive } else { plain }
+        });
+        let (gap, is_interrupted) = ((safest[0].1 + safest[1].1).max(0.0) + rounding, budget.go_on().is_err());
         if gap <= precision {
-            return Ok(Equilibrium { chances: learners.map(|learner| learner.safest.0), gap });
-        } else if is_stopped || round >= most_rounds || rounding >= precision {
-            return Err(Refusal::Unsettled { error: gap, precision, is_interrupted: is_stopped });
+            return Ok(Equilibrium { chances: safest.map(|(chances, _)| chances.clone()), gap });
+        } else if rounding >= precision {
+            return Err(Refusal::Imprecise(rounding));
+        } else if is_interrupted || work_left == 0 {
+            return Err(Refusal::Unsettled { error: gap, precision, is_interrupted });
         }
         let first: f64 = *first_gap.get_or_insert(gap);
         (budget.progress)(Stage::Settling { part: (first / gap).ln() / (first / precision).ln(), error: gap });
     }
-}
-
-/// Holds each side's mean strategy and its latest against a best reply, and gives the gap between the safest so far.
-fn check(learners: &mut [Learner<'_>; 2], matrix: &Matrix) -> f64 {
-    for side in 0..2 {
-        let [own, other] = learners.get_disjoint_mut([side, 1 - side]).expect("they are two");
-        for chances in [own.mean_chances(), own.chances.clone()] {
-            matrix.gains(1 - side, &own.sets.plan(&chances), &mut other.gains);
-            other.sets.add_up(&mut other.gains, |_, gains| gains.iter().copied().fold(f64::MIN, f64::max));
-            if other.gains[0] < own.safest.1 {
-                own.safest = (chances, other.gains[0]);
-            }
-        }
-    }
-    learners[0].safest.1 + learners[1].safest.1
 }

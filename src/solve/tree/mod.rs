@@ -6,8 +6,6 @@ mod growth;
 mod sets;
 mod strategy;
 
-use std::collections::BTreeMap;
-
 use equilibrium::Matrix;
 use growth::{Leaf, Tree};
 use num_traits::ToPrimitive;
@@ -58,7 +56,7 @@ pub fn solve_tree(game: Seated<'_>, request: &Request, budget: &Budget<'_>) -> R
             let work_left = budget.work.saturating_sub(tree.work);
             let found = equilibrium::find(
                 [first, second],
-                &matrix(&tree, &payoffs[0]),
+                &matrices(&tree, &payoffs[0]),
                 [precision, rounding],
                 work_left,
                 budget,
@@ -143,13 +141,14 @@ fn exact_chance(leaf: &Leaf) -> Fraction {
     leaf.exact.as_deref().cloned().unwrap_or_default()
 }
 
-/// `payoffs` are by end.
-fn matrix(tree: &Tree, payoffs: &[Value]) -> Matrix {
-    let mut entries = BTreeMap::new();
-    for ((sequences, end), leaf) in &tree.leaves {
-        *entries.entry(*sequences).or_default() += float_chance(leaf) * payoffs[*end as usize] as f64;
-    }
-    Matrix(entries.into_iter().filter(|(_, payoff)| *payoff != 0.0).collect())
+/// `payoffs` are those of the first side, by end.
+fn matrices(tree: &Tree, payoffs: &[Value]) -> [Matrix; 2] {
+    [(0, 1.0), (1, -1.0)].map(|(side, sign)| {
+        let entry = |((sequences, end), leaf): (&(growth::Sequences, u32), &Leaf)| {
+            (sequences[1 - side], sequences[side], sign * float_chance(leaf) * payoffs[*end as usize] as f64)
+        };
+        Matrix::new(tree.sides[1 - side].sequences(), tree.leaves.iter().map(entry).collect())
+    })
 }
 
 /// The chance of each option, for the only side. It picks evenly among those that are best, to within `tie`.

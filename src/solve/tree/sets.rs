@@ -20,7 +20,8 @@ pub struct Set {
     /// That of the seat's last answer.
     pub parent: Sequence,
     pub options: Range<usize>,
-    pub words: Words,
+    /// Apart, so that the sets lie close together for the solver.
+    pub words: Box<Words>,
 }
 
 /// A set as its player would know it.
@@ -65,7 +66,7 @@ impl Sets {
         self.bytes += shown.iter().map(Shown::size).sum::<usize>() * 128;
         self.next[parent as usize].insert(shown.to_vec(), self.all.len());
         self.next.resize_with(first + seat.options(), HashMap::default);
-        self.all.push(Set { parent, options: first..self.next.len(), words });
+        self.all.push(Set { parent, options: first..self.next.len(), words: Box::new(words) });
         &self.all[self.all.len() - 1]
     }
 
@@ -99,9 +100,11 @@ impl Sets {
     #[inline]
     pub fn fill_plan<T: Number>(&self, chances: &[T], plan: &mut [T]) {
         for set in &self.all {
-            for option in set.options.clone() {
-                plan[option] = plan[set.parent as usize].clone() * chances[option].clone();
-            }
+            let (reach, options) = (plan[set.parent as usize].clone(), set.options.clone());
+            plan[options.clone()]
+                .iter_mut()
+                .zip(&chances[options])
+                .for_each(|(own, chance)| *own = reach.clone() * chance.clone());
         }
     }
 

@@ -119,6 +119,16 @@ fn fill(state: &mut State, list: Value, values: &[Value]) {
     values.iter().for_each(|value| list.push(*value));
 }
 
+/// For each item, how many are less.
+fn ranks_by<T>(items: &[T], compare: impl Fn(&T, &T) -> Ordering) -> Vec<Value> {
+    let (mut order, mut ranks) = (Vec::from_iter(0..items.len()), vec![0; items.len()]);
+    order.sort_unstable_by(|a, b| compare(&items[*a], &items[*b]));
+    for (less, pair) in (1..).zip(order.windows(2)) {
+        ranks[pair[1]] = if compare(&items[pair[0]], &items[pair[1]]).is_eq() { ranks[pair[0]] } else { less };
+    }
+    ranks
+}
+
 impl Machine {
     pub(super) fn packing(&mut self, work: Packing, of: &Type, arguments: &[Value]) -> Value {
         let (state, types, first) = (&self.state, &self.game.types, arguments[0]);
@@ -176,10 +186,12 @@ impl Machine {
 
     fn ranks(&self, list: Value, of: &Type) -> Vec<Value> {
         let items = Vec::from_iter(parts(&self.state, &self.game.types, list, of));
-        let compare = |a: &(Value, &Type), b: &(Value, &Type)| self.compare(a.0, b.0, a.1);
-        let mut sorted = items.clone();
-        sorted.sort_by(compare);
-        items.iter().map(|item| sorted.partition_point(|other| compare(other, item).is_lt()) as Value).collect()
+        let is_plain = |part: &Type| !part.is_compound() && *part != Type::Text;
+        if of.item().and_then(Type::item).is_some_and(is_plain) {
+            let values = |(handle, range): (Value, Range<usize>)| &self.state.list(handle)[range];
+            return ranks_by(&Vec::from_iter(items.iter().map(|item| values(follow(&self.state, item.0)))), Ord::cmp);
+        }
+        ranks_by(&items, |a, b| self.compare(a.0, b.0, a.1))
     }
 
     /// Texts go by their letters, and only then by letter case. Lists go by the first items that differ.

@@ -52,7 +52,9 @@ fn lineup(agents: &[&str]) -> Lineup {
 /// Tries a property on some random games. At least this share of them must be ones that it says something about.
 fn on_random_games(seed: u64, has_secrets: bool, share: f64, property: impl Fn(String, u64) -> Option<()> + Sync) {
     let files = std::env::var("RANDOM_GAMES").map_or(60, |count| count.parse().unwrap());
-    let tried = (0..files).into_par_iter().filter_map(|number| property(rules::write(Chance::new(seed, number), has_secrets), number));
+    let tried = (0..files)
+        .into_par_iter()
+        .filter_map(|number| property(rules::write(Chance::new(seed, number), has_secrets), number));
     let tried = tried.count();
     assert!(tried as f64 >= share * files as f64, "only {tried} of {files} games were tried");
 }
@@ -66,7 +68,8 @@ fn screen(seat: &Seat<'_>) -> String {
 }
 
 fn search_answer(case: &Case, shared: &Arc<Shared>, session: &Session) -> String {
-    let (mut agents, mut start) = (Agents::new(&case.loaded.lineup, shared.clone(), &[]), case.start(session.executable(), 1));
+    let (mut agents, mut start) =
+        (Agents::new(&case.loaded.lineup, shared.clone(), &[]), case.start(session.executable(), 1));
     agents.begin(&mut start, 1);
     let answers = (0..3).map(|_| agents.answer(&session.seat().unwrap(), Budget::default().stop).unwrap());
     format!("{:?}", Vec::from_iter(answers))
@@ -90,7 +93,10 @@ fn games_that_differ_only_in_what_a_seat_is_not_shown_look_alike_to_it() {
                 seen.extend(session.seat().filter(|seat| seat.number() == 1).map(|seat| screen(&seat)));
                 if let Event::End(_) = event {
                     let m = &session.machine;
-                    assert_eq!(m.state.values[m.state.address(Place::all(&m.game).next().unwrap().0, 0).unwrap()], noise as Value);
+                    assert_eq!(
+                        m.state.values[m.state.address(Place::all(&m.game).next().unwrap().0, 0).unwrap()],
+                        noise as Value
+                    );
                     // The record has the search's answers too.
                     return (seen, m.observer.records.of(1).unwrap().shown.clone());
                 }
@@ -111,7 +117,9 @@ fn a_screen_and_a_search_go_by_nothing_but_the_record() {
         for (index, moments) in histories.moments.values().enumerate() {
             let [first, last] = [&moments[0], &moments[moments.len() - 1]].map(|moment| &moment.session);
             let expected = screen(&first.seat().unwrap());
-            moments.iter().for_each(|moment| assert_eq!(screen(&moment.session.seat().unwrap()), expected, "{}", case.rules));
+            moments
+                .iter()
+                .for_each(|moment| assert_eq!(screen(&moment.session.seat().unwrap()), expected, "{}", case.rules));
             if index % histories.moments.len().div_ceil(4) == 0 {
                 assert_eq!(search_answer(&case, &shared, first), search_answer(&case, &shared, last), "{}", case.rules);
             }
@@ -153,7 +161,10 @@ fn the_worlds_of_a_search_are_those_that_fit_the_record_with_their_true_odds() {
             if worlds.fit() != Fit::All {
                 return None;
             }
-            assert!(expected.iter().all(|(state, odds)| found.get(state).is_some_and(|own| (own - odds).abs() < 1e-9)), "{context}");
+            assert!(
+                expected.iter().all(|(state, odds)| found.get(state).is_some_and(|own| (own - odds).abs() < 1e-9)),
+                "{context}"
+            );
         }
         Some(())
     });
@@ -172,7 +183,12 @@ fn where_the_game_itself_is_searched_the_record_tells_all_of_it() {
         let histories = Histories::of(&case.start(&Arc::new(Executable::new(program)), seat), seat)?;
         for moments in histories.moments.values().filter(|moments| !moments[0].session.machine.state.is_sealed()) {
             for moment in moments {
-                assert_eq!(variables(&moment.session.machine), variables(&moments[0].session.machine), "{}", case.rules);
+                assert_eq!(
+                    variables(&moment.session.machine),
+                    variables(&moments[0].session.machine),
+                    "{}",
+                    case.rules
+                );
                 assert!((moment.payoff - moments[0].payoff).abs() < 1e-9, "{}", case.rules);
             }
         }
@@ -233,7 +249,11 @@ fn the_graph_answers_only_where_it_agrees_with_the_tree() {
         let on_the_tree = solve(game.into(), &request, &Budget::default()).expect(&case.rules);
         assert!(on_the_graph.information_sets.is_none() && on_the_tree.information_sets.is_some());
         let [graph, tree] = [&on_the_graph, &on_the_tree].map(|solution| solution.shares.payoffs[0]);
-        assert!((graph - tree).abs() <= on_the_graph.error + on_the_tree.error, "{graph} is not {tree}, in\n{}", case.rules);
+        assert!(
+            (graph - tree).abs() <= on_the_graph.error + on_the_tree.error,
+            "{graph} is not {tree}, in\n{}",
+            case.rules
+        );
         Some(())
     });
 }
