@@ -6,7 +6,7 @@
 use super::sets::{Sequence, Sets};
 use crate::solve::{Budget, Refusal, Stage};
 
-/// A unit of work pays for this many entries of the matrix, or for one sequence.
+/// A unit of work pays for this many entries of the matrix, or sequences.
 const ENTRIES_PER_UNIT: u64 = 3;
 /// Best replies are worked out after each such part of the rounds so far, and after at least this many.
 const PART_BETWEEN_CHECKS: u64 = 12;
@@ -45,7 +45,7 @@ impl Matrix {
             entries += (range[1] - range[0]) as u64;
             self.entries[range[0]..range[1]].iter().for_each(|(own, payoff)| gains[*own as usize] += payoff * chance);
         }
-        1 + entries / ENTRIES_PER_UNIT + gains.len() as u64
+        4 + (entries + gains.len() as u64) / ENTRIES_PER_UNIT
     }
 }
 

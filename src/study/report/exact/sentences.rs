@@ -9,7 +9,7 @@ use crate::study::simulate::{Figure, Section};
 
 /// Rounded up to a power of ten.
 pub fn bound(error: f64) -> String {
-    format!("1e{}", error.max(1e-15).log10().ceil())
+    format!("1e{}", error.max(1e-15).log10().ceil() + 0.0)
 }
 
 pub fn headline(solved: &Solved<'_>) -> String {

@@ -93,10 +93,8 @@ fn games_that_differ_only_in_what_a_seat_is_not_shown_look_alike_to_it() {
                 seen.extend(session.seat().filter(|seat| seat.number() == 1).map(|seat| screen(&seat)));
                 if let Event::End(_) = event {
                     let m = &session.machine;
-                    assert_eq!(
-                        m.state.values[m.state.address(Place::all(&m.game).next().unwrap().0, 0).unwrap()],
-                        noise as Value
-                    );
+                    let (place, _) = Place::all(&m.game).find(|(_, variable)| variable.name == "noise").unwrap();
+                    assert_eq!(m.state.values[m.state.addresses(place)], [noise as Value]);
                     // The record has the search's answers too.
                     return (seen, m.observer.records.of(1).unwrap().shown.clone());
                 }
