@@ -14,9 +14,9 @@ fn the_first_choice_is_ranked() {
     let report = json_of(STICKS, "--agent best");
     assert_wins(&report, &[1.0, 0.0], 0.0);
     let options = serde_json::json!([
-        { "option": "2", "payoff": 1.0, "best": true },
-        { "option": "1", "payoff": -1.0, "best": false },
-        { "option": "3", "payoff": -1.0, "best": false },
+        { "option": "2", "payoff": 1.0, "best": true, "chance": 1.0 },
+        { "option": "1", "payoff": -1.0, "best": false, "chance": 0.0 },
+        { "option": "3", "payoff": -1.0, "best": false, "chance": 0.0 },
     ]);
     assert_eq!(
         (&report["first_choice"]["options"], &report["first_choice"]["question"]),
@@ -47,16 +47,18 @@ fn players_with_one_payoff_play_together() {
 }
 
 #[test]
-fn the_order_of_a_pile_is_known_only_if_it_is_no_secret() {
-    let rules = |is_secret: bool| {
+fn the_order_of_a_pile_is_known_only_if_it_is_laid_open() {
+    let rules = |sight: &str| {
         format!(
-            "params.players = 1\nstate.game = {{ pile = {{ value = 'shuffled([1, 1, 2])', secret = {is_secret} }}, right = false }}\n\
+            "params.players = 1\nstate.game = {{ pile = {{ value = 'shuffled([1, 1, 2])', {sight} }}, right = false }}\n\
             choices.guess.options = '1..2'\nrules.r = {{ on = 'turn', do = 'let said = guess(player); game.right = said == take(game.pile)' }}\n\
             endings.won = {{ when = 'game.right', winners = 'players' }}\nendings.lost = {{ on = 'turn', lost = true }}"
         )
     };
-    assert_wins(&json_of(&rules(false), "--agent best"), &[1.0], 0.0);
-    assert_wins(&json_of(&rules(true), "--agent best"), &[2.0 / 3.0], 1e-16);
+    assert_wins(&json_of(&rules("seen_by = 'players'"), "--agent best"), &[1.0], 0.0);
+    for sight in ["secret = true", "secret = false"] {
+        assert_wins(&json_of(&rules(sight), "--agent best"), &[2.0 / 3.0], 1e-16);
+    }
 }
 
 #[test]

@@ -118,12 +118,3 @@ fn ur_with_like_pieces() {
     // Pieces that were told apart would make over twice as many.
     assert!(number(&random["states"]) < 40_000.0);
 }
-
-#[test]
-fn kuhn_poker_at_random_but_not_at_its_best() {
-    assert_eq!(json("kuhn-poker --fractions")["seats"][0]["payoff_fraction"], "1/8");
-    crate::harness::assert_has(
-        &crate::harness::folder().run("solve kuhn-poker --agent best").refused(),
-        "without cheating",
-    );
-}

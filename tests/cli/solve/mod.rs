@@ -2,6 +2,7 @@
 
 mod best;
 mod hard_cases;
+mod hidden;
 mod known_values;
 mod method;
 mod refusals;

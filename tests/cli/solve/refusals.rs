@@ -10,36 +10,29 @@ fn guessing(state: &str, steps: &str) -> String {
     )
 }
 
+/// It can only guess, so it is right in half of the games.
 #[test]
 fn best_never_sees_what_its_seat_cannot() {
-    for (state, steps, cause) in [
-        (
-            "state.game.n = { value = 'random(1..2)', secret = true }",
-            "let said = guess(player); player.right = said == game.n",
-            "`game.n` is secret",
-        ),
+    let guess_n = "let said = guess(player); player.right = said == game.n";
+    for (state, steps) in [
+        ("state.game.n = { value = 'random(1..2)', secret = true }", guess_n),
         (
             "state.player.n = { value = 'random(1..2)', secret = true }",
             "let said = guess(player); player.right = said == next(player).n",
-            "`player.n` is secret",
         ),
-        ("", "let n = roll(die); let said = guess(player); player.right = said == n", "cheating"),
-        (
-            "state.game.n = 0",
-            "if peek(die) > 0 { game.n = guess(player) }; player.right = game.n == roll(die)",
-            "cheating",
-        ),
+        ("", "let n = roll(die); let said = guess(player); player.right = said == n"),
+        ("state.game.n = 0", "if peek(die) > 0 { game.n = guess(player) }; player.right = game.n == roll(die)"),
         (
             "choices.guess.sealed = true\nstate.player.n = 0",
             "player.n = guess(player); player.right = player.n == next(player).n",
-            "sealed",
         ),
-        ("game.hidden = true", "player.right = guess(player) == 1", "`hidden`"),
+        ("game.hidden = true\nstate.game.n = 'random(1..2)'", guess_n),
     ] {
-        let scratch = with_rules(&guessing(state, steps));
-        assert_has(&scratch.run("solve game.toml --agent best").refused(), cause);
-        assert_has(&scratch.run("simulate game.toml --agent best --games 2").refused(), cause);
-        scratch.run("solve game.toml --agent random").status(0);
+        let (rules, agents) = (guessing(state, steps), "--agent random --agent best");
+        assert_near(&json_of(&rules, agents)["seats"][1]["win_rate"], 0.5, 1e-12);
+        let played =
+            with_rules(&rules).run(&format!("simulate game.toml {agents} --games 400 --json")).status(0).json();
+        assert_near(&played["seats"][1]["win_rate"], 0.5, 0.1);
     }
 }
 
