@@ -32,6 +32,8 @@ const GAMES: &[&str] = &[
     "pig --agent best",
     "ur --set pieces_each=2 --agent best",
     "connect-four --set columns=5 --set rows=4 --agent best",
+    "leduc-poker --agent best --precision 1e-6",
+    "liars-dice --agent best --precision 1e-6",
 ];
 
 /// Seat 1's chance in `chutes-bump` for three. It lists the states, and sweeps them until no value changes by 1e-10.
