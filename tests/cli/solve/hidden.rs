@@ -43,11 +43,22 @@ fn leduc_poker() {
 }
 
 #[test]
+fn liars_dice_at_random_and_with_few_sides() {
+    assert_eq!(json("liars-dice --fractions")["seats"][0]["payoff_fraction"], "-7/216");
+    // A seat knows its face, and which bids have been made. Of those, an even number leaves seat 1 to speak, and the
+    // highest leaves no choice: 3 faces times half of the 2^5 sets of the other bids.
+    let report = json("liars-dice --set sides=3 --agent best");
+    assert_eq!(report["information_sets"], literal!({ "1": 48, "2": 48 }));
+}
+
+#[test]
+#[ignore = "slow; .ci/run runs it"]
 fn liars_dice_at_its_best() {
     assert_equilibrium("liars-dice", -7.0 / 258.0, 6_144);
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn liars_dice_against_random() {
     assert_eq!(against_random("liars-dice"), ["-7/216", "72167/90720", "2059/2688"]);
 }
