@@ -55,13 +55,22 @@ function showTokens(tokens) {
   });
 }
 
+function drawnCard([title, count]) {
+  const card = document.createElement("kbd");
+  card.textContent = title;
+  if (count > 1) card.dataset.count = count;
+  return card;
+}
+
 function showFields(card, fields, before) {
-  const old = new Map(before);
-  const spans = fields.map(([name, value]) => {
+  const look = (field) => JSON.stringify([field.text, field.cards]);
+  const old = new Map(before.map((field) => [field.name, look(field)]));
+  const spans = fields.map((field) => {
     const [span, bold] = [document.createElement("span"), document.createElement("b")];
-    bold.textContent = value;
-    span.append(`${name} `, bold);
-    span.classList.toggle("changed", old.get(name) !== value);
+    bold.textContent = field.text;
+    span.append(`${field.name} `, ...(field.cards?.map(drawnCard) ?? [bold]));
+    span.classList.toggle("pile", field.cards !== undefined);
+    span.classList.toggle("changed", old.get(field.name) !== look(field));
     return span;
   });
   card.querySelector("p").replaceChildren(...spans);

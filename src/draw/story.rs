@@ -36,7 +36,7 @@ pub fn with_drawings(trace: &Trace, mut give: impl FnMut(&str)) {
     for reel in &trace.film.reels {
         let mut last = String::new();
         reel.each_frame(|frame, snapshot| {
-            if frame.beat == Beat::Step {
+            if matches!(frame.beat, Beat::Step | Beat::Choice) {
                 return;
             }
             let drawing =

@@ -188,7 +188,7 @@ impl<'a> Svg<'a> {
             (mark.owner.is_some() && mark.text.is_empty()).then(|| "owned".to_owned()),
         ];
         let mut hint = format!("{}{}", cell.name(), tile.map_or(String::new(), |tile| format!(" ({tile})")));
-        hint.extend(mark.fields.iter().map(|(name, value)| format!(", {name} {value}")));
+        hint.extend(mark.fields.iter().map(|field| format!(", {field}")));
         let class = Vec::from_iter(classes.into_iter().flatten()).join(" ");
         Face { class, texts: of_tile.into_iter().chain(of_mark).collect(), hint }
     }

@@ -48,7 +48,7 @@ pub fn board_as_text(layout: &Layout, snapshot: &Snapshot) -> String {
 /// For a game without a board.
 pub fn state_as_text(snapshot: &Snapshot) -> String {
     let line = |holder: &str, is_out: bool, fields: &Fields| {
-        let fields = fields.iter().map(|(name, value)| format!("{name} {value}"));
+        let fields = fields.iter().map(ToString::to_string);
         let all: Vec<String> = is_out.then(|| "out".to_owned()).into_iter().chain(fields).collect();
         (!all.is_empty()).then(|| format!("{holder}: {}", all.join(", ")))
     };

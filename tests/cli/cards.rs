@@ -162,3 +162,17 @@ fn a_deck_builder_with_its_effects_on_the_cards_is_half_as_long_and_plays_the_sa
         assert_eq!(long, short);
     }
 }
+
+#[test]
+fn a_choice_of_several_is_solved_and_searched() {
+    let rules = "params.players = 1\npacks.pack.cards = { one = { worth = 1, copies = 2 }, five.worth = 5 }\n\
+        state.player = { hand = { value = 'shuffled(pack)', secret = true }, total = 0 }\n\
+        choices.keep = { options = 'player.hand', several = '0..2' }\n\
+        rules.keep = { on = 'turn', do = 'player.total = sum(c in keep(player): c.worth)' }\n\
+        endings.done = { on = 'turn', winners = 'p in players if p.total == 6' }";
+    let wins =
+        |command: &str| with_rules(rules).run(command).status(0).json()["seats"][0]["win_rate"].as_f64().unwrap();
+    // Each first answer is one of three. After `one` there are three again, and after `five` two.
+    assert!((wins("solve game.toml --json") - (1.0 / 9.0 + 1.0 / 6.0)).abs() < 1e-9);
+    assert_eq!(wins("simulate game.toml --games 5 --agent search:100 --json"), 1.0);
+}

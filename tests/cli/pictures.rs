@@ -103,7 +103,10 @@ fn the_replay_has_each_turn_and_fetches_nothing() {
         Vec::from_iter(steps.iter().map(|step| step["player"].as_i64())),
         [None, Some(1), Some(2), Some(1), Some(2), None]
     );
-    assert_eq!(steps[1]["players"][0][1]["fields"], serde_json::json!([["square", "6"], ["laps", "0"]]));
+    assert_eq!(
+        steps[1]["players"][0][1]["fields"],
+        serde_json::json!([{ "name": "square", "text": "6" }, { "name": "laps", "text": "0" }])
+    );
     assert!(["http:", "https:", "src=", "href=", "url(", "NaN"].iter().all(|word| !page.contains(word)));
     assert_has(&folder.run("run game.toml --html page.html").refused(), "`--force`");
 }
@@ -255,4 +258,15 @@ fn hexes_are_drawn_in_rows_that_slant() {
     assert_has(&page_of(&rules("side = 2"), "run game.toml"), "<svg");
     rules("side = 100").run("run game.toml").status(0);
     assert_has(&rules("side = 101").run("run game.toml").refused(), "from 1 to 100");
+}
+
+#[test]
+fn the_replay_has_piles_as_cards_and_stops_at_each_choice() {
+    let rules = "params.players = 1\nendings.done.on = 'turn'\npacks.pack.cards = { ace = 2, two = 16 }\n\
+        state = { game.stock = 'pack', player.hand.type = 'list of card' }\nchoices.more.usual = 'count(player.hand) < 2'\n\
+        rules.draw = { on = 'turn', do = 'while more(player) { deal(game.stock, player.hand) }' }";
+    let steps = steps(&page_of(&with_rules(rules), "run game.toml"));
+    assert_eq!(steps[0]["game"][0]["cards"], serde_json::json!([["ace", 2], ["two", 16]]));
+    let hands = Vec::from_iter(steps[1..3].iter().map(|step| step["players"][0][1]["fields"][0]["cards"].clone()));
+    assert_eq!(Json::from(hands), serde_json::json!([[["ace", 1]], [["ace", 1], ["ace", 1]]]));
 }

@@ -120,6 +120,7 @@ impl Builder<'_, '_> {
             let chosen = b.by_agent_of(player, |b| b.choose(id, called, [listed, options], way));
             b.assign(index, chosen);
         };
+        self.take_frame(crate::vm::picture::Beat::Choice);
         self.count_asking(id);
         if !self.lowering.purpose.has_agents {
             choose(self, called.usual.as_ref());

@@ -1,6 +1,6 @@
 //! A whole game as snapshots, of which only the differences are kept.
 
-use super::{Fields, Jumps, Layout, Mark, Snapshot, Standing, Token};
+use super::{Field, Fields, Jumps, Layout, Mark, Snapshot, Standing, Token};
 use crate::lang::ir::Value;
 
 /// What has just come to an end.
@@ -9,6 +9,8 @@ pub enum Beat {
     SetUp,
     /// One that is no turn.
     Step,
+    /// The part of a step before a player is asked.
+    Choice,
     Turn,
     /// Of a game without turns.
     Round,
@@ -82,8 +84,11 @@ impl Difference {
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         const EACH: usize = 64;
-        let of_fields =
-            |fields: &Fields| fields.iter().map(|(name, value)| EACH + name.len() + value.len()).sum::<usize>();
+        let of_field = |field: &Field| {
+            let cards = field.cards.iter().map(|(card, _)| EACH + card.len());
+            EACH + field.name.len() + field.text.len() + cards.sum::<usize>()
+        };
+        let of_fields = |fields: &Fields| fields.iter().map(of_field).sum::<usize>();
         let marks = self.marks.iter().map(|(_, mark)| EACH + mark.text.len() + of_fields(&mark.fields));
         let players = self.players.iter().map(|(_, player)| EACH + player.name.len() + of_fields(&player.fields));
         let tokens = self.tokens.iter().map(|tokens| EACH * tokens.len());

@@ -8,4 +8,4 @@ mod snapshot;
 pub use film::{Beat, Difference, Frame, Reel};
 pub use layout::{Jumps, Layout, Path, Shape};
 pub use places::{honeycomb, round_the_edge, spread, winding};
-pub use snapshot::{Fields, Mark, Snapshot, Standing, Token};
+pub use snapshot::{Field, Fields, Mark, Snapshot, Standing, Token};

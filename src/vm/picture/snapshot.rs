@@ -6,8 +6,23 @@ use serde::Serialize;
 
 use crate::lang::ir::Value;
 
-/// Pieces of state, each with its name and its value as text.
-pub type Fields = Vec<(String, String)>;
+pub type Fields = Vec<Field>;
+
+/// A piece of state.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Field {
+    pub name: String,
+    pub text: String,
+    /// Of a pile: its cards from the top or, if it is large, each sort with how many there are.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cards: Vec<(String, usize)>,
+}
+
+impl std::fmt::Display for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.name, self.text)
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {

@@ -49,7 +49,9 @@ impl Executable {
         let told = m.observer.trace.entries.len();
         let last = film.reels.last().filter(|reel| reel.game == game).and_then(|reel| reel.frames.last());
         let (is_begun, is_silent) = (last.is_some(), last.is_some_and(|last| last.told == told));
-        if beat == Beat::Step && is_silent {
+        let has_lines =
+            || m.observer.trace.entries[last.map_or(0, |last| last.told)..].iter().any(|entry| entry.say.is_some());
+        if (beat == Beat::Step && is_silent) || (beat == Beat::Choice && !(is_begun && has_lines())) {
             return;
         } else if !(beat == Beat::Game && is_begun) {
             film.is_cut |= film.frames >= limits::FILM_FRAMES || film.bytes > limits::FILM_BYTES;
@@ -80,7 +82,8 @@ impl Executable {
             // The round ended with its last step.
             Some(last) if beat == Beat::Round && is_silent && difference == Difference::default() => last.beat = beat,
             _ => {
-                let player = Some(actor).filter(|actor| *actor != NONE && matches!(beat, Beat::Step | Beat::Turn));
+                let player = Some(actor)
+                    .filter(|actor| *actor != NONE && matches!(beat, Beat::Step | Beat::Choice | Beat::Turn));
                 reel.frames.push(Frame { beat, round, player, told, difference });
                 film.frames += 1;
             }

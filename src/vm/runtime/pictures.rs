@@ -5,9 +5,11 @@ use crate::lang::diagnostics::plural;
 use crate::lang::ir::{BoardShape, Column, EnumId, NONE, Owner, Slot, Table, Type, Value, Variable};
 use crate::limits;
 use crate::vm::flat::{Cause, Cell, Place};
-use crate::vm::picture::{Fields, Layout, Mark, Path, Shape, Snapshot, Standing, Token};
+use crate::vm::picture::{Field, Fields, Layout, Mark, Path, Shape, Snapshot, Standing, Token};
 
 const MOST_ITEMS: usize = 60;
+/// A larger pile is drawn as how many it has of each card.
+const MOST_CARDS: usize = 15;
 const MOST_CHARACTERS: usize = 300;
 /// Of a holder with more state than this, what is 0, false, empty or the holder itself is left out.
 const FEW_FIELDS: usize = 8;
@@ -58,6 +60,30 @@ impl Machine {
         };
         let default = Some(self.game.board.as_ref()?.default_tile).filter(|tile| *tile != NONE);
         default.or_else(|| (0..layout.tiles.len() as Value).find(is_plain)).map(|tile| tile as usize)
+    }
+
+    /// Empty if it has too many sorts of card to draw.
+    fn drawn_pile(&mut self, pile: Value) -> Fallible<Vec<(String, usize)>> {
+        self.spend(self.state.list(pile).len() as Value / 4)?;
+        let mut counted = Vec::from_iter(self.state.list(pile).iter().map(|card| (*card, 1)));
+        if counted.len() > MOST_CARDS {
+            let mut counts = std::collections::BTreeMap::new();
+            for (card, _) in &counted {
+                *counts.entry(*card).or_default() += 1;
+            }
+            // Where no two are alike, their order says more.
+            if counts.len() < counted.len() {
+                counted = counts.into_iter().collect();
+            }
+        }
+        let Some(cards) = self.game.cards.as_ref().filter(|_| counted.len() <= MOST_ITEMS) else {
+            return Ok(Vec::new());
+        };
+        let title = |card| self.game.types.enums[cards.of].member(card).map_or("none", |card| card.shown());
+        Ok(counted
+            .into_iter()
+            .map(|(card, count)| (title(card).chars().take(MOST_CHARACTERS).collect(), count))
+            .collect())
     }
 
     fn drawn_seats(&self) -> std::ops::RangeInclusive<Value> {
@@ -166,7 +192,8 @@ impl Executable {
                 _ => self.shown(m, value, of)?.unwrap_or_else(|| "?".to_owned()),
             };
             let text = if *of == Type::Square { text.trim_start_matches("square ").to_owned() } else { text };
-            fields.push((variable.name.replace('_', " "), text));
+            let cards = if game.is_pile(variable) { m.drawn_pile(value)? } else { Vec::new() };
+            fields.push(Field { name: variable.name.replace('_', " "), text, cards });
         }
         Ok(fields)
     }
