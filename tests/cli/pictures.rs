@@ -180,7 +180,7 @@ fn past_a_limit_the_pictures_skip_to_the_end() {
              endings.over = {{ on = 'round_end', when = 'round == {rounds}' }}\n{more}"
         ));
         let warnings = folder.run("run game.toml --html page.html").status(0).stderr;
-        assert_has(&folder.read("page.html"), &format!(r#"["n","{rounds}"]"#));
+        assert_has(&folder.read("page.html"), &format!(r#""name":"n","text":"{rounds}""#));
         warnings
     };
     assert_eq!(replay("", 19_999), "");

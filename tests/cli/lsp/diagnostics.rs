@@ -143,3 +143,13 @@ fn an_editor_is_shown_at_most_200_mistakes() {
         assert_eq!(editor.type_in(MINE, &format!("extends = 'pig'\n{rules}")).diagnostics(MINE).len(), shown);
     }
 }
+
+#[test]
+fn a_mistake_in_a_spreadsheet_is_marked_at_from() {
+    let rules = "params.players = 1\nendings.done.on = 'turn'\npacks.pack.from = 'cards.csv'";
+    let mut editor = Editor::in_folder(folder().file("cards.csv", "name,copies\ncoin,1\ncoin,2"));
+    let marks = editor.type_in(MINE, rules).marks(MINE);
+    assert!(marks[0].starts_with("'cards.csv': ") && marks[0].contains("cards.csv:3:1"), "{marks:?}");
+    std::fs::write(editor.folder.path("cards.csv"), "name,copies\ncoin,1").unwrap();
+    assert_eq!(editor.type_in(MINE, &format!("{rules}\n")).marks(MINE), [""; 0]);
+}
