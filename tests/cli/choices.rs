@@ -213,13 +213,8 @@ fn a_trace_tells_the_choices_and_the_roles_dealt() {
 }
 
 #[test]
-fn lint_warns_of_an_open_pile_an_idle_choice_and_a_rule_that_no_agent_is_offered() {
-    let pile = "state.game.pile = 'shuffled(1..9)'\nrules.draw = { on = 'turn', do = 'take(game.pile)' }\n";
-    let warning = "`pile` is shuffled and taken from, but isn't secret";
+fn lint_warns_of_an_idle_choice_and_a_rule_that_no_agent_is_offered() {
     let linted = |rules: String| with_rules(&rules).run("lint game.toml").ok();
-    assert_has(&linted(pile.to_owned() + &choosing("").read("game.toml")), warning);
-    assert!(!linted(format!("{pile}game.secret = ['pile']\n") + &choosing("").read("game.toml")).contains(warning));
-    assert!(!linted(format!("{pile}params.players = 1\nendings.done.on = 'turn'")).contains(warning));
     assert_has(&linted(choosing("[choices.idle]").read("game.toml")), "nothing asks the choice `idle`");
     assert_has(&linted(DECISION.replace(", allowed = 'n in [1, 2, 2]'", "")), "`rules.take` is offered to no agent");
 }

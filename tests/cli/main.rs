@@ -20,6 +20,7 @@ mod keeping;
 mod knowledge;
 mod language;
 mod limits;
+mod listeners;
 mod lsp;
 #[cfg(unix)]
 mod manual;

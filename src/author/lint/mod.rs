@@ -4,6 +4,7 @@ mod choices;
 mod conditions;
 mod dice;
 mod input_checks;
+mod lines;
 mod order;
 mod peeks;
 mod tiles;

@@ -1,5 +1,6 @@
 //! Who can know what in a game: what a sealed answer covers, who may be told a line, and whether a search could cheat.
 
+mod choices;
 mod flow;
 mod hidden;
 mod knowledge;
@@ -10,58 +11,40 @@ mod sight;
 
 pub use flow::Flow;
 pub use hidden::Hidden;
-pub use knowledge::Known;
 pub use order::mark_shuffled_lists;
-use reads::written_by;
+pub use reads::written_by;
 pub use sealed::Sealed;
 pub use sight::{holders, reads_a_secret, sees, surely_sees};
 
 use crate::lang::diagnostics::Problem;
-use crate::lang::ir::{Column, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Table, visit_all};
+use crate::lang::ir::cells;
+use crate::lang::ir::{Choice, Column, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Table};
 
-/// The ways in which a choice would be told what its player cannot know, that no single expression shows.
+/// The ways in which a choice would be told what its player cannot know, that no single name shows.
 pub fn mistakes(game: &Game) -> Vec<Problem> {
-    let has_choices = game.choices.iter().any(|choice| choice.called().is_some());
-    let mut has_unknowns = game.has_secrets() || game.choices.iter().any(crate::lang::ir::Choice::is_sealed);
-    if has_choices && !has_unknowns {
-        game.visit_expressions(&mut |expr| {
-            has_unknowns |= expr.any_effects(|effects| effects.reads == Reads::RollsToCome)
-        });
+    let mut has_unknowns = game.has_secrets() || game.choices.iter().any(Choice::is_sealed);
+    game.visit_expressions(&mut |expr| has_unknowns |= expr.any_effects(|effects| effects.reads == Reads::RollsToCome));
+    if game.choices.is_empty() || !has_unknowns {
+        return Vec::new();
     }
-    if has_choices && has_unknowns { Flow::of(game).mistakes } else { Vec::new() }
+    let given = Vec::from_iter(Flow::of(game).mistakes.into_values());
+    [given, choices::sealed_lists(game), choices::searches_of_secrets(game)].concat()
 }
 
-/// Why `search` cannot play this game without seeing what its seat cannot.
+/// Why `search` cannot play this game without seeing what its seat cannot: every world that it imagines has the real input.
 pub fn obstacle_to_search(game: &Game) -> Option<Problem> {
-    let flow = Flow::of(game);
-    if !flow.asks_anything {
+    let input = game.input.as_ref()?;
+    if game.choices.is_empty() || !game.has_secrets() {
         return None;
     }
-    if game.is_hidden || game.columns(Table::Players)[Column::ALIVE].is_secret {
-        let what = if game.is_hidden { "its state is `hidden`" } else { "`alive` is secret" };
-        return Some(Problem::error(
-            Default::default(),
-            format!("{what}, and no search can tell how much of that a player has seen"),
-        ));
-    }
-    if game.redeal.is_some() {
-        return flow.obstacle;
-    }
-    let mut changed = None;
-    for rule in &game.rules {
-        visit_all(&rule.body, &mut |statement| {
-            let is_dealt =
-                |place: &&Place| !matches!(place, Place::Field(Table::Players, Column::ROLE | Column::CAMP, ..));
-            let written = written_by(statement).into_iter().filter(is_dealt).filter_map(|place| game.variable(place));
-            changed = changed.or(written.into_iter().find(|variable| variable.is_secret && !game.is_pile(variable)));
-        });
-    }
-    let without_redeal = changed.map(|variable| {
-        let message = format!("`{}` is secret, and the rule file doesn't say how it is dealt afresh", variable.name);
-        Problem::error(variable.span, message)
-            .help("give the steps as `redeal` under `[game]`; with `redeal = \"\"`, secrets just start again")
-    });
-    without_redeal.or(flow.obstacle)
+    let (place, slot) = Flow::of(game).secret_from_input?;
+    let (_, state) = cells::Place::all(game).find(|(own, _)| *own == place)?;
+    let field = input.top_fields().find(|field| field.slot == slot)?;
+    let unseen = if state.is_secret { "secret" } else { "hidden" };
+    let message =
+        format!("the rules can carry `{}` from the input into `{}`, which is {unseen}", field.name, state.name);
+    let help = "let the field fill that state itself, with `into`, or play without an input";
+    Some(Problem::error(game.sites[field.site].span, message).help(help))
 }
 
 /// A list of the players who have some roles or camps, in a game where those never change. A loop may then test each

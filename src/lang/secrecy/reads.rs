@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::lang::ir::{Column, Expr, ListId, Op, Place, Rule, Segment, Slot, Stmt, Table, visit_all};
+use crate::lang::ir::{Column, Expr, Game, ListId, Op, Place, Rule, Segment, Slot, Stmt, Table, visit_all};
 
 pub type Slots = HashSet<Slot>;
 
 pub const ALIVE: (Table, Column) = (Table::Players, Column::ALIVE);
 
 /// The column that this part of an expression searches, without the parts inside it.
-pub fn searched_column(expr: &Expr) -> Option<(Table, Column)> {
+pub fn searched_column(game: &Game, expr: &Expr) -> Option<(Table, Column)> {
     let lists = match expr {
         Expr::Query(query) => std::slice::from_ref(&query.source),
         Expr::Op(Op::Neighbour(_), ..) => return Some(ALIVE),
@@ -20,8 +20,13 @@ pub fn searched_column(expr: &Expr) -> Option<(Table, Column)> {
         Expr::Op(Op::Copy(_) | Op::Sole(_) | Op::Shuffled(_) | Op::Reversed(_) | Op::Select(..), operands, _)
         | Expr::Op(Op::Length | Op::Item | Op::Last | Op::RandomItem | Op::Ranks(..) | Op::Subsets(..), operands, _)
         | Expr::Op(Op::Entry(_) | Op::Spread, operands, _) => &operands[..1],
-        Expr::Op(Op::Pack(..), operands, _) => match &operands[0] {
-            Expr::Op(Op::List(_), parts, _) => parts,
+        Expr::Op(Op::Pack(_, of), operands, _) => match &operands[0] {
+            Expr::Op(Op::List(_), parts, _) => {
+                let is_a_list = |index| game.types.part(of, index).is_some_and(|part| part.item().is_some());
+                let has_them =
+                    parts.iter().enumerate().any(|(index, part)| is_a_list(index) && may_be_the_living(part));
+                return has_them.then_some(ALIVE);
+            }
             _ => operands,
         },
         _ => &[],

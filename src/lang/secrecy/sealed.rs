@@ -14,6 +14,8 @@ pub struct Sealed {
     pub places: IndexMap<Place, bool>,
     /// The events that may be running when a sealed choice is asked.
     pub events: HashSet<EventId>,
+    /// Those that are raised after an answer, and so count whole.
+    pub following: HashSet<EventId>,
 }
 
 /// The player who is asked, if the expression asks a sealed choice.
@@ -31,19 +33,16 @@ fn asked_in<'e>(game: &Game, expr: &'e Expr) -> Option<&'e Expr> {
 struct SealedWrites<'g> {
     game: &'g Game,
     sealed: Sealed,
-    /// Events that are raised after an answer, and so count whole.
-    following: HashSet<EventId>,
     /// Every event in question has the player who answered as its `player`.
     is_player_kept: bool,
 }
 
 impl Sealed {
     pub fn of(game: &Game) -> Self {
-        let mut writes =
-            SealedWrites { game, sealed: Self::default(), following: HashSet::new(), is_player_kept: true };
+        let mut writes = SealedWrites { game, sealed: Self::default(), is_player_kept: true };
         let mut known = game.choices.iter().any(ir::Choice::is_sealed).then_some(usize::MAX);
-        while known.is_some_and(|known| known != writes.sealed.events.len() + writes.following.len()) {
-            known = Some(writes.sealed.events.len() + writes.following.len());
+        while known.is_some_and(|known| known != writes.sealed.events.len() + writes.sealed.following.len()) {
+            known = Some(writes.sealed.events.len() + writes.sealed.following.len());
             (0..game.events.len()).for_each(|event| writes.event(event.into()));
         }
         writes.sealed.places.values_mut().for_each(|is_own| *is_own &= writes.is_player_kept);
@@ -53,7 +52,7 @@ impl Sealed {
 
 impl SealedWrites<'_> {
     fn event(&mut self, id: EventId) {
-        let (game, mut is_after) = (self.game, self.following.contains(&id));
+        let (game, mut is_after) = (self.game, self.sealed.following.contains(&id));
         let mut player = game.events[id].player.map(Expr::slot);
         for rule in game.events[id].rules.iter().map(|rule| &game.rules[*rule]) {
             let (first, asked) = self.first_to_ask(rule).unzip();
@@ -103,7 +102,7 @@ impl SealedWrites<'_> {
             let given = self.game.events[event].player.and_then(|slot| given.iter().find(|(to, _)| *to == slot));
             self.is_player_kept &=
                 self.game.events[event].rules.is_empty() || given.is_none_or(|(_, given)| Some(*given) == player);
-            self.following.insert(event);
+            self.sealed.following.insert(event);
         }
     }
 

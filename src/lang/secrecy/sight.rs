@@ -19,7 +19,7 @@ pub fn reads_a_secret(game: &Game, expr: &Expr) -> bool {
     expr.contains(|part| {
         let variable = match part {
             Expr::Get(place) => game.variable(place),
-            _ => searched_column(part).map(|(table, column)| &game.columns(table)[column]),
+            _ => searched_column(game, part).map(|(table, column)| &game.columns(table)[column]),
         };
         variable.is_some_and(|variable| variable.is_secret || game.is_hidden)
     })

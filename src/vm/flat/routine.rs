@@ -46,7 +46,8 @@ pub enum Routine {
     WriteText(String),
     /// `value`
     WriteValue(Type, Style),
-    /// `players`: only they may be told the text that is being rendered. Gives whether anyone is going to read it.
+    /// `players, is_unsealed`: only they may be told the text that is being rendered and, unless it is unsealed, only once
+    /// no answer is sealed. Gives whether anyone is going to read it.
     Confide,
     /// `list, index`: that item is about to be read. In a game that is only imagined, it may not be settled yet.
     Look,

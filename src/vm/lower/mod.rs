@@ -16,6 +16,7 @@ mod endings;
 mod events;
 mod expressions;
 mod grid;
+mod listeners;
 mod lists;
 mod looks;
 mod measures;
@@ -43,9 +44,8 @@ use early::EarlyReader;
 use effects::EffectTable;
 use events::Occasion;
 
-use crate::lang::diagnostics::Span;
-use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, RuleId, Slot, Stmt, Template, Value};
-use crate::lang::secrecy::{Flow, Hidden, Known};
+use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, Slot, Stmt, Template, Value};
+use crate::lang::secrecy::{Flow, Hidden};
 use crate::vm::flat::{
     self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Purpose, Recording, SealedPlace,
     Tracing,
@@ -183,7 +183,7 @@ struct Lowering<'g> {
     has_called_choices: bool,
     needs_agents: bool,
     /// Who may be told the lines of a rule without `seen_by`; `None` where nobody is kept from any.
-    listeners: Option<HashMap<(RuleId, Span), Known>>,
+    flow: Option<Flow>,
     sealed: Vec<SealedPlace>,
     /// The living players as they were before a sealed answer, if one can eliminate.
     living_before: Option<ListId>,
@@ -231,7 +231,7 @@ impl<'g> Lowering<'g> {
             refused_turn_counts: game.idle_turn_counts(),
             has_called_choices: game.choices.iter().any(|choice| choice.called().is_some()),
             needs_agents: false,
-            listeners: keeps_records.then(|| Flow::of(game).listeners),
+            flow: keeps_records.then(|| Flow::of(game)),
             sealed: Vec::new(),
             living_before: None,
             payoffs: None,

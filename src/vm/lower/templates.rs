@@ -2,10 +2,10 @@
 
 use super::builder::Builder;
 use super::constant;
+use super::listeners::Listeners;
 use crate::lang::diagnostics::Span;
-use crate::lang::ir::{self, Channel, Column, Expr, ListId, Segment, Slot, Table, Template};
-use crate::lang::secrecy::Known;
-use crate::vm::flat::{Blank, Exit, Note, Op, Operand, Place, Routine, Test, Tracing};
+use crate::lang::ir::{self, Channel, Column, Expr, Segment, Slot, Table, Template};
+use crate::vm::flat::{Blank, Exit, Note, Operand, Place, Routine, Tracing};
 
 impl Builder<'_, '_> {
     pub fn template(&mut self, template: &Template, slots: &[Slot]) {
@@ -13,7 +13,13 @@ impl Builder<'_, '_> {
     }
 
     /// With the place of a line of the story, the values that it shows are noted as facts.
-    fn noted_template(&mut self, template: &Template, slots: &[Slot], line: Option<Span>, listeners: Option<&Expr>) {
+    fn noted_template(
+        &mut self,
+        template: &Template,
+        slots: &[Slot],
+        line: Option<Span>,
+        listeners: Option<&Listeners>,
+    ) {
         self.is_in_template = true;
         for slot in slots {
             let value = self.parameter();
@@ -37,52 +43,14 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Who may be told a line of the present rule; `None` for everyone. Only the seats' records keep a line from anyone.
-    pub fn listeners(&self, channel: Channel, line: Span) -> Option<Expr> {
-        if channel != Channel::Say {
-            return None;
-        }
-        let (rule, by_default) = (self.rule?, self.lowering.listeners.as_ref()?);
-        match (&self.game.rules[rule].seen_by, by_default.get(&(rule, line))) {
-            (Some(named), _) => Some(named.clone()),
-            (None, Some(Known::ToAll)) => None,
-            (None, Some(Known::To(slot))) if self.bound(*slot).is_some() => {
-                Some(Expr::op(ir::Op::List(ListId::EMPTY), [Expr::slot(*slot)]))
-            }
-            _ => Some(Expr::list(ListId::EMPTY)),
-        }
-    }
-
-    pub fn confide_to_one(&mut self, player: Operand) {
-        let only = self.new_list();
-        self.clear(only);
-        self.push(only, player);
-        self.confide_to(only);
-    }
-
-    /// A line that nobody is going to read is not rendered, so that it settles no card in a game that is only imagined.
-    fn confide_to(&mut self, players: Operand) {
-        let is_read = self.compute(Op::routine(Routine::Confide), &[players]);
-        self.when(Test::Equal, is_read, 0, |b| b.give_back(constant(0)));
-    }
-
-    fn confide(&mut self, listeners: &Expr) {
-        if let Expr::Op(ir::Op::List(_), only, _) = listeners
-            && only.len() == 1
-        {
-            let player = self.expr(&only[0]);
-            return self.confide_to_one(player);
-        }
-        let list = self.expr(listeners);
-        self.confide_to(list);
-    }
-
-    pub fn tell(&mut self, channel: Channel, template: &Template, line: Span, listeners: Option<Expr>) {
+    pub fn tell(&mut self, channel: Channel, template: &Template, line: Span, listeners: Option<Listeners>) {
         if channel == Channel::Say && !self.is_traced() {
             return;
         }
         let mut slots = Vec::new();
-        for expr in template.iter().filter_map(Segment::expression).chain(&listeners) {
+        for expr in
+            template.iter().filter_map(Segment::expression).chain(listeners.iter().flat_map(Listeners::expressions))
+        {
             expr.visit(&mut |part| {
                 if let Expr::Get(ir::Place::Slot(slot)) = part {
                     slots.push(*slot);

@@ -38,6 +38,8 @@ pub struct Observer {
     pub has_plain_records: bool,
     /// Who may be told the text that is being rendered, unless everyone may.
     pub(super) listeners: Option<Vec<Value>>,
+    /// That text may follow from another player's sealed answer.
+    pub(super) is_line_sealed: bool,
 }
 
 /// Which text somebody is going to read.
@@ -91,6 +93,7 @@ impl Observer {
             records: Records::default(),
             text: String::new(),
             listeners: None,
+            is_line_sealed: false,
             ..*self
         }
     }

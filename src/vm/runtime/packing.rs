@@ -98,10 +98,20 @@ pub(super) fn entries(mut values: &[Value]) -> impl Iterator<Item = &[Value]> {
     })
 }
 
-pub(super) fn sorted_entries(values: &[Value]) -> Vec<Value> {
-    let mut entries = Vec::from_iter(entries(values));
-    entries.sort_unstable();
-    entries.into_iter().flat_map(|entry| std::iter::once(header(entry.len())).chain(entry.iter().copied())).collect()
+/// A packed value with its lists sorted at each level that has a bit: 1 for its own items, 2 for theirs, and so on.
+pub(super) fn sorted_at(types: &Types, values: &[Value], of: &Type, levels: u64) -> Vec<Value> {
+    let sorted_part = |(span, part): (Range<usize>, &Type)| match &values[span] {
+        [header @ ..0, inside @ ..] if part.is_compound() => {
+            [&[*header], &sorted_at(types, inside, part, levels >> 1)[..]].concat()
+        }
+        plain => plain.to_vec(),
+    };
+    let mut parts = Vec::from_iter(spans(types, values, of).map(sorted_part));
+    if levels & 1 != 0 && of.item().is_some() {
+        let headers = usize::from(of.item().is_some_and(Type::is_compound));
+        parts.sort_unstable_by(|one, other| one[headers..].cmp(&other[headers..]));
+    }
+    parts.concat()
 }
 
 pub(super) fn keep_distinct(state: &mut State, list: Value) {

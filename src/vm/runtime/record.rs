@@ -179,7 +179,8 @@ impl Records {
 impl Machine {
     fn holds_back_from(&self, seat: Value) -> bool {
         let records = &self.observer.records;
-        records.before_sealing.is_some() && (records.holds_all_back || self.state.get(Slot::ACTOR) != seat)
+        let is_own_step = !records.holds_all_back && self.state.get(Slot::ACTOR) == seat;
+        records.before_sealing.is_some() && (!is_own_step || self.observer.is_line_sealed)
     }
 
     /// `index` is that of a record.
@@ -216,6 +217,7 @@ impl Executable {
                 m.show_to(index, Shown::Line { round, text: text.clone() });
             }
         }
+        m.observer.is_line_sealed = false;
     }
 
     pub(super) fn record_leaving(&self, m: &mut Machine, pile: Pile, card: Value) {

@@ -101,7 +101,7 @@ impl Executable {
             Routine::Confide => {
                 let (observer, listeners) = (&mut m.observer, m.state.list(arguments[0]));
                 let is_recorded = listeners.iter().any(|seat| observer.records.of(*seat).is_some());
-                observer.listeners = Some(listeners.to_vec());
+                (observer.listeners, observer.is_line_sealed) = (Some(listeners.to_vec()), arguments[1] == 0);
                 return Ok((is_recorded || observer.audience == Audience::Everything).into());
             }
             Routine::Look => m.look_at_item(arguments[0], arguments[1]),

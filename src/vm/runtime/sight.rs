@@ -150,12 +150,12 @@ impl Executable {
     }
 
     fn sorted(&self, m: &mut Machine, exposure: &Exposure, values: &[Value]) -> Vec<Value> {
-        let item = exposure.place.variable(self.game()).and_then(|variable| variable.of.item());
-        if item.is_some_and(|item| !item.is_compound()) {
+        let Some(variable) = exposure.place.variable(self.game()) else { return Vec::new() };
+        if variable.of.item().is_some_and(|item| !item.is_compound()) {
             return m.unseen.contents(values);
         }
         let values: Vec<Value> = values.iter().map(|value| m.unseen.look(*value)).collect();
-        if item.is_some() { packing::sorted_entries(&values) } else { values }
+        packing::sorted_at(&self.game().types, &values, &variable.of, variable.shuffled_levels)
     }
 
     /// A list is in its real order, which the rule file's own texts may show.

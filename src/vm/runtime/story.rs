@@ -20,7 +20,7 @@ impl Executable {
         let mut fuel = m.observer.trace.fuel;
         let line = self.aside(m, &mut fuel, line);
         m.observer.trace.fuel = fuel;
-        m.observer.listeners = None;
+        (m.observer.listeners, m.observer.is_line_sealed) = (None, false);
         match line {
             Ok(line) => m.observer.trace.say(&m.state, line),
             Err(fault) if matches!(fault.cause, Cause::Steps | Cause::OutputLength) => {

@@ -1,247 +1,317 @@
-//! Follows what is unknown through the variables of rules, and into the events that they raise.
+//! Follows secrets through the variables and conditions of rules, into their lines, their choices and the events that they raise.
 
-mod asking;
+mod opening;
+mod scope;
 mod statements;
 mod values;
 
 use std::collections::HashMap;
 
-use crate::lang::diagnostics::{Problem, Span};
-use crate::lang::ir::{Column, EventId, Expr, Game, Op, Owner, Place, Rule, RuleId, Slot, Stmt, Table, visit_all};
-use crate::lang::secrecy::knowledge::{Knowledge, Known};
-use crate::lang::secrecy::reads::{Slots, conditions, slots_in, slots_read};
-use crate::lang::secrecy::sealed::Sealed;
-use crate::lang::secrecy::{chosen_by_role, written_by};
+use indexmap::{IndexMap, IndexSet};
 
+use opening::{Opened, opened_by, square_of};
+use scope::Scope;
+
+use crate::lang::diagnostics::{Problem, Span};
+use crate::lang::ir::cells;
+use crate::lang::ir::{
+    Column, EventId, Expr, Game, Op, Owner, Phase, Place, Rule, RuleId, Slot, Stmt, Table, TimerPlace, visit_all,
+};
+use crate::lang::secrecy::knowledge::{Knowledge, Known};
+use crate::lang::secrecy::reads::{Slots, slots_in, written_by};
+use crate::lang::secrecy::sealed::Sealed;
+
+#[derive(Default)]
 pub struct Flow {
-    pub sealed: Sealed,
-    pub mistakes: Vec<Problem>,
-    /// The first place where a paused game would hold something that a search cannot deal afresh.
-    pub obstacle: Option<Problem>,
-    /// Who knows all that a line of the story rests on, by its rule and its place.
-    pub listeners: HashMap<(RuleId, Span), Known>,
-    /// The lines that show nothing secret, and are kept from somebody only because of why they are told.
-    pub withheld: Vec<Span>,
-    pub asks_anything: bool,
+    /// The choices that are given what their player cannot know, by the place of the call.
+    pub mistakes: IndexMap<Span, Problem>,
+    /// The lines of the story, by their rule and their place.
+    pub lines: IndexMap<(RuleId, Span), Line>,
+    /// The first state that not everyone sees and that a field of the input can get into, with the slot of that field.
+    pub secret_from_input: Option<(cells::Place, Slot)>,
+}
+
+/// Who knows all that a line rests on.
+pub struct Line {
+    pub known: Known,
+    /// Who may be told it while an answer is still sealed.
+    pub sealed: Known,
+    /// Its own values are secret, and not only the reason why it is told.
+    pub shows_a_secret: bool,
 }
 
 /// How an event may be reached, over all that raise it.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 struct Arrival {
-    /// Who knows that it is raised.
-    control: Known,
-    /// What those that raised it still need afterwards.
-    held: Knowledge,
+    control: Knowledge,
     values: HashMap<Slot, Knowledge>,
+}
+
+struct LoopHead {
+    scope: Scope,
+    /// The variables that each pass fills afresh.
+    items: Vec<Slot>,
 }
 
 struct Walker<'g> {
     game: &'g Game,
     flow: Flow,
-    has_secrets: bool,
-    arrivals: Vec<Arrival>,
-    /// How many places raise each event, and call each choice.
-    raisers: Vec<usize>,
-    callers: Vec<usize>,
+    sealed: Sealed,
+    input_slots: Slots,
+    /// Nobody leaves the game or turns it round, so each player keeps their neighbours.
+    are_seats_fixed: bool,
 
+    // These only narrow, and each that does has its event followed again.
+    arrivals: Vec<Arrival>,
+    /// By its body: what is known when a loop begins a pass.
+    loop_heads: HashMap<*const Vec<Stmt>, LoopHead>,
+    pending: IndexSet<EventId>,
+
+    /// `None` outside the rules.
+    event: Option<EventId>,
     rule: RuleId,
     /// The variables of the present rule that it puts into secret state, and who can see that.
     made_secret: HashMap<Slot, Known>,
-    /// The present rule's `pick`, and who knew that the rule had got so far.
-    picked: Option<(Slot, Known)>,
-    here: Arrival,
-    /// Who knows that no earlier `stop` was reached.
-    unstopped: Known,
+    here: Scope,
+    /// For each variable, how many tests were around its `let`.
+    depths: HashMap<Slot, usize>,
+    /// The variables of the functions and queries that are being worked out.
+    inner_variables: Vec<(Slot, Knowledge)>,
+    /// What the steps around the present one lay open.
+    opened: Vec<Opened>,
 }
 
 impl Flow {
     pub fn of(game: &Game) -> Self {
-        let flow = Self {
-            sealed: Sealed::of(game),
-            mistakes: Vec::new(),
-            obstacle: None,
-            listeners: HashMap::new(),
-            withheld: Vec::new(),
-            asks_anything: false,
-        };
+        let mut eliminates = false;
+        for rule in &game.rules {
+            visit_all(&rule.body, &mut |statement| eliminates |= matches!(statement, Stmt::Eliminate(..)));
+        }
         let mut walker = Walker {
             game,
-            flow,
-            has_secrets: game.has_secrets(),
+            flow: Self::default(),
+            sealed: Sealed::of(game),
+            input_slots: game.input.iter().flat_map(|input| input.top_fields()).map(|field| field.slot).collect(),
+            are_seats_fixed: !eliminates && !game.changes_order,
             arrivals: vec![Arrival::default(); game.events.len()],
-            raisers: vec![0; game.events.len()],
-            callers: vec![0; game.choices.len()],
+            loop_heads: HashMap::new(),
+            pending: (0..game.events.len()).rev().map(EventId::from).collect(),
+            event: None,
             rule: RuleId(0),
             made_secret: HashMap::new(),
-            picked: None,
-            here: Arrival::default(),
-            unstopped: Known::ToAll,
+            here: Scope::default(),
+            depths: HashMap::new(),
+            inner_variables: Vec::new(),
+            opened: Vec::new(),
         };
-        walker.count_callers();
-        walker.phases();
-        // Each arrival can only become less known, and only twice, so this ends.
-        let mut seen = vec![None; game.events.len()];
-        while let Some(event) =
-            (0..game.events.len()).find(|event| seen[*event].as_ref() != Some(&walker.arrivals[*event]))
-        {
-            seen[event] = Some(walker.arrivals[event].clone());
-            walker.event(event.into());
+        walker.starting_values();
+        game.phases.iter().for_each(|phase| walker.phase(phase));
+        walker.timers();
+        while let Some(event) = walker.pending.pop() {
+            walker.follow_event(event);
         }
-        walker.refuse_sealed_lists();
         walker.flow
     }
 }
 
-fn is_pile(game: &Game, place: &Place) -> bool {
-    !game.is_hidden && game.variable(place).is_some_and(|variable| game.is_pile(variable))
+fn of_player(slot: Slot, column: Column) -> Place {
+    Place::Field(Table::Players, column, Box::new(Expr::slot(slot)), Default::default())
 }
 
 impl<'g> Walker<'g> {
-    fn count_callers(&mut self) {
+    fn arrive(&mut self, event: EventId, way: Arrival) {
+        let arrival = &mut self.arrivals[event];
+        let mut has_narrowed = arrival.control.narrow(&way.control);
+        for (slot, value) in way.values {
+            has_narrowed |= arrival.values.entry(slot).or_default().narrow(&value);
+        }
+        if has_narrowed {
+            self.pending.insert(event);
+        }
+    }
+
+    fn starting_values(&mut self) {
         let game = self.game;
-        game.phases.iter().for_each(|phase| self.raisers[phase.event] += 1);
-        for rule in &game.rules {
-            let mut expressions = vec![&rule.when];
-            visit_all(&rule.body, &mut |statement| {
-                statement.raises().iter().for_each(|event| self.raisers[*event] += 1);
-                expressions.extend(statement.expressions());
-            });
-            for expr in expressions {
-                expr.visit(&mut |part| {
-                    if let Expr::Op(Op::Choose(id), ..) = part {
-                        self.callers[*id] += 1
-                    }
-                });
-            }
+        let starts = cells::Place::all(game)
+            .flat_map(|(place, state)| state.starts.iter().map(move |(_, start)| (place, *start)));
+        let tiles = game.board.iter().flat_map(|board| &board.placed);
+        let tiles = tiles.map(|(_, at)| (cells::Place::Column(Table::Squares, Column::TILE), *at));
+        let pieces = game.pieces.iter().map(|kind| (cells::Place::Column(Table::Pieces, Column::SQUARE), kind.start));
+        for (place, start) in starts.chain(tiles).chain(pieces) {
+            let value = self.value(&game.formulas[start].expr);
+            self.note_input(place, &value);
         }
     }
 
-    fn phases(&mut self) {
-        for phase in &self.game.phases {
-            self.here = Arrival::default();
-            let (slot, formulas) = (self.game.events[phase.event].player, &self.game.formulas);
-            if let Some((slot, players)) = slot.zip(phase.players) {
-                self.enter_loop(slot, &formulas[players].expr);
-                // Who has been drawn to act is seen as they do.
-                self.here.held.drawn = Known::ToAll;
-            }
-            let due = self.known(&formulas[phase.when].expr).secret;
-            self.arrivals[phase.event] =
-                Arrival { control: self.here.control.and(due), held: self.here.held, values: HashMap::new() };
+    /// The state gets a value that rests on this.
+    fn note_input(&mut self, place: cells::Place, value: &Knowledge) {
+        let Some(field) = value.input else { return };
+        if cells::Place::all(self.game).any(|(own, state)| own == place && (state.is_secret || self.game.is_hidden)) {
+            self.flow.secret_from_input.get_or_insert((place, field));
         }
     }
 
-    fn owner_known(&self, rule: &Rule) -> Known {
-        let (table, column) = match rule.owner {
-            Owner::Game => return Known::ToAll,
-            Owner::Role(_) => (Table::Players, Column::ROLE),
-            Owner::Camp(_) => (Table::Players, Column::CAMP),
-            Owner::Tile(_) => (Table::Squares, Column::TILE),
+    /// Who sees what the engine itself keeps of the player in a slot. That a player has a step shows in fog too.
+    fn own_state(&self, player: Slot, column: Column) -> Knowledge {
+        let is_secret = self.game.columns(Table::Players)[column].is_secret;
+        Knowledge::secret(if is_secret { Known::to(&Expr::slot(player)) } else { Known::default() })
+    }
+
+    /// Likewise, for state of which the story tells only its player in fog.
+    fn fogged_state(&self, player: Slot, column: Column) -> Knowledge {
+        if self.game.is_hidden {
+            Knowledge::secret(Known::to(&Expr::slot(player)))
+        } else {
+            self.own_state(player, column)
+        }
+    }
+
+    fn phase(&mut self, phase: &Phase) {
+        let game = self.game;
+        self.here = Scope::default();
+        let mut control = Knowledge::default();
+        if let Some((slot, players)) = game.events[phase.event].player.zip(phase.players) {
+            let list = &game.formulas[players].expr;
+            control = self.enter_loop(slot, list, &[]).and(&self.own_state(slot, Column::ALIVE));
+            self.here.variables.insert(slot, Knowledge::default());
+            if phase.turns {
+                control.narrow(&self.own_state(slot, Column::TURNS_TO_MISS));
+                control.narrow(&self.own_state(slot, Column::EXTRA_TURNS));
+            }
+        }
+        control.narrow(&self.value(&game.formulas[phase.when].expr));
+        if phase.turns
+            && let Some((own, missing)) = game.events[phase.event].player.zip(game.events[EventId::MISSED_TURN].player)
+        {
+            let due = control.renamed(&|player| (*player == Expr::slot(own)).then(|| Expr::slot(missing)));
+            let control = due.and(&self.fogged_state(missing, Column::TURNS_TO_MISS));
+            self.arrive(EventId::MISSED_TURN, Arrival { control, ..Arrival::default() });
+        }
+        self.arrive(phase.event, Arrival { control, ..Arrival::default() });
+    }
+
+    fn timers(&mut self) {
+        for timer in &self.game.timers {
+            let place = match (timer.place, self.game.events[timer.event].player) {
+                (TimerPlace::Game(slot), _) => Place::Slot(slot),
+                (TimerPlace::Player(column), Some(player)) => of_player(player, column),
+                (TimerPlace::Player(_), None) => continue,
+            };
+            let control = Knowledge::secret(Known::of_state(self.game, &place));
+            self.arrive(timer.event, Arrival { control, ..Arrival::default() });
+        }
+    }
+
+    /// Who knows that the rules of this owner are those that run.
+    fn owner(&mut self, rule: &Rule) -> Knowledge {
+        let event = &self.game.events[rule.event];
+        let (row, table, column) = match rule.owner {
+            Owner::Game => return Knowledge::default(),
+            Owner::Role(_) => (event.player, Table::Players, Column::ROLE),
+            Owner::Camp(_) => (event.player, Table::Players, Column::CAMP),
+            Owner::Tile(_) => (event.square, Table::Squares, Column::TILE),
         };
-        let row = self.game.events[rule.event].player.map_or(Expr::FALSE, Expr::slot);
-        self.known(&row.field(table, column)).secret
+        self.value(&row.map_or(Expr::FALSE, Expr::slot).field(table, column))
     }
 
-    fn event(&mut self, id: EventId) {
+    fn follow_event(&mut self, id: EventId) {
         let (game, event) = (self.game, &self.game.events[id]);
-        let (mut arrival, rules) =
-            (self.arrivals[id].clone(), Vec::from_iter(event.rules.iter().map(|rule| &game.rules[*rule])));
-        event.values.iter().for_each(|(.., slot)| _ = arrival.values.entry(*slot).or_default());
-        let mut last_reader: HashMap<Slot, usize> = HashMap::new();
-        for (index, rule) in rules.iter().enumerate() {
-            let mut read = slots_read(&rule.body);
-            conditions(rule).for_each(|expr| slots_in(expr, &mut read));
-            last_reader.extend(read.into_iter().map(|slot| (slot, index)));
+        let Arrival { control, mut values } = self.arrivals[id].clone();
+        event.values.iter().for_each(|(.., slot)| _ = values.entry(*slot).or_default());
+        (self.event, self.here) = (Some(id), Scope { variables: values, tests: vec![control], ..Scope::default() });
+        if let Some((square, player)) = event.square.zip(event.player)
+            && !self.here.variables.contains_key(&square)
+        {
+            self.opened.clear();
+            let value = self.value(&Expr::Get(of_player(player, Column::SQUARE)));
+            self.here.variables.insert(square, value);
         }
-        let mut for_endings = Slots::new();
-        let endings = game.endings.iter().filter(|ending| ending.on == Some(id));
-        endings.flat_map(|ending| [&ending.when, &ending.winners]).for_each(|expr| slots_in(expr, &mut for_endings));
-        let last_secret_owner = rules.iter().rposition(|rule| self.owner_known(rule) != Known::ToAll);
-
-        (self.here, self.unstopped) = (arrival.clone(), Known::ToAll);
-        if let Some(decision) = event.decision {
-            self.ask(
-                decision,
-                event.player.map_or(Known::ToNobody, Known::To),
-                &last_reader.keys().copied().collect(),
-                event.span,
-            );
-        }
-        for (index, rule) in rules.iter().enumerate() {
-            let is_needed =
-                |slot: &Slot| for_endings.contains(slot) || last_reader.get(slot).is_some_and(|last| *last > index);
-            let later: Slots = event.values.iter().map(|(.., slot)| *slot).filter(is_needed).collect();
-            (self.here.control, self.here.held) = (arrival.control.and(self.owner_known(rule)), arrival.held);
-            // Whose rules run was settled when the event was raised.
-            if let Some(last) = last_secret_owner.filter(|last| *last > index) {
-                self.here.held = self.here.held.and(Knowledge::secret(self.owner_known(rules[last])));
-            }
-            self.rule = event.rules[index];
-            self.follow_rule(rule, &later);
-            self.here.values.retain(|slot, _| arrival.values.contains_key(slot));
-            if event.choose {
-                self.unstopped = self.unstopped.and(self.here.control);
-            }
-            self.unstopped = Knowledge::secret(self.unstopped)
-                .moved(|slot| arrival.values.contains_key(&slot).then_some(slot))
-                .secret;
+        for rule in &event.rules {
+            self.rule = *rule;
+            self.follow_rule(&game.rules[*rule]);
         }
     }
 
-    fn follow_rule(&mut self, rule: &'g Rule, later: &Slots) {
+    fn follow_rule(&mut self, rule: &'g Rule) {
+        let (game, mut outer) = (self.game, self.here.clone());
+        self.find_what_is_made_secret(rule);
+        for (slot, value) in self.here.variables.clone() {
+            self.here.variables.insert(slot, self.with_what_it_becomes(slot, value));
+        }
+        self.opened.clear();
+        let owner = self.owner(rule);
+        self.here.tests.push(owner);
+        for (slot, list) in &rule.each {
+            let passes = self.enter_loop(*slot, list, &rule.body);
+            self.here.tests.push(passes);
+        }
+        if !rule.each.is_empty() {
+            self.recall_loop_head(&rule.body, rule.each.iter().map(|(slot, _)| *slot).collect());
+        }
+        self.opened = opened_by(game, &rule.body);
+        if rule.when.has_side_effects() {
+            self.opened.clear();
+        }
+        let mut test = self.value(&rule.when);
+        if let Some(offer) = &rule.offer {
+            test.narrow(&self.value(&offer.when));
+        }
+        if let Some((slot, list)) = &rule.pick {
+            test.narrow(&self.enter_loop(*slot, list, &rule.body));
+            let picked = Knowledge { is_drawn: true, ..self.here.variables[slot].clone() };
+            self.here.variables.insert(*slot, self.with_what_it_becomes(*slot, picked));
+        }
+        self.here.tests.push(test);
+        self.statements(&rule.body, None);
+        self.record_loop_head(&rule.body, None);
+
+        if game.events[rule.event].choose {
+            self.here.stops = self.here.tests_from(1).and(&self.here.stops);
+        }
+        self.here.leave_for(&outer);
+        let always_fires = rule.when == Expr::TRUE && rule.each.is_empty() && rule.pick.is_none();
+        if always_fires && rule.owner == Owner::Game && rule.offer.is_none() {
+            for (slot, value) in &mut outer.variables {
+                if self.here.variables.get(slot).is_some_and(|now| now.secret.is_to_all()) {
+                    value.secret = Known::default();
+                }
+            }
+        }
+        outer.stops.narrow(&self.here.stops);
+        self.here = outer;
+    }
+
+    /// A draw or an answer that the rule puts into secret state is as secret as that.
+    fn find_what_is_made_secret(&mut self, rule: &Rule) {
         self.made_secret.clear();
         visit_all(&rule.body, &mut |statement| {
             // A card that leaves a pile is not made secret by that.
             let leaves = matches!(statement, Stmt::Discard(Expr::Op(Op::Remove, ..)));
-            for place in written_by(statement).into_iter().filter(|place| !(leaves && is_pile(self.game, place))) {
-                let (known, mut read) = (self.place_known(place).secret, Slots::new());
-                if known != Known::ToAll
-                    && let Some(value) = statement.expressions().last()
-                {
+            let mut written = Vec::from_iter(written_by(statement).into_iter().cloned());
+            written.retain(|place| !(leaves && self.is_pile(place)));
+            if let Stmt::Walk(mover, ..) = statement {
+                written.push(square_of(mover));
+            }
+            for place in &written {
+                let (known, mut read) = (Known::of_state(self.game, place), Slots::new());
+                if let (false, Some(value)) = (known.is_to_all(), statement.expressions().last()) {
                     slots_in(value, &mut read);
                 }
                 for slot in read {
-                    self.made_secret.entry(slot).and_modify(|other| *other = other.and(known)).or_insert(known);
+                    self.made_secret.entry(slot).or_default().narrow(&known);
                 }
             }
         });
-        self.here.values.clone().into_iter().for_each(|(slot, value)| self.bind(slot, value));
-        rule.each.iter().for_each(|(slot, list)| self.enter_loop(*slot, list));
-        let mut live = &slots_read(&rule.body) | later;
-        rule.pick.iter().for_each(|(_, list)| slots_in(list, &mut live));
-        if let Some(decision) = rule.decision {
-            self.ask(decision, Known::To(self.game.choices[decision].player), &live, self.game.sites[rule.site].span);
-        }
-        let when = self.work_out(&rule.when, &live);
-        self.here.control = self.here.control.and(when.secret);
-        self.picked = rule.pick.as_ref().map(|(slot, _)| (*slot, self.here.control));
-        if let Some((slot, list)) = &rule.pick {
-            let decision = rule.decision.or(self.game.events[rule.event].decision);
-            let drawn = decision.map_or(Known::ToNobody, |decision| Known::To(self.game.choices[decision].player));
-            let items = self.known(list);
-            self.here.control = self.here.control.and(items.secret);
-            self.bind(*slot, Knowledge { drawn, ..items });
-        }
-        let control = self.here.control;
-        self.statements(&rule.body, later);
-        self.here.control = control;
     }
 
-    fn bind(&mut self, slot: Slot, mut value: Knowledge) {
-        if let Some(known) = self.made_secret.get(&slot)
-            && value.drawn != Known::ToAll
+    fn with_what_it_becomes(&self, slot: Slot, mut value: Knowledge) -> Knowledge {
+        if value.is_drawn
+            && let Some(known) = self.made_secret.get(&slot)
         {
-            value.secret = value.secret.and(*known);
+            // The state may be named by variables that come later, and until then it is nobody's.
+            let is_named = |holder: &Expr| self.is_lasting(holder).then(|| holder.clone());
+            value.secret.narrow(&known.renamed(&is_named));
         }
-        self.here.values.insert(slot, value);
-    }
-
-    fn enter_loop(&mut self, slot: Slot, list: &Expr) {
-        let (items, test) = match chosen_by_role(self.game, list) {
-            Some(query) => (Knowledge::default(), self.known(&query.filter).moved(|_| Some(slot))),
-            None => (self.known(list), self.known(list)),
-        };
-        (self.here.control, self.here.held) = (self.here.control.and(test.secret), self.here.held.and(items));
-        self.bind(slot, items);
+        value
     }
 }

@@ -1,213 +1,230 @@
 //! What each step does to the knowledge of variables, of lines and of events.
 
-use std::collections::HashMap;
-
-use super::{Arrival, Slots, Walker, is_pile, slots_read};
-use crate::lang::ir::{Channel, Column, Draws, EventId, Expr, Op, Place, Segment, Slot, Stmt, Table, visit_all};
+use super::opening::{Changes, Opened, as_deal, opened_by, square_of};
+use super::scope::Scope;
+use super::{Arrival, Line, LoopHead, Walker};
+use crate::lang::diagnostics::Span;
+use crate::lang::ir::cells;
+use crate::lang::ir::{Channel, Column, EventId, Expr, ListId, Place, Segment, Slot, Stmt, Table, Template};
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
+use crate::lang::secrecy::reads::{unwrapped, values_shown};
 use crate::lang::secrecy::sealed::raised_with;
 
+/// The body of the loop that a `break` leaves, and how many tests are around that loop.
+type Innermost = Option<(*const Vec<Stmt>, usize)>;
+
 impl<'g> Walker<'g> {
-    /// A card that is put on an open pile is no secret. If the rule picked it, neither is it one that there was a card to pick.
-    fn lay_face_up(&mut self, card: Slot, statement: &Stmt) {
-        self.here.values.entry(card).and_modify(|card| card.secret = Known::ToAll);
-        let is_certain = self.game.rules[self.rule].body.iter().any(|own| std::ptr::eq(own, statement));
-        if let Some((_, before)) = self.picked.filter(|(picked, _)| *picked == card && is_certain) {
-            self.here.control = before;
-        }
-    }
-
-    /// `later` are the variables that are read after these statements.
-    pub(super) fn statements(&mut self, statements: &'g [Stmt], later: &Slots) {
-        let (outer, mut last_reader): (Slots, _) = (self.here.values.keys().copied().collect(), HashMap::new());
+    pub(super) fn statements(&mut self, statements: &'g [Stmt], innermost: Innermost) {
+        let outer = self.here.clone();
         for (index, statement) in statements.iter().enumerate() {
-            last_reader.extend(slots_read(std::slice::from_ref(statement)).into_iter().map(|slot| (slot, index)));
+            self.open(&statements[index..]);
+            let (mut lasting, changes) = (self.opened.clone(), Changes::of(statement));
+            lasting.retain(|opened| opened.outlasts(&changes));
+            if let Stmt::Repeat(..) | Stmt::While(..) = statement {
+                self.opened.clone_from(&lasting);
+            }
+            self.statement(statement, innermost, &lasting);
+            self.opened = lasting;
         }
-        for (index, statement) in statements.iter().enumerate() {
-            let is_needed =
-                |slot: &Slot| (outer.contains(slot) && later.contains(slot)) || last_reader.get(slot) > Some(&index);
-            let after: Slots = self.here.values.keys().copied().filter(is_needed).collect();
-            self.statement(statement, &after);
-        }
-        for gone in Vec::from_iter(self.here.values.extract_if(|slot, _| !outer.contains(slot))) {
-            self.forget(gone.0);
-        }
+        self.here.leave_for(&outer);
     }
 
-    fn forget(&mut self, slot: Slot) {
-        self.here.values.values_mut().for_each(|value| *value = value.without(slot));
-        self.unstopped = Knowledge::secret(self.unstopped).without(slot).secret;
-    }
-
-    fn statement(&mut self, statement: &'g Stmt, after: &Slots) {
-        let live = &slots_read(std::slice::from_ref(statement)) | after;
-        let values: Vec<Knowledge> =
-            statement.expressions().into_iter().map(|expr| self.work_out(expr, &live)).collect();
-        let value = values.iter().copied().fold(Knowledge::default(), Knowledge::and);
-        match statement {
-            Stmt::Set(place @ Place::Slot(slot), _) | Stmt::Update(place @ Place::Slot(slot), ..)
-                if self.game.variable(place).is_none() =>
+    /// Takes for shown what these steps are about to lay open.
+    fn open(&mut self, steps: &[Stmt]) {
+        for opened in opened_by(self.game, steps) {
+            if let Opened::Value(Expr::Get(Place::Slot(slot))) = &opened
+                && let Some(value) = self.here.variables.get_mut(slot)
             {
-                let old =
-                    if matches!(statement, Stmt::Update(..)) { self.here.values.get(slot).copied() } else { None };
-                self.forget(*slot);
-                self.bind(*slot, value.and(old.unwrap_or_default()).without(*slot));
+                *value = value.clone().opened();
+            } else if !self.opened.contains(&opened) {
+                self.opened.push(opened);
             }
-            Stmt::Set(place, shown) | Stmt::Update(place, _, shown, _) => {
-                self.show(shown, self.place_known(place).secret)
-            }
-            Stmt::Discard(Expr::Op(op, operands, _)) if op.changes_a_list() => {
-                let known = self.known(&operands[0]).secret;
-                operands[1..].iter().for_each(|shown| self.show(shown, known));
-                if let (Op::Prepend, [Expr::Get(pile), Expr::Get(Place::Slot(card))]) = (op, &operands[..])
-                    && is_pile(self.game, pile)
-                    && known == Known::ToAll
-                {
-                    self.lay_face_up(*card, statement);
+        }
+    }
+
+    /// `lasting` is what has been opened, and is not changed by the statement.
+    fn statement(&mut self, statement: &'g Stmt, innermost: Innermost, lasting: &[Opened]) {
+        match statement {
+            Stmt::Set(place, value) | Stmt::Update(place, _, value, _) => {
+                let mut value = self.value(value);
+                match (statement, place) {
+                    (_, Place::Field(_, _, row, _)) => _ = value.narrow(&self.value(row)),
+                    (Stmt::Update(..), _) => _ = value.narrow(&self.value(&Expr::Get(place.clone()))),
+                    _ => {}
                 }
-                if let Expr::Get(Place::Slot(slot)) = operands[0] {
-                    let drawn = if op.effects().draws == Draws::Nothing { Known::ToAll } else { Known::ToNobody };
-                    self.here
-                        .values
-                        .entry(slot)
-                        .and_modify(|list| *list = list.and(value).and(Knowledge { drawn, ..value }));
-                }
+                self.assign(place, value);
             }
-            Stmt::If(_, then, otherwise) => self.branches(value, [then, otherwise], after),
+            Stmt::Discard(expr) => _ = self.value(expr),
+            Stmt::If(test, then, otherwise) => self.branches(test, [then, otherwise], innermost),
             Stmt::For(slot, list, body, _) => {
-                let outer = (self.here.control, self.here.held);
-                self.enter_loop(*slot, list);
-                self.repeat(statement, body, value, &live);
-                self.here.values.remove(slot);
-                self.forget(*slot);
-                (self.here.control, self.here.held) = outer;
+                let passes = self.enter_loop(*slot, list, body);
+                self.opened = lasting.to_vec();
+                self.repeat(statement, body, passes);
+                self.here.forget(*slot);
             }
-            Stmt::Repeat(_, body, _) => {
-                let outer = self.here.held;
-                self.here.held = outer.and(value);
-                self.repeat(statement, body, value, &live);
-                self.here.held = outer;
-            }
-            Stmt::While(_, body, _) => self.repeat(statement, body, value, &live),
-            Stmt::Stop | Stmt::Break => self.unstopped = self.unstopped.and(self.here.control),
-            Stmt::Tell(channel @ (Channel::Say | Channel::Print), template, at) => {
-                let known = self.here.control.and(self.unstopped).and(value.secret);
-                let known = match &self.game.rules[self.rule].seen_by {
-                    Some(Expr::Op(Op::List(_), only, _)) if only.len() == 1 => Known::to(&only[0]),
-                    Some(Expr::Const(_)) => Known::ToAll,
-                    Some(_) => Known::ToNobody,
-                    None => known,
-                };
-                if *channel == Channel::Say {
-                    let is_by_default = self.game.rules[self.rule].seen_by.is_none();
-                    self.flow.withheld.retain(|line| *line != at.0);
-                    if is_by_default && known != Known::ToAll && value.secret == Known::ToAll {
-                        self.flow.withheld.push(at.0);
-                    }
-                    self.flow
-                        .listeners
-                        .entry((self.rule, at.0))
-                        .and_modify(|other| *other = other.and(known))
-                        .or_insert(known);
+            Stmt::Repeat(times, body, _) => {
+                let mut passes = self.value(times);
+                // Everyone sees how many cards are dealt.
+                if as_deal(statement).is_some() && !self.game.is_hidden {
+                    passes.input = None;
                 }
-                template.iter().filter_map(Segment::expression).for_each(|shown| self.show(shown, known));
+                self.repeat(statement, body, passes);
             }
-            Stmt::Walk(_, steps, _) => {
-                self.show(steps, Known::ToAll);
-                self.raise(statement, Knowledge::secret(value.secret), after);
+            Stmt::While(_, body, _) => self.repeat(statement, body, Knowledge::default()),
+            Stmt::Stop => self.here.stops = self.here.tests_from(1).and(&self.here.stops),
+            Stmt::Break => {
+                let Some((body, depth)) = innermost else { return };
+                self.record_loop_head(body, Some(depth));
             }
-            Stmt::Raise(..) | Stmt::Land(..) | Stmt::Eliminate(..) => {
-                self.raise(statement, Knowledge::default(), after)
-            }
-            Stmt::Discard(_) | Stmt::Tell(..) => {}
+            Stmt::Tell(channel, line, at) => self.tell(*channel, line, at.0),
+            Stmt::Raise(..) | Stmt::Walk(..) | Stmt::Land(..) | Stmt::Eliminate(..) => self.raise(statement),
         }
     }
 
-    /// A variable that a branch may have changed tells afterwards which was taken.
-    fn branches(&mut self, test: Knowledge, branches: [&'g [Stmt]; 2], after: &Slots) {
-        let (before, mut joined) = (self.here.clone(), None::<HashMap<Slot, Knowledge>>);
+    pub(super) fn assign(&mut self, place: &Place, value: Knowledge) {
+        match place {
+            Place::Slot(slot) if slot.0 < Slot::RESERVED => {}
+            Place::Slot(slot) if self.game.variable(place).is_none() => {
+                if !self.here.variables.contains_key(slot) {
+                    self.depths.insert(*slot, self.here.tests.len());
+                }
+                // A variable that a branch has changed tells afterwards which was taken.
+                let mut value = value.and(&self.here.tests_from(self.depths.get(slot).copied().unwrap_or(0)));
+                value.forget(*slot);
+                self.here.forget(*slot);
+                self.here.variables.insert(*slot, Knowledge::default());
+                self.here.variables.insert(*slot, self.with_what_it_becomes(*slot, value));
+            }
+            _ => self.note_input(cells::Place::of(place), &value.and(&self.here.control())),
+        }
+    }
+
+    fn branches(&mut self, test: &Expr, branches: [&'g [Stmt]; 2], innermost: Innermost) {
+        let (opened, outcome) = (self.opened.clone(), self.value(test));
+        let before = self.here.clone();
+        let mut ends = Vec::new();
         for branch in branches {
-            self.here = Arrival { control: before.control.and(test.secret), ..before.clone() };
-            self.statements(branch, after);
-            if !matches!(branch.last(), Some(Stmt::Stop)) {
-                self.taint_assigned(branch, test);
-                let joined = joined.get_or_insert_with(|| self.here.values.clone());
-                joined.iter_mut().for_each(|(slot, value)| {
-                    *value = value.and(self.here.values.get(slot).copied().unwrap_or_default())
-                });
+            self.here = before.clone();
+            self.opened.clone_from(&opened);
+            let mut outcome = outcome.clone();
+            if test.has_side_effects() {
+                self.opened.clear();
+            } else if !outcome.secret.is_to_all() {
+                // A branch may lay open what chose it.
+                self.open(branch);
+                outcome = self.value(test);
             }
+            self.here.tests.push(outcome);
+            self.statements(branch, innermost);
+            self.here.tests.pop();
+            ends.push((std::mem::take(&mut self.here), matches!(branch.last(), Some(Stmt::Stop | Stmt::Break))));
         }
-        self.here = Arrival { values: joined.unwrap_or(before.values), ..before };
-    }
-
-    fn taint_assigned(&mut self, statements: &[Stmt], test: Knowledge) {
-        visit_all(statements, &mut |statement| {
-            if let Some(Place::Slot(slot)) = statement.writes() {
-                self.here.values.entry(*slot).and_modify(|value| *value = value.and(test));
-            }
-        });
-    }
-
-    /// Goes through the body until its variables get no less known.
-    fn repeat(&mut self, statement: &'g Stmt, body: &'g [Stmt], mut test: Knowledge, live: &Slots) {
-        let outer = self.here.control;
-        loop {
-            let before = self.here.values.clone();
-            if let Stmt::While(condition, ..) = statement {
-                test = test.and(self.work_out(condition, live));
-            }
-            if !matches!(statement, Stmt::For(..)) {
-                self.here.control = outer.and(test.secret);
-            }
-            self.statements(body, live);
-            self.here
-                .values
-                .iter_mut()
-                .for_each(|(slot, value)| *value = value.and(before.get(slot).copied().unwrap_or_default()));
-            if self.here.values == before {
-                break;
-            }
-        }
-        self.here.control = outer;
-        self.taint_assigned(body, test);
-    }
-
-    /// What is drawn stops being unknown to those who see it as it is.
-    pub(super) fn show(&mut self, shown: &Expr, to: Known) {
-        if let Expr::Get(Place::Slot(slot)) = shown
-            && let Some(value) =
-                self.here.values.get_mut(slot).filter(|value| value.drawn != Known::ToAll && to != Known::ToNobody)
-        {
-            value.drawn = to;
+        ends.sort_by_key(|(_, leaves)| *leaves);
+        let [(first, _), (second, leaves)] = <[_; 2]>::try_from(ends).unwrap_or_default();
+        self.here = first;
+        if leaves {
+            self.here.stops.narrow(&second.stops);
+        } else {
+            self.here.join(&second);
         }
     }
 
-    pub(super) fn held(&self, live: &Slots) -> Knowledge {
-        live.iter().filter_map(|slot| self.here.values.get(slot)).copied().fold(self.here.held, Knowledge::and)
+    /// Goes through the body once, from all that has been found at its head so far.
+    fn repeat(&mut self, statement: &'g Stmt, body: &'g Vec<Stmt>, passes: Knowledge) {
+        let depth = self.here.tests.len();
+        self.here.tests.push(passes);
+        self.recall_loop_head(body, if let Stmt::For(item, ..) = statement { vec![*item] } else { Vec::new() });
+        if let Stmt::While(test, ..) = statement {
+            let test = self.value(test);
+            self.here.tests[depth].narrow(&test);
+        }
+        let left = self.here.clone();
+        self.statements(body, Some((body, depth)));
+        self.record_loop_head(body, None);
+        self.here.join(&left);
+        self.here.tests.pop();
     }
 
-    fn raise(&mut self, statement: &Stmt, held_meanwhile: Knowledge, after: &Slots) {
-        let control = Knowledge::secret(self.here.control.and(self.unstopped));
-        for (event, given) in raised_with(self.game, statement) {
-            let moved = |value: Knowledge| {
-                value.moved(|own| given.iter().find(|(_, given)| **given == Expr::slot(own)).map(|(slot, _)| *slot))
+    pub(super) fn recall_loop_head(&mut self, body: *const Vec<Stmt>, items: Vec<Slot>) {
+        let head = self.loop_heads.entry(body).or_insert_with(|| LoopHead { scope: self.here.clone(), items });
+        head.scope.join(&self.here);
+        self.here.join(&head.scope);
+    }
+
+    /// At the end of a pass, or at a `break`, whose loop has so many tests around it.
+    pub(super) fn record_loop_head(&mut self, body: *const Vec<Stmt>, breaks_at: Option<usize>) {
+        let Some(head) = self.loop_heads.get_mut(&body) else { return };
+        let mut next = Scope { tests: Vec::new(), ..self.here.clone() };
+        if let Some(depth) = breaks_at {
+            // Whether there is another pass rests on all that led to the `break`.
+            next.tests = vec![Knowledge::default(); depth];
+            next.tests.push(self.here.tests_from(depth));
+        }
+        next.leave_for(&head.scope);
+        // The next pass has another item, so what only this one's player knew is known to nobody then.
+        head.items.iter().for_each(|item| next.forget(*item));
+        if head.scope.join(&next) {
+            self.pending.extend(self.event);
+        }
+    }
+
+    fn tell(&mut self, channel: Channel, template: &Template, span: Span) {
+        let mut shown = Knowledge::default();
+        for segment in template {
+            if let Segment::Value(value, of, _) = segment {
+                shown.narrow(&if of.item().is_some() { self.list_now(value) } else { self.value_now(value) });
+            }
+        }
+        let all = self.here.control().and(&shown);
+        let is_told_to_all = match &self.game.rules[self.rule].seen_by {
+            Some(listeners) => *listeners == Expr::list(ListId::PLAYERS),
+            None => all.secret.is_to_all(),
+        };
+        if channel != Channel::Say {
+            return;
+        }
+        let line = Line { known: all.secret, sealed: all.sealed, shows_a_secret: !shown.secret.is_to_all() };
+        self.flow.lines.insert((self.rule, span), line);
+        for value in values_shown(template).filter(|_| is_told_to_all) {
+            if let Expr::Get(Place::Slot(slot)) = value
+                && let Some(value) = self.here.variables.get_mut(slot)
+            {
+                *value = Knowledge { sealed: value.sealed.clone(), ..Knowledge::default() };
+            }
+        }
+    }
+
+    fn raise(&mut self, statement: &Stmt) {
+        let game = self.game;
+        let values = Vec::from_iter(statement.expressions().into_iter().map(|value| self.value(value)));
+        let all = values.iter().fold(self.here.control(), Knowledge::and);
+        match statement {
+            Stmt::Walk(mover, ..) => self.note_input(cells::Place::of(&square_of(mover)), &all),
+            Stmt::Eliminate(..) => self.note_input(cells::Place::Column(Table::Players, Column::ALIVE), &all),
+            _ => {}
+        }
+        for (id, given) in raised_with(game, statement) {
+            let name = |holder: &Expr| match given.iter().find(|(_, value)| unwrapped(value) == unwrapped(holder)) {
+                Some((slot, _)) => Some(Expr::slot(*slot)),
+                None => (!holder.contains(|part| matches!(part, Expr::Get(_)))).then(|| holder.clone()),
             };
-            // Which of several places raised it would show how a test came out.
-            let held = self.held(after).and(held_meanwhile).and(if self.raisers[event] > 1 {
-                control
-            } else {
-                Knowledge::default()
-            });
-            let values: Vec<_> = given.iter().map(|(slot, value)| (*slot, moved(self.known(value)))).collect();
-            // Everyone sees that a player is out, whatever the reason.
-            let is_seen = event == EventId::ELIMINATED
-                && !(self.game.is_hidden || self.game.columns(Table::Players)[Column::ALIVE].is_secret);
-            let (control, arrival) = (if is_seen { Knowledge::default() } else { control }, &mut self.arrivals[event]);
-            (arrival.control, arrival.held) =
-                (arrival.control.and(moved(control).secret), arrival.held.and(moved(held)));
-            for (slot, value) in values {
-                arrival.values.entry(slot).and_modify(|other| *other = other.and(value)).or_insert(value);
+            let values = given.iter().zip(&values).map(|((slot, _), value)| (*slot, value.renamed(&name)));
+            let mut way = Arrival { control: self.here.control().renamed(&name), values: values.collect() };
+            if let (Some(player), false) = (game.events[id].player, matches!(statement, Stmt::Raise(..))) {
+                let column = if id == EventId::ELIMINATED { Column::ALIVE } else { Column::SQUARE };
+                let mut seen = self.fogged_state(player, column);
+                // Everyone sees that a player walks or is out, whatever the reason.
+                if seen.secret.is_to_all() && !matches!(statement, Stmt::Land(..)) {
+                    way.control.secret = Known::default();
+                    way.values.values_mut().for_each(|value| value.secret = Known::default());
+                }
+                (seen.sealed, seen.input) = (all.renamed(&name).sealed, all.input);
+                way.control.narrow(&seen);
+                way.control.narrow(&self.own_state(player, Column::ALIVE));
+                way.values
+                    .extend(game.events[id].square.filter(|_| column == Column::SQUARE).map(|square| (square, seen)));
             }
+            self.arrive(id, way);
         }
     }
 }

@@ -16,7 +16,7 @@ pub fn as_slot(expr: &Expr) -> Option<Slot> {
 impl Walker<'_> {
     /// `live` are the variables that may be read after a question in it.
     pub fn value(&mut self, expr: &Expr, live: &Slots) -> Doubt {
-        let searched = searched_column(expr).map(|(table, column)| self.column(table, column));
+        let searched = searched_column(self.game, expr).map(|(table, column)| self.column(table, column));
         let own = match expr {
             Expr::Const(_) => Doubt::default(),
             Expr::Get(Place::Slot(slot)) if let Some(doubt) = self.here.variables.get(slot) => doubt.clone(),
