@@ -175,7 +175,9 @@ fn a_card_that_is_turned_up_is_told_to_all_however_that_is_written() {
             assert!(screen.contains(&format!("Player {seat} reveals")), "{reveal}\n{screen}");
             assert_eq!(screen.contains(&format!("Player {seat} keeps")), seat == 2, "{screen}");
         }
-        assert!(!lint(&rules).contains("told this line"), "{reveal}\n{}", lint(&rules));
+        // Only play can tell that the pile has no more than the one card that is dealt.
+        let is_unsure = reveal.ends_with("{p.chosen}'\ndo = 'deal(p.chosen, p.table)'");
+        assert_eq!(lint(&rules).contains("told this line"), is_unsure, "{reveal}");
     }
 }
 
@@ -186,6 +188,7 @@ fn a_card_that_may_stay_face_down_is_not_told_and_lint_says_so() {
         "say = '{p} reveals {first(p.chosen)}'\ndo = 'if round > 1 { deal(p.chosen, p.table) }'",
         "say = '{p} reveals {p.hand}'\ndo = 'deal(p.hand, p.table)'",
         "do = \"deal(p.hand, p.table); say '{p} reveals {first(p.hand)}'\"",
+        "say = '{p} reveals {first(p.hand)} against {first(next(p).hand)}'",
         "say = '{p} reveals that all have {sum(q in players: first(q.chosen).number)}'",
     ] {
         let rules = draft(&format!("for = 'p in players'\n{reveal}"));

@@ -23,11 +23,6 @@ fn assert_by_chance(rules: &str, odds: f64) {
     assert!((rate - odds).abs() < 0.08, "{rate} in\n{rules}");
 }
 
-fn refusal(rules: &str) -> String {
-    with_rules(rules).run("run game.toml").status(0);
-    with_rules(rules).run("run game.toml --agent search").refused()
-}
-
 const ROLES: &str = "game.secret = ['role']\nroles = { a.seats = 1, b.seats = 1, c.seats = 1 }\n";
 
 #[test]
@@ -65,7 +60,7 @@ fn search_sees_no_secret_role_or_number() {
     let set_by_a_rule =
         "state.game.n = { value = 0, secret = true }\nrules.hide = { on = 'setup', do = 'game.n = random(1..3)' }\n";
     let rules = guessing(set_by_a_rule, "game.won = game.n == guess(player)");
-    assert_has(&refusal(&rules), "`n` is secret, and the rule file doesn't say how it is dealt afresh");
+    assert_by_chance(&rules, 1.0 / 3.0);
     assert_by_chance(&(rules + "game.redeal = 'game.n = random(1..3)'"), 1.0 / 3.0);
 }
 
@@ -85,25 +80,19 @@ fn a_loop_over_secret_roles_gives_none_away() {
 }
 
 #[test]
-fn search_is_refused_where_a_variable_or_a_place_would_give_a_secret_away() {
+fn search_learns_nothing_from_a_variable_or_from_the_place_of_a_call() {
     let declared = "state.game.n = { value = 'random(1..3)', secret = true }\ndice.d.sides = 3\nevents.ask = 'player, n: int'\n\
         rules.ask = { on = 'ask', do = 'game.won = guess(player) == n' }\n";
-    for (test, cause) in [
-        ("let n = game.n; game.won = guess(player) == n", "a variable or a loop holds a secret"),
-        ("let n = peek(d); game.won = guess(player) == n", "a variable or a loop holds a secret"),
-        ("ask(player, game.n)", "a variable or a loop holds a secret"),
-        ("let n = 0; if game.n > 1 { n = 1 }; game.won = guess(player) == n", "a variable or a loop holds a secret"),
-        ("let n = roll(d); game.won = guess(player) == n", "holds what was drawn or answered, and not shown"),
-        (
-            "if game.n == 1 { game.won = guess(player) == 1 } else { game.won = guess(player) == 2 }",
-            "the place of the call gives a secret away",
-        ),
+    for test in [
+        "let n = game.n; game.won = guess(player) == n",
+        "let n = peek(d); game.won = guess(player) == n",
+        "ask(player, game.n)",
+        "let n = roll(d); game.won = guess(player) == n",
+        "if game.n == 1 { game.won = guess(player) == 1 } else { game.won = guess(player) == game.n }",
+        "if game.n == 1 { game.won = guess(player) == 1; stop }; game.won = guess(player) == game.n",
     ] {
-        let error = refusal(&guessing(declared, test));
-        assert_has(&error, "`search` cannot play this game without cheating: while `guess` is asked, ");
-        assert_has(&error, cause);
+        assert_by_chance(&guessing(declared, test), 1.0 / 3.0);
     }
-    win_rate(&guessing(declared, "let n = game.n; game.won = n == 1; guess(player)"));
 }
 
 #[test]
@@ -286,13 +275,6 @@ fn in_the_card_games_search_moves_alike_whatever_the_others_hold() {
         assert_eq!(one, other);
         assert!(one.iter().any(|choice| *choice != one[0]), "a search that always does the same would pass");
     }
-}
-
-#[test]
-fn a_secret_stop_is_named_as_the_obstacle() {
-    let declared = "state.game.n = { value = 'random(1..3)', secret = true }\n";
-    let error = refusal(&guessing(declared, "guess(player); if game.n == 1 { stop }; game.won = guess(player) == 1"));
-    assert_has(&error, "an earlier `stop` or `break`, which depends on a secret");
 }
 
 #[test]

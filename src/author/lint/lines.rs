@@ -1,7 +1,7 @@
 //! Lines of the story that look meant for the table, and are kept from it.
 
 use crate::lang::diagnostics::Problem;
-use crate::lang::ir::{Expr, Game, Op, Place, Rule, Stmt, Table, cells, visit_all};
+use crate::lang::ir::{Expr, FormulaId, Game, ListId, Op, Place, Rule, Stmt, Table, cells, visit_all};
 use crate::lang::secrecy::{Flow, written_by};
 
 pub fn withheld(game: &Game) -> Vec<Problem> {
@@ -12,18 +12,22 @@ pub fn withheld(game: &Game) -> Vec<Problem> {
     let only_cards_are_secret = cells::Place::all(game)
         .filter(|(place, state)| state.is_secret && !matches!(place, cells::Place::Column(Table::Pairs, _)))
         .all(|(_, state)| game.is_pile(state));
+    let is_shared = |players: FormulaId| game.formulas[players].expr != Expr::list(ListId::EMPTY);
+    let has_seen_by = game.variables().any(|state| state.seen_by.is_some_and(is_shared));
     let mut warnings = Vec::new();
     for ((rule, span), line) in Flow::of(game).lines {
         let rule = &game.rules[rule];
         if rule.seen_by.is_some() || line.known.is_to_all() {
             continue;
         }
+        // With `seen_by` on state, there may well be players who see what several hold.
+        let is_for_nobody = if has_seen_by { line.known.is_to_nobody() } else { line.known.may_be_to_nobody() };
         let message = if !line.shows_a_secret && only_cards_are_secret && game.cards.is_some() {
             "not everyone is told this line, because a secret decides whether it is told"
-        } else if line.known.is_to_nobody() && line.shows_a_secret {
-            "nobody is told this line until the end, because no player sees all that it shows"
-        } else if line.known.is_to_nobody() {
-            "nobody is told this line until the end, because no player sees all that decides whether it is told"
+        } else if is_for_nobody && line.shows_a_secret {
+            "perhaps nobody is told this line, because no one player sees all that it shows"
+        } else if is_for_nobody {
+            "perhaps nobody is told this line, because no one player sees all that decides whether it is told"
         } else if line.shows_a_secret && reads_a_pile_that_is_turned_up(game, rule) {
             "not everyone is told this line, because it shows a card that may still be face down"
         } else {

@@ -64,6 +64,12 @@ impl Known {
         self.0.contains(&Witness::Nobody)
     }
 
+    /// Whether it takes the secrets of no player or of several, on any way that play may go.
+    pub fn may_be_to_nobody(&self) -> bool {
+        let on_any_way = self.renamed(&|holder| Some(holder.clone()));
+        on_any_way.is_to_nobody() || on_any_way.0.iter().filter(|one| matches!(one, Witness::Player(_))).count() > 1
+    }
+
     /// Leaves it to those who know both. Says whether they may be fewer.
     pub fn narrow(&mut self, other: &Self) -> bool {
         if self.is_to_nobody() {
