@@ -108,7 +108,7 @@ fn a_precision_that_cannot_be_met_is_refused() {
     for precision in ["0", "-1", "fine", "nan", "inf", ""] {
         assert_has(&refusal(precision), "a number above 0");
     }
-    assert_has(&refusal("1e-20"), "1e-20");
+    assert_has(&refusal("1e-20"), "cannot be solved closely enough");
 }
 
 #[test]
