@@ -258,8 +258,18 @@ fn declarations(game: &Game, written: &Written<'_>) -> Vec<Entry> {
         .chain(state)
         .chain(functions)
         .filter(|(_, span)| *span != Span::default())
-        .map(|(name, span)| written.entry(&name, span))
+        .map(|(name, span)| with_a_key_for_each_card(written.entry(&name, span), file))
         .collect()
+}
+
+/// The rules of cards are shown with their events.
+fn with_a_key_for_each_card(mut entry: Entry, file: &crate::lang::rulefile::model::RuleFile) -> Entry {
+    let pack = entry.name.strip_prefix("packs.").and_then(|name| file.packs.get(name));
+    if let Some(cards) = pack.and_then(|pack| pack.cards.as_ref()?.as_table()) {
+        entry.keys.shift_remove("cards");
+        entry.keys.extend(cards.iter().map(|(name, fields)| (format!("cards.{name}"), fields.plain())));
+    }
+    entry
 }
 
 /// What the files say, by the place of its key.

@@ -84,6 +84,7 @@ fn a_variant_changes_cards_or_brings_a_sheet_of_its_own() {
         .file("sub/new.tsv", "name\tclass\tcost\tis_rare\ttext\ncoin\tgold\t5\tfalse\tNew");
     assert!(scratch.run("run sub/dear.toml").ok().starts_with("coin gold 3 false []\nthrone_room"));
     assert_eq!(scratch.run("run sub/new.toml").ok(), "coin gold 5 false [New]\n");
+    assert_has(&scratch.run("explain sub/dear.toml").ok(), "cards.throne_room { class = \"action\", cost = -4");
     assert_has(&scratch.run("explain sub/dear.toml --diff").ok(), "packs.pack.cards.coin.cost");
 }
 

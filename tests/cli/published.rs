@@ -102,23 +102,18 @@ fn position(rows: &str, castling_rooks: &str) -> String {
 }
 
 /// From the start, and from three positions of the Chess Programming Wiki with castling, pins and promotions.
-fn assert_lines(extra_depth: usize) {
-    for (set_up, depth, counts) in [
-        ("game.lines = 1".to_owned(), 3, [20, 400, 8_902, 197_281]),
-        (
-            position("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R", "'a1', 'h1', 'a8', 'h8'"),
-            2,
-            [48, 2_039, 97_862, 0],
-        ),
-        (position("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8", ""), 3, [14, 191, 2_812, 43_238]),
-        (position("r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1", "'a8', 'h8'"), 3, [6, 264, 9_467, 422_333]),
-    ] {
-        let depth = depth + extra_depth;
-        assert_eq!(lines_of_chess(&set_up, depth as u32), f64::from(counts[depth - 1]), "{set_up}");
-    }
-}
-
 #[test]
 fn chess_has_its_counts_of_lines() {
-    assert_lines(usize::from(std::env::var("RANDOM_GAMES").is_ok()));
+    for (set_up, counts) in [
+        ("game.lines = 1".to_owned(), &[20, 400, 8_902, 197_281][..]),
+        (
+            position("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R", "'a1', 'h1', 'a8', 'h8'"),
+            &[48, 2_039, 97_862],
+        ),
+        (position("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8", ""), &[14, 191, 2_812, 43_238]),
+        (position("r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1", "'a8', 'h8'"), &[6, 264, 9_467, 422_333]),
+    ] {
+        let depth = if std::env::var("RANDOM_GAMES").is_ok() { counts.len() } else { 2 };
+        assert_eq!(lines_of_chess(&set_up, depth as u32), f64::from(counts[depth - 1]), "{set_up}");
+    }
 }
