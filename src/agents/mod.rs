@@ -2,6 +2,7 @@
 
 mod allowance;
 mod bot;
+mod exhaustive;
 mod mishaps;
 mod node_keys;
 pub mod processes;

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::bot::{Bot, Failure};
 use crate::JSON_FORMAT;
-use crate::game::Seat;
+use crate::game::{Seat, Told};
 use crate::lang::diagnostics::{Diagnostic, one_of, printable, shorten};
-use crate::vm::runtime::{Shown, Stream};
+use crate::vm::runtime::Stream;
 
 /// The agent `program:` in one seat. Its process lasts from game to game.
 pub struct Program {
@@ -32,6 +32,9 @@ impl Program {
         let (options, mut sees) = (view.options(&labels), view.state());
         sees.insert("position".into(), position.into());
         let news = &seat.record()[std::mem::replace(&mut self.told, seat.record().len())..];
+        let (story, moves): (Vec<_>, Vec<_>) =
+            view.story(news).into_iter().partition(|told| matches!(told, Told::Line(..)));
+        let [story, moves] = [story, moves].map(|told| Vec::from_iter(told.into_iter().map(Told::into_text)));
         let message = json!({
             "format": JSON_FORMAT,
             "game": game,
@@ -43,8 +46,8 @@ impl Program {
             "labels": labels,
             "seed": stream.below(1 << 32),
             "sees": sees,
-            "story": Vec::from_iter(news.iter().filter_map(Shown::line).map(|(_, text)| text)),
-            "moves": view.moves(news),
+            "story": story,
+            "moves": moves,
         });
         let bot = match &mut self.bot {
             Some(running) => Ok(running),

@@ -1,8 +1,8 @@
 //! The agent `search` in one seat of one game.
 
-use super::Mishaps;
 use super::search::{Effort, Ranking, Search};
 use super::worlds::{Fit, Worlds};
+use super::{Mishaps, exhaustive};
 use crate::game::{Playouts, Seat};
 use crate::lang::secrecy::Hidden;
 use crate::vm::runtime::Stream;
@@ -46,7 +46,9 @@ impl Searcher {
 
     /// It depends only on the streams, and on what the seat has been shown. Without a world, no option is ranked.
     pub fn rank(&mut self, seat: &Seat<'_>, playouts: &Playouts, stream: Stream, is_patient: bool) -> Ranking {
-        let (worlds, fit) = match seat.open_game() {
+        let open = seat.open_game();
+        let is_open = open.is_some();
+        let (worlds, fit) = match open {
             Some(game) => (vec![(game, 1.0)], Fit::All),
             None => {
                 // Where only sealed answers are hidden, the worlds begin afresh before each of those.
@@ -61,6 +63,11 @@ impl Searcher {
         };
         let mut ranking = if worlds.is_empty() {
             Ranking { options: Vec::new(), mishaps: Mishaps::default() }
+        } else if !is_open
+            && fit == Fit::All
+            && let Some(options) = exhaustive::rank(seat.number(), &worlds, self.playouts, stream)
+        {
+            Ranking { options, mishaps: Mishaps::default() }
         } else {
             Search::new(seat, stream).rank(seat, worlds, playouts, Effort { playouts: self.playouts, is_patient })
         };

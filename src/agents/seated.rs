@@ -48,7 +48,7 @@ pub fn refusal_to_search(loaded: &LoadedGame) -> Option<Diagnostic> {
 pub enum Hint {
     /// For each option.
     Exact(Vec<Choice>),
-    Searched(Ranking),
+    Searched(Box<Ranking>),
 }
 
 /// One for each thread.
@@ -183,7 +183,7 @@ impl Agents {
         }
         let stream = self.streams[seat.number() as usize];
         let searcher = self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(HINT_PLAYOUTS, stream));
-        Ok(Hint::Searched(searcher.rank(seat, &self.shared.playouts, self.stream, true)))
+        Ok(Hint::Searched(Box::new(searcher.rank(seat, &self.shared.playouts, self.stream, true))))
     }
 
     /// Answers for any seat that is not a person's.

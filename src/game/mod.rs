@@ -30,7 +30,7 @@ pub use seating::{lay_board, lay_pieces, seat_players};
 pub use series::{Runner, Series};
 pub use session::{Event, Responder, Session};
 pub use spec::{Spec, Way, split_at_commas};
-pub use view::View;
+pub use view::{Told, View};
 
 /// What plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -126,7 +126,13 @@ impl<'a> From<Seated<'a>> for Forms<'a> {
 }
 
 pub fn solve(forms: Forms<'_>, request: &Request, budget: &Budget<'_>) -> Result<Solution, Refusal> {
-    let on_the_graph = |budget: &Budget<'_>| solution::solve_graph(forms.game, forms.unmeasured, request, budget);
+    let on_the_graph = |budget: &Budget<'_>| match solution::solve_graph(forms.game, forms.unmeasured, request, budget)?
+    {
+        Solution { error, .. } if request.precision.is_some_and(|most| error > most) => {
+            Err(Refusal::BeyondRounding(error))
+        }
+        solution => Ok(solution),
+    };
     let may_hide =
         forms.game.executable.program.hidden != Hidden::Nothing && request.policies.contains(&Policy::Outside);
     let (true, Some(recorded)) = (may_hide, forms.recorded) else { return on_the_graph(budget) };

@@ -12,6 +12,8 @@ pub enum Refusal {
     TooLarge(Excess, Option<Busiest>),
     /// With the best bound on the error that could be proved.
     Imprecise(f64),
+    /// Likewise, where a smaller error than usual was asked for.
+    BeyondRounding(f64),
     /// A shuffled list could hold this number, which the solver keeps for itself.
     Reserved(Value),
     /// This seat plays best, and would go by what it cannot see.
@@ -91,6 +93,10 @@ pub fn worded(refusal: &Refusal, budget: &Budget<'_>) -> Diagnostic {
             Diagnostic::error(format!("this game cannot be solved closely enough: its figures could be proved {proved}"))
                 .note(format!("the limit is {:e}", limits::SOLVE_ERROR))
                 .help("rounding adds up where play lasts for many millions of draws, or where payoffs are very large")
+        }
+        Refusal::BeyondRounding(error) => {
+            Diagnostic::error(format!("this game cannot be solved closely enough: rounding alone may come to {error:.1e}"))
+                .help("give `--precision` a larger number")
         }
         Refusal::Reserved(number) => {
             Diagnostic::error(format!("this game cannot be solved: it shuffles, and has the number {number} in a list"))

@@ -64,7 +64,8 @@ const DRAWING: &str = "params.players = 2\npacks.pack.cards = ['x', 'y', 'z']\ns
 #[cfg(unix)]
 #[test]
 fn a_program_is_sent_its_own_story_since_it_was_last_asked() {
-    let scratch = with_rules(DRAWING).file("bot.sh", "while read -r line; do echo \"$line\" >> asked; echo true; done");
+    let scratch =
+        with_rules(DRAWING).file("bot.sh", "while read -r line; do printf '%s\\n' \"$line\" >> asked; echo true; done");
     scratch.run_with(&["run", "game.toml", "--agent", "program:sh bot.sh", "--agent", "random", "--seed", "1"]).ok();
     let asked: Vec<Json> = scratch.read("asked").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(asked[0]["story"], serde_json::json!(["Only for Player 1"]));

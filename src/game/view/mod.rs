@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value as Json, json};
 
+pub use self::story::Told;
 use super::formats::write_lines;
 use crate::lang::ir::{Expr, Game, Segment, Slot, Table, Type, Value, Variable};
 use crate::limits;

@@ -13,23 +13,50 @@ struct Moved {
     to: Option<Pile>,
 }
 
+#[derive(Debug)]
+pub enum Told<'r> {
+    /// With its round.
+    Line(Value, &'r str),
+    /// A sentence for cards that were seen to move.
+    Move(String),
+}
+
+impl Told<'_> {
+    pub fn into_text(self) -> String {
+        match self {
+            Self::Line(_, text) => text.to_owned(),
+            Self::Move(sentence) => sentence,
+        }
+    }
+}
+
+fn names(line: &str, card: &str) -> bool {
+    let stands_alone = |(at, _)| {
+        !line[..at].ends_with(char::is_alphanumeric) && !line[at + card.len()..].starts_with(char::is_alphanumeric)
+    };
+    // A card that is called by a number could be taken for any count or seat.
+    card.parse::<Value>().is_err() && line.match_indices(card).any(stands_alone)
+}
+
 impl View<'_> {
-    /// A sentence for the cards that were seen to move, except those that the lines among these entries name.
-    pub fn moves(&mut self, shown: &[Shown]) -> Vec<String> {
-        let lines = Vec::from_iter(shown.iter().filter_map(Shown::line).map(|(_, text)| text));
-        let is_named = |name: &str| {
-            let stands_alone = |line: &str, at: usize| {
-                !line[..at].ends_with(char::is_alphanumeric)
-                    && !line[at + name.len()..].starts_with(char::is_alphanumeric)
-            };
-            // A card that is called by a number could be taken for any count or seat.
-            name.parse::<Value>().is_err()
-                && lines.iter().any(|line| line.match_indices(name).any(|(at, _)| stands_alone(line, at)))
-        };
+    /// In order. The move of a card is left out if a line next to it names that card.
+    pub fn story<'r>(&mut self, shown: &'r [Shown]) -> Vec<Told<'r>> {
+        let (mut told, mut before) = (Vec::new(), None);
+        for part in shown.split_inclusive(|entry| entry.line().is_some()) {
+            let after = part.last().and_then(Shown::line);
+            let lines = Vec::from_iter(before.into_iter().chain(after).map(|(_, text)| text));
+            told.extend(self.moves(part, &lines).into_iter().map(Told::Move));
+            told.extend(after.map(|(round, text)| Told::Line(round, text)));
+            before = after;
+        }
+        told
+    }
+
+    fn moves(&mut self, shown: &[Shown], lines: &[&str]) -> Vec<String> {
         let (mut moves, mut sentences) = (Vec::<Moved>::new(), Vec::new());
         for entry in shown {
             match (entry, moves.last_mut()) {
-                (Shown::Move { card, .. }, _) if is_named(self.card_name(*card)) => {}
+                (Shown::Move { card, .. }, _) if lines.iter().any(|line| names(line, self.card_name(*card))) => {}
                 (Shown::Move { card, from, to }, Some(last)) if (last.from, last.to) == (*from, *to) => {
                     last.cards.push(*card)
                 }

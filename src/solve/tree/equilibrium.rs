@@ -182,8 +182,6 @@ pub fn find(
         let (gap, is_interrupted) = ((safest[0].1 + safest[1].1).max(0.0) + rounding, budget.go_on().is_err());
         if gap <= precision {
             return Ok(Equilibrium { chances: safest.map(|(chances, _)| chances.clone()), gap });
-        } else if rounding >= precision {
-            return Err(Refusal::Imprecise(rounding));
         } else if is_interrupted || work_left == 0 {
             return Err(Refusal::Unsettled { error: gap, precision, is_interrupted });
         }

@@ -115,11 +115,15 @@ impl Grower<'_> {
             let (mut session, mut event, mut ways, mut estimate) = (start.clone(), None, 1.0, 0.0);
             *session.tape() = Tape { stream: Some(Stream(3).branch(probe as u64)), ..Tape::default() };
             for depth in 0.. {
+                // A step may have neither a draw nor an answer, but no two in a row.
+                if depth > 2 * limits::SOLVE_DEPTH + 1 {
+                    return Err(Refusal::EndlessAndHidden);
+                }
                 let before = self.tree.work;
                 if let Some(Event::Question(question)) = &event {
                     session.answer_by_tape(question);
                 }
-                let next = self.play_on(&mut session, event.as_ref(), depth)?;
+                let next = self.play_on(&mut session, event.as_ref())?;
                 ways *= session.tape().breadth() as f64;
                 session.tape().picks.clear();
                 session.machine.observer.records.kept.iter_mut().for_each(|record| record.clear());
@@ -136,10 +140,7 @@ impl Grower<'_> {
     }
 
     /// Up to the end, a question of a seat that plays best, or the first event after something was picked.
-    fn play_on(&mut self, session: &mut Session, waiting: Option<&Event>, depth: usize) -> Result<Event, Refusal> {
-        if depth > limits::SOLVE_DEPTH {
-            return Err(Refusal::EndlessAndHidden);
-        }
+    fn play_on(&mut self, session: &mut Session, waiting: Option<&Event>) -> Result<Event, Refusal> {
         session.machine.refuel(limits::RANDOM_STEPS);
         if let Some(Event::Draw(draw)) = waiting {
             session.draw_by_tape(*draw);
@@ -187,7 +188,7 @@ impl Grower<'_> {
                 session.answer(answer);
                 session.machine.observer.records.kept.iter_mut().for_each(|record| record.clear());
             }
-            let event = self.play_on(&mut session, waiting, way.depth)?;
+            let event = self.play_on(&mut session, waiting)?;
             for (shown, record) in self.shown.iter_mut().zip(&mut session.machine.observer.records.kept) {
                 shown.append(&mut record.shown);
                 record.clear();
@@ -207,7 +208,7 @@ impl Grower<'_> {
     }
 
     fn onward(&mut self, way: &Way, tape: &Tape) -> Result<Way, Refusal> {
-        let (share, depth) = (way.share / tape.breadth() as f64, way.depth + tape.picks.len().max(1));
+        let (share, depth) = (way.share / tape.breadth() as f64, way.depth + tape.picks.len());
         let mut way = Way { chance: way.chance * tape.chance(), share, depth, ..way.clone() };
         if let Some(exact) = &mut way.exact {
             for pick in &tape.picks {
@@ -221,6 +222,8 @@ impl Grower<'_> {
             tape.picks.iter().find(|pick| pick.subject == Subject::Draw && pick.count > limits::SOLVE_OUTCOMES)
         {
             return Err(Refusal::TooLarge(Excess::Draw(wide.count), None));
+        } else if depth > limits::SOLVE_DEPTH {
+            return Err(Refusal::EndlessAndHidden);
         } else if tree.branches > self.budget.states {
             return Err(Refusal::TooLarge(Excess::States, None));
         } else if tree.branches.is_multiple_of(1 << 12) {
@@ -250,6 +253,7 @@ impl Grower<'_> {
         }
         let options = sides[side].find_or_add(way.sequences[side], news, &seat).options.clone();
         (way.news[record], way.share) = (self.shown[record].len(), way.share / options.len() as f64);
+        way.depth += 1;
         for (answer, sequence) in (0..).zip(options) {
             way.sequences[side] = sequence as Sequence;
             self.branch(session, None, Some(answer), &way)?;

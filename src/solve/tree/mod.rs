@@ -45,6 +45,12 @@ pub fn solve_tree(game: Seated<'_>, request: &Request, budget: &Budget<'_>) -> R
     let rounding = (tree.leaves.len() + 8 * tree.depth + 16) as f64 * 2.0 * ROUNDING * scale;
     let precision = request.precision.unwrap_or(limits::SOLVE_ERROR);
 
+    let too_coarse =
+        |error| if request.precision.is_some() { Refusal::BeyondRounding(error) } else { Refusal::Imprecise(error) };
+    if rounding >= precision {
+        return Err(too_coarse(rounding));
+    }
+
     let (mut exact, mut error) = (None, rounding);
     let chances = match &tree.sides[..] {
         [first, second] => {
@@ -80,7 +86,7 @@ pub fn solve_tree(game: Seated<'_>, request: &Request, budget: &Budget<'_>) -> R
         }
     };
     if error > precision {
-        return Err(Refusal::Imprecise(error));
+        return Err(too_coarse(error));
     }
 
     let mut shares = shares_of(game, &tree, &chances, float_chance, &unfinished);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::game::Seat;
+use crate::game::{Seat, Told};
 use crate::lang::ir::Value;
 use crate::solve::numbers::Number;
 use crate::vm::runtime::Shown;
@@ -128,8 +128,7 @@ impl Sets {
 impl Words {
     fn of(seat: &Seat<'_>, shown: &[Shown]) -> Self {
         let mut view = seat.view();
-        let mut news = Vec::from_iter(shown.iter().filter_map(Shown::line).map(|(_, text)| text.to_owned()));
-        news.extend(view.moves(shown));
+        let news = view.story(shown).into_iter().map(Told::into_text).collect();
         // A text that has a fault changes nothing in play.
         let numbered = || (1..=seat.options()).map(|number| format!("option {number}")).collect();
         Self {

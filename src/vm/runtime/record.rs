@@ -9,6 +9,8 @@ use crate::vm::flat::Place;
 
 /// A list of cards, by its row.
 pub type Pile = (Place, Value);
+/// A handle, and the items.
+type ListCopy = (Value, Vec<Value>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shown {
@@ -115,8 +117,8 @@ pub struct Records {
     pub kept: Vec<Record>,
     /// The card that has left a pile, until it is known where it goes.
     taken: Option<(Pile, Value)>,
-    /// Since a sealed choice was asked: the lists that its answer may change, as they were, by their handles.
-    pub(super) before_sealing: Option<Arc<[(Value, Vec<Value>)]>>,
+    /// Since a sealed choice was asked: the lists that its answer may change, as they were.
+    pub(super) before_sealing: Option<Arc<[ListCopy]>>,
     /// Something has been shown since the interpreter last paused for that.
     has_news: bool,
     /// A sealed answer has been given in another player's step, so even what a seat's own step shows is held back.

@@ -171,7 +171,7 @@ fn a_game_with_something_hidden_may_have_a_thousand_draws_and_answers() {
         endings.right = { on = 'turn', when = 'game.said == game.coin', winners = 'player' }\n\
         endings.wrong = { on = 'turn', when = 'game.said > 0 or turns == answers', lost = true }";
     assert_near(&json_of(rules, "--agent best --set answers=999")["seats"][0]["win_rate"], 0.5, 1e-9);
-    for answers in [1001, 0] {
+    for answers in [1000, 0] {
         let refusal = with_rules(rules).run(&format!("solve game.toml --agent best --set answers={answers}")).refused();
         assert_has(&refusal, "something is hidden, and play may go on for ever");
         assert_has(&refusal, "1000 draws and answers");

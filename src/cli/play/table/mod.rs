@@ -10,13 +10,13 @@ use crate::agents::{Agents, Shared};
 use crate::draw::board_as_text;
 use crate::draw::story::{self, Narrator};
 use crate::game::saved::{Answer, Point, Saved, Witness};
-use crate::game::{Event, LoadedGame, Seat, Session, View};
+use crate::game::{Event, LoadedGame, Seat, Session, Told, View};
 use crate::lang::diagnostics::{Diagnostic, one_of, plural};
 use crate::lang::ir::{Choice, ChoiceId, Policy, Value};
 use crate::lang::secrecy::Hidden;
 use crate::solve::Budget;
 use crate::vm::flat::Cause;
-use crate::vm::runtime::{Chance, Fallible, Machine, Question, Shown, Stream, Trace};
+use crate::vm::runtime::{Chance, Fallible, Machine, Question, Stream, Trace};
 
 /// Writing a longer game after every answer of an agent would take longer than playing it.
 const ALWAYS_SAVED: usize = 1_000;
@@ -169,9 +169,12 @@ impl<'a> Table<'a> {
         let reader = self.readers.entry(seat).or_default();
         let (news, mut text) =
             (&record.shown[std::mem::replace(&mut reader.told, record.shown.len())..], String::new());
-        news.iter().filter_map(Shown::line).for_each(|(round, line)| reader.narrator.tell(round, line, &mut text));
-        let moves = View::of_player(&self.engine.executable, m, seat).moves(news);
-        text.extend(moves.into_iter().map(|sentence| format!("  ({sentence})\n")));
+        for told in View::of_player(&self.engine.executable, m, seat).story(news) {
+            match told {
+                Told::Line(round, line) => reader.narrator.tell(round, line, &mut text),
+                Told::Move(sentence) => text += &format!("  ({sentence})\n"),
+            }
+        }
         if !std::mem::take(&mut self.is_repeating) {
             self.console.show(&text);
         }

@@ -19,7 +19,9 @@ pub fn headline(solved: &Solved<'_>) -> String {
         camps => camps.iter().zip(&shares.camps).map(|(camp, wins)| (camp.shown().to_owned(), *wins)).collect(),
     };
     let most = sides.iter().map(|(_, wins)| *wins).fold(0.0, f64::max);
-    let leaders: Vec<_> = sides.iter().filter(|(_, wins)| *wins >= most - 2.0 * solved.solution.error).collect();
+    // The error of an equilibrium is that of its strategies, and not of the chances that they give.
+    let doubt = if solved.solution.information_sets.is_some() { WANTED_ERROR } else { solved.solution.error };
+    let leaders: Vec<_> = sides.iter().filter(|(_, wins)| *wins >= most - 2.0 * doubt).collect();
     let result = match (leaders.as_slice(), sides.len()) {
         _ if most == 0.0 && shares.endless.is_some_and(|endless| endless > 1.0 - 1e-12) => "Play never ends".to_owned(),
         _ if most == 0.0 && shares.draws > 1.0 - 1e-12 => "Every game is a draw".to_owned(),

@@ -64,7 +64,7 @@ fn screen(seat: &Seat<'_>) -> String {
     let mut view = seat.view();
     let labels = view.labels().unwrap();
     let values = (view.state(), view.values(), view.options(&labels));
-    format!("{values:?} {labels:?} {:?} {:?} {:?}", view.question(), view.position(false), view.moves(seat.record()))
+    format!("{values:?} {labels:?} {:?} {:?} {:?}", view.question(), view.position(false), view.story(seat.record()))
 }
 
 fn search_answer(case: &Case, shared: &Arc<Shared>, session: &Session) -> String {
