@@ -90,7 +90,7 @@ pub const PROGRAMS: usize = 100;
 pub const ANSWER_BYTES: usize = 1 << 20;
 /// Entries in the record of what one seat has been shown.
 pub const RECORD_ENTRIES: usize = 500_000;
-/// The worlds that a search keeps.
+/// Worlds that a search keeps.
 pub const WORLDS: usize = 400;
 /// Entries and changes in a trace.
 pub const TRACE_ENTRIES: usize = 500_000;

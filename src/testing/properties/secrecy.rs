@@ -1,7 +1,7 @@
 //! What can be told from the rules alone: which lists hide their order, and how much a game can hide.
 
 use crate::lang::diagnostics::Source;
-use crate::lang::ir::Game;
+use crate::lang::ir::{Choice, Game};
 use crate::lang::rulefile::{Location, RuleSet, bundled};
 use crate::lang::secrecy::Hidden;
 use crate::lang::typecheck::{Mode, check};
@@ -69,7 +69,9 @@ fn bundled_games_without_secrets_hide_nothing() {
         let set = RuleSet::load(&Location::Bundled(file.clone()), &[]).unwrap();
         for with_input in [false, set.file.input.is_some()] {
             let game = check(&set, Mode { with_input, inspecting: true, ..Mode::default() }).game;
-            let expected = if game.has_secrets() { Hidden::More } else { Hidden::Nothing };
+            let unless_secret =
+                if game.choices.iter().any(Choice::is_sealed) { Hidden::SealedAnswers } else { Hidden::Nothing };
+            let expected = if game.has_secrets() { Hidden::More } else { unless_secret };
             assert_eq!(Hidden::in_game(&game), expected, "{}", file.name);
             if !game.has_secrets() && !game.choices.is_empty() {
                 open.push(file.name.clone());
