@@ -29,6 +29,17 @@ impl Searcher {
         self.worlds.as_ref().is_some_and(Worlds::is_lost_for_good)
     }
 
+    /// Brings its worlds up to the seat's question.
+    pub fn follow(&mut self, seat: &Seat<'_>) {
+        // Where only sealed answers are hidden, the worlds begin afresh before each of those.
+        if self.worlds.is_none() || seat.rules().program.hidden == Hidden::SealedAnswers {
+            self.worlds = Worlds::new(seat, self.playouts, self.stream);
+        }
+        if let Some(worlds) = &mut self.worlds {
+            worlds.follow(seat);
+        }
+    }
+
     /// An endless game may ask millions of questions, so where no playout ends, searches get briefer and then rarer.
     pub fn answer(&mut self, seat: &Seat<'_>, playouts: &Playouts, mut stream: Stream, mishaps: &mut Mishaps) -> u64 {
         self.fruitless += 1;
@@ -51,11 +62,7 @@ impl Searcher {
         let (worlds, fit) = match open {
             Some(game) => (vec![(game, 1.0)], Fit::All),
             None => {
-                // Where only sealed answers are hidden, the worlds begin afresh before each of those.
-                if self.worlds.is_none() || seat.rules().program.hidden == Hidden::SealedAnswers {
-                    self.worlds = Worlds::new(seat, self.playouts, self.stream);
-                }
-                self.worlds.iter_mut().for_each(|worlds| worlds.follow(seat));
+                self.follow(seat);
                 let sessions = self.worlds.iter().flat_map(Worlds::sessions);
                 let fit = self.worlds.as_ref().map_or(Fit::Lost, Worlds::fit);
                 (sessions.map(|(session, weight)| (session.clone(), weight)).collect(), fit)

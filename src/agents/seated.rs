@@ -135,6 +135,16 @@ impl Agents {
         policy
     }
 
+    /// The seat's answer is known already. A search follows the game all the same, so that it gives up where it did before.
+    pub fn look_on(&mut self, seat: &Seat<'_>) {
+        if let Some(&Way::Search(playouts)) = self.place(seat.number()).map(|place| self.way(place))
+            && seat.rules().game().is_hidden
+        {
+            let stream = self.streams[seat.number() as usize];
+            self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(playouts, stream)).follow(seat);
+        }
+    }
+
     /// `best` gives up once `stop` is set.
     pub fn answer(&mut self, seat: &Seat<'_>, stop: &AtomicBool) -> Result<u64, Diagnostic> {
         let Some(place) = self.place(seat.number()) else { return Ok(seat.proposed()) };

@@ -16,7 +16,6 @@ use crate::game::{Lineup, Spec};
 use crate::judge::check::zipped_input;
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::lang::rulefile::{Location, RuleSet};
-use crate::lang::secrecy::Hidden;
 use crate::limits;
 
 #[derive(Args)]
@@ -86,7 +85,7 @@ impl Play {
 
     /// A program that knew the seed could replay the game, and so see every hand.
     pub fn keep_the_seed_from_programs(&self, loaded: &LoadedGame) {
-        if self.seed.is_none() && loaded.lineup.has_program() && loaded.executable.program.hidden != Hidden::Nothing {
+        if self.seed.is_none() && loaded.lineup.has_program() && loaded.keeps_secrets() {
             self.fresh_seed.get_or_init(|| fresh_seed(UNGUESSABLE_SEEDS));
         }
     }

@@ -112,7 +112,11 @@ impl Run {
         }
         let stream = Target::stream_for_report(page.as_ref());
         if self.json {
-            stream.print_json(&as_json(&engine, &played, self.play.seed()))?;
+            let mut json = as_json(&engine, &played);
+            if let Some(seed) = self.play.fresh_seed() {
+                json["seed"] = seed.into();
+            }
+            stream.print_json(&json)?;
         } else {
             stream.write(played.machine.observer.output.as_bytes())?;
         }
@@ -153,7 +157,7 @@ pub fn tell(played: &Played, as_json: bool) {
     streams::note(&if as_json { story::json_lines(trace) } else { story::text(trace) });
 }
 
-fn as_json(engine: &LoadedGame, played: &Played, seed: u64) -> serde_json::Value {
+fn as_json(engine: &LoadedGame, played: &Played) -> serde_json::Value {
     let warnings: Vec<String> = engine.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
     let forecasts = played.forecasts.iter().map(|forecast| {
         let (shares, intervals): (Map<_, _>, Map<_, _>) = forecast::rates(forecast)
@@ -161,5 +165,5 @@ fn as_json(engine: &LoadedGame, played: &Played, seed: u64) -> serde_json::Value
             .unzip();
         json!({ "playouts": forecast.playouts, "shares": shares, "intervals": intervals, "too_close": forecast::is_too_close(forecast) })
     });
-    json!({ "format": JSON_FORMAT, "seed": seed, "output": played.machine.observer.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
+    json!({ "format": JSON_FORMAT, "output": played.machine.observer.output, "warnings": warnings, "forecasts": forecasts.collect::<Vec<_>>() })
 }

@@ -26,8 +26,8 @@ impl Session {
         self.answer(outcome);
     }
 
-    /// Each option is as likely as another.
-    pub fn answer_by_tape(&mut self, question: &Question) {
+    /// Each option is as likely as another, unless the one that is proposed is to be favoured.
+    pub fn answer_by_tape(&mut self, question: &Question, favours_proposed: bool) {
         let m = &mut self.machine;
         let (count, options) = (question.count(m), m.state.list(question.options));
         // An option of a decision is a rule and its pick.
@@ -35,7 +35,10 @@ impl Session {
             let option = options.chunks(options.len() / count).nth(index as usize).unwrap_or_default();
             option.iter().fold(0, |all: Value, value| all.rotate_left(32) ^ value)
         };
-        let index = m.unseen.tape.pick(Subject::Answer, &Outcomes::all(count as u64), value_of);
+        let count = count as u64;
+        let outcomes =
+            if favours_proposed { Outcomes::favouring(count, question.proposed) } else { Outcomes::all(count) };
+        let index = m.unseen.tape.pick(Subject::Answer, &outcomes, value_of);
         self.answer(index);
     }
 }

@@ -109,6 +109,14 @@ impl LoadedGame {
         (self.policies, self.lineup) = (lineup.policies(self.game()), lineup);
     }
 
+    /// Whether its seed would tell a player what they are meant not to know.
+    pub fn keeps_secrets(&self) -> bool {
+        let game = self.game();
+        game.has_secrets()
+            || game.choices.iter().any(ir::Choice::is_sealed)
+            || game.variables().any(|list| list.hides_order)
+    }
+
     /// Whether some agent answers from outside the program.
     pub fn has_outsiders(&self) -> bool {
         self.policies.contains(&Policy::Outside)

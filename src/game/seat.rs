@@ -105,12 +105,17 @@ fn without_chance(session: &Session) -> Session {
 /// What the input gives to state that the seat cannot see is taken back, so that the set-up deals it as without an input.
 fn forget_given_secrets(executable: &Executable, m: &mut Machine, seat: Value) {
     let game = executable.game();
+    let is_deal_secret = game.is_hidden
+        || [Column::ROLE, Column::CAMP].iter().any(|column| game.columns(Table::Players)[*column].is_secret);
     for (place, variable) in Place::all(game) {
-        // A role gives its camp away, and the deal takes both or neither.
+        // The deal takes all roles and camps, or none.
         let is_dealt = matches!(place, Place::Column(Table::Players, Column::ROLE | Column::CAMP));
         for row in m.rows_of(place) {
-            let is_own = matches!(place, Place::Column(Table::Players, _)) && row == seat;
-            let is_seen = if game.is_hidden { is_own && !is_dealt } else { executable.sees(m, seat, place, row) };
+            let is_seen = match place {
+                _ if is_dealt => !is_deal_secret,
+                Place::Column(Table::Players, _) if game.is_hidden => row == seat,
+                _ => !game.is_hidden && executable.sees(m, seat, place, row),
+            };
             if m.is_given(place, row) && !is_seen {
                 m.take_back(place, row, variable);
             }

@@ -156,7 +156,7 @@ mod programs {
             choices.c = { takes = 'player, n: int', ask = 'Which of {n}?', options = 'living' }\n\
             rules.r = { on = 'turn', do = 'c(player, 2)' }\nendings.done.on = 'turn'",
         );
-        with_program(&scratch, "run game.toml", "head -n 1 > sent; echo Player 2").ok();
+        with_program(&scratch, "run game.toml --seed 1", "head -n 1 > sent; echo Player 2").ok();
         let mut sent: Value = serde_json::from_str(&scratch.read("sent")).unwrap();
         assert!(sent["seed"].take().is_u64());
         let player = |seat| serde_json::json!({ "seat": seat, "alive": true, "turns_to_miss": 0, "extra_turns": 0 });
@@ -168,7 +168,7 @@ mod programs {
         });
         let expected = serde_json::json!({
             "format": 1, "game": 1, "seat": 1, "choice": "c", "question": "Which of 2?", "values": { "player": 1, "n": 2 },
-            "options": [1, 2], "labels": ["Player 1", "Player 2"], "seed": null, "sees": sees,
+            "options": [1, 2], "labels": ["Player 1", "Player 2"], "seed": null, "sees": sees, "story": [], "moves": [],
         });
         assert_eq!(sent, expected);
     }

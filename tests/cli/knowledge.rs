@@ -81,14 +81,14 @@ fn a_program_is_sent_its_own_story_since_it_was_last_asked() {
 fn a_program_cannot_know_the_seed_of_a_game_with_secrets() {
     let seed = |rules: &str, command: &[&str]| {
         let arguments = [command, &["game.toml", "--json", "--agent", "program:yes true"]].concat();
-        with_rules(rules).run_with(&arguments).status(0).json()["seed"].as_u64().unwrap()
+        with_rules(rules).run_with(&arguments).status(0).json()["seed"].as_u64()
     };
     let open = DRAWING.replace("secret = true", "secret = false").replace("seen_by = 'player', ", "");
     for command in [&["run"][..], &["simulate", "--games", "2"]] {
         assert_ne!(seed(DRAWING, command), seed(DRAWING, command));
-        assert_eq!(seed(DRAWING, &[command, &["--seed", "7"]].concat()), 7);
-        assert_eq!(seed(&open, command), 0);
     }
+    assert_eq!(seed(DRAWING, &["simulate", "--games", "2", "--seed", "7"]), Some(7));
+    assert_eq!(seed(&open, &["simulate", "--games", "2"]), Some(0));
     let told = with_rules(DRAWING).run_with(&["run", "game.toml", "--agent", "program:yes true"]).status(0).stderr;
     assert_has(&told, "The seed was ");
 }

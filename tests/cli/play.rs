@@ -49,7 +49,7 @@ fn a_game_that_is_undone_or_resumed_goes_on_as_one_that_was_not() {
     for (game, first, detour, rest) in [
         ("play pig --seed 3 --set goal=60 --agent search:20", "no\nyes\n", "no\nundo\n", "yes\n"),
         ("play pig --seed 5 --set goal=90 --agent random", "yes\nyes\n", "no\nno\nundo\nundo\n", "yes\n"),
-        ("play eggy --seed 2 --seat 4", "1\nwait\n2\n", "nonsense\n3\nundo\n", "1\n"),
+        ("play eggy --seed 2 --seat 4 --agent search:4", "1\nwait\n2\n", "nonsense\n3\nundo\n", "1\n"),
     ] {
         let (rules, rest) = (game.split(' ').nth(1).unwrap(), rest.repeat(200));
         let (scratch, straight) = typed(folder(), &(first.to_owned() + &rest), &format!("{game} --save straight"));
@@ -225,8 +225,11 @@ fn eggy_shows_no_secret() {
     let mut questions = 0;
     for seed in 1..=12 {
         let answers: String = (0..400).map(|turn| format!("{}\n1\n", 1 + (turn * 7 + seed) % 4)).collect();
-        let (_, shown) =
-            typed(with_rules(unlearning), &answers, &format!("play game.toml --seed {seed} --seat {}", 1 + seed % 10));
+        let (_, shown) = typed(
+            with_rules(unlearning),
+            &answers,
+            &format!("play game.toml --seed {seed} --seat {} --agent usual", 1 + seed % 10),
+        );
         let (seen, revealed) = shown.split_once("This is all that happened.").unwrap();
         let named = |text: &str| titles.iter().filter(|title| text.contains(title.as_str())).count();
         let is_a_guess =

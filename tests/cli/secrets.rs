@@ -240,38 +240,35 @@ fn redeal_puts_back_the_cards_that_a_player_has_seen() {
     assert_by_chance(&guessing(&noted, &format!("{look}; game.won = name(player) == first(game.stock)")), 0.5);
 }
 
-/// What seat 1 is first seen to do in a variant that gives everyone else other cards, for some seeds.
-fn first_moves(game: &str, stacking: &str, line: &str) -> Vec<String> {
+/// What seat 1 is first seen to do, for some seeds, once for each way in which an input stacks the others' cards.
+fn first_moves(game: &str, [own, one, other]: [&str; 3]) -> [Vec<String>; 2] {
     let rules = format!(
-        "extends = '{game}'\n[rules.stack]\non = 'setup'\ndo = \"{stacking}\"\n[endings.seen]\non = 'turn'\nwhen = 'turns == 12'"
+        "extends = '{game}'\nstate.game.way = {{ value = 'random(1..2)', secret = true }}\ninput.fields.way.into = 'game.way'\n\
+        rules.stack = {{ on = 'setup', do = \"{own}; if game.way == 1 {{ {one} }} else {{ {other} }}\" }}\n\
+        endings.seen = {{ on = 'turn', when = 'turns == 5' }}"
     );
-    let scratch = with_rules(&rules);
-    let first = |seed| {
-        let story = scratch
-            .run(&format!("run game.toml --random --seed {seed} --agent search:8 --agent random --trace"))
-            .status(0)
-            .stderr;
-        story.lines().find(|told| told.contains(line)).unwrap().to_owned()
-    };
-    (0..10).map(first).collect()
+    ["1", "2"].map(|way| {
+        let scratch = with_rules(&rules).stdin(way);
+        let first = |seed| {
+            let played = scratch.run(&format!("run game.toml --seed {seed} --agent search:8 --agent random --trace"));
+            played.status(0).stderr.lines().find(|told| told.contains("Player 1 chooses")).unwrap().to_owned()
+        };
+        (0..10).map(first).collect()
+    })
 }
 
 #[test]
 fn in_the_card_games_search_moves_alike_whatever_the_others_hold() {
-    let poker = |other, left| {
-        let stacking = format!("players[1].hand = ['Q']; players[2].hand = ['{other}']; game.stock = ['{left}']");
-        first_moves("kuhn-poker", &stacking, "Player 1 chooses")
-    };
-    let eights = |order| {
-        let stacking = format!(
-            "game.discards = ['9H']; game.suit_to_follow = 'hearts'; players[1].hand = ['9C', '2H', '8S', 'KH', '3D']; \
-            game.stock = {order}(c in pack if c not in players[1].hand and c != '9H'{}); \
-            for p in players if p.seat > 1 {{ clear(p.hand); deal(game.stock, p.hand, 5) }}",
-            if order == "sorted" { ": c.rank.number" } else { "" }
-        );
-        first_moves("crazy-eights", &stacking, "Player 1 chooses")
-    };
-    for [one, other] in [[poker("J", "K"), poker("K", "J")], [eights("sorted"), eights("reversed")]] {
+    let poker = [
+        "players[1].hand = ['Q']",
+        "players[2].hand = ['J']; game.stock = ['K']",
+        "players[2].hand = ['K']; game.stock = ['J']",
+    ];
+    let own = "game.discards = ['9H']; game.suit_to_follow = 'hearts'; players[1].hand = ['9C', '2H', '8S', 'KH', '3D']; \
+        game.stock = (c in pack if c not in players[1].hand and c != '9H')";
+    let dealing = "for p in players if p.seat > 1 { clear(p.hand); deal(game.stock, p.hand, 5) }";
+    let eights = [own, dealing, &format!("game.stock = reversed(game.stock); {dealing}")];
+    for [one, other] in [first_moves("kuhn-poker", poker), first_moves("crazy-eights", eights)] {
         assert_eq!(one, other);
         assert!(one.iter().any(|choice| *choice != one[0]), "a search that always does the same would pass");
     }

@@ -68,7 +68,7 @@ impl Worlds {
                         break false;
                     }
                     others += 1;
-                    session.answer_by_tape(question);
+                    session.answer_by_tape(question, false);
                 }
                 _ => {}
             }

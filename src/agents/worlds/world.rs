@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::game::{Event, Session};
-use crate::lang::ir::{Policy, Value};
+use crate::lang::ir::{ChoiceId, Policy, Value};
 use crate::vm::runtime::{Outcomes, Pauses, Pick, Shown, Subject};
 
 /// Work is counted in steps of the game. These are what a copy, a pause, a line and a question take besides.
@@ -20,7 +20,7 @@ pub const PAUSES: Pauses = Pauses { draws: true, choices: true, shown: true, ..P
 #[derive(Clone)]
 pub struct World {
     pub session: Session,
-    /// Among the other worlds, how likely it is, if each answer that the seat has not seen is as likely as another.
+    /// Among the other worlds, how likely it is, by its chance and by the guesses at answers that the seat has not seen.
     pub weight: f64,
     /// How many entries of the record it has shown.
     pub matched: usize,
@@ -128,14 +128,23 @@ impl Follower<'_> {
         self.work += WORK_OF_A_PAUSE;
         match event {
             Event::Draw(draw) => session.draw_by_tape(*draw),
+            Event::Choice(choice, player) if *player != self.seat && has_usual(session, *choice) => {
+                session.follow(Policy::Usual)
+            }
             Event::Choice(choice, player) => {
                 let is_as_usual = *player != self.seat
                     && session.executable().program.has_unlisted_play[*choice]
                     && session.tape().pick(Subject::Policy, &Outcomes::all(2), |usual| usual as Value) == 1;
                 session.follow(if is_as_usual { Policy::Usual } else { Policy::Outside });
             }
-            Event::Question(question) if question.player != self.seat => session.answer_by_tape(question),
+            Event::Question(question) if question.player != self.seat => {
+                session.answer_by_tape(question, has_usual(session, question.choice))
+            }
             _ => {}
         }
     }
+}
+
+fn has_usual(session: &Session, choice: ChoiceId) -> bool {
+    session.executable().game().choices[choice].called().is_some_and(|called| called.usual.is_some())
 }

@@ -26,7 +26,6 @@ use crate::game::{Lineup, Spec};
 use crate::lang::diagnostics::{Diagnostic, Source, plural};
 use crate::lang::ir::Value;
 use crate::lang::rulefile::{Location, RuleSet};
-use crate::lang::secrecy::Hidden;
 use crate::limits;
 use crate::vm::flat::{Drawing, Purpose, Recording, Tracing};
 
@@ -251,9 +250,7 @@ impl Play {
             engine.game().title.as_ref().unwrap_or(&self.rules),
             list(game.seats.iter().map(Value::to_string).collect()),
         );
-        // The seed gives every secret away.
-        let is_open = engine.executable.program.hidden == Hidden::Nothing;
-        let seed = if is_open { format!(", with seed {}", game.seed) } else { String::new() };
+        let seed = if engine.keeps_secrets() { String::new() } else { format!(", with seed {}", game.seed) };
         let mut lines =
             format!("{title}{seed}.\nYou have seat{} {seats}.", if game.seats.len() > 1 { "s" } else { "" });
         if engine.game().choices.is_empty() {

@@ -121,7 +121,7 @@ impl Grower<'_> {
                 }
                 let before = self.tree.work;
                 if let Some(Event::Question(question)) = &event {
-                    session.answer_by_tape(question);
+                    session.answer_by_tape(question, false);
                 }
                 let next = self.play_on(&mut session, event.as_ref())?;
                 ways *= session.tape().breadth() as f64;

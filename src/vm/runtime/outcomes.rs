@@ -18,6 +18,12 @@ impl Outcomes {
         Self { total, groups: SmallVec::new() }
     }
 
+    /// Each of `count` has a chance, but the favourite has three in four besides.
+    pub fn favouring(count: u64, favourite: u64) -> Self {
+        let weight = |outcome| if outcome == favourite { 3 * count + 1 } else { 1 };
+        Self { total: 4 * count, groups: (0..count).map(|outcome| (outcome, weight(outcome))).collect() }
+    }
+
     /// An outcome is an index into the items.
     pub fn of_items(items: &[Value]) -> Self {
         let mut order: SmallVec<[(Value, u64); 16]> = items.iter().copied().zip(0..).collect();

@@ -138,9 +138,10 @@ fn costly_states_are_explored_no_further_than_the_error_needs() {
 
 #[test]
 fn too_much_work_is_refused() {
-    for name in ["list-that-doubles", "endless-subsets", "long-shuffle", "dozen-dice-in-order"] {
+    for name in ["endless-subsets", "long-shuffle", "dozen-dice-in-order"] {
         assert_has(&refusal(name, "--max-work 3000000"), "more work than the limit of 3000000");
     }
+    assert_has(&refusal("list-that-doubles", "--max-work 3000000"), "the most values are taken by `game.l`");
     let five = read("tests/solving/dozen-dice-in-order.toml").replace("12", "5").replace("1..11", "1..4");
     assert_has(&with_rules(&five).run("solve game.toml --max-work 100000").refused(), "`--max-work` raises");
     with_rules(&five).run("solve game.toml --max-work 3000000").ok();

@@ -13,7 +13,6 @@ use crate::game::saved::{Answer, Point, Saved, Witness};
 use crate::game::{Event, LoadedGame, Seat, Session, Told, View};
 use crate::lang::diagnostics::{Diagnostic, one_of, plural};
 use crate::lang::ir::{Choice, ChoiceId, Policy, Value};
-use crate::lang::secrecy::Hidden;
 use crate::solve::Budget;
 use crate::vm::flat::Cause;
 use crate::vm::runtime::{Chance, Fallible, Machine, Question, Stream, Trace};
@@ -196,7 +195,7 @@ impl<'a> Table<'a> {
             Ok(_) => {}
             Err(fault) => self.console.warn(m.diagnostic(&fault).into_warning("the secrets cannot be shown")),
         }
-        if self.engine.executable.program.hidden != Hidden::Nothing {
+        if self.engine.keeps_secrets() {
             self.console.show(&format!("\nThe seed was {}.\n", self.game.seed));
         }
         let of_rules = Vec::from_iter(m.observer.warnings.drain(..).map(Diagnostic::warning));
@@ -260,7 +259,10 @@ impl<'a> Table<'a> {
         let (is_new, is_a_person) = (self.played == self.game.answers.len(), self.game.seats.contains(&player));
         self.check(&session.machine, Point::Question(question))?;
         let index = match (is_new, is_a_person) {
-            (false, _) => self.replay(player, name, &labels)?,
+            (false, _) => {
+                self.agents.look_on(&seat);
+                self.replay(player, name, &labels)?
+            }
             (true, false) => self.ask_agent(&seat, &mut view)?,
             (true, true) => self.ask_person(&session.machine, &seat, &mut view, &labels)?,
         };
