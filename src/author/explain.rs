@@ -113,8 +113,8 @@ pub fn origin(set: &RuleSet, span: Span) -> String {
     }
 }
 
-pub fn explain(set: &RuleSet, engine: &LoadedGame) -> Explanation {
-    let (game, written) = (engine.game(), Written::new(set));
+pub fn explain(set: &RuleSet, loaded: &LoadedGame) -> Explanation {
+    let (game, written) = (loaded.game(), Written::new(set));
     let sited = |site: SiteId, when: &Expr| Entry {
         switched_off: *when == Expr::FALSE,
         ..written.entry(&game.sites[site].name, game.sites[site].span)
@@ -139,7 +139,7 @@ pub fn explain(set: &RuleSet, engine: &LoadedGame) -> Explanation {
         about: set.file.game.about.as_ref().map(|about| about.value.clone()),
         files: set.files_read().collect(),
         params: params(set, game),
-        board: board(engine, &written),
+        board: board(loaded, &written),
         declarations: declarations(game, &written),
         camps: members(game, EnumId::CAMP, |_| Vec::new()),
         roles: members(game, EnumId::ROLE, camp_of),
@@ -206,15 +206,15 @@ fn members(game: &Game, kind: EnumId, detail: impl Fn(usize) -> Vec<String>) -> 
     game.members(kind).iter().enumerate().map(member).collect()
 }
 
-fn board(engine: &LoadedGame, written: &Written<'_>) -> Option<Board> {
-    let shape = match engine.game().board.as_ref()?.shape {
+fn board(loaded: &LoadedGame, written: &Written<'_>) -> Option<Board> {
+    let shape = match loaded.game().board.as_ref()?.shape {
         BoardShape::Track => "track",
         BoardShape::Ring => "ring",
         BoardShape::Graph => "graph",
         BoardShape::Grid => "grid",
         BoardShape::Hex => "hex grid",
     };
-    let opening = engine.opening().and_then(Result::ok);
+    let opening = loaded.opening().and_then(Result::ok);
     let squares_with = |m: &Machine, tile: usize| {
         let name = |square| m.square_name(square).unwrap_or_else(|| square.to_string());
         m.squares()
@@ -226,7 +226,7 @@ fn board(engine: &LoadedGame, written: &Written<'_>) -> Option<Board> {
     Some(Board {
         shape,
         squares: opening.as_ref().map(|m| m.squares().into_inner()),
-        tiles: members(engine.game(), EnumId::TILE, |tile| {
+        tiles: members(loaded.game(), EnumId::TILE, |tile| {
             opening.as_ref().map(|m| squares_with(m, tile)).unwrap_or_default()
         }),
         maps: maps.map(|name| written.entry(&format!("board.maps.{name}"), name.span)).collect(),

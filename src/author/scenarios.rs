@@ -76,7 +76,7 @@ pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
     idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
 }
 
-fn engine_for(game: Game, tracing: Tracing) -> LoadedGame {
+fn loaded_for(game: Game, tracing: Tracing) -> LoadedGame {
     let has_agents = game.scenarios.iter().any(|scenario| !(scenario.agents.is_empty() && scenario.answers.is_empty()));
     LoadedGame::of(game, Purpose { has_agents, ..tracing.into() })
 }
@@ -84,7 +84,7 @@ fn engine_for(game: Game, tracing: Tracing) -> LoadedGame {
 /// Scenarios that share one engine.
 struct Group<'a> {
     scenarios: Vec<(NamedScenario<'a>, Vec<Diagnostic>)>,
-    engine: Result<LoadedGame, Diagnostics>,
+    loaded: Result<LoadedGame, Diagnostics>,
 }
 
 impl<'a> Group<'a> {
@@ -93,36 +93,36 @@ impl<'a> Group<'a> {
             problems.into_iter().map(|problem| problem.locate(&outcome.game.sources)).collect()
         };
         let scenarios = scenarios.into_iter().map(|(scenario, problems)| (scenario, locate(problems))).collect();
-        Self { scenarios, engine: outcome.into_result().map(|(game, _)| engine_for(game, tracing)) }
+        Self { scenarios, loaded: outcome.into_result().map(|(game, _)| loaded_for(game, tracing)) }
     }
 
     fn scenario(&self, index: usize) -> Result<Scenario<'_>, Diagnostics> {
         let (_, own) = &self.scenarios[index];
-        match &self.engine {
-            Ok(engine) if !own.iter().any(Diagnostic::is_error) => Ok(self.on(engine, index)),
+        match &self.loaded {
+            Ok(loaded) if !own.iter().any(Diagnostic::is_error) => Ok(self.on(loaded, index)),
             Ok(_) => Err(Diagnostics(own.clone())),
             Err(Diagnostics(shared)) => Err(Diagnostics([shared.as_slice(), own].concat())),
         }
     }
 
-    fn on<'e>(&'e self, engine: &'e LoadedGame, index: usize) -> Scenario<'e> {
+    fn on<'e>(&'e self, loaded: &'e LoadedGame, index: usize) -> Scenario<'e> {
         let ((name, spec), _) = self.scenarios[index];
-        Scenario { id: index.into(), name, spec, span: name.span, engine, game: engine.game() }
+        Scenario { id: index.into(), name, spec, span: name.span, loaded, game: loaded.game() }
     }
 
     fn fails_without(&self, name: &str, indices: impl Iterator<Item = usize>) -> bool {
         let mut indices = indices.peekable();
-        let (Ok(engine), Some(_)) = (&self.engine, indices.peek()) else { return false };
-        let mut game = engine.game().clone();
+        let (Ok(loaded), Some(_)) = (&self.loaded, indices.peek()) else { return false };
+        let mut game = loaded.game().clone();
         let rules = game.rules.iter_mut().map(|rule| (rule.site, &mut rule.when));
         let endings = game.endings.iter_mut().map(|ending| (ending.site, &mut ending.when));
-        let named = rules.chain(endings).filter(|(site, _)| engine.game().sites[*site].name == name);
+        let named = rules.chain(endings).filter(|(site, _)| loaded.game().sites[*site].name == name);
         named.for_each(|(_, when)| *when = Expr::FALSE);
         game.rules
             .iter_mut()
-            .filter(|rule| engine.game().sites[rule.site].name == name)
+            .filter(|rule| loaded.game().sites[rule.site].name == name)
             .for_each(|rule| rule.offer = None);
-        let without = engine_for(game, Tracing::Story);
+        let without = loaded_for(game, Tracing::Story);
         indices.any(|index| !self.on(&without, index).run(Some(name)).differences.is_empty())
     }
 }
@@ -132,7 +132,7 @@ struct Scenario<'a> {
     name: &'a str,
     spec: &'a model::Scenario,
     span: Span,
-    engine: &'a LoadedGame,
+    loaded: &'a LoadedGame,
     game: &'a Game,
 }
 
@@ -168,7 +168,7 @@ impl Scenario<'_> {
         };
         let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{}.input", self.name), input));
         let mut script = Script::new(self.game, &self.game.scenarios[self.id]);
-        let mut played = self.engine.run_with(input.as_ref(), &settings, script.as_mut().map(|script| script as _));
+        let mut played = self.loaded.run_with(input.as_ref(), &settings, script.as_mut().map(|script| script as _));
         let mut differences = Vec::new();
         match (&spec.error, &played.error) {
             (Some(wanted), Some(error)) if error.to_string().contains(wanted.as_str()) => {}
@@ -262,7 +262,7 @@ impl Scenario<'_> {
     }
 
     fn compare_state(&self, played: &mut Played, differences: &mut Vec<Diagnostic>) {
-        let (m, executable) = (&mut played.machine, &self.engine.executable);
+        let (m, executable) = (&mut played.machine, &self.loaded.executable);
         m.refuel(m.step_limit);
         for (test, values) in &self.game.scenarios[self.id].expect {
             let span = self.game.sites[self.game.formulas[*test].site].span;

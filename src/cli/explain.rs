@@ -39,8 +39,8 @@ struct Versioned {
 impl Explain {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let set = self.params.load(&self.rules)?;
-        let engine = LoadedGame::for_inspection(&set)?;
-        streams::show(&engine.warnings);
+        let loaded = LoadedGame::for_inspection(&set)?;
+        streams::show(&loaded.warnings);
         match (self.diff.then(|| changes(&set)).transpose()?, self.json) {
             (Some((parents, changes)), true) => {
                 streams::print_json(&json!({ "format": JSON_FORMAT, "parents": parents, "changes": changes }))?
@@ -49,9 +49,9 @@ impl Explain {
                 streams::print(&printable(&explanation::changes(&parents, &changes)?))?
             }
             (None, true) => {
-                streams::print_json(&Versioned { format: JSON_FORMAT, explanation: explain(&set, &engine) })?
+                streams::print_json(&Versioned { format: JSON_FORMAT, explanation: explain(&set, &loaded) })?
             }
-            (None, false) => streams::print(&printable(&explanation::text(&explain(&set, &engine))?))?,
+            (None, false) => streams::print(&printable(&explanation::text(&explain(&set, &loaded))?))?,
         }
         Ok(Verdict::Good)
     }

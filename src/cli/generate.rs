@@ -56,16 +56,16 @@ pub struct Generate {
 impl Generate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let set = self.params.load(&self.rules)?;
-        let engine = LoadedGame::new(&set, true, Tracing::Off)?;
-        streams::show(&engine.warnings);
-        if engine.game().input.is_none() {
+        let loaded = LoadedGame::new(&set, true, Tracing::Off)?;
+        streams::show(&loaded.warnings);
+        if loaded.game().input.is_none() {
             let error = Diagnostic::error(format!("{} takes no input, so there is none to generate", self.rules));
             return Err(error.help("its rule file has no `[input]`; `run --random` plays it without one").into());
         }
         let pairs = self.find_targets(&Reads::of(rule_files(&set)))?;
 
         self.jobs.start()?;
-        let generator = Generator { engine: &engine, seed: self.seed, large: self.large, max_steps: self.max_steps };
+        let generator = Generator { loaded: &loaded, seed: self.seed, large: self.large, max_steps: self.max_steps };
         let progress = ProgressBar::new(self.count.into());
         let chosen = generator.choose(pairs.len(), |found| progress.set_position(found as u64));
         progress.finish_and_clear();

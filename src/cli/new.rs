@@ -29,7 +29,7 @@ impl New {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let parent = Location::parse(&self.rules)?;
         let set = RuleSet::load(&parent, &[])?;
-        let engine = LoadedGame::for_inspection(&set)?;
+        let loaded = LoadedGame::for_inspection(&set)?;
         let name = self.file.display().to_string();
         let ancestors = Reads::of(rule_files(&set));
         require_toml_ending(&self.file)?;
@@ -46,8 +46,8 @@ impl New {
                 .into());
         }
         let extends = entry_for(&self.rules, &self.file)?;
-        let title = engine.game().title.as_ref().unwrap_or(&self.rules);
-        let text = starter::variant(&extends, &name, title, &explain::params(&set, engine.game()))?;
+        let title = loaded.game().title.as_ref().unwrap_or(&self.rules);
+        let text = starter::variant(&extends, &name, title, &explain::params(&set, loaded.game()))?;
         target.write(text.as_bytes(), IfExists::replace_if(self.force))?;
         streams::note(&format!("Wrote {}. Open it in an editor to change the rules.\n", printable(&name)));
         Ok(Verdict::Good)

@@ -73,18 +73,18 @@ impl Run {
         if set.file.forecast.is_some() || lineup.has_best() {
             self.jobs.start()?;
         }
-        let engine = LoadedGame::with_agents(&mut set, path.is_some(), self.purpose(), lineup)?;
-        self.play.keep_the_seed_from_programs(&engine);
+        let loaded = LoadedGame::with_agents(&mut set, path.is_some(), self.purpose(), lineup)?;
+        self.play.keep_the_seed_from_programs(&loaded);
         let reads = || Reads::with_input(rule_files(&set), path.as_deref());
         let page = self.html.as_deref().map(|page| Target::ready(page, &reads(), self.force)).transpose()?;
-        AgentFlags::end_programs_on_signals(&engine.lineup)?;
+        AgentFlags::end_programs_on_signals(&loaded.lineup)?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
-            streams::show(&engine.warnings);
+            streams::show(&loaded.warnings);
         }
         let input = path.as_deref().map(read_input).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
-        let mut played = crate::agents::run(&engine, input.as_ref(), &Settings { random_game, ..self.play.settings() });
+        let mut played = crate::agents::run(&loaded, input.as_ref(), &Settings { random_game, ..self.play.settings() });
         if page.is_some() && played.machine.state.get(Slot::GAME_NUMBER) > 1 {
             played.warnings.push(Diagnostic::warning("the page replays only the first game of the input"));
         }
@@ -106,13 +106,13 @@ impl Run {
             return Err(error.into());
         }
         if let Some(page) = &page {
-            let title = engine.game().title.as_ref().unwrap_or(&self.rules);
+            let title = loaded.game().title.as_ref().unwrap_or(&self.rules);
             let html = replay_page(title, &self.origin(&played), &played.machine.observer.trace)?;
             page.write(html.as_bytes(), IfExists::replace_if(self.force))?;
         }
         let stream = Target::stream_for_report(page.as_ref());
         if self.json {
-            let mut json = as_json(&engine, &played);
+            let mut json = as_json(&loaded, &played);
             if let Some(seed) = self.play.fresh_seed() {
                 json["seed"] = seed.into();
             }
@@ -121,7 +121,7 @@ impl Run {
             stream.write(played.machine.observer.output.as_bytes())?;
         }
         // The process is about to end, and taking a large game apart would add a tenth to its time.
-        std::mem::forget((set, engine));
+        std::mem::forget((set, loaded));
         Ok(Verdict::Good)
     }
 
@@ -157,8 +157,8 @@ pub fn tell(played: &Played, as_json: bool) {
     streams::note(&if as_json { story::json_lines(trace) } else { story::text(trace) });
 }
 
-fn as_json(engine: &LoadedGame, played: &Played) -> serde_json::Value {
-    let warnings: Vec<String> = engine.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
+fn as_json(loaded: &LoadedGame, played: &Played) -> serde_json::Value {
+    let warnings: Vec<String> = loaded.warnings.iter().chain(&played.warnings).map(Diagnostic::summary).collect();
     let forecasts = played.forecasts.iter().map(|forecast| {
         let (shares, intervals): (Map<_, _>, Map<_, _>) = forecast::rates(forecast)
             .map(|(output, rate)| ((output.clone(), json!(rate.value())), (output.clone(), json!(rate.interval()))))

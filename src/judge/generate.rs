@@ -29,7 +29,7 @@ const LARGEST_BATCH: usize = 256;
 const BYTES_KEPT: usize = 16 << 10;
 
 pub struct Generator<'a> {
-    pub engine: &'a LoadedGame,
+    pub loaded: &'a LoadedGame,
     pub seed: u64,
     pub large: bool,
     pub max_steps: Option<u64>,
@@ -65,7 +65,7 @@ impl Generator<'_> {
         let (mut chosen, mut second_choices) = (Vec::new(), Vec::new());
         let (mut seen, mut answers, mut causes) = (HashSet::new(), HashMap::new(), Causes::default());
         let (mut attempts, mut in_vain) = (0, 0);
-        let enough = count * if self.engine.game().forecast.is_some() { FORECAST_CHOOSINESS } else { CHOOSINESS };
+        let enough = count * if self.loaded.game().forecast.is_some() { FORECAST_CHOOSINESS } else { CHOOSINESS };
         'search: loop {
             let batch = (count - chosen.len()).min(LARGEST_BATCH).max(rayon::current_num_threads()) as u64;
             let results: Vec<_> = (attempts..attempts + batch).into_par_iter().map(|at| self.attempt(at)).collect();
@@ -122,16 +122,16 @@ impl Generator<'_> {
     fn input(&self, attempt: u64) -> Result<String, Dropped> {
         // Counted down, so that an input doesn't share its draws with the games that are played on it.
         let chance = Chance::new(self.seed, u64::MAX - attempt);
-        invent(&self.engine.executable, chance, self.large).map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT })
+        invent(&self.loaded.executable, chance, self.large).map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT })
     }
 
     /// The output, and whether there was a warning.
     fn play(&self, input: &str, seed: u64) -> Result<(String, bool), Dropped> {
         // A forecast's playouts share the input's steps, and have a modest limit of their own.
         let modest =
-            self.engine.game().forecast.is_none().then_some(if self.large { LARGE_STEPS } else { SMALL_STEPS });
+            self.loaded.game().forecast.is_none().then_some(if self.large { LARGE_STEPS } else { SMALL_STEPS });
         let settings = Settings { seed, strict: true, max_steps: self.max_steps.or(modest), ..Settings::default() };
-        let played = self.engine.run(Some(&Source::new("<generated input>", input)), &settings);
+        let played = self.loaded.run(Some(&Source::new("<generated input>", input)), &settings);
         let (cost, has_warning) = (if is_endless(&played) { COST_OF_NO_END } else { 1 }, !played.warnings.is_empty());
         played.into_output().map(|output| (output, has_warning)).map_err(|cause| Dropped { cause, cost })
     }

@@ -15,7 +15,7 @@ use crate::vm::flat::{Purpose, Recording};
 use crate::vm::runtime::{Audience, Machine};
 
 pub struct Problem {
-    pub engine: LoadedGame,
+    pub loaded: LoadedGame,
     pub seated: Machine,
     /// It knows the board's names and tiles.
     pub variant: Variant,
@@ -50,9 +50,9 @@ impl Problem {
         let purpose =
             Purpose { has_agents: !lineup.is_usual(), takes_measures: true, sorts_bags: true, ..Purpose::default() };
         let problem = |game: Game, purpose: Purpose, warnings: &mut Vec<Diagnostic>| {
-            let mut engine = LoadedGame::of(game, purpose);
-            engine.line_up(lineup.clone());
-            Self::with_engine(engine, input, settings, warnings)
+            let mut loaded = LoadedGame::of(game, purpose);
+            loaded.line_up(lineup.clone());
+            Self::with_engine(loaded, input, settings, warnings)
         };
         let (mut unmeasured, mut recorded) = (None, None);
         if !game.measures.is_empty() {
@@ -67,24 +67,24 @@ impl Problem {
     }
 
     pub fn with_engine(
-        engine: LoadedGame,
+        loaded: LoadedGame,
         input: Option<&Arc<Source>>,
         settings: &Settings<'_>,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Diagnostics> {
-        let (seated, warning) = engine.seat(input, settings)?;
+        let (seated, warning) = loaded.seat(input, settings)?;
         warnings.extend(warning);
         Ok(Self {
-            variant: Variant::new(&engine, &seated, settings)?,
+            variant: Variant::new(&loaded, &seated, settings)?,
             seated: seated.copy_for(Audience::Nobody),
-            engine,
+            loaded,
             unmeasured: None,
             recorded: None,
         })
     }
 
     pub fn game(&self) -> &Game {
-        self.engine.game()
+        self.loaded.game()
     }
 
     pub fn players(&self) -> Value {
@@ -93,18 +93,18 @@ impl Problem {
 
     /// The index of this seat's agent in the line-up.
     pub fn agent_of(&self, seat: Value) -> usize {
-        self.engine.lineup.place(seat, 1, self.players())
+        self.loaded.lineup.place(seat, 1, self.players())
     }
 
     /// It takes the policies from its line-up.
     pub fn solve(&self, request: Request, budget: &Budget<'_>) -> Result<Solution, Refusal> {
-        let policies = (1..=self.players()).map(|seat| self.engine.policies[self.agent_of(seat)]).collect();
+        let policies = (1..=self.players()).map(|seat| self.loaded.policies[self.agent_of(seat)]).collect();
         let [unmeasured, recorded] =
             [&self.unmeasured, &self.recorded].map(|form| form.as_deref().map(Self::as_seated));
         solve(Forms { game: self.as_seated(), unmeasured, recorded }, &Request { policies, ..request }, budget)
     }
 
     fn as_seated(&self) -> Seated<'_> {
-        Seated { executable: &self.engine.executable, machine: &self.seated }
+        Seated { executable: &self.loaded.executable, machine: &self.seated }
     }
 }

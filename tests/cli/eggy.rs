@@ -98,6 +98,7 @@ fn the_forecast_tells_a_playout_that_the_predicted_camp_won() {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn the_forecast_agrees_with_simulate_whatever_the_seed() {
     for record in OPEN_RECORDS.map(read) {
         let report = folder().file("record.in", &record).run("simulate eggy record.in --json --games 1200").json();

@@ -81,6 +81,7 @@ fn a_trace_changes_neither_the_output_nor_the_status() {
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "slow; .ci/run runs it"]
 fn memory_stays_bounded() {
     let rules = read("tests/engine/forecast-outputs.toml")
         .replace("{pad(1..100, 100)}", "{pad(game.drawn..game.drawn + 99, 1000)}");
@@ -157,6 +158,7 @@ fn a_fault_underlines_its_expression() {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn large_files_load() {
     let start = "params.players = 1\nstate.game.n = 0\nendings.done.when = 'true'\n";
     let raising = (0..3900).map(|event| {

@@ -17,6 +17,7 @@ fn texts(folder: &Folder, dir: &str, ending: &str, count: usize) -> Vec<String> 
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn every_bundled_game_generates_what_a_strict_check_passes() {
     let mut with_input = Vec::new();
     for entry in walkdir::WalkDir::new(project("rules")).into_iter().filter_entry(|entry| entry.file_name() != "parts")

@@ -56,7 +56,7 @@ fn play_names_the_seed_of_a_game_with_secrets_only_at_the_end() {
 }
 
 const DRAWING: &str = "params.players = 2\npacks.pack.cards = ['x', 'y', 'z']\nstate.game.stock = { value = 'pack', secret = true }\n\
-    state.player.hand = { type = 'list of card', secret = true }\nchoices.go = {}\nendings.done.when = 'round == 2'\n\
+    state.player.hand = { type = 'list of card', secret = true }\nchoices.go = {}\nendings.done = { on = 'round_end', when = 'round == 2' }\n\
     rules.draw = { on = 'turn', when = 'any(game.stock)', do = 'deal(game.stock, player.hand)' }\n\
     rules.hush = { on = 'turn', seen_by = 'player', say = 'Only for {player}' }\n\
     rules.go = { on = 'turn', when = 'go(player)', say = '{player} goes on' }\n";

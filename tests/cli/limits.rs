@@ -23,6 +23,7 @@ fn many(count: usize, item: impl Fn(usize) -> String) -> String {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn sizes_of_files() {
     assert_limit(1 << 20, "limit of 1 MiB", |bytes| game("#".repeat(bytes - ENDS_AT_ONCE.len())));
     assert_limit(64 << 20, "limit of 64 MiB", |bytes| game("input.fields.n = {}").stdin(" ".repeat(bytes - 1) + "1"));
@@ -212,6 +213,7 @@ fn playouts_of_a_search() {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn size_of_a_saved_game() {
     const SAVED: &str = "saved_game = 1\nseed = '3'\nseats = [1]\nanswers = []\n#";
     let resume = |bytes: usize| {

@@ -68,8 +68,8 @@ impl Lints {
 
     /// The set-up that the parameters give. A variant's value can spoil what it inherits, so all files count.
     fn try_set_up(&mut self, set: &RuleSet, alone: Game, for_input: Option<Outcome>) {
-        let engine = LoadedGame::of(alone, Default::default());
-        self.of_opening = engine.opening().and_then(Result::err);
+        let loaded = LoadedGame::of(alone, Default::default());
+        self.of_opening = loaded.opening().and_then(Result::err);
         if self.of_opening.is_some() {
             return;
         }
@@ -77,7 +77,7 @@ impl Lints {
             .map(|checked| input_checks::on_params(set, &LoadedGame::of(checked.game, Default::default()).executable))
             .unwrap_or_default();
         // Where a parameter is refused, tiles that clash only follow from that.
-        self.problems.extend(if refused.is_empty() { tiles::placed_twice(&engine) } else { refused });
+        self.problems.extend(if refused.is_empty() { tiles::placed_twice(&loaded) } else { refused });
     }
 
     pub fn add_scenarios<'a>(&mut self, set: &RuleSet, scenarios: impl IntoIterator<Item = NamedScenario<'a>>) {

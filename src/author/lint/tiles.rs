@@ -9,16 +9,16 @@ use crate::lang::ir::{Column, EnumId, Table, Type, Value};
 use crate::lang::rulefile::RuleSet;
 
 /// `engine` plays the game's own set-up. An `at` may well replace the tile of `board.tile`, a layout or a map.
-pub fn placed_twice(engine: &LoadedGame) -> Vec<Problem> {
-    let game = engine.game();
-    let (Some(board), Ok((mut m, _))) = (&game.board, engine.seat(None, &Settings::default())) else {
+pub fn placed_twice(loaded: &LoadedGame) -> Vec<Problem> {
+    let game = loaded.game();
+    let (Some(board), Ok((mut m, _))) = (&game.board, loaded.seat(None, &Settings::default())) else {
         return Vec::new();
     };
     let name = |tile: Value| game.members(EnumId::TILE)[tile as usize].name.as_str();
     let (mut placed, mut warnings) = (HashMap::new(), Vec::new());
     for (tile, at) in board.placed.iter().filter(|(_, at)| !game.formulas[*at].expr.has_side_effects()) {
         let span = game.sites[game.formulas[*at].site].span;
-        let Ok(squares) = engine.executable.work_out(&mut m, *at) else { break };
+        let Ok(squares) = loaded.executable.work_out(&mut m, *at) else { break };
         let mut clash = None;
         // A square that this map lacks is `nowhere`.
         for square in m.state.list(squares).to_vec().into_iter().filter(|square| *square >= 0) {

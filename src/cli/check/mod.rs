@@ -87,8 +87,8 @@ impl Check {
             anyhow::bail!("`--compare exact` compares bytes, so it takes no `--tolerance`");
         }
         let set = self.params.load(&self.rules)?;
-        let engine = LoadedGame::new(&set, true, Tracing::Off)?;
-        streams::show(&engine.warnings);
+        let loaded = LoadedGame::new(&set, true, Tracing::Off)?;
+        streams::show(&loaded.warnings);
         let Found { cases, invalid_inputs, answers_without_input, unused } = self.find()?;
         let inputs = cases.iter().chain(&invalid_inputs).map(|case| case.zip().unwrap_or(&case.input).to_owned());
         let rules_and_inputs = || rule_files(&set).chain(inputs.clone());
@@ -107,7 +107,7 @@ impl Check {
         let shrunk_file = shrunk_file.transpose()?;
         let answer_files = self.bless.map(|_| AnswerFiles::new(&cases, Reads::of(rules_and_inputs())));
 
-        let judge = self.judge(&engine, answer_files.as_ref())?;
+        let judge = self.judge(&loaded, answer_files.as_ref())?;
         let (cases, invalid_inputs) = judge_all(&judge, cases, invalid_inputs);
         self.refuse_unstarted_program(&cases)?;
         streams::show(&cases.iter().flat_map(|judged| &judged.warnings).map(Diagnostic::warning).collect::<Vec<_>>());
@@ -173,7 +173,7 @@ impl Check {
         Ok(shrink()?.map_or(Ok(()), |shrinking| stream.write(report.shrunk_text(&shrinking).as_bytes()))?)
     }
 
-    fn judge<'a>(&self, engine: &'a LoadedGame, answers: Option<&'a AnswerFiles>) -> anyhow::Result<Judge<'a>> {
+    fn judge<'a>(&self, loaded: &'a LoadedGame, answers: Option<&'a AnswerFiles>) -> anyhow::Result<Judge<'a>> {
         self.jobs.start()?;
         let program = self.program.clone().map(|command| Program { command, timeout: self.timeout });
         if program.is_some() {
@@ -182,7 +182,7 @@ impl Check {
         }
         let comparison = Comparison { spacing: self.compare, tolerance: self.tolerance };
         let bless = self.bless.zip(answers.map(|answers| answers as &dyn Store));
-        Ok(Judge { engine, settings: self.play.settings(), comparison, program, bless })
+        Ok(Judge { loaded, settings: self.play.settings(), comparison, program, bless })
     }
 
     fn no_input(&self, unused: &[PathBuf]) -> Diagnostic {
@@ -218,7 +218,7 @@ impl Check {
 
 fn judge_all(judge: &Judge<'_>, cases: Vec<Case>, invalid_inputs: Vec<Case>) -> (Vec<Judged>, Vec<Tried>) {
     let progress = ProgressBar::new((cases.len() + invalid_inputs.len()) as u64);
-    judge.engine.expect_inputs(cases.len());
+    judge.loaded.expect_inputs(cases.len());
     let judged = cases.into_par_iter().map(|case| judge.judge(case)).inspect(|_| progress.inc(1)).collect();
     let tried =
         invalid_inputs.into_par_iter().map(|case| judge.try_invalid(case)).inspect(|_| progress.inc(1)).collect();

@@ -89,10 +89,10 @@ impl Play {
             drawing,
             ..Tracing::Story.into()
         };
-        let mut engine = LoadedGame::checked(&set, game.input.is_some(), purpose)?;
+        let mut loaded = LoadedGame::checked(&set, game.input.is_some(), purpose)?;
         let max_steps = self.max_steps.unwrap_or(game.step_limit());
         let settings = Settings { seed: game.seed, max_steps: Some(max_steps), ..Settings::default() };
-        let (seated, warning) = engine.seat(game.input.as_ref(), &settings)?;
+        let (seated, warning) = loaded.seat(game.input.as_ref(), &settings)?;
         let players = seated.state.player_count();
         if let Some(seat) = game.seats.iter().find(|seat| !(1..=players).contains(seat)) {
             return Err(
@@ -102,7 +102,7 @@ impl Play {
         let free_seats = players - game.seats.len() as Value;
         match &game.agents {
             _ if free_seats == 0 => lineup.require_seats(1)?,
-            None if game.is_over || engine.game().choices.is_empty() => {}
+            None if game.is_over || loaded.game().choices.is_empty() => {}
             None => {
                 let error = Diagnostic::error("a program played in this game, and a saved game holds no command");
                 return Err(error
@@ -111,15 +111,15 @@ impl Play {
             }
             Some(agents) if !agents.is_empty() => {
                 lineup.require_seats(free_seats)?;
-                engine.line_up(lineup);
+                loaded.line_up(lineup);
             }
-            Some(_) if refusal_to_search(&engine).is_none() => {
-                engine.line_up(Lineup::new(&[Spec::search()], self.agents.timeout))
+            Some(_) if refusal_to_search(&loaded).is_none() => {
+                loaded.line_up(Lineup::new(&[Spec::search()], self.agents.timeout))
             }
             Some(_) => {}
         }
-        let shared = Shared::new(&engine, &seated, settings.backend)?;
-        AgentFlags::end_programs_on_signals(&engine.lineup)?;
+        let shared = Shared::new(&loaded, &seated, settings.backend)?;
+        AgentFlags::end_programs_on_signals(&loaded.lineup)?;
 
         let page = self.html.as_deref().map(|path| self.find_page(path, &set)).transpose()?;
         let mut keeper = match (resumed, &self.save) {
@@ -127,11 +127,11 @@ impl Play {
             (None, Some(path)) => self.find_file(path, &set)?,
             (None, None) => Keeper::on_the_shelf(&self.rules)?,
         };
-        let farewell = Arc::new(self.farewell(&keeper, &engine.lineup));
+        let farewell = Arc::new(self.farewell(&keeper, &loaded.lineup));
         let last_words = farewell.clone();
         signals::on_exit(move || last_words.say())?;
-        let mut keyboard = Keyboard::new(&mut keeper, farewell.clone(), engine.lineup.has_program())?;
-        streams::show(&Vec::from_iter(engine.warnings.drain(..).chain(warning)));
+        let mut keyboard = Keyboard::new(&mut keeper, farewell.clone(), loaded.lineup.has_program())?;
+        streams::show(&Vec::from_iter(loaded.warnings.drain(..).chain(warning)));
         if let Some(saved) = game.max_steps
             && saved > max_steps
         {
@@ -140,15 +140,15 @@ impl Play {
             ));
             streams::show(&[warning.help("only `--max-steps` raises the limit")]);
         }
-        keyboard.show(&self.greeting(&engine, &game, free_seats));
+        keyboard.show(&self.greeting(&loaded, &game, free_seats));
         let origin = format!("A game at the keyboard, with seed {}", game.seed);
-        let played = Table::new(&engine, shared, game, &mut keyboard).play(&seated);
+        let played = Table::new(&loaded, shared, game, &mut keyboard).play(&seated);
         drop(keyboard);
         farewell.say();
         let trace = played?;
         match (&trace, page) {
             (Some(trace), Some(page)) => {
-                let html = replay_page(engine.game().title.as_ref().unwrap_or(&self.rules), &origin, trace)?;
+                let html = replay_page(loaded.game().title.as_ref().unwrap_or(&self.rules), &origin, trace)?;
                 if let Err(error) = page.write(html.as_bytes(), IfExists::replace_if(self.force)) {
                     farewell.set_due(true);
                     farewell.say();
@@ -244,19 +244,19 @@ impl Play {
         Ok(keeper)
     }
 
-    fn greeting(&self, engine: &LoadedGame, game: &Saved, free_seats: Value) -> String {
+    fn greeting(&self, loaded: &LoadedGame, game: &Saved, free_seats: Value) -> String {
         let list = |items: Vec<String>| items.join(", ");
         let (title, seats) = (
-            engine.game().title.as_ref().unwrap_or(&self.rules),
+            loaded.game().title.as_ref().unwrap_or(&self.rules),
             list(game.seats.iter().map(Value::to_string).collect()),
         );
-        let seed = if engine.keeps_secrets() { String::new() } else { format!(", with seed {}", game.seed) };
+        let seed = if loaded.keeps_secrets() { String::new() } else { format!(", with seed {}", game.seed) };
         let mut lines =
             format!("{title}{seed}.\nYou have seat{} {seats}.", if game.seats.len() > 1 { "s" } else { "" });
-        if engine.game().choices.is_empty() {
+        if loaded.game().choices.is_empty() {
             return lines + " This game has no choices, so it plays itself.\n\n";
         } else if free_seats > 0 && game.agents.is_some() {
-            let agents = list(engine.lineup.specs.iter().map(|spec| format!("`{}`", spec.text)).collect());
+            let agents = list(loaded.lineup.specs.iter().map(|spec| format!("`{}`", spec.text)).collect());
             lines += &format!(" The {} played by {agents}.", if free_seats > 1 { "others are" } else { "other is" });
         }
         lines + " Type `help` for help.\n\n"

@@ -80,13 +80,13 @@ impl Conditions {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Variant, Diagnostics> {
         self.add_measures(&mut set)?;
-        let mut engine = LoadedGame::measuring(&mut set, input.is_some(), drawing, self.lineup())?;
-        self.play.keep_the_seed_from_programs(&engine);
+        let mut loaded = LoadedGame::measuring(&mut set, input.is_some(), drawing, self.lineup())?;
+        self.play.keep_the_seed_from_programs(&loaded);
         let settings = self.play.settings();
-        let (seated, warning) = engine.seat(input, &settings)?;
-        warnings.extend(engine.warnings.drain(..).chain(warning));
-        let variant = Variant::new(&engine, &seated, &settings)?;
-        warnings.extend(Variant::try_output(&engine, &seated, &settings, games));
+        let (seated, warning) = loaded.seat(input, &settings)?;
+        warnings.extend(loaded.warnings.drain(..).chain(warning));
+        let variant = Variant::new(&loaded, &seated, &settings)?;
+        warnings.extend(Variant::try_output(&loaded, &seated, &settings, games));
         Ok(variant)
     }
 

@@ -94,7 +94,7 @@ impl Solve {
         let Variants { origins, variants: problems, warnings, rule_files } = self
             .selection
             .variants(|set, input, warnings| conditions.problem(set, input, warnings), |problem| &problem.variant)?;
-        if self.policy.is_some() && !problems[0].engine.lineup.has_best() {
+        if self.policy.is_some() && !problems[0].loaded.lineup.has_best() {
             anyhow::bail!("`--policy` writes the strategy of best play, so it needs `--agent best`");
         }
         let files = self.output.ready("--policy", self.policy.as_deref(), &conditions.reads(rule_files))?;

@@ -29,7 +29,7 @@ impl Judge<'_> {
         };
         let settings = Settings { strict: true, ..self.settings };
         let reception = case.read_input().map_or_else(of_error, |input| {
-            let played = self.engine.run(Some(&input), &settings);
+            let played = self.loaded.run(Some(&input), &settings);
             match (is_endless(&played), played.into_output()) {
                 (_, Ok(_)) => Reception::Accepted,
                 (true, Err(error)) => Reception::Error(error.into()),

@@ -75,7 +75,7 @@ pub trait Store: Sync {
 }
 
 pub struct Judge<'a> {
-    pub engine: &'a LoadedGame,
+    pub loaded: &'a LoadedGame,
     pub settings: Settings<'a>,
     pub comparison: Comparison,
     pub program: Option<Program>,
@@ -92,7 +92,7 @@ impl Judge<'_> {
     fn status(&self, judged: &mut Judged) -> Result<Status, Diagnostic> {
         let case = &judged.case;
         let input = case.read_input()?;
-        let played = self.engine.run(Some(&input), &self.settings);
+        let played = self.loaded.run(Some(&input), &self.settings);
         judged.warnings = played.warnings.iter().take(WARNINGS_KEPT).map(Diagnostic::summary).collect();
         let output = Text { name: "the game's output".to_owned(), bytes: played.into_output()?.into_bytes() };
 

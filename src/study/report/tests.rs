@@ -25,10 +25,10 @@ fn variant(more: &str, settings: &[String], agents: &[&str]) -> Variant {
     let source = Location::Text(Source::new("game.toml", &format!("{more}\n{RULES}")));
     let specs: Vec<Spec> = agents.iter().map(|agent| agent.parse().unwrap()).collect();
     let mut set = RuleSet::load(&source, settings).unwrap();
-    let engine =
+    let loaded =
         LoadedGame::measuring(&mut set, false, Default::default(), Lineup::new(&specs, Duration::MAX)).unwrap();
-    let (seated, _) = engine.seat(None, &Settings::default()).unwrap();
-    Variant::new(&engine, &seated, &Settings::default()).unwrap()
+    let (seated, _) = loaded.seat(None, &Settings::default()).unwrap();
+    Variant::new(&loaded, &seated, &Settings::default()).unwrap()
 }
 
 /// Calls `check` with the headline of each of many runs.

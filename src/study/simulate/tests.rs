@@ -30,15 +30,15 @@ const TOSS: &str = r#"
 
 fn variant(location: &Location, settings: &[&str]) -> Variant {
     let settings: Vec<String> = settings.iter().map(|setting| (*setting).to_owned()).collect();
-    let engine = LoadedGame::measuring(
+    let loaded = LoadedGame::measuring(
         &mut RuleSet::load(location, &settings).unwrap(),
         false,
         Default::default(),
         Default::default(),
     )
     .unwrap();
-    let (seated, _) = engine.seat(None, &Settings::default()).unwrap();
-    Variant::new(&engine, &seated, &Settings::default()).unwrap()
+    let (seated, _) = loaded.seat(None, &Settings::default()).unwrap();
+    Variant::new(&loaded, &seated, &Settings::default()).unwrap()
 }
 
 fn toss(settings: &[&str]) -> Variant {

@@ -67,16 +67,16 @@ impl Square<'_> {
 
 impl Variant {
     /// Refuses a game whose set-up fails before any chance is drawn, because every game would fail alike.
-    pub fn new(engine: &LoadedGame, seated: &Machine, settings: &Settings<'_>) -> Result<Self, Diagnostic> {
-        let (executable, seated) = (engine.executable.clone(), seated.copy_for(Audience::Nobody));
+    pub fn new(loaded: &LoadedGame, seated: &Machine, settings: &Settings<'_>) -> Result<Self, Diagnostic> {
+        let (executable, seated) = (loaded.executable.clone(), seated.copy_for(Audience::Nobody));
         let mut series = Series::from_seats(&executable, &seated);
-        series.expect(&engine.policies);
+        series.expect(&loaded.policies);
         Ok(Self {
             tiles: fixed_tiles(&executable, &seated)?,
             series,
-            lineup: engine.lineup.clone(),
-            policies: engine.policies.clone(),
-            shared: engine.has_outsiders().then(|| Shared::new(engine, &seated, settings.backend)).transpose()?,
+            lineup: loaded.lineup.clone(),
+            policies: loaded.policies.clone(),
+            shared: loaded.has_outsiders().then(|| Shared::new(loaded, &seated, settings.backend)).transpose()?,
             seated,
             outsiders: Mutex::default(),
             may_be_given_up: settings.max_steps.is_none(),
@@ -96,7 +96,7 @@ impl Variant {
 
     /// A simulation writes no text, so the first games are played once more with theirs, to see that they could be replayed.
     pub fn try_output(
-        engine: &LoadedGame,
+        loaded: &LoadedGame,
         seated: &Machine,
         settings: &Settings<'_>,
         games: u64,
@@ -108,7 +108,7 @@ impl Variant {
                 .iter_mut()
                 .filter(|agent| agent.policy == Policy::Outside.code())
                 .for_each(|agent| agent.policy = Policy::Random.code());
-            (engine.play(&mut m, settings, game, None).err(), m)
+            (loaded.play(&mut m, settings, game, None).err(), m)
         };
         let mut steps = 0;
         for game in 1..=games.min(TRIALS) {

@@ -32,12 +32,12 @@ pub fn compare_engines(
 
     let with_text: Vec<_> =
         chances().map(|chance| paused(&plain.executable, fresh(&seated, Audience::Output, chance))).collect();
-    for (engine, seated, backend) in
+    for (loaded, seated, backend) in
         [(&plain, &seated, Backend::Native), (&traced, &seated_traced, Backend::Interpreter)]
     {
         let long_runs = LongRuns::default();
         for (chance, reference) in chances().zip(&with_text) {
-            let played = single(&engine.executable, fresh(seated, Audience::Everything, chance), backend, &long_runs);
+            let played = single(&loaded.executable, fresh(seated, Audience::Everything, chance), backend, &long_runs);
             let with_counts =
                 |(m, ending): &(Machine, _)| (record(m, ending), m.observer.output.clone(), m.observer.counts.clone());
             assert_eq!(with_counts(&played), with_counts(reference), "one game, with {backend:?}");

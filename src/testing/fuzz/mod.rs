@@ -90,10 +90,10 @@ pub fn expression(bytes: &[u8]) -> bool {
     let text = serde_json::Value::from(String::from_utf8_lossy(bytes).as_ref());
     let works_as = |key: &&str| {
         let source = Source::new("fuzz.toml", &format!("{GAME}rules.fuzzed = {{ on = \"turn\", {key} = {text} }}"));
-        let engine = RuleSet::load(&Location::Text(source), &[])
+        let loaded = RuleSet::load(&Location::Text(source), &[])
             .and_then(|set| LoadedGame::new(&set, false, if *key == "when" { Tracing::Off } else { Tracing::Changes }));
-        engine
-            .map(|engine| engine.run(None, &SETTINGS).error.map(|error| error.to_string()))
+        loaded
+            .map(|loaded| loaded.run(None, &SETTINGS).error.map(|error| error.to_string()))
             .map_err(|mistakes| mistakes.to_string())
             .is_ok()
     };
@@ -113,8 +113,8 @@ pub static READERS: LazyLock<Vec<(String, LoadedGame)>> = LazyLock::new(|| {
 /// The first byte chooses the game, and whether to read strictly.
 pub fn input(bytes: &[u8]) -> bool {
     let Some((choice, bytes)) = bytes.split_first() else { return false };
-    let (_, engine) = &READERS[usize::from(choice / 2) % READERS.len()];
+    let (_, loaded) = &READERS[usize::from(choice / 2) % READERS.len()];
     let settings = Settings { strict: choice % 2 == 1, rounds: Some(50), max_steps: Some(50_000), ..SETTINGS };
-    let play = |source: Arc<Source>| engine.run(Some(&source), &settings).into_output();
+    let play = |source: Arc<Source>| loaded.run(Some(&source), &settings).into_output();
     Source::decode("fuzz.in".into(), bytes).and_then(play).map_err(|error| error.to_string()).is_ok()
 }

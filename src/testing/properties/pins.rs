@@ -55,8 +55,8 @@ fn page_on(game: &str) -> String {
 }
 
 fn promises(set: &RuleSet, documented: &[&str]) -> Vec<String> {
-    let engine = LoadedGame::for_inspection(set).unwrap();
-    let game = engine.game();
+    let loaded = LoadedGame::for_inspection(set).unwrap();
+    let game = loaded.game();
     let mut promises = questions(game);
     promises.extend(game.params.iter().map(|param| format!("params.{}: {}", param.name, game.types.name(&param.of))));
     for group in [

@@ -298,8 +298,8 @@ mod tests {
     #[test]
     fn the_memory_of_dropped_code_is_used_again() {
         let set = RuleSet::load(&Location::parse("craps").unwrap(), &[]).unwrap();
-        let engine = LoadedGame::new(&set, false, Tracing::Off).unwrap();
-        let program = &engine.executable.program;
+        let loaded = LoadedGame::new(&set, false, Tracing::Off).unwrap();
+        let program = &loaded.executable.program;
         let optimised = optimise(program, &[&[program.rounds]], None, Audience::Nobody, Answers::BySeat).unwrap();
         let address = || Native::compile(program, &optimised, Effort::Full).unwrap().entries[0] as usize;
         let mut seen = HashSet::new();

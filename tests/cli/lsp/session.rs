@@ -85,6 +85,7 @@ fn edits_of_a_range_and_texts_in_no_file_are_taken_too() {
 }
 
 #[test]
+#[ignore = "slow; .ci/run runs it"]
 fn every_request_is_answered_while_a_game_is_typed() {
     let text = read("rules/library/pig.toml").replace("# ", "# 猪😀") + "x = \"\\u4e2d\\\\\"\n";
     let mut editor = editor();

@@ -82,10 +82,10 @@ impl Table<'_> {
     }
 
     fn hint(&mut self, seat: &Seat<'_>, labels: &[String]) -> String {
-        if self.engine.lineup.has_best() {
+        if self.loaded.lineup.has_best() {
             self.console.show_meanwhile("`best` is thinking...");
         }
-        let ranking = match self.agents.hint(self.engine, seat) {
+        let ranking = match self.agents.hint(self.loaded, seat) {
             Ok(Hint::Exact(options)) => return exact_hint(options, labels),
             Ok(Hint::Searched(ranking)) => ranking,
             Err(refusal) => return format!("There is no hint: {}.\n", refusal.message),

@@ -53,7 +53,7 @@ struct Reader {
 }
 
 pub struct Table<'a> {
-    engine: &'a LoadedGame,
+    loaded: &'a LoadedGame,
     console: &'a mut dyn Console,
     game: Saved,
     agents: Agents,
@@ -77,12 +77,12 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The game must be lowered for agents, for their records and for a story.
-    pub fn new(engine: &'a LoadedGame, shared: Arc<Shared>, game: Saved, console: &'a mut dyn Console) -> Self {
-        let rules = engine.game();
+    pub fn new(loaded: &'a LoadedGame, shared: Arc<Shared>, game: Saved, console: &'a mut dyn Console) -> Self {
+        let rules = loaded.game();
         Self {
-            engine,
+            loaded,
             console,
-            agents: Agents::new(&engine.lineup, shared, &game.seats),
+            agents: Agents::new(&loaded.lineup, shared, &game.seats),
             game,
             is_private: rules.has_secrets() || rules.choices.iter().any(Choice::is_sealed),
             last_asked: None,
@@ -133,19 +133,19 @@ impl<'a> Table<'a> {
 
     fn play_from_the_start(&mut self, seated: &Machine) -> Result<(Machine, Fallible<()>), Stop> {
         (self.played, self.played_by, self.readers) = Default::default();
-        let (mut m, engine) = (seated.clone(), self.engine);
-        self.witness = Some(Witness::new(engine.before_any_rule(seated, self.game.seed)));
+        let (mut m, loaded) = (seated.clone(), self.loaded);
+        self.witness = Some(Witness::new(loaded.before_any_rule(seated, self.game.seed)));
         for (seat, agent) in (0..).zip(&mut m.agents).skip(1) {
-            let of_agent = |place: usize| engine.policies[place.min(engine.policies.len() - 1)];
+            let of_agent = |place: usize| loaded.policies[place.min(loaded.policies.len() - 1)];
             agent.policy = self.agents.place(seat).map_or(Policy::Outside, of_agent).code();
         }
         m.seed(Chance::new(self.game.seed, 1));
-        let mut session = Session::new(&engine.executable, m);
+        let mut session = Session::new(&loaded.executable, m);
         self.agents.begin(&mut session, 1);
         loop {
             match session.advance() {
                 Event::End(ending) => {
-                    let played = ending.and_then(|_| engine.conclude(&mut session.machine));
+                    let played = ending.and_then(|_| loaded.conclude(&mut session.machine));
                     return Ok((session.machine, played));
                 }
                 Event::Choice(choice, player) => {
@@ -168,7 +168,7 @@ impl<'a> Table<'a> {
         let reader = self.readers.entry(seat).or_default();
         let (news, mut text) =
             (&record.shown[std::mem::replace(&mut reader.told, record.shown.len())..], String::new());
-        for told in View::of_player(&self.engine.executable, m, seat).story(news) {
+        for told in View::of_player(&self.loaded.executable, m, seat).story(news) {
             match told {
                 Told::Line(round, line) => reader.narrator.tell(round, line, &mut text),
                 Told::Move(sentence) => text += &format!("  ({sentence})\n"),
@@ -180,11 +180,11 @@ impl<'a> Table<'a> {
     }
 
     fn reveal(&mut self, m: &mut Machine) {
-        let has_secrets = self.engine.game().has_secrets();
+        let has_secrets = self.loaded.game().has_secrets();
         if has_secrets || (self.is_private && self.game.seats.len() > 1) {
             self.console.show(&format!("\nThis is all that happened.\n{}", story::text(&m.observer.trace)));
         }
-        let mut view = View::of_everything(&self.engine.executable, m);
+        let mut view = View::of_everything(&self.loaded.executable, m);
         if let Some((layout, snapshot)) = view.board() {
             self.console.show(&format!("\n{}", board_as_text(&layout, &snapshot)));
         }
@@ -195,7 +195,7 @@ impl<'a> Table<'a> {
             Ok(_) => {}
             Err(fault) => self.console.warn(m.diagnostic(&fault).into_warning("the secrets cannot be shown")),
         }
-        if self.engine.keeps_secrets() {
+        if self.loaded.keeps_secrets() {
             self.console.show(&format!("\nThe seed was {}.\n", self.game.seed));
         }
         let of_rules = Vec::from_iter(m.observer.warnings.drain(..).map(Diagnostic::warning));
@@ -214,7 +214,7 @@ impl<'a> Table<'a> {
 
     /// Who is asked can be a secret, and even whether anyone is, so this is said in any case.
     fn say_that_others_think(&mut self) {
-        if self.engine.game().has_secrets() && self.engine.has_outsiders() {
+        if self.loaded.game().has_secrets() && self.loaded.has_outsiders() {
             self.console.show_meanwhile("The others are thinking...");
         }
     }
@@ -227,7 +227,7 @@ impl<'a> Table<'a> {
         if self.played < ALWAYS_SAVED || self.played.is_multiple_of(self.played / 100) {
             self.console.save(&self.game)?;
         }
-        let (player, has_secrets) = (seat.number(), self.engine.game().has_secrets());
+        let (player, has_secrets) = (seat.number(), self.loaded.game().has_secrets());
         if !has_secrets && self.thinker != Some(player) {
             self.thinker = Some(player);
             self.console.show_meanwhile(&format!("{} is thinking...", view.own_name()));
@@ -291,7 +291,7 @@ impl<'a> Table<'a> {
         session.machine.agents[player as usize].stream = Stream(self.game.seed).branch(player as u64).branch(answers);
         let policy = self.agents.prepare(session, id, player);
 
-        let (choice, next) = (&self.engine.game().choices[id], self.game.answers.get(self.played));
+        let (choice, next) = (&self.loaded.game().choices[id], self.game.answers.get(self.played));
         let is_as_usual = match next {
             Some(next) => next.text.is_none() && next.seat == player && next.choice == choice.name,
             None => ![Policy::Random, Policy::Outside].contains(&policy),

@@ -45,9 +45,9 @@ impl Judge<'_> {
                 limits::SHRINK_BYTES >> 20
             )));
         }
-        let outline = outline_of(&self.engine.executable, &input)?;
+        let outline = outline_of(&self.loaded.executable, &input)?;
         let mut trials = Trials::start(self, program, &input.text, outline, on_progress)?;
-        let is_complete = passes::shrink(&mut trials, &Format::of(self.engine.game()))?;
+        let is_complete = passes::shrink(&mut trials, &Format::of(self.loaded.game()))?;
         let (Failing { input, expected, found, failure }, runs) = trials.finish();
         Ok(Shrunk { input, expected, found, failure, runs, is_complete })
     }

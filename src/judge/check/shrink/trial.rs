@@ -57,7 +57,7 @@ pub struct Trials<'a, 'p> {
 impl Referee<'_> {
     /// The engine's output, if the input is a fair one.
     fn answer(&self, input: &str) -> Option<String> {
-        let play = |settings: &Settings<'_>| self.judge.engine.run(Some(&Source::new("", input)), settings);
+        let play = |settings: &Settings<'_>| self.judge.loaded.run(Some(&Source::new("", input)), settings);
         let played = play(&self.settings);
         if !self.allows_warnings && !played.warnings.is_empty() {
             return None;
@@ -120,7 +120,7 @@ impl<'a, 'p> Trials<'a, 'p> {
                 .help("see whether the answer file is wrong, or whether the program's output changes from run to run")
         })?;
         // An input that is only spaced loosely still gives way to inputs that keep all of the statement's promises.
-        let exact = rewrite(&judge.engine.executable, &outline, true).map(|(exact, _)| exact).ok();
+        let exact = rewrite(&judge.loaded.executable, &outline, true).map(|(exact, _)| exact).ok();
         if let Some(exact) = exact.filter(|exact| exact != input)
             && let Some(failing) =
                 referee.failure_on(&exact)?.filter(|failing| is_alike(&failing.failure, &best.failure))
@@ -130,7 +130,7 @@ impl<'a, 'p> Trials<'a, 'p> {
         referee.demand(&best.input, |referee| referee.settings.strict = true);
         referee.demand(&best.input, |referee| referee.allows_warnings = false);
         // A forecast is chance by design, and its playouts share the steps.
-        if judge.engine.game().forecast.is_none() {
+        if judge.loaded.game().forecast.is_none() {
             referee.demand(&best.input, |referee| referee.allows_chance = false);
             referee.demand(&best.input, |referee| {
                 referee.settings.max_steps = referee.settings.max_steps.or(Some(MODEST_STEPS))
@@ -155,7 +155,7 @@ impl<'a, 'p> Trials<'a, 'p> {
         self.tries += 1;
         let mut edited = self.outline.clone();
         edit(&mut edited);
-        let Ok((input, outline)) = rewrite(&judge.engine.executable, &edited, settings.strict) else {
+        let Ok((input, outline)) = rewrite(&judge.loaded.executable, &edited, settings.strict) else {
             return Ok(false);
         };
         if weight(&outline) >= weight(&self.outline) || !self.seen.insert(self.hasher.hash_one(&input)) {

@@ -144,7 +144,7 @@ impl Solved<'_> {
     fn agents(&self, section: Section, by_seat: &[f64], is_telling: bool) -> Vec<Row> {
         let mut agents = IndexMap::<&str, Vec<f64>>::new();
         for (seat, value) in (1..).zip(by_seat) {
-            agents.entry(&self.problem.engine.lineup.specs[self.problem.agent_of(seat)].text).or_default().push(*value);
+            agents.entry(&self.problem.loaded.lineup.specs[self.problem.agent_of(seat)].text).or_default().push(*value);
         }
         let row = |(name, values): (&&str, &Vec<f64>)| {
             let mean = values.iter().sum::<f64>() / values.len() as f64;

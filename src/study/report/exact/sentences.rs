@@ -53,7 +53,7 @@ pub fn headline(solved: &Solved<'_>) -> String {
 /// Where one seat plays best, and one other agent has all the others.
 fn best_reply(solved: &Solved<'_>) -> Option<String> {
     let problem = solved.problem;
-    let specs = (1..=problem.players()).map(|seat| (seat, &problem.engine.lineup.specs[problem.agent_of(seat)]));
+    let specs = (1..=problem.players()).map(|seat| (seat, &problem.loaded.lineup.specs[problem.agent_of(seat)]));
     let (best, others): (Vec<_>, Vec<_>) = specs.partition(|(_, spec)| spec.way == Way::Best);
     let ([(seat, _)], [(_, other), ..]) = (&best[..], &others[..]) else { return None };
     let (payoff, name) = (solved.shares().payoffs[*seat as usize - 1], &other.text);
@@ -88,7 +88,7 @@ pub fn remarks(solved: &Solved<'_>) -> Vec<String> {
                 .to_owned(),
         );
     }
-    if !problem.game().choices.is_empty() && problem.engine.lineup.is_usual() {
+    if !problem.game().choices.is_empty() && problem.loaded.lineup.is_usual() {
         remarks.push("These are the odds of usual play. `--agent best` gives those of perfect play.".to_owned());
     }
     remarks

@@ -66,7 +66,7 @@ fn game(steps: &str) -> Problem {
 }
 
 fn sorts(problem: &Problem) -> bool {
-    let mut instructions = problem.engine.executable.program.functions.iter().flat_map(|own| own.instructions());
+    let mut instructions = problem.loaded.executable.program.functions.iter().flat_map(|own| own.instructions());
     instructions.any(|own| matches!(&own.op, Op::Routine(routine) if **routine == Routine::SortBag))
 }
 

@@ -18,7 +18,7 @@ pub struct Totals {
 
 /// `None` if there are too many paths. Nothing may be drawn once the game is over.
 pub fn follow(problem: &Problem) -> Option<Totals> {
-    let (executable, players) = (&problem.engine.executable, problem.players() as usize);
+    let (executable, players) = (&problem.loaded.executable, problem.players() as usize);
     let functions = [executable.program.stages(), vec![executable.program.rounds]].concat();
     let (chances, counts) =
         (vec![0.0; players + problem.game().endings.len() + 1], vec![0.0; problem.seated.observer.counts.len()]);

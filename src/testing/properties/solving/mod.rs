@@ -41,11 +41,11 @@ fn problem(rules: &str, agents: &[&str]) -> Result<Problem, String> {
 
 /// With every list in the order in which play leaves it.
 fn unsorted(problem: &Problem) -> Problem {
-    let lineup = problem.engine.lineup.clone();
+    let lineup = problem.loaded.lineup.clone();
     let purpose = Purpose { has_agents: !lineup.is_usual(), takes_measures: true, ..Purpose::default() };
-    let mut engine = LoadedGame::of(problem.game().clone(), purpose);
-    engine.line_up(lineup);
-    Problem::with_engine(engine, None, &settings(), &mut Vec::new()).unwrap()
+    let mut loaded = LoadedGame::of(problem.game().clone(), purpose);
+    loaded.line_up(lineup);
+    Problem::with_engine(loaded, None, &settings(), &mut Vec::new()).unwrap()
 }
 
 /// `None` if it is too large for a quick test.
@@ -107,8 +107,8 @@ fn short_games_come_out_as_by_following_every_path() {
 /// Within five standard errors.
 fn assert_simulation_agrees(problem: &Problem, solution: &Solution, rules: &str) {
     let problem = unsorted(problem);
-    let mut series = Series::from_seats(&problem.engine.executable, &problem.seated);
-    series.expect(&problem.engine.policies);
+    let mut series = Series::from_seats(&problem.loaded.executable, &problem.seated);
+    series.expect(&problem.loaded.policies);
     let (mut runner, chances, mut lengths) = (series.runner(&[]), chances(solution), Vec::new());
     let mut times = vec![0.0; chances.len()];
     for game in 1..=GAMES {
