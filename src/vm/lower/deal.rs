@@ -30,6 +30,10 @@ impl Builder<'_, '_> {
             let camp = b.camp_of_role(deal, player);
             b.store(Table::Players, Column::CAMP, player, camp);
         });
+        // A search deals afresh what the input gave, and its worlds must show the same lines.
+        if self.lowering.keeps_records {
+            self.each_item(players, |b, player, _| b.tell_role(deal, player));
+        }
         self.fall_into(done);
     }
 
