@@ -250,7 +250,9 @@ fn first_moves(game: &str, [own, one, other]: [&str; 3]) -> [Vec<String>; 2] {
     ["1", "2"].map(|way| {
         let scratch = with_rules(&rules).stdin(way);
         let first = |seed| {
-            let played = scratch.run(&format!("run game.toml --seed {seed} --agent search:8 --agent random --trace"));
+            let played = scratch.run(&format!(
+                "run game.toml --seed {seed} --agent search:2 --agent random --engine interpreter --trace"
+            ));
             played.status(0).stderr.lines().find(|told| told.contains("Player 1 chooses")).unwrap().to_owned()
         };
         (0..10).map(first).collect()
