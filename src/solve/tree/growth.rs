@@ -17,9 +17,9 @@ use crate::vm::flat::Cause;
 use crate::vm::runtime::{Fallible, Pauses, Shown, Stream, Subject, Tape};
 
 /// In the units of the limit on work.
-const WORK_OF_A_BRANCH: u64 = 300;
+const WORK_OF_A_BRANCH: u64 = 600;
 const WORK_OF_A_STEP: u64 = 6;
-const WORK_OF_A_QUESTION: u64 = 250;
+const WORK_OF_A_QUESTION: u64 = 600;
 const WORK_OF_A_FRACTION: u64 = 400;
 const VALUES_PER_UNIT: usize = 4;
 const BYTES_OF_A_LEAF: usize = 160;
