@@ -17,7 +17,7 @@ use crate::vm::runtime::{Shown, Stream, Tape};
 
 /// The work for each question, by the playouts that it gets.
 const WORK_OF_A_PLAYOUT: u64 = 300;
-const LEAST_WORK: u64 = 100_000;
+const LEAST_WORK: u64 = 50_000;
 /// With no world left, mending gets this many times the work of a question.
 const RESCUE: u64 = 4;
 /// One entry of the record may take this part of the work that is left.
