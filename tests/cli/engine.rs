@@ -201,3 +201,32 @@ fn a_die_that_the_rules_script_runs_out_alike_in_every_engine() {
         assert_eq!(report["endings"]["dry"], report["games"], "{flags}");
     }
 }
+
+/// The totals and the steps are those of plain lists and arithmetic. A grid with a side of 33 is too large for tables.
+#[test]
+fn shortcuts_on_grids_and_lists_give_and_spend_what_the_plain_way_does() {
+    let [grid, rhombus] =
+        ["grid", "hex"].map(|shape| format!("shape = \"{shape}\", rows = \"side\", columns = \"side\""));
+    let hexagon = "shape = \"hex\", side = \"(side + 1) / 2\"".to_owned();
+    for (board, side, total, steps) in [
+        (&grid, 7, 180_954, 53_018),
+        (&grid, 33, 189_219, 213_090),
+        (&rhombus, 7, 180_830, 45_680),
+        (&hexagon, 7, 181_089, 50_457),
+        (&hexagon, 33, 187_760, 165_005),
+    ] {
+        let rules = read("tests/engine/grid-work.toml").replace(&grid, board);
+        let scratch = with_rules(&rules.replace("side = 7", &format!("side = {side}")));
+        scratch.run("test game.toml").ok();
+        let simulated = |engine: &str, steps: u32| {
+            scratch.run(&format!("simulate game.toml --games 3 --json --engine {engine} --max-steps {steps} --measure total=game.total")).ok()
+        };
+        assert_eq!(simulated("native", 2 * steps), simulated("interpreter", 2 * steps));
+        for engine in ["interpreter", "native"] {
+            let run =
+                |steps: u32| scratch.run(&format!("run game.toml --seed 1 --engine {engine} --max-steps {steps}"));
+            assert_eq!(run(steps).ok().trim(), total.to_string());
+            assert_has(&run(steps - 1).refused(), "did not end within the limit");
+        }
+    }
+}

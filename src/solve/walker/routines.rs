@@ -89,6 +89,7 @@ fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bo
             Packing::Pack | Packing::References | Packing::Ranks | Packing::Subsets => (&arguments[1..2], true),
             Packing::Select => (&arguments[1..3], true),
         },
+        Routine::Zeros => (&[], true),
         Routine::Find(of) if of.is_compound() => (&arguments[..2], false),
         Routine::RemoveSorted
         | Routine::SortByKey

@@ -8,6 +8,8 @@ use crate::lang::ir::{Channel, EndingId, ListId, MeasureId, RuleId, SiteId, Styl
 /// Each with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Routine {
+    /// `list, count`: it becomes that many zeros.
+    Zeros,
     /// `list, index`
     RemoveAt,
     /// `list, item`: removes it from a list in rising order, and gives how many others had to move.
@@ -161,7 +163,10 @@ impl Routine {
     /// Whether it may put values into the list that is its first argument, which were not there before.
     pub fn fills_its_list(&self) -> bool {
         use Packing::{Count, Cut, Locate, Occurrences};
-        matches!(self, Self::Packing(work, _) if !matches!(work, Count | Locate | Occurrences | Cut))
+        match self {
+            Self::Packing(work, _) => !matches!(work, Count | Locate | Occurrences | Cut),
+            _ => *self == Self::Zeros,
+        }
     }
 
     /// Whether it changes the list that is its first argument.

@@ -1,30 +1,13 @@
 //! Choices that rules call.
 
 use super::builder::Builder;
+use super::distinct::{are_distinct_records, are_plainly_distinct};
 use super::{Shared, constant};
-use crate::lang::ir::{self, Callable, Channel, ChoiceId, Expr, Fold, ListId, NONE, Policy, Segment, Type, Value, Way};
+use crate::lang::ir::{self, Callable, Channel, ChoiceId, Expr, ListId, NONE, Policy, Segment, Type, Value, Way};
 use crate::vm::flat::{Bounds, Cause, Cell, DrawKind, Note, Op, Operand, Pure, Routine, Test};
 
 /// Items that a step pays for telling apart.
 const COMPARED_PER_STEP: Value = 2;
-
-/// Whether no two items can be equal, so that nothing need be compared.
-fn are_distinct(game: &ir::Game, list: &Expr, of: &Type) -> bool {
-    match list {
-        _ if matches!(of, Type::List(_) | Type::Record(_)) => false,
-        Expr::Const(handle) => {
-            let items = &game.lists[*handle as usize];
-            items.iter().collect::<std::collections::HashSet<_>>().len() == items.len()
-        }
-        Expr::Op(ir::Op::Range(_) | ir::Op::Squares(..), ..) => true,
-        Expr::Op(ir::Op::Let(_), parts, _) => are_distinct(game, &parts[1], of),
-        Expr::Query(query) => {
-            let keeps_items = !matches!(query.fold, Fold::Collect(_)) || query.value == Expr::slot(query.slot);
-            keeps_items && are_distinct(game, &query.source, of)
-        }
-        _ => false,
-    }
-}
 
 impl Builder<'_, '_> {
     /// The player is worked out first, because the other values are as that player sees them.
@@ -170,7 +153,15 @@ impl Builder<'_, '_> {
         let Some(listed) = &called.options else { return constant(self.lowering.new_list(vec![1, 0]).handle()) };
         self.spend_on_terms(listed.size());
         let (mut options, of) = (self.expr(listed), called.of.clone().list());
-        if options == constant(ListId::LIVING.handle()) || !are_distinct(self.game, listed, &called.of) {
+        if are_distinct_records(self.game, listed) {
+            // It costs what copying and comparing them would.
+            self.pay_for_making(options);
+            let length = self.length(options);
+            self.spend_on_many(length, COMPARED_PER_STEP);
+        } else if options == constant(ListId::LIVING.handle())
+            || called.of.is_compound()
+            || !are_plainly_distinct(self.game, listed)
+        {
             let distinct = self.new_list();
             self.copy_into(distinct, options, &of);
             let count = self.length(distinct);

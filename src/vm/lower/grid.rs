@@ -95,6 +95,9 @@ impl Builder<'_, '_> {
     }
 
     pub fn beside(&mut self, square: Operand, direction: Operand) -> Operand {
+        if let Some(next) = self.beside_by_table(square, direction) {
+            return next;
+        }
         let ([column, row], [across, up]) = (self.coordinates(square), self.step_in(direction));
         let place = [self.add(column, across), self.add(row, up)];
         self.square_at_place(place)
@@ -107,8 +110,18 @@ impl Builder<'_, '_> {
         self.subtract(across, rise)
     }
 
-    /// How many steps there are from a place to the edge.
-    fn room(&mut self, place: [Operand; 2], step: Step) -> Operand {
+    /// How many steps there are from a square to the edge of the rhombus, in a direction or against it.
+    fn room(&mut self, square: Operand, direction: Operand, is_back: bool) -> Operand {
+        let half_turn = self.tiling().directions().len() as Value / 2;
+        let (in_rhombus, turned) =
+            (self.in_rhombus(square), if is_back { self.add(direction, half_turn) } else { direction });
+        if let Some(room) = self.room_by_table(in_rhombus, turned) {
+            return room;
+        }
+        let (place, mut step) = (self.coordinates(square), self.step_in(direction));
+        if is_back {
+            step = step.map(|gain| self.subtract(0 as Value, gain));
+        }
         let mut room = constant(limits::GRID_SIDE);
         for ((number, gain), side) in place.into_iter().zip(step).zip(self.sides()) {
             let (onward, back) = (self.subtract(side, number), self.subtract(number, 1));
@@ -154,15 +167,9 @@ impl Builder<'_, '_> {
                 (self.square_in([values[0], constant(1)]), [0, 1].map(constant), rows)
             }
             Stretch::Ray | Stretch::Line => {
-                let (place, step) = (self.coordinates(values[0]), self.step_in(values[1]));
-                let (onward, stride) = (self.room(place, step), self.stride_of(step));
-                let back = match stretch {
-                    Stretch::Ray => constant(-1),
-                    _ => {
-                        let opposite = step.map(|gain| self.subtract(0 as Value, gain));
-                        self.room(place, opposite)
-                    }
-                };
+                let step = self.step_in(values[1]);
+                let (onward, stride) = (self.room(values[0], values[1], false), self.stride_of(step));
+                let back = if stretch == Stretch::Ray { constant(-1) } else { self.room(values[0], values[1], true) };
                 let (distance, others) = (self.pure(Pure::Multiply, back, stride), self.add(onward, back));
                 let square = self.in_rhombus(values[0]);
                 (self.subtract(square, distance), step, self.add(others, 1))

@@ -10,12 +10,14 @@ mod course;
 mod deal;
 mod decisions;
 mod dice;
+mod distinct;
 mod early;
 mod effects;
 mod endings;
 mod events;
 mod expressions;
 mod grid;
+mod grid_tables;
 mod listeners;
 mod lists;
 mod looks;
@@ -43,6 +45,8 @@ use builder::Builder;
 use early::EarlyReader;
 use effects::EffectTable;
 use events::Occasion;
+use grid_tables::GridTable;
+use indexmap::IndexMap;
 
 use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, Slot, Stmt, Template, Value};
 use crate::lang::secrecy::{Flow, Hidden};
@@ -204,6 +208,7 @@ struct Lowering<'g> {
     distances: Option<Arc<Constants>>,
     /// From the rhombus around a hexagon to its squares, and back.
     hexagon_tables: [Option<Arc<Constants>>; 2],
+    grid_tables: IndexMap<GridTable, Arc<Constants>>,
     /// Each has a row for each route.
     places_on_routes: Option<Arc<Constants>>,
     squares_of_routes: Option<Arc<Constants>>,
@@ -247,6 +252,7 @@ impl<'g> Lowering<'g> {
             holders: HashMap::new(),
             distances: None,
             hexagon_tables: [None, None],
+            grid_tables: IndexMap::new(),
             places_on_routes: None,
             squares_of_routes: None,
             neighbours: None,

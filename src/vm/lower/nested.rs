@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::constant;
-use crate::lang::ir::{Expr, Op, Type, Value};
+use crate::lang::ir::{Expr, Game, Op, Type, Value};
 use crate::limits;
 use crate::vm::flat::{self, Cause, DrawKind, Operand, Packing, Routine, Test};
 
@@ -18,6 +18,15 @@ pub fn split_marker(operands: &[Expr]) -> Option<(&[Expr], Operand, &Type)> {
     }
 }
 
+/// The fields or items of a query's value, if that is a record or a list of plain values which is written out there.
+pub fn plain_parts<'e>(game: &Game, value: &'e Expr) -> Option<&'e [Expr]> {
+    let Expr::Op(Op::Entry(of), entry, _) = value else { return None };
+    match &entry[0] {
+        Expr::Op(Op::List(_), parts, _) if !parts.is_empty() && !game.types.is_nested(of) => Some(parts),
+        _ => None,
+    }
+}
+
 impl Builder<'_, '_> {
     pub fn packing(&mut self, work: Packing, of: &Type, arguments: &[Operand]) -> Operand {
         self.compute(flat::Op::routine(Routine::Packing(work, of.clone())), arguments)
@@ -26,11 +35,15 @@ impl Builder<'_, '_> {
     /// Fills the list that is the first argument, and pays for that.
     pub fn make(&mut self, work: Packing, of: &Type, arguments: &[Operand]) -> Operand {
         let result = self.packing(work, of, arguments);
-        let length = self.length(arguments[0]);
+        self.pay_for_making(arguments[0]);
+        result
+    }
+
+    pub fn pay_for_making(&mut self, list: Operand) {
+        let length = self.length(list);
         self.guard(length, 0, limits::LIST_LENGTH as Value, Cause::ListLength);
         self.spend(1);
         self.spend_on_many(length, COPIED_PER_STEP);
-        result
     }
 
     fn pay_for_scanning(&mut self, list: Operand) {
@@ -180,6 +193,17 @@ impl Builder<'_, '_> {
     pub fn push_entry(&mut self, list: Operand, item: Operand, of: &Type) {
         let end = self.length(list);
         self.insert_entry(list, end, item, of);
+    }
+
+    /// As `push_entry`, for a list that begins at `start`.
+    pub fn push_plain_entry(&mut self, list: Operand, start: Operand, parts: &[Expr]) {
+        let (values, size) = (self.exprs(parts), parts.len() as Value);
+        self.push(list, constant(-1 - size));
+        values.into_iter().for_each(|value| self.push(list, value));
+        let end = self.length(list);
+        let length = self.subtract(end, start);
+        self.guard(length, 0, limits::LIST_LENGTH as Value, Cause::ListLength);
+        self.spend_on_many(1 + size, COPIED_PER_STEP);
     }
 
     fn insert_entry(&mut self, list: Operand, position: Operand, item: Operand, of: &Type) {

@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, Pass};
 use super::effects::{any_statement, raises_events};
+use super::nested::plain_parts;
 use super::{TERMS_PER_STEP, constant};
 use crate::lang::ir::{Arithmetic, Expr, Fold, ListId, Op, Place, Query, Slot, Stmt, Value};
 use crate::limits;
@@ -22,16 +23,22 @@ enum Source {
     Strides(Operand, Operand),
     /// A list of lists or records, and the list that takes each in turn.
     Entries(Operand, Operand),
+    /// One of the grid's tables, from this index on.
+    GridTable(usize, Operand),
 }
 
 impl Items {
+    pub fn in_grid_table(table: usize, start: Operand, count: Operand) -> Self {
+        Self { source: Source::GridTable(table, start), count }
+    }
+
     pub fn may_hold_nobody(self) -> bool {
         matches!(self.source, Source::List(_))
     }
 }
 
 /// What a step pays for, of each item.
-fn cost_of(query: &Query) -> Value {
+pub fn cost_of(query: &Query) -> Value {
     1 + ((query.filter.size() + query.value.size()) / TERMS_PER_STEP) as Value
 }
 
@@ -100,6 +107,7 @@ impl Builder<'_, '_> {
             Expr::Query(query) if matches!(query.fold, Fold::Leading(_)) => {
                 return self.at(query.written, |b| b.leading(query));
             }
+            Expr::Query(query) if let Some(squares) = self.neighbours_by_table(query) => return squares,
             _ => {}
         }
         let value = self.expr(list);
@@ -115,7 +123,7 @@ impl Builder<'_, '_> {
         let position = match items.source {
             Source::Entries(..) => Some(self.variable(0)),
             Source::Strides(first, _) => Some(self.variable(first)),
-            Source::List(_) | Source::From(_) => None,
+            Source::List(_) | Source::From(_) | Source::GridTable(..) => None,
         };
         self.repeat(items.count, |b, pass| {
             let item = match items.source {
@@ -128,6 +136,10 @@ impl Builder<'_, '_> {
                 }
                 Source::List(list) => b.item(list, pass.index),
                 Source::From(first) => b.add(pass.index, first),
+                Source::GridTable(table, start) => {
+                    let index = b.add(start, pass.index);
+                    b.look_up_on_grid(table, index)
+                }
                 Source::Strides(first, stride) => {
                     let item = b.variable(position.map_or(first, Into::into));
                     if let Some(position) = position {
@@ -300,19 +312,13 @@ impl Builder<'_, '_> {
             Fold::Sum => self.reduce(query, Arithmetic::Add, 0),
             Fold::Min => self.reduce(query, Arithmetic::Min, Value::MAX),
             Fold::Max => self.reduce(query, Arithmetic::Max, Value::MIN),
-            Fold::Collect(own) => self.fill(query, own, |b, list, _, value| match &query.value {
-                Expr::Op(Op::Entry(of), ..) => b.push_entry(list, value, of),
-                Expr::Op(Op::Spread, ..) => {
-                    let items = b.items_of(value);
-                    b.append_all(list, items);
-                }
-                _ => {
-                    b.push(list, value);
-                    if b.lowering.bags.results.contains(&own) && query.value.has_side_effects() {
-                        b.routine(Routine::SortBag, &[list]);
-                    }
-                }
-            }),
+            Fold::Collect(own) => {
+                let list = constant(own.handle());
+                let items = self.items_of_query(query);
+                self.clear(list);
+                self.each_match_of(query, items, |b, _, _| b.collect(query, own));
+                list
+            }
             Fold::Group(list) => self.group(query, constant(list.handle())),
             Fold::Most(list) => self.extremes(query, list, true),
             Fold::Least(list) => self.extremes(query, list, false),
@@ -329,12 +335,47 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Adds the value for the present item to the query's list.
+    fn collect(&mut self, query: &Query, own: ListId) {
+        let list = constant(own.handle());
+        if let Some(parts) = plain_parts(self.game, &query.value) {
+            return self.push_plain_entry(list, constant(0), parts);
+        }
+        if let Expr::Op(Op::Spread, inner, _) = &query.value
+            && let Expr::Query(inner) = &inner[0]
+            && matches!(inner.fold, Fold::Collect(_))
+            && let Some(parts) = plain_parts(self.game, &inner.value)
+            && !query.value.has_side_effects()
+        {
+            // The inner query writes straight into this list, and the copy is only paid for.
+            let start = self.length(list);
+            self.at(inner.written, |b| b.each_match(inner, |b, _, _| b.push_plain_entry(list, start, parts)));
+            let length = self.length(list);
+            self.guard(length, 0, limits::LIST_LENGTH as Value, Cause::ListLength);
+            let added = self.subtract(length, start);
+            return self.spend(added);
+        }
+        let value = self.expr(&query.value);
+        match &query.value {
+            Expr::Op(Op::Entry(of), ..) => self.push_entry(list, value, of),
+            Expr::Op(Op::Spread, ..) => {
+                let items = self.items_of(value);
+                self.append_all(list, items);
+            }
+            _ => {
+                self.push(list, value);
+                if self.lowering.bags.results.contains(&own) && query.value.has_side_effects() {
+                    self.routine(Routine::SortBag, &[list]);
+                }
+            }
+        }
+    }
+
     /// A breadth-first search, whose queue is the result.
     fn group(&mut self, query: &Query, group: Operand) -> Operand {
         let (is_seen, count) = (self.new_list(), self.square_count());
         self.spend_on_many(count, 8);
-        self.clear(is_seen);
-        self.repeat(count, |b, _| b.push(is_seen, constant(0)));
+        self.routine(Routine::Zeros, &[is_seen, count]);
         self.clear(group);
         let reach = |b: &mut Self, squares: &Expr| {
             let squares = b.items(squares);
@@ -342,6 +383,15 @@ impl Builder<'_, '_> {
             b.each_item(squares, |b, square, pass| {
                 let index = b.subtract(square, b.first_square());
                 let was_seen = b.item(is_seen, index);
+                if b.early_reader.is_none() && is_free_to_repeat(&query.filter) {
+                    // Whether a square was seen is hard to predict, so nothing branches on that alone.
+                    b.perform(crate::vm::flat::Op::SetItem, &[is_seen, index, constant(1)]);
+                    let is_new = b.subtract(1, was_seen);
+                    let steps = b.pure(Pure::Multiply, is_new, cost_of(query));
+                    b.spend(steps);
+                    let passes = b.with_slot(query.slot, square, |b| b.expr(&query.filter));
+                    return b.when(Test::Less, was_seen, passes, |b| b.push(group, square));
+                }
                 b.require(Test::Equal, was_seen, 0, pass.next);
                 b.perform(crate::vm::flat::Op::SetItem, &[is_seen, index, constant(1)]);
                 b.spend(cost_of(query));
@@ -410,6 +460,16 @@ impl Builder<'_, '_> {
             });
         })
     }
+}
+
+/// Whether working it out once more spends nothing and changes nothing.
+fn is_free_to_repeat(condition: &Expr) -> bool {
+    !condition.contains(|part| {
+        !matches!(
+            part,
+            Expr::Const(_) | Expr::Get(_) | Expr::Op(Op::Not | Op::Compare(_) | Op::Let(_) | Op::Present(_), ..)
+        )
+    })
 }
 
 fn revives(body: &[Stmt]) -> bool {

@@ -14,7 +14,7 @@ use super::call::{self, Exits, Native, Preconditions};
 use super::link::{MachineCode, link};
 use super::translate::{ModuleContext, translate};
 use crate::vm::flat::{Function, FunctionId, Program};
-use crate::vm::passes::{Answers, Optimised};
+use crate::vm::passes::{Answers, Optimised, filter_without_branches};
 
 /// Compiling a larger function would take seconds.
 const LARGEST_FUNCTION: usize = 60_000;
@@ -48,9 +48,10 @@ impl Native {
             exits: Exits::default(),
         };
         for id in &optimised.live {
-            let (function, mut context) = (&optimised.functions[*id], shared.module.make_context());
-            context.func.signature = signature(&shared.module, function);
-            translate(function, FunctionBuilder::new(&mut context.func, &mut scratch), &mut shared);
+            let (mut function, mut context) = (optimised.functions[*id].clone(), shared.module.make_context());
+            filter_without_branches(&mut function);
+            context.func.signature = signature(&shared.module, &function);
+            translate(&function, FunctionBuilder::new(&mut context.func, &mut scratch), &mut shared);
             translated.push((shared.functions[*id]?, context));
         }
         let emit = |(id, mut context): (FuncId, cranelift_codegen::Context)| {
@@ -108,7 +109,7 @@ fn signature(module: &JITModule, function: &Function) -> Signature {
     signature
 }
 
-fn taking(parameters: usize, convention: CallConv) -> Signature {
+pub(super) fn taking(parameters: usize, convention: CallConv) -> Signature {
     Signature { params: vec![AbiParam::new(I64); parameters], ..Signature::new(convention) }
 }
 

@@ -12,13 +12,15 @@ use super::deferred::DeferredChange;
 use super::regions::Region;
 use super::translate::{Detail, Translator};
 use crate::lang::ir::{Column, Table, Type, Value};
-use crate::vm::flat::{Bounds, Cause, Cell, Constants, Operand};
+use crate::vm::flat::{Bounds, Cause, Cell, Constants, Op, Operand, Routine};
 use crate::vm::runtime::{Agent, List, Stream, TableShape};
 
 const WORD: usize = size_of::<Value>();
 const FIRST: usize = List::OFFSETS[0];
 const LENGTH: usize = List::OFFSETS[1];
 const ROOM: usize = List::OFFSETS[2];
+/// The items of a longer list are moved by Rust.
+const MOST_SHIFTED: i64 = 32;
 
 /// An address, and a distance from it in bytes.
 type Address = (ir::Value, usize);
@@ -272,11 +274,59 @@ impl Translator<'_, '_, '_> {
     }
 
     pub fn truncate(&mut self, handle: Operand, length: Operand) {
-        let (list, mut shorter) = (self.list(handle), self.value(length));
-        if length != Operand::Constant(0) {
-            let present = self.of_list(list, LENGTH);
-            shorter = self.builder.ins().umin(present, shorter);
+        let (list, shorter) = (self.list(handle), self.value(length));
+        if length == Operand::Constant(0) {
+            return self.set_of_list(list, LENGTH, shorter);
         }
+        // With a branch, the new length need not wait for the old one.
+        let (present, [cut, done]) = (self.of_list(list, LENGTH), [(); 2].map(|()| self.builder.create_block()));
+        let is_longer = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, shorter, present);
+        self.builder.ins().brif(is_longer, done, [], cut, []);
+        self.builder.switch_to_block(cut);
         self.set_of_list(list, LENGTH, shorter);
+        self.builder.ins().jump(done, []);
+        self.builder.switch_to_block(done);
+    }
+
+    /// Does `RemoveAt` or `LastToFront`. In a short list, moving the items takes less time than calling Rust.
+    pub fn shift_items(&mut self, routine: &Arc<Routine>, arguments: &[Operand]) {
+        let (list, [again, swap, moved, done]) =
+            (self.list(arguments[0]), [(); 4].map(|()| self.builder.create_block()));
+        let (length, removed) = (self.of_list(list, LENGTH), arguments.get(1).copied());
+        let lowest = removed.unwrap_or(Operand::Constant(0));
+        let is_beyond = self.is_beyond(lowest, length);
+        let is_long = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, length, MOST_SHIFTED);
+        for is_for_rust in [is_beyond, is_long] {
+            self.seldom(is_for_rust, |translator, _| {
+                translator.call_back(Op::Routine(routine.clone()), arguments);
+                translator.builder.ins().jump(done, []);
+            });
+        }
+        let (first, last_index) = (self.of_list(list, FIRST), self.builder.ins().iadd_imm_s(length, -1));
+        let (lowest, distance) = (self.element(first, lowest), self.builder.ins().imul_imm_s(last_index, WORD as i64));
+        let (lowest, last) =
+            (self.builder.ins().iadd_imm_s(lowest.0, lowest.1 as i64), self.builder.ins().iadd(first, distance));
+        let last_item = self.read(Region::Items, last, 0);
+
+        // Each place from one end up to the other takes the item of the next.
+        let (start, end, stride) =
+            if removed.is_some() { (lowest, last, WORD as i64) } else { (last, lowest, -(WORD as i64)) };
+        let place = self.builder.append_block_param(again, I64);
+        self.builder.ins().jump(again, &[start.into()]);
+        self.builder.switch_to_block(again);
+        let is_at_end = self.builder.ins().icmp(IntCC::Equal, place, end);
+        self.builder.ins().brif(is_at_end, moved, [], swap, []);
+        self.builder.switch_to_block(swap);
+        let next = self.builder.ins().iadd_imm_s(place, stride);
+        let item = self.read(Region::Items, next, 0);
+        self.write(Region::Items, place, 0, item);
+        self.builder.ins().jump(again, &[next.into()]);
+        self.builder.switch_to_block(moved);
+        match removed {
+            Some(_) => self.set_of_list(list, LENGTH, last_index),
+            None => self.write(Region::Items, first, 0, last_item),
+        }
+        self.builder.ins().jump(done, []);
+        self.builder.switch_to_block(done);
     }
 }

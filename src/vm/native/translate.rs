@@ -10,7 +10,8 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 
-use super::call::{Context, Exits, FaultExit, Preconditions, ROUTINE_FAILED};
+use super::call::{Context, Exits, FaultExit, Preconditions, ROUTINE_FAILED, call_back};
+use super::compile::taking;
 use super::deferred::{Deferred, DeferredChange, Owed};
 use super::plan::BlockPlan;
 use super::regions::{Region, Regions};
@@ -67,6 +68,7 @@ pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: 
         deferred: Deferred::default(),
         stopped,
         location: LocationId::CALLER,
+        is_cold: false,
     };
     translator.fetch_chance();
 
@@ -77,6 +79,7 @@ pub fn translate(function: &Function, mut builder: FunctionBuilder<'_>, shared: 
                 translator.builder.set_cold_block(translator.blocks[id]);
             }
         }
+        translator.is_cold = translator.plan.is_cold[id];
         translator.deferred.clone_from(&translator.plan.deferred[id]);
         block.instructions.iter().for_each(|instruction| translator.instruction(instruction));
         translator.exit(&block.exit);
@@ -108,6 +111,8 @@ pub struct Translator<'f, 's, 'n> {
     /// Takes the fuel, and returns to say that play has stopped.
     stopped: ir::Block,
     location: LocationId,
+    /// Whether the code that is being written seldom runs.
+    is_cold: bool,
 }
 
 /// A value of a fault.
@@ -194,7 +199,9 @@ impl Translator<'_, '_, '_> {
         self.builder.set_cold_block(apart);
         self.builder.switch_to_block(apart);
         self.builder.seal_block(apart);
+        let was_cold = std::mem::replace(&mut self.is_cold, true);
         rare(self, onward);
+        self.is_cold = was_cold;
         self.builder.switch_to_block(onward);
         self.builder.seal_block(onward);
     }
@@ -295,6 +302,10 @@ impl Translator<'_, '_, '_> {
     }
 
     fn routine(&mut self, routine: &Arc<Routine>, arguments: &[Operand]) -> ir::Value {
+        if matches!(**routine, Routine::RemoveAt | Routine::LastToFront) {
+            self.shift_items(routine, arguments);
+            return self.constant(0);
+        }
         let renders_text = matches!(**routine, Routine::Tell(..) | Routine::Trace(_));
         if renders_text {
             self.put_chance_back();
@@ -304,6 +315,9 @@ impl Translator<'_, '_, '_> {
 
     /// Has Rust do the instruction.
     pub fn call_back(&mut self, op: Op, arguments: &[Operand]) -> ir::Value {
+        // Keeping every register costs more than it saves where the call is common.
+        let is_common = !self.is_cold
+            && matches!(&op, Op::Routine(routine) if routine.changes_its_list() && !matches!(**routine, Routine::Measure(..)));
         let size = (size_of::<Value>() * arguments.len().max(1)) as u32;
         let slot = self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, size, 3));
         let address = self.builder.ins().stack_addr(I64, slot, 0);
@@ -313,7 +327,14 @@ impl Translator<'_, '_, '_> {
         }
         let index = self.constant(self.shared.exits.callbacks.len() as Value);
         self.shared.exits.callbacks.push((op, arguments.len(), self.location));
-        self.call_function(self.shared.call_back, &[self.memory.context, index, address]);
+        if is_common {
+            let convention = self.shared.module.isa().default_call_conv();
+            let signature = self.builder.import_signature(taking(3, convention));
+            let callee = self.constant((call_back as *const ()).addr() as Value);
+            self.builder.ins().call_indirect(signature, callee, &[self.memory.context, index, address]);
+        } else {
+            self.call_function(self.shared.call_back, &[self.memory.context, index, address]);
+        }
         let stop = self.field(offset_of!(Context, stop));
         let has_failed = self.builder.ins().icmp_imm_s(IntCC::Equal, stop, ROUTINE_FAILED);
         self.seldom(has_failed, |translator, _| translator.stop());

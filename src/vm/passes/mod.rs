@@ -4,6 +4,8 @@
 
 mod assumptions;
 mod facts;
+#[cfg(feature = "jit")]
+mod filters;
 mod histograms;
 mod inline;
 mod range;
@@ -19,6 +21,8 @@ mod unroll;
 use std::sync::Arc;
 
 use assumptions::Assumptions;
+#[cfg(feature = "jit")]
+pub use filters::filter_without_branches;
 use histograms::Histograms;
 use simplify::{simplify, simplify_with_tables};
 

@@ -41,6 +41,10 @@ pub fn verify(function: &Function) {
 
 /// All that is left of a game, fitted to its start.
 fn optimised(rules: &str) -> String {
+    optimised_with(rules, |_| {})
+}
+
+fn optimised_with(rules: &str, last_pass: fn(&mut Function)) -> String {
     let set = RuleSet::load(&Location::Text(Source::new("game.toml", rules)), &[]).unwrap();
     let game = check(&set, Mode::default()).into_result().unwrap().0;
     let executable = Arc::new(Executable::new(lower(Arc::new(game), Tracing::Off.into())));
@@ -54,6 +58,8 @@ fn optimised(rules: &str) -> String {
         optimise(program, &[&[program.rounds]], Some(&series.start().state), Audience::Nobody, super::Answers::BySeat)
             .unwrap();
     optimised.count_by_histograms(m.observer.counts.len());
+    let functions = Arc::make_mut(&mut optimised.functions);
+    optimised.live.iter().for_each(|id| last_pass(&mut functions[*id]));
     optimised.live.iter().map(|id| listing(program, &optimised.functions[*id])).collect::<Vec<_>>().join("\n")
 }
 
@@ -97,4 +103,17 @@ fn other_words_for_the_same_game_give_the_same_code() {
 #[test]
 fn an_instruction_stays_small() {
     assert!(size_of::<Instruction>() <= 80, "{}", size_of::<Instruction>());
+}
+
+#[cfg(feature = "jit")]
+#[test]
+fn a_filter_has_no_branch_and_a_long_one_writes_in_place() {
+    let filter = |squares: u32| {
+        let rules = format!(
+            "params.players = 1\nboard = {{ shape = 'ring', squares = {squares} }}\nstate.square.is_taken = false\n\
+            rules.take = {{ on = 'turn', do = 'random(s in squares if not s.is_taken).is_taken = true' }}"
+        );
+        optimised_with(&rules, super::filter_without_branches)
+    };
+    insta::assert_snapshot!([filter(20), filter(40)].join("\n"));
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::vm::flat::{BlockId, Exit, Function, Operand, Test};
 
 /// A loop is unrolled if it has at most this many passes, and all copies together at most this many instructions.
-const LIMITS: [(usize, usize); 2] = [(6, 1_600), (16, 200)];
+const LIMITS: [(usize, usize); 3] = [(6, 1_600), (8, 800), (16, 200)];
 const LARGEST_FUNCTION: usize = 3_000;
 
 /// The function must be tidy. If this returns true, it is no longer in SSA form.

@@ -70,6 +70,17 @@ impl List {
         self.start_at_buffer();
     }
 
+    /// Gives it this length, for the caller to set every item.
+    #[inline]
+    pub fn refill(&mut self, length: usize) -> &mut [Value] {
+        if self.buffer.len() < length {
+            self.buffer.resize(length, 0);
+        }
+        self.start_at_buffer();
+        self.length = length;
+        &mut self.buffer[..length]
+    }
+
     fn start_at_buffer(&mut self) {
         (self.first, self.room) = (self.buffer.as_mut_ptr().expose_provenance(), self.buffer.len());
     }
@@ -115,13 +126,9 @@ impl Clone for List {
 
     #[inline]
     fn clone_from(&mut self, other: &Self) {
-        if self.buffer.len() < other.length {
-            self.buffer.resize(other.length, 0);
-        }
-        self.start_at_buffer();
-        self.length = other.length;
+        let items = self.refill(other.length);
         if other.length > 0 {
-            self.items_mut().copy_from_slice(other.items());
+            items.copy_from_slice(other.items());
         }
     }
 }

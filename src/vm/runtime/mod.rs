@@ -20,6 +20,7 @@ mod record;
 mod routines;
 mod show;
 mod sight;
+mod sorting;
 mod state;
 mod story;
 mod subsets;

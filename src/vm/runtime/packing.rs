@@ -1,8 +1,8 @@
 //! Lists and records inside others. [`Packing`] says how they are kept.
 
-use indexmap::IndexSet;
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::subsets::subsets;
@@ -63,12 +63,19 @@ pub fn parts<'a>(
 
 /// A record without fields, such as one that the input left out, gets blank ones.
 fn pack(state: &State, types: &Types, reference: Value, of: &Type, into: &mut Vec<Value>) {
+    let (handle, range) = follow(state, reference);
+    let values = &state.list(handle)[range];
+    if let [first, ..] = values
+        && (!types.is_nested(of) || (of.item().is_some() && *first < 0))
+    {
+        return into.extend_from_slice(values);
+    }
     let mut add = |value: Value, part: &Type| match part.is_compound() {
         true => pack_entry(state, types, value, part, into),
         false => into.push(value),
     };
     match of {
-        Type::Record(id) if follow(state, reference).1.is_empty() => {
+        Type::Record(id) if values.is_empty() => {
             types.records[*id].0.iter().for_each(|(_, field)| add(field.blank(), field))
         }
         _ => parts(state, types, reference, of).for_each(|(value, part)| add(value, part)),
@@ -115,18 +122,20 @@ pub(super) fn sorted_at(types: &Types, values: &[Value], of: &Type, levels: u64)
 }
 
 pub(super) fn keep_distinct(state: &mut State, list: Value) {
-    let mut kept = Vec::new();
-    for entry in entries(state.list(list)).collect::<IndexSet<_>>() {
-        kept.push(header(entry.len()));
-        kept.extend(entry);
+    let values = state.list(list);
+    let mut seen = HashSet::with_capacity_and_hasher(entries(values).count(), foldhash::fast::RandomState::default());
+    let mut kept = Vec::with_capacity(values.len());
+    for entry in entries(values) {
+        if seen.insert(entry) {
+            kept.push(header(entry.len()));
+            kept.extend(entry);
+        }
     }
     fill(state, list, &kept);
 }
 
 fn fill(state: &mut State, list: Value, values: &[Value]) {
-    let list = &mut state.lists[list as usize];
-    list.truncate(0);
-    values.iter().for_each(|value| list.push(*value));
+    state.lists[list as usize].refill(values.len()).copy_from_slice(values);
 }
 
 /// For each item, how many are less.
@@ -155,7 +164,11 @@ impl Machine {
             Packing::Insert => return self.insert(first, arguments[1] as usize, arguments[2], of),
             Packing::Cut => return self.cut(first, arguments[1] as usize),
             Packing::Pack => packed(state, types, arguments[1], of),
-            Packing::References => parts(state, types, arguments[1], of).map(|(reference, _)| reference).collect(),
+            Packing::References => {
+                let mut references = Vec::with_capacity(follow(state, arguments[1]).1.len());
+                references.extend(parts(state, types, arguments[1], of).map(|(reference, _)| reference));
+                references
+            }
             Packing::Select => {
                 let (values, items) = (state.list(arguments[1]), Vec::from_iter(spans_of(arguments[1])));
                 let chosen = state.list(arguments[2]).iter().map(|position| items[*position as usize - 1].clone());

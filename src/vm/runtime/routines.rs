@@ -1,30 +1,10 @@
 //! The instructions that are written in Rust. The interpreter and native code both come here for them.
 
-use std::collections::HashSet;
-
 use super::packing::{self, entries};
-use super::{Audience, Executable, Fallible, Fault, Machine, State};
+use super::sorting;
+use super::{Audience, Executable, Fallible, Fault, Machine};
 use crate::lang::ir::Value;
 use crate::vm::flat::Routine;
-
-/// Up to this many items are compared with each other, which is faster than a set.
-const FEW: usize = 24;
-
-fn keep_distinct(state: &mut State, list: Value) {
-    let (count, mut kept, mut seen) = (state.list(list).len(), 0, None::<HashSet<Value>>);
-    for index in 0..count {
-        let item = state.list(list)[index];
-        let is_new = match count <= FEW {
-            true => !state.list(list)[..kept].contains(&item),
-            false => seen.get_or_insert_default().insert(item),
-        };
-        if is_new {
-            state.lists[list as usize].items_mut()[kept] = item;
-            kept += 1;
-        }
-    }
-    state.lists[list as usize].truncate(kept);
-}
 
 impl Executable {
     pub fn routine(&self, m: &mut Machine, routine: &Routine, arguments: &[Value]) -> Fallible<Value> {
@@ -35,6 +15,7 @@ impl Executable {
         }
         let state = &mut m.state;
         match routine {
+            Routine::Zeros => state.lists[arguments[0] as usize].refill(arguments[1] as usize).fill(0),
             Routine::RemoveAt => drop(state.lists[arguments[0] as usize].remove(arguments[1] as usize)),
             Routine::LastToFront => state.lists[arguments[0] as usize].items_mut().rotate_right(1),
             Routine::GridName => return Ok(m.grid_name_as_text(arguments[0])),
@@ -42,29 +23,11 @@ impl Executable {
                 let list = &mut state.lists[arguments[0] as usize];
                 return Ok(list.items().binary_search(&arguments[1]).map_or(0, |index| list.remove(index) as Value));
             }
-            Routine::SortByKey => {
-                let list = &mut state.lists[arguments[0] as usize];
-                let items = list.items_mut();
-                items.as_chunks_mut::<3>().0.sort_unstable();
-                let count = items.len() / 3;
-                (0..count).for_each(|index| items[index] = items[3 * index + 2]);
-                list.truncate(count);
-            }
+            Routine::SortByKey => sorting::sort_by_key(&mut state.lists[arguments[0] as usize]),
             Routine::SortBag => state.lists[arguments[0] as usize].items_mut().sort_unstable(),
-            Routine::SortDistinct => {
-                let list = &mut state.lists[arguments[0] as usize];
-                let (items, mut kept) = (list.items_mut(), 0);
-                items.sort_unstable();
-                for index in 0..items.len() {
-                    if kept == 0 || items[kept - 1] != items[index] {
-                        items[kept] = items[index];
-                        kept += 1;
-                    }
-                }
-                list.truncate(kept);
-            }
+            Routine::SortDistinct => sorting::sort_distinct(&mut state.lists[arguments[0] as usize]),
             Routine::KeepDistinct(of) if of.is_compound() => packing::keep_distinct(state, arguments[0]),
-            Routine::KeepDistinct(_) => keep_distinct(state, arguments[0]),
+            Routine::KeepDistinct(_) => sorting::keep_distinct(&mut state.lists[arguments[0] as usize]),
             Routine::Find(of) => {
                 let index = match of.is_compound() {
                     true => entries(state.list(arguments[0])).position(|entry| entry == state.list(arguments[1])),
