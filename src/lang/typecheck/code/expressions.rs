@@ -134,7 +134,7 @@ impl Checker<'_> {
             let second = self.expr(right, list_hint)?;
             if second.of.item().is_some() {
                 let first = self.expect(left, &second.of)?;
-                return Ok(self.joined(vec![first, second.expr], span).typed(second.of));
+                return Ok(self.join([first, second.expr], second.of, span));
             }
         }
         let joins = list_hint.is_some() || is_written_as_a_list(left) || is_written_as_a_list(right);
@@ -152,7 +152,13 @@ impl Checker<'_> {
             return self.fail(Problem::error(span, message).help(help));
         }
         let second = self.coerce(second, &of, right.span)?;
-        Ok(self.joined(vec![first, second], span).typed(of))
+        Ok(self.join([first, second], of, span))
+    }
+
+    /// A list holds all its entries in one form, so a constant's are packed first.
+    fn join(&mut self, lists: [Expr; 2], of: Type, span: Span) -> Typed {
+        let lists = lists.map(|list| self.packed(list, &of));
+        self.joined(lists.into(), span).typed(of)
     }
 
     /// Two values, of which each may take its type from the other.
