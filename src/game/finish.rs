@@ -5,7 +5,7 @@ use crate::vm::flat::{Cause, Cell, FunctionId, Program};
 use crate::vm::runtime::{Executable, Fallible, Flow, Machine};
 
 /// Takes over from a game that is over or has a fault. `call` runs a function; it is given `end`, or `out_of_dice`.
-#[inline]
+#[inline(always)]
 pub fn finish(
     m: &mut Machine,
     executable: &Executable,

@@ -63,7 +63,8 @@ impl Terms {
                         highest[side] = higher(highest[side], to[side]);
                     }
                 }
-                [0, 1].map(|side| lower(highest[side], mean[side] + size[side] * allowance))
+                let bound = |side: usize| lower(highest[side], mean[side] + size[side] * allowance);
+                [bound(0), bound(1)]
             }
         }
     }

@@ -156,7 +156,8 @@ impl Values {
         let (mut one, mut are_several, mut widest) = (None, false, [f64::MIN; 2]);
         for (edge, _) in best {
             are_several |= *one.get_or_insert(edge.to) != edge.to;
-            widest = [0, 1].map(|side| widest[side].max(self.bounds[edge.to as usize][side]));
+            let bounds = self.bounds[edge.to as usize];
+            widest = [widest[0].max(bounds[0]), widest[1].max(bounds[1])];
         }
         if are_several { widest[0] + widest[1] } else { 0.0 }
     }

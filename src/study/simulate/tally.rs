@@ -105,7 +105,7 @@ impl Tally {
         for (index, measure) in self.measures.iter_mut().enumerate() {
             measure.count(game, executable.readings(m, index.into()));
         }
-        let [turns, rounds] = [Slot::TURNS, Slot::ROUND].map(|slot| m.state.get(slot) as u64);
+        let (turns, rounds) = (m.state.get(Slot::TURNS) as u64, m.state.get(Slot::ROUND) as u64);
         self.turns.add(turns, 1);
         self.rounds.add(rounds, 1);
         if self.shortest.zip(self.longest).is_none_or(|(shortest, longest)| turns <= shortest.0 || turns >= longest.0) {

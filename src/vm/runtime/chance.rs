@@ -49,7 +49,8 @@ impl Chance {
     #[inline]
     pub fn new(seed: u64, game: u64) -> Self {
         let start = mix(mix(seed).wrapping_add(game));
-        Self([1, 2, 3, 4].map(|word: u64| mix(start.wrapping_add(word.wrapping_mul(Stream::STRIDE)))))
+        let word = |number: u64| mix(start.wrapping_add(number.wrapping_mul(Stream::STRIDE)));
+        Self([word(1), word(2), word(3), word(4)])
     }
 
     /// From 0 to `count - 1`. One draw, scaled: the bias is below `count` in 2^64.

@@ -100,7 +100,7 @@ fn pause_at(code: &Code, r: &[Value]) -> (u32, Pause) {
         Code::AgentDraw(kind, to, [count, detail, player]) => (*to, draw(kind, count, detail, read(r, player))),
         Code::Policy(choice, to, player) => (*to, Pause::Policy(*choice, read(r, player))),
         Code::Ask(choice, to, sources) => {
-            let [proposed, player, options] = [0, 1, 2].map(|index| read(r, &sources[index]));
+            let [proposed, player, options] = [read(r, &sources[0]), read(r, &sources[1]), read(r, &sources[2])];
             let values = sources[3..].iter().map(|source| read(r, source)).collect();
             (*to, Pause::Ask(Question { choice: *choice, player, options, proposed: proposed as u64, values }))
         }
