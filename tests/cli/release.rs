@@ -81,7 +81,7 @@ fn random_games_play_as_in_the_release() {
     };
     let games = std::env::var("RANDOM_GAMES").map_or(600, |games| games.parse().unwrap());
     let compared = (0..games).filter(|index| {
-        let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), index % 2 == 0);
+        let rules = random_rules::random_rules(&Vec::from_iter((0..1500).map(|_| byte())), index % 2 == 0, true);
         std::panic::catch_unwind(|| plays_alike(&rules)).unwrap_or_else(|_| panic!("in\n{rules}"))
     });
     let compared = compared.count();

@@ -63,7 +63,7 @@ pub(crate) fn random_game(bytes: &[u8]) -> Option<Vec<Fallible<EndingId>>> {
     let (limit, decisions) = bytes.split_first()?;
     let max_steps = if limit % 3 == 0 { 100 + 2 * u64::from(*limit) } else { 20_000 };
     let agents: &[&str] = [&[][..], &["usual"], &["random"], &["bold:nerve=3", "random"]][usize::from(limit / 3 % 4)];
-    let rules = random_rules::random_rules(decisions, !agents.is_empty());
+    let rules = random_rules::random_rules(decisions, !agents.is_empty(), false);
     let specs: Vec<Spec> = agents.iter().filter_map(|agent| agent.parse().ok()).collect();
     let lineup = Lineup::new(&specs, std::time::Duration::MAX);
     let set = RuleSet::load(&Location::Text(Source::new("random.toml", &rules)), &[]).ok()?;

@@ -3,9 +3,19 @@
 
 use std::fmt::Write;
 
-pub fn random_rules(decisions: &[u8], has_choices: bool) -> String {
-    let mut writer =
-        Writer { decisions, is_graph: false, is_grid: false, has_choices, scope: Scope::default(), names: 0 };
+/// The parts that the last release lacks. They are left out for a comparison with it.
+const UNRELEASED: [&str; 7] = ["insert(", "show(", "few(", "axes", "first = ", "until = ", "hex"];
+
+pub fn random_rules(decisions: &[u8], has_choices: bool, is_released: bool) -> String {
+    let mut writer = Writer {
+        decisions,
+        is_graph: false,
+        is_grid: false,
+        has_choices,
+        is_released,
+        scope: Scope::default(),
+        names: 0,
+    };
     let choices = if has_choices { writer.choices() } else { String::new() };
     let components = writer.components();
     writer.game() + &choices + &components
@@ -29,6 +39,7 @@ struct Writer<'d> {
     is_graph: bool,
     is_grid: bool,
     has_choices: bool,
+    is_released: bool,
     scope: Scope,
     names: usize,
 }
@@ -163,8 +174,14 @@ impl Writer<'_> {
         text
     }
 
+    fn words<'w>(&mut self, choices: &[&'w str]) -> &'w str {
+        let is_left_out = |words: &str| self.is_released && UNRELEASED.iter().any(|new| words.contains(new));
+        let choices = Vec::from_iter(choices.iter().copied().filter(|words| !is_left_out(words)));
+        self.one_of(&choices)
+    }
+
     fn fill_one_of(&mut self, patterns: &[&str], depth: u32) -> String {
-        let pattern = self.one_of(patterns);
+        let pattern = self.words(patterns);
         self.fill(pattern, depth)
     }
 
@@ -177,7 +194,7 @@ impl Writer<'_> {
         let is_leaf = depth == 0 || self.below(3) == 0;
         let is_rare = !is_leaf && self.below(8) == 7;
         match kind {
-            'n' if is_rare && self.below(3) == 2 => self.tried_number(depth),
+            'n' if is_rare && !self.is_released && self.below(3) == 2 => self.tried_number(depth),
             'n' if is_rare && self.scope.may_change && self.has_choices => {
                 self.fill_one_of(&["sum(some(%p))", "count(few(%p))"], depth)
             }
@@ -402,11 +419,13 @@ impl Writer<'_> {
     fn components(&mut self) -> String {
         let some = "[choices.which]\noptions = 'pieces'\n[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
         let few = "[choices.few]\noptions = 'player.cards'\nseveral = '1..2'\n";
+        let held = ", rules.held = { on = 'dusk', in = 'player.cards', do = 'player.cash += 1' }";
+        let shown = ", rules.shown = { on = 'show', for = 'p in living', do = 'p.cash -= 1' }";
+        let [few, held, shown] = if self.is_released { [""; 3] } else { [few, held, shown] };
         format!(
             "[pieces]\nman = {{ each = 3, start = [2, 2] }}\nking.each = 0\n\
-             [packs.deck]\ncopies = 2\ncards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5, \
-             rules.held = {{ on = 'dusk', in = 'player.cards', do = 'player.cash += 1' }} }}, \
-             joker = {{ copies = 1, rules.shown = {{ on = 'show', for = 'p in living', do = 'p.cash -= 1' }} }} }}\n\
+             [packs.deck]\ncopies = 2\ncards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5{held} }}, \
+             joker = {{ copies = 1{shown} }} }}\n\
              [rules.restock]\non = 'out_of_cards'\nwhen = 'round < 9'\ndo = 'game.stock = shuffled(deck)'\n\
              [enums.grade]\nlow = {{ worth = 1 }}\nhigh = {{ worth = 9 }}\n\
              [rules.hand_over]\non = 'hand_over'\nwhen = 'count(items) in 1..3'\npick = 'row in game.rows'\n\
@@ -446,12 +465,12 @@ impl Writer<'_> {
         self.is_graph = self.below(6) == 5;
         let start = if self.below(8) == 7 { "'nowhere'" } else { "2" };
         self.is_grid = !self.is_graph && self.below(4) == 3;
-        let is_hexagon = self.is_grid && self.below(4) == 3;
+        let is_hexagon = self.is_grid && !self.is_released && self.below(4) == 3;
         let board = match self.is_graph {
             false if is_hexagon => "shape = 'hex', side = 2, routes = 'a1-b1 c2-a2 b3-c3'".to_owned(),
 false if self.is_grid => format!(
                 "shape = '{}', rows = 3, columns = 4, routes = ['a3-d3 d2-a2 a1-d1', 'a1-a3 b3-b1 c1-c3 d3-d1'], {}",
-                self.one_of(&["grid", "grid", "hex"]), self.one_of(&TRACKS[1..])
+                self.words(&["grid", "grid", "hex"]), self.one_of(&TRACKS[1..])
             ),
             true => "maps.m = { squares = ['A', 'B', 'C', 'D', 'E'], paths = { road = ['A B C D'], pipe = ['E A', 'B D'] } }".to_owned(),
             false => format!("squares = {}, numbered_from = {}, {}", 6 + self.below(30), self.below(2), self.one_of(TRACKS)),
@@ -490,7 +509,7 @@ false if self.is_grid => format!(
             self.below(3),
             self.below(3),
             self.one_of(&["player in living", "player in living if player.cash > 3"]),
-            self.one_of(&[
+            self.words(&[
                 "",
                 "",
                 ", first = 'last(players)'",

@@ -164,7 +164,7 @@ fn the_first_round_of_games_that_use_the_whole_language_comes_out_as_simulated()
         let mut decisions = Vec::from_iter((0..1500).map(|_| chance.below(256) as u8));
         // The first few settle the board and the number of players.
         (decisions[0], decisions[4]) = (0, 0);
-        let rules = random_rules(&decisions, has_choices);
+        let rules = random_rules(&decisions, has_choices, false);
         let rules = rules
             .replace("round >= 12", "round >= 1")
             .replace("round == 9", "round == 2")
