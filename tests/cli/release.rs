@@ -45,7 +45,9 @@ fn simulates_alike(scratch: &Folder, rules: &str, games: u32, free: &[&str]) -> 
     if released.status != Some(0) {
         return false;
     }
-    assert_kept(&released.json(), &now.json(), rules, free);
+    // An unfinished game now pays as it does in `solve`.
+    let repaid: &[&str] = if released.json()["unfinished"] == 0 { &[] } else { &["payoff", "payoff_ci"] };
+    assert_kept(&released.json(), &now.json(), rules, &[free, repaid].concat());
     true
 }
 
