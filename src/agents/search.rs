@@ -172,7 +172,7 @@ impl<'a> Search<'a> {
         let last = self.path.iter().rfind(|(.., player)| *player == question.player);
         let key = self.keys.of(m, question, last.map(|(node, option, _)| (*node, *option)));
         let Some(node) = self.tree.node(key, options) else { return (proposed, true) };
-        let has_usual = m.game.choices[question.choice].called().is_some_and(|called| called.usual.is_some());
+        let has_usual = m.game.choices[question.choice].has_usual();
         let is_new = self.tree.tries(node) < if has_usual { TRIES_AS_USUAL } else { 1 };
         let option = if is_new { proposed } else { self.select(node, question.player) };
         self.path.push((node, option, question.player));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::world::{Follower, World};
 use super::{ENOUGH_WORLDS, Fit, Worlds};
 use crate::game::{Event, Session};
-use crate::lang::ir::{Column, ListId, Table, Value};
+use crate::lang::ir::Value;
 use crate::vm::runtime::{Asked, Chance, Executable, Glimpse, Machine, Shown, Stream};
 
 /// A world is given up once the seat has been asked this many other questions in it.
@@ -160,8 +160,7 @@ fn impose(executable: &Executable, m: &mut Machine, seat: Value, asked: &Asked, 
     }
     shuffled.into_iter().for_each(|list| m.put_off_shuffle(list));
     asked.clock.iter().zip(Asked::CLOCK).for_each(|(value, slot)| m.state.set(slot, *value));
-    let living = (1..=m.state.player_count()).filter(|seat| m.state.field(Table::Players, *seat, Column::ALIVE) != 0);
-    m.state.lists[ListId::LIVING] = Vec::from_iter(living).into();
+    m.state.list_the_living();
     recount(executable, m);
     if !m.state.is_sealed() {
         executable.seal_again(m);

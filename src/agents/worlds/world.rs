@@ -146,5 +146,5 @@ impl Follower<'_> {
 }
 
 fn has_usual(session: &Session, choice: ChoiceId) -> bool {
-    session.executable().game().choices[choice].called().is_some_and(|called| called.usual.is_some())
+    session.executable().game().choices[choice].has_usual()
 }

@@ -31,7 +31,7 @@ fn decisions(set: &RuleSet, game: &Game) -> Vec<Problem> {
     let warn = |rule: &crate::lang::ir::Rule| {
         let site = &game.sites[rule.site];
         let spec = specs.get(&site.span)?;
-        let is_in_decision = rule.decision.or(game.events[rule.event].decision).is_some();
+        let is_in_decision = game.decision_of(rule).is_some();
         let (message, help) = if is_in_decision && rule.offer.is_none() && !spec.forced {
             (
                 "is offered to no agent, and fires by itself whenever it is the first to apply",

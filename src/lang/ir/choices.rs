@@ -103,6 +103,11 @@ impl Choice {
         }
     }
 
+    /// Whether it is called, and its file says how it is usually answered.
+    pub fn has_usual(&self) -> bool {
+        self.called().is_some_and(|called| called.usual.is_some())
+    }
+
     pub fn is_sealed(&self) -> bool {
         self.called().is_some_and(|called| called.is_sealed)
     }

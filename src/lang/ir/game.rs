@@ -292,6 +292,10 @@ impl Game {
         }
     }
 
+    pub fn decision_of(&self, rule: &Rule) -> Option<ChoiceId> {
+        rule.decision.or(self.events[rule.event].decision)
+    }
+
     pub fn rule_name(&self, rule: RuleId) -> &str {
         &self.sites[self.rules[rule].site].name
     }

@@ -158,11 +158,7 @@ impl Builder<'_, '_> {
     /// The rest of the label's function, whose last parameters are the rule and its pick.
     pub fn word_offer(&mut self, id: ChoiceId) {
         let (game, rule, picked) = (self.game, self.parameter(), self.parameter());
-        let rules = game
-            .rules
-            .iter()
-            .enumerate()
-            .filter(|(_, rule)| rule.decision.or(game.events[rule.event].decision) == Some(id));
+        let rules = game.rules.iter().enumerate().filter(|(_, rule)| game.decision_of(rule) == Some(id));
         let offers: Vec<(Value, &Offer)> =
             rules.filter_map(|(index, rule)| Some((index as Value, rule.offer.as_ref()?))).collect();
         self.switch(rule, offers, |b, index, offer| {

@@ -62,6 +62,6 @@ impl Builder<'_, '_> {
 pub fn has_unlisted_play(game: &Game, id: ChoiceId) -> bool {
     let is_offered_as_it_is =
         |rule: &Rule| rule.offer.as_ref().is_some_and(|offer| offer.when == rule.when && offer.items == rule.pick);
-    let mut rules = game.rules.iter().filter(|rule| rule.decision.or(game.events[rule.event].decision) == Some(id));
+    let mut rules = game.rules.iter().filter(|rule| game.decision_of(rule) == Some(id));
     game.choices[id].called().is_none() && !(game.has_secrets() && rules.all(is_offered_as_it_is))
 }

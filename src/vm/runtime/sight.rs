@@ -209,8 +209,7 @@ impl Executable {
         for (first, masked) in changes {
             state.values[first..][..masked.len()].copy_from_slice(&masked);
         }
-        let living = (1..=state.player_count()).filter(|seat| state.field(Table::Players, *seat, Column::ALIVE) != 0);
-        state.lists[ListId::LIVING] = Vec::from_iter(living).into();
+        state.list_the_living();
         state.values[Cell::SEALED] = 0;
         state.set(self.game().viewer, seat);
         unmasked

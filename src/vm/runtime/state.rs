@@ -119,6 +119,12 @@ impl State {
         self.lists.len() as Value - 1
     }
 
+    /// After `alive` has been changed from outside the program.
+    pub fn list_the_living(&mut self) {
+        let living = (1..=self.player_count()).filter(|seat| self.field(Table::Players, *seat, Column::ALIVE) != 0);
+        self.lists[ListId::LIVING] = Vec::from_iter(living).into();
+    }
+
     /// Whether a sealed answer is waiting for its phase to end.
     pub fn is_sealed(&self) -> bool {
         self.values[Cell::SEALED] != 0
