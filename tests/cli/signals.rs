@@ -82,7 +82,7 @@ const ONE_CHOICE: &str = "params.players = 2\ninput = {}\nchoices.go = {}\nendin
     rules.r = { on = 'turn', do = 'go(player)' }\noutput.lines.end = 'yes'";
 
 /// Each command that starts a program, which runs this script once it has written its process id.
-fn with_a_program(script: &str) -> impl Iterator<Item = (Folder, Running, String)> {
+fn with_a_program(script: &str, timeout: &str) -> impl Iterator<Item = (Folder, Running, String)> {
     let commands = [
         "play game.toml --seat 2 --agent",
         "run game.toml --random --agent",
@@ -93,7 +93,7 @@ fn with_a_program(script: &str) -> impl Iterator<Item = (Folder, Running, String
         let folder = with_rules(ONE_CHOICE).file("1.in", "").file("1.ans", "yes\n");
         let kind = if command.ends_with("--agent") { "program:" } else { "" };
         let program = format!("{kind}echo $$ > new; mv new pid; {script}");
-        let arguments = Vec::from_iter(command.split(' ').chain([&program, "--timeout", "1"]));
+        let arguments = Vec::from_iter(command.split(' ').chain([&program, "--timeout", timeout]));
         let running = folder.start(&arguments);
         wait_until(|| folder.path("pid").exists());
         let process = format!("/proc/{}/stat", folder.read("pid").trim());
@@ -113,7 +113,7 @@ fn wait_until(holds: impl Fn() -> bool) {
 #[test]
 fn no_signal_leaves_a_program_or_a_temporary_file() {
     for signal in [Signal::INT, Signal::QUIT, Signal::USR1, Signal::ALARM, Signal::XCPU] {
-        for (folder, running, process) in with_a_program("exec sleep 60") {
+        for (folder, running, process) in with_a_program("exec sleep 60", "50") {
             running.send(signal);
             if signal == Signal::INT {
                 pause();
@@ -128,26 +128,28 @@ fn no_signal_leaves_a_program_or_a_temporary_file() {
 
 #[test]
 fn time_spent_stopped_counts_toward_no_timeout() {
-    let script = "until [ -e go ]; do sleep 0.02; done; echo yes";
+    let is_stopped = |process: &str| {
+        // A shell that was stopped while it started another process waits for that, and shows as D.
+        let state = std::fs::read_to_string(process).unwrap();
+        state.contains(") T ") || state.contains(") D ")
+    };
     let mut stopped = Vec::new();
-    for signal in [Signal::TSTP, Signal::STOP] {
-        for (folder, mut running, process) in with_a_program(script) {
+    for signal in ["TSTP", "STOP"] {
+        // The program sends the signal, so that its time cannot run out while this test waits for a core.
+        let script = format!("kill -{signal} $PPID; until [ -e go ]; do sleep 0.02; done; sleep 0.2; echo yes");
+        for (folder, mut running, process) in with_a_program(&script, "4") {
             running.0.stdin = None;
-            running.send(signal);
-            if signal == Signal::TSTP {
-                // A shell that was stopped while it started another process waits for that, and shows as D.
-                wait_until(|| {
-                    [") T ", ") D "].iter().any(|state| std::fs::read_to_string(&process).unwrap().contains(state))
-                });
+            wait_until(|| is_stopped(&format!("/proc/{}/stat", running.0.id())));
+            if signal == "TSTP" {
+                wait_until(|| is_stopped(&process));
             }
             stopped.push((folder, running));
         }
     }
-    std::thread::sleep(Duration::from_millis(1_200));
+    std::thread::sleep(Duration::from_millis(4_200));
     for (folder, running) in stopped {
-        running.send(Signal::CONT);
-        pause();
         std::fs::write(folder.path("go"), "").unwrap();
+        running.send(Signal::CONT);
         running.finish().status(0);
     }
 }
