@@ -58,6 +58,10 @@ pub const RANDOM_STEPS: u64 = 20_000_000;
 pub const STUCK_GAMES: u64 = 200;
 /// Such games from the first on.
 pub const STUCK_FIRST_GAMES: u64 = 32;
+/// Options of one choice that a simulation counts.
+pub const COUNTED_OPTIONS: usize = 10_000;
+/// Values in an option that is counted.
+pub const OPTION_VALUES: usize = 64;
 /// Steps in all games of an input, or all playouts of a forecast.
 pub const INPUT_STEP_FACTOR: u64 = 10;
 /// An event inside itself.

@@ -88,7 +88,12 @@ impl LoadedGame {
         drawing: Drawing,
         lineup: Lineup,
     ) -> Result<Self, Diagnostics> {
-        Self::lined_up(set, with_input, Purpose { takes_measures: true, drawing, ..Purpose::default() }, lineup)
+        Self::lined_up(
+            set,
+            with_input,
+            Purpose { takes_measures: true, counts_options: true, drawing, ..Purpose::default() },
+            lineup,
+        )
     }
 
     fn lined_up(set: &mut RuleSet, with_input: bool, purpose: Purpose, lineup: Lineup) -> Result<Self, Diagnostics> {

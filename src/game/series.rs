@@ -8,7 +8,9 @@ use crate::lang::ir::{EndingId, Policy, Value};
 use crate::vm::flat::FunctionId;
 use crate::vm::native::{Effort, Native};
 use crate::vm::passes::{Answers, Optimised, optimise};
-use crate::vm::runtime::{Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, Pauses, Progress};
+use crate::vm::runtime::{
+    Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, OptionCounter, Pauses, Progress,
+};
 
 /// Values that a step pays for copying.
 const COPIED_PER_STEP: u64 = 8;
@@ -59,7 +61,10 @@ impl Series {
             let is_certain = |stage: &&FunctionId| {
                 m.state.stack.begin(&executable.code, **stage, &[]);
                 let progress = executable.resume(&executable.code, &mut m, Pauses::ALWAYS);
-                matches!(progress, Ok(Progress::Stopped(Flow::Returned(_))))
+                // Who takes an option is counted in each game, beside who wins it.
+                let has_counted_options =
+                    !executable.program.option_layout.is_empty() && m.observer.asked().iter().any(|times| *times > 0);
+                matches!(progress, Ok(Progress::Stopped(Flow::Returned(_)))) && !has_counted_options
             };
             (stages[..most].iter().take_while(is_certain).count(), m)
         };
@@ -147,6 +152,7 @@ impl Series {
         let mut machine = self.start.clone();
         let hidden = self.optimised.as_ref().map_or(0, |(optimised, _)| optimised.histograms.counters());
         machine.observer.counts.extend(std::iter::repeat_n(0, hidden));
+        machine.observer.options = OptionCounter::new(&self.executable.program.option_layout);
         Runner { series: self, picks, machine, games: 0 }
     }
 }
@@ -163,6 +169,13 @@ impl Runner<'_> {
     /// Afterwards the machine holds the game's last state.
     #[inline(always)]
     pub fn play(&mut self, chance: Chance) -> Fallible<EndingId> {
+        let ending = self.play_from_the_start(chance);
+        self.machine.gather_options(ending.is_ok());
+        ending
+    }
+
+    #[inline(always)]
+    fn play_from_the_start(&mut self, chance: Chance) -> Fallible<EndingId> {
         let (series, m) = (self.series, &mut self.machine);
         let executable = &*series.executable;
         m.state.restore(&series.start.state, &series.changing);

@@ -186,6 +186,7 @@ fn prepare(function: &mut Function, criterion: &Criterion) {
                 Op::Guard(cause) if **cause == Cause::ListLength => continue,
                 Op::Count(_) if !criterion.counts && Mark::of(instruction.arguments[0]).is_none() => continue,
                 Op::Routine(routine) if !Audience::Nobody.wants(routine) => continue,
+                op if op.counts_options() => continue,
                 Op::Policy(_) => instruction.op = Op::Lookup(policies.clone(), Bounds::Checked),
                 Op::Ask(_) if !criterion.policies.contains(&Policy::Outside) => {
                     instruction = Instruction::new(Op::Copy, &instruction.arguments[..1], instruction.result)

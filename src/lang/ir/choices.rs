@@ -65,6 +65,8 @@ pub struct Offer {
     pub when: Expr,
     /// There is an option for each item. The slot is that of the rule's `pick`.
     pub items: Option<(Slot, Expr)>,
+    /// Of an item.
+    pub of: Option<Type>,
     pub label: Template,
 }
 

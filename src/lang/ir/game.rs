@@ -296,6 +296,15 @@ impl Game {
         rule.decision.or(self.events[rule.event].decision)
     }
 
+    pub fn kinds_of_piece(&self) -> Value {
+        self.piece_kind.map_or(1, |kinds| self.members(kinds).len().max(1) as Value)
+    }
+
+    /// One number for a piece of this kind on this square, or off the board.
+    pub fn piece_in_key(&self, kind: Value, square: Value) -> Value {
+        (square + 1) * self.kinds_of_piece() + kind
+    }
+
     pub fn rule_name(&self, rule: RuleId) -> &str {
         &self.sites[self.rules[rule].site].name
     }

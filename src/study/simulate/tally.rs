@@ -14,7 +14,7 @@ use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::{Column, EndingId, EnumId, Slot, Table};
 use crate::vm::flat::Cause;
 use crate::vm::picture::Jumps;
-use crate::vm::runtime::{Executable, Fallible, Fault, Machine};
+use crate::vm::runtime::{Executable, Fallible, Fault, Machine, OptionTally};
 
 /// How many games of a kind are kept by number.
 pub const NAMED: usize = 10;
@@ -46,6 +46,7 @@ pub struct Tally {
     pub fired: Vec<u64>,
     /// By choice.
     pub asked: Vec<u64>,
+    pub options: OptionTally,
     pub scores: Scores,
     /// By the square's number.
     pub landings: Vec<u64>,
@@ -138,7 +139,8 @@ impl Tally {
     }
 
     /// Adds what the machine counted by itself, over all its games.
-    pub(super) fn with_counts_of(mut self, m: &Machine) -> Self {
+    pub(super) fn with_counts_of(mut self, mut m: Machine) -> Self {
+        self.options.merge(m.take_option_tally());
         add_all(&mut self.fired, m.observer.fired());
         add_all(&mut self.asked, m.observer.asked());
         add_all(&mut self.landings, m.observer.landings());
@@ -153,6 +155,7 @@ impl Tally {
         self.without_winner += other.without_winner;
         self.scores.merge(&other.scores);
         add_all(&mut self.asked, &other.asked);
+        self.options.merge(other.options);
         self.unfinished += other.unfinished;
         self.first_unfinished.extend(other.first_unfinished);
         self.first_unfinished.sort_by_key(|(game, _)| *game);

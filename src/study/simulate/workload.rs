@@ -11,7 +11,7 @@ use crate::agents::Agents;
 use crate::game::{Event, Session};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::EndingId;
-use crate::vm::runtime::{Audience, Chance, Fallible, Machine};
+use crate::vm::runtime::{Audience, Chance, Fallible, Machine, OptionCounter};
 
 /// The most games that a thread takes at a time.
 const BATCH: u64 = 2048;
@@ -81,7 +81,9 @@ impl<'a> Workload<'a> {
         let (mut runner, mut tally, mut told) = (variant.series.runner(&[]), Tally::new(variant), 0);
         // With the machine as their last game left it.
         let mut outsiders = variant.shared.as_ref().map(|shared| {
-            (idle().pop().unwrap_or_else(|| Agents::new(lineup, shared.clone(), &[])), variant.seated.clone())
+            let mut last = variant.seated.clone();
+            last.observer.options = OptionCounter::new(&variant.executable.program.option_layout);
+            (idle().pop().unwrap_or_else(|| Agents::new(lineup, shared.clone(), &[])), last)
         });
         let (mut kept, mut pairs) = (Kept::new(), Pairs::default());
         if let Pairing::With { base, .. } = self.pairing {
@@ -125,7 +127,7 @@ impl<'a> Workload<'a> {
         let (agents, last) = outsiders.unzip();
         idle().extend(agents);
         tally.pairs = pairs;
-        Ok((tally.with_counts_of(&last.unwrap_or_else(|| runner.into_machine())), kept))
+        Ok((tally.with_counts_of(last.unwrap_or_else(|| runner.into_machine())), kept))
     }
 
     /// Once the game is over, its machine takes the place of `last`, whose counts it has added to.
@@ -133,6 +135,8 @@ impl<'a> Workload<'a> {
     fn play_with(&self, agents: &mut Agents, last: &mut Machine, game: u64) -> Result<Fallible<EndingId>, Diagnostic> {
         let (variant, mut m) = (self.variant, self.variant.seated.clone());
         m.observer = last.observer.for_audience(Audience::Nobody);
+        // A game that is broken off must leave the counts as they were.
+        m.observer.options.clone_from(&last.observer.options);
         m.seed(Chance::new(self.plan.seed, game));
         for (seat, agent) in (0..).zip(&mut m.agents).skip(1) {
             agent.policy = variant.policies[variant.lineup.place(seat, game, variant.players())].code();
@@ -143,6 +147,7 @@ impl<'a> Workload<'a> {
             match session.advance() {
                 Event::End(ending) => {
                     *last = session.machine;
+                    last.gather_options(ending.is_ok());
                     return Ok(ending);
                 }
                 event => agents.respond(&mut session, &event, self.plan.stop)?,

@@ -8,9 +8,12 @@ use crate::game::loaded::{LoadedGame, Settings};
 use crate::game::{Backend, LongRuns, Series, Session, finish};
 use crate::lang::ir::{EndingId, ListId, Slot, Table, Value, Variable};
 use crate::lang::rulefile::RuleSet;
-use crate::vm::flat::{Cell, DieCell, FunctionId, Tracing};
+use crate::vm::flat::{Cell, DieCell, FunctionId, Purpose, Recording, Tracing};
 use crate::vm::native::Effort;
-use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Progress};
+use crate::vm::runtime::{
+    Audience, Chance, Executable, Fallible, FamilyCounts, Flow, Machine, OptionCounter, OptionTally, Pause, Pauses,
+    Progress,
+};
 
 /// Panics where two ways differ. Gives each game's last fault, if it had one; `None` if the rules cannot be played.
 pub fn compare_engines(
@@ -51,7 +54,38 @@ pub fn compare_engines(
     {
         assert_eq!(record(m, ending), record(without, its_ending), "with text and without");
     }
-    let mut series = Series::from_seats(&plain.executable, &seated.copy_for(Audience::Nobody));
+    // The series counts options, and must play as a program does that counts none.
+    let counting = |recording| {
+        let (has_agents, counts_options) = (!lineup.is_usual(), true);
+        let mut loaded = LoadedGame::of(
+            plain.game().clone(),
+            Purpose { has_agents, counts_options, recording, ..Purpose::default() },
+        );
+        loaded.line_up(lineup.clone());
+        let seated = loaded.seat(None, &settings).expect("the same game was seated").0.copy_for(Audience::Nobody);
+        (loaded, seated)
+    };
+    let (by_routine, its_seated) = counting(Recording::WhereHidden);
+    let mut options = OptionTally::default();
+    for chance in chances() {
+        let mut m = fresh(&its_seated, Audience::Nobody, chance);
+        m.observer.options = OptionCounter::new(&by_routine.executable.program.option_layout);
+        let (mut m, ending) = paused(&by_routine.executable, m);
+        m.gather_options(ending.is_ok());
+        options.merge(m.take_option_tally());
+    }
+    let options = options_of(&options, &by_routine.executable);
+    let (counting, seated) = counting(Recording::Never);
+    let compare_series = |series: &Series, references: &[_], how: &str| {
+        let counted = options_of(&compare_series(series, references, how), &counting.executable);
+        for (counted, expected) in counted.iter().zip(&options) {
+            // A table that is cut has no room for those that a domain adds.
+            if expected.0.left_out.is_none() {
+                assert_eq!(counted, expected, "options, {how}");
+            }
+        }
+    };
+    let mut series = Series::from_seats(&counting.executable, &seated);
     series.expect(&plain.policies);
     compare_series(&series, &quiet, "as lowered");
     series.prepare(Backend::Interpreter, u64::MAX);
@@ -64,13 +98,23 @@ pub fn compare_engines(
     Some(quiet.into_iter().map(|(_, ending)| ending).collect())
 }
 
-fn compare_series(series: &Series, references: &[(Machine, Fallible<EndingId>)], how: &str) {
+/// By family, with whether its options were always listed.
+fn options_of(tally: &OptionTally, executable: &Executable) -> Vec<(FamilyCounts, bool)> {
+    let layout = &executable.program.option_layout;
+    let families = layout.families.iter().enumerate();
+    families
+        .map(|(id, family)| (tally.of_family(layout, id.into()), tally.was_always_listed(layout, family.choice)))
+        .collect()
+}
+
+fn compare_series(series: &Series, references: &[(Machine, Fallible<EndingId>)], how: &str) -> OptionTally {
     let mut runner = series.runner(&[]);
     for (game, (m, ending)) in (1..).zip(references) {
         let played = runner.play(Chance::new(7, game));
         assert_eq!(record(runner.machine(), &played), record(m, ending), "game {game}, {how}");
     }
-    let counted = runner.into_machine().observer;
+    let mut last = runner.into_machine();
+    let counted = &last.observer;
     let total = |counts: fn(&Machine) -> &[u64]| -> Vec<u64> {
         (0..counts(&references[0].0).len())
             .map(|index| references.iter().map(|(m, _)| counts(m)[index]).sum())
@@ -79,6 +123,7 @@ fn compare_series(series: &Series, references: &[(Machine, Fallible<EndingId>)],
     assert_eq!(counted.fired(), total(|m| m.observer.fired()), "rules fired, {how}");
     assert_eq!(counted.asked(), total(|m| m.observer.asked()), "choices asked, {how}");
     assert_eq!(counted.landings(), total(|m| m.observer.landings()), "landings, {how}");
+    last.take_option_tally()
 }
 
 fn single(

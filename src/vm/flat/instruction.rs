@@ -145,6 +145,10 @@ impl Op {
         matches!(self, Self::Call(_) | Self::Ask(_))
     }
 
+    pub fn counts_options(&self) -> bool {
+        matches!(self, Self::Routine(routine) if matches!(**routine, Routine::CountOptions(_)))
+    }
+
     pub fn place_read(&self) -> Option<Place> {
         match *self {
             Self::Get(cell) => Some(Place::Cell(cell)),

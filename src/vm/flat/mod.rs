@@ -9,6 +9,7 @@ mod linear;
 #[cfg(test)]
 pub mod listing;
 mod liveness;
+mod options;
 mod program;
 mod routine;
 
@@ -18,6 +19,7 @@ pub use function::{Block, BlockId, Edge, Exit, Function, FunctionId};
 pub use instruction::{Arguments, Bounds, Constants, DrawKind, Instruction, Op, Operand, Pure, Register, Test};
 pub use linear::{Emitter, Label, branch, linearize};
 pub use liveness::live_at_entries;
+pub use options::{Counting, Domain, Family, FamilyId, OptionLayout};
 pub use program::{
     Drawing, Formula, Location, LocationId, Program, Purpose, Recording, SPARE_COUNTERS, Scenario, SealedPlace,
     Tracing, Wording,

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Function, FunctionId, Place};
+use super::{Function, FunctionId, OptionLayout, Place};
 use crate::lang::diagnostics::Span;
 use crate::lang::ir::{EventId, Game, ListId, SiteId, Value, ids};
 use crate::lang::secrecy::Hidden;
 
-/// The observer's counters are one for each rule and choice, then these for counts that mean nothing, then one for each square.
+/// The observer's counters are one for each rule and choice, then these for counts that mean nothing, then those of the
+/// options, then one for each square.
 pub const SPARE_COUNTERS: usize = 8;
 
 ids! {
@@ -64,6 +65,8 @@ pub struct Purpose {
     pub has_agents: bool,
     pub recording: Recording,
     pub takes_measures: bool,
+    /// How often each option is offered, and who takes it.
+    pub counts_options: bool,
     /// Lists whose order no rule can tell are kept sorted. The odds stay the same, but text and seeded games may not.
     pub sorts_bags: bool,
     pub drawing: Drawing,
@@ -135,6 +138,7 @@ pub struct Program {
     pub readings: Vec<ListId>,
     /// The measured events whose rules are running, with their values, if the game may end in the middle of one.
     pub open_events: Option<ListId>,
+    pub option_layout: OptionLayout,
     /// By watch: the template that shows it, which takes its player or square.
     pub watches: Vec<FunctionId>,
 

@@ -2,7 +2,7 @@
 //!
 //! None changes a cell or a table, draws the game's chance or spends its fuel.
 
-use super::{Cause, FunctionId, Place};
+use super::{Cause, Counting, FunctionId, Place};
 use crate::lang::ir::{Channel, EndingId, ListId, MeasureId, RuleId, SiteId, Style, Type};
 
 /// Each with its arguments.
@@ -56,6 +56,7 @@ pub enum Routine {
     Trace(Note),
     /// `from, to`: counts a jump between two squares.
     Jump,
+    CountOptions(Counting),
 }
 
 /// A list or a record inside another is an *entry* of it. In a constant or a field of the input, neither of which ever

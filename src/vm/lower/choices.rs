@@ -105,6 +105,7 @@ impl Builder<'_, '_> {
         };
         self.take_frame(crate::vm::picture::Beat::Choice);
         self.count_asking(id);
+        self.count_offers(id, listed);
         if !self.lowering.purpose.has_agents {
             choose(self, called.usual.as_ref());
         } else {
@@ -125,6 +126,7 @@ impl Builder<'_, '_> {
             let asked = self.ask(id, player, options, index.into());
             self.assign(index, asked);
         }
+        self.count_taken_at(id, player, listed, index.into());
         match called.options {
             Some(_) => self.option_at(listed, index.into(), &called.of),
             None => self.subtract(1, index),

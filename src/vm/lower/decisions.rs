@@ -48,9 +48,10 @@ impl Builder<'_, '_> {
 
     /// Goes on only for a seat that plays as usual.
     fn list_for_an_agent(&mut self) {
-        if let Some(&Decision { policy, listing, .. }) = self.decision.as_ref() {
+        if let Some(&Decision { id, player, policy, listing, .. }) = self.decision.as_ref() {
             self.require(Test::NotEqual, policy, Policy::Random.code(), listing);
             self.require(Test::NotEqual, policy, Policy::Outside.code(), listing);
+            self.count_unlisted(id, player);
         }
     }
 
@@ -77,9 +78,10 @@ impl Builder<'_, '_> {
     }
 
     /// No rule applies. `offer_all` calls `list_offer` for each rule that the player has. It goes on at `done`.
-    pub fn end_decision(&mut self, done: BlockId, offer_all: impl FnOnce(&mut Self, Operand)) {
+    pub fn end_decision(&mut self, id: ChoiceId, done: BlockId, offer_all: impl FnOnce(&mut Self, Operand)) {
         self.list_for_an_agent();
-        let Some(Decision { id, player, policy, listing, usual, picked, firings }) = self.decision.take() else {
+        self.count_decided(id, None, constant(0));
+        let Some(Decision { player, policy, listing, usual, picked, firings, .. }) = self.decision.take() else {
             return;
         };
         self.jump(done);
@@ -89,6 +91,7 @@ impl Builder<'_, '_> {
         offer_all(self, options);
         if matches!(self.game.choices[id].kind, ChoiceKind::Decision { pass: Some(_) }) {
             [NONE, 0].into_iter().for_each(|part| self.push(options, constant(part)));
+            self.count_offered(id, None, &[]);
         }
         let length = self.length(options);
         let (count, index) = (self.pure(Pure::Quotient, length, 2), self.variable(0));
@@ -110,6 +113,7 @@ impl Builder<'_, '_> {
         }
         self.assign(picked, option[1]);
         self.switch(option[0], firings, |b, _, firing| b.jump(firing));
+        self.count_decided(id, None, constant(0));
     }
 
     /// The option with this rule and pick, or else the first with this rule. Without one, `index` is left as it is.
@@ -130,11 +134,13 @@ impl Builder<'_, '_> {
     pub fn list_offer(&mut self, id: RuleId, options: Operand) {
         let rule = &self.game.rules[id];
         let Some(offer) = rule.offer.as_ref().filter(|offer| offer.when != Expr::FALSE) else { return };
+        let Some(decision) = self.game.decision_of(rule) else { return };
         let (skipped, rule_id) = (self.new_block(), constant(id.0.into()));
         self.at_site(rule.site, |b| {
             b.spend_on_terms(TERMS_PER_STEP + offer.expressions().map(Expr::size).sum::<u64>());
             b.require_that(&offer.when, skipped);
             let Some((_, items)) = &offer.items else {
+                b.count_offered(decision, Some(id), &[]);
                 return [rule_id, constant(0)].into_iter().for_each(|part| b.push(options, part));
             };
             let listed = b.expr(items);
@@ -150,7 +156,10 @@ impl Builder<'_, '_> {
                 distinct
             };
             let items = b.items_of(distinct);
-            b.each_item(items, |b, item, _| [rule_id, item].into_iter().for_each(|part| b.push(options, part)));
+            b.each_item(items, |b, item, _| {
+                b.count_offered(decision, Some(id), &[item]);
+                [rule_id, item].into_iter().for_each(|part| b.push(options, part));
+            });
         });
         self.fall_into(skipped);
     }

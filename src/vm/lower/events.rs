@@ -130,7 +130,11 @@ impl Builder<'_, '_> {
             b.rule(rule, if is_last { Watch::Nothing } else { watch }, done)
         });
 
-        self.end_decision(done, |b, options| b.each_rule(effects, &selected, |b, rule, _| b.list_offer(rule, options)));
+        if let Some(decision) = self.game.events[id].decision {
+            self.end_decision(decision, done, |b, options| {
+                b.each_rule(effects, &selected, |b, rule, _| b.list_offer(rule, options))
+            });
+        }
         self.fall_into(done);
         self.close_event(id, outer_events);
     }
@@ -255,7 +259,7 @@ impl Builder<'_, '_> {
         self.scoped(|b| b.fire_if_due(id, has_fired, unusual, done));
         self.jump(fired);
         self.resume_at(unusual);
-        self.end_decision(skipped, |b, options| b.list_offer(id, options));
+        self.end_decision(decision, skipped, |b, options| b.list_offer(id, options));
         self.jump(skipped);
         self.resume_at(fired);
     }
@@ -279,6 +283,7 @@ impl Builder<'_, '_> {
         }
         if rule.offer.is_some() {
             picked = self.offer_instead(id, picked);
+            self.game.decision_of(rule).into_iter().for_each(|decision| self.count_decided(decision, Some(id), picked));
         }
         self.bindings.extend(rule.pick.iter().map(|(slot, _)| (*slot, picked)));
         self.rule = Some(id);

@@ -33,6 +33,7 @@ fn add_looks_to(function: &mut Function) {
 
 fn looked_at(instruction: &Instruction) -> &[Operand] {
     let moves_its_last = match &instruction.op {
+        op if op.counts_options() => return &[],
         Op::Push | Op::SetItem => true,
         Op::Routine(routine) => matches!(**routine, Routine::Trace(Note::Leaves(_) | Note::Enters(_))),
         _ => false,

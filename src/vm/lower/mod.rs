@@ -23,6 +23,8 @@ mod lists;
 mod looks;
 mod measures;
 mod nested;
+mod option_counts;
+mod option_domains;
 mod pictures;
 mod pieces;
 mod queries;
@@ -51,8 +53,8 @@ use indexmap::IndexMap;
 use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, Slot, Stmt, Template, Value};
 use crate::lang::secrecy::{Flow, Hidden};
 use crate::vm::flat::{
-    self, Constants, Formula, Function, FunctionId, Location, Operand, Program, Purpose, Recording, SealedPlace,
-    Tracing,
+    self, Constants, Formula, Function, FunctionId, Location, Operand, OptionLayout, Program, Purpose, Recording,
+    SealedPlace, Tracing,
 };
 
 /// A step pays for about this many terms of code.
@@ -106,6 +108,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         payoffs,
         readings,
         open_events,
+        option_layout,
         ..
     } = lowering;
     Program {
@@ -126,6 +129,7 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         payoffs,
         readings,
         open_events,
+        option_layout,
         watches,
         redeal,
         wordings,
@@ -196,6 +200,7 @@ struct Lowering<'g> {
     /// The measured events in the middle of whose rules the game may end.
     interruptible: Vec<EventId>,
     open_events: Option<ListId>,
+    option_layout: OptionLayout,
     functions: Vec<Function>,
     locations: Vec<Location>,
     lists: Vec<Vec<Value>>,
@@ -243,6 +248,7 @@ impl<'g> Lowering<'g> {
             readings: Vec::new(),
             interruptible: Vec::new(),
             open_events: None,
+            option_layout: OptionLayout::default(),
             functions: Vec::new(),
             locations: vec![Location::default()],
             lists: Vec::new(),
@@ -265,6 +271,7 @@ impl<'g> Lowering<'g> {
             lowering.make_room_for_open_events();
         }
         lowering.make_room_for_sealing();
+        lowering.lay_out_options();
         lowering
     }
 

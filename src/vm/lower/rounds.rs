@@ -6,7 +6,7 @@ use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::lang::ir::{
     Column, EventId, Expr, FormulaId, Input, ListId, NONE, Phase, SiteId, Slot, Table, Target, Value,
 };
-use crate::vm::flat::{BlockId, Bounds, Cause, Cell, FunctionId, Note, Op, Operand, Pure, SPARE_COUNTERS, Test};
+use crate::vm::flat::{BlockId, Bounds, Cause, Cell, FunctionId, Note, Op, Operand, Pure, Test};
 use crate::vm::picture::Beat;
 
 /// Passing a player over costs as much as this many terms, at least.
@@ -212,7 +212,7 @@ impl Builder<'_, '_> {
             && lands
         {
             let square = self.load(Table::Players, Column::SQUARE, player);
-            let counter = self.add(square, (self.game.counted() + SPARE_COUNTERS) as Value);
+            let counter = self.add(square, self.lowering.option_layout.first_landing() as Value);
             self.perform(Op::Count(Bounds::Checked), &[counter]);
             self.set(Cell::LANDING_DUE, 0);
         }

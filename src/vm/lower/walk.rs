@@ -7,7 +7,7 @@ use super::constant;
 use super::course::{Course, Mover};
 use super::events::{Occasion, Watch};
 use crate::lang::ir::{Column, EnumId, EventId, NONE, PastEnd, Slot, Table, Value};
-use crate::vm::flat::{BlockId, Bounds, Cell, Note, Op, Operand, Pure, Register, SPARE_COUNTERS, Test};
+use crate::vm::flat::{BlockId, Bounds, Cell, Note, Op, Operand, Pure, Register, Test};
 
 #[derive(Clone, Copy)]
 struct Walk {
@@ -54,7 +54,7 @@ impl Builder<'_, '_> {
         }
         // In a game with pieces it is each walk's landing that is counted, and not each turn's.
         if !self.game.pieces.is_empty() {
-            let counter = self.add(to, (self.game.counted() + SPARE_COUNTERS) as Value);
+            let counter = self.add(to, self.lowering.option_layout.first_landing() as Value);
             self.perform(Op::Count(Bounds::Checked), &[counter]);
         }
         self.visit(EventId::LAND, mover, to);

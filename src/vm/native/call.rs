@@ -15,7 +15,7 @@ use cranelift_module::FuncId;
 use super::Guide;
 use super::deferred::Owed;
 use crate::lang::ir::{Table, Value};
-use crate::vm::flat::{Cause, Cell, Function, LocationId, Op, Program, SPARE_COUNTERS};
+use crate::vm::flat::{Cause, Cell, Function, LocationId, Op, Program};
 use crate::vm::passes::Optimised;
 use crate::vm::runtime::{
     Agent, Chance, Executable, Fallible, Fault, Flow, List, Machine, Pause, Question, Shapes, TableShape,
@@ -101,7 +101,7 @@ impl Preconditions {
             widths,
             shapes: fitted.map(|fitted| fitted.shapes),
             lists: fitted.map_or(game.lists.len() + program.lists.len(), |fitted| fitted.lists),
-            counters: game.counted() + SPARE_COUNTERS + squares + optimised.histograms.counters(),
+            counters: program.option_layout.first_landing() + squares + optimised.histograms.counters(),
         }
     }
 

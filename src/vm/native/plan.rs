@@ -7,7 +7,7 @@ use crate::vm::flat::{Block, BlockId, Cell, Exit, Function, Op, Operand, Pure};
 pub struct BlockPlan {
     /// By block: what is owed at its start.
     pub deferred: Vec<Deferred>,
-    /// By block: whether the game is about to be over.
+    /// By block: whether the game is about to be over, or it is left to a routine to count an option.
     pub is_cold: Vec<bool>,
     /// By register, if it adds a small constant to another. An address can take that in for nothing.
     pub sums: Vec<Option<(Operand, u16)>>,
@@ -38,6 +38,9 @@ impl BlockPlan {
             if std::mem::replace(&mut is_cold[id], false) {
                 pending.extend(&predecessors[id]);
             }
+        }
+        for (is_cold, block) in is_cold.iter_mut().zip(&function.blocks) {
+            *is_cold |= block.instructions.first().is_some_and(|first| first.op.counts_options());
         }
         let mut sums = vec![None; function.registers as usize];
         for instruction in function.instructions() {

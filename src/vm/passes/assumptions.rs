@@ -103,8 +103,7 @@ impl<'a> Assumptions<'a> {
     }
 
     pub fn counters(&self) -> Value {
-        (self.program.game.counted() + crate::vm::flat::SPARE_COUNTERS) as Value
-            + self.rows(Table::Squares).unwrap_or(0)
+        self.program.option_layout.first_landing() as Value + self.rows(Table::Squares).unwrap_or(0)
     }
 
     fn starting_values(&self, subject: Subject) -> Option<&'a [Value]> {

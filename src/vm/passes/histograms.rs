@@ -2,6 +2,7 @@
 //! The real counts are worked out from the histogram afterwards.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
@@ -22,13 +23,19 @@ type ByIndex = Vec<Value>;
 pub struct Histograms {
     first: usize,
     length: usize,
+    /// The counters that are read after each game, and so cannot wait.
+    spared: Range<usize>,
     /// The real counters that each stands for, and its own first counter.
     starts: IndexMap<Vec<ByIndex>, usize>,
 }
 
 impl Histograms {
-    pub fn after(counters: usize) -> Self {
-        Self { first: counters, ..Self::default() }
+    pub fn sparing(spared: Range<usize>) -> Self {
+        Self { spared, ..Self::default() }
+    }
+
+    pub fn put_after(&mut self, counters: usize) {
+        self.first = counters;
     }
 
     pub fn counters(&self) -> usize {
@@ -51,7 +58,7 @@ impl Histograms {
     pub(super) fn replace_counts(&mut self, function: &mut Function) {
         let mut has_changed = false;
         for id in function.block_ids() {
-            for Group { index, positions, counters } in groups(&function.blocks[id]) {
+            for Group { index, positions, counters } in groups(&function.blocks[id], &self.spared) {
                 let Some(start) = self.start_of(counters) else { continue };
                 let (counter, instructions) = (function.new_register(), &mut function.blocks[id].instructions);
                 // The lookup that they all came from has proved the index.
@@ -89,7 +96,7 @@ struct Group {
     counters: Vec<ByIndex>,
 }
 
-fn groups(block: &Block) -> Vec<Group> {
+fn groups(block: &Block, spared: &Range<usize>) -> Vec<Group> {
     let mut derived: HashMap<Register, (Register, ByIndex)> = HashMap::new();
     let (mut groups, mut first_open) = (Vec::<Group>::new(), 0);
     for (position, instruction) in block.instructions.iter().enumerate() {
@@ -105,7 +112,9 @@ fn groups(block: &Block) -> Vec<Group> {
             (Op::Pure(pure), Some((index, values)), Some(Operand::Constant(other))) if is_harmless(instruction) => {
                 Some((*index, values.iter().map(|value| pure.apply(*value, *other)).collect()))
             }
-            (Op::Count(Bounds::Proved), Some((index, values)), _) => {
+            (Op::Count(Bounds::Proved), Some((index, values)), _)
+                if !values.iter().any(|counter| spared.contains(&(*counter as usize))) =>
+            {
                 let is_alike = |group: &&mut Group| group.index == *index && group.counters[0].len() == values.len();
                 match groups[first_open..].iter_mut().find(is_alike) {
                     Some(group) => {

@@ -49,7 +49,7 @@ pub struct Optimised {
 impl Optimised {
     /// For a machine that has this many counters of its own. It then needs those of the histograms too.
     pub fn count_by_histograms(&mut self, counters: usize) {
-        self.histograms = Histograms::after(counters);
+        self.histograms.put_after(counters);
         let functions = Arc::make_mut(&mut self.functions);
         self.live.iter().for_each(|id| self.histograms.replace_counts(&mut functions[*id]));
     }
@@ -59,7 +59,9 @@ impl Optimised {
         let functions = Arc::make_mut(&mut self.functions);
         for id in &self.live {
             for block in &mut functions[*id].blocks {
-                block.instructions.retain(|instruction| !matches!(instruction.op, Op::Count(_)));
+                block
+                    .instructions
+                    .retain(|instruction| !matches!(instruction.op, Op::Count(_)) && !instruction.op.counts_options());
             }
             tidy::tidy(&mut functions[*id]);
         }
@@ -125,7 +127,8 @@ pub fn optimise(
     let mut kept = vec![Function::default(); functions.len()];
     live.iter().for_each(|id| kept[*id] = std::mem::take(&mut functions[*id]));
     let (functions, fitted) = (Arc::new(kept), assumptions.fitted());
-    Some(Optimised { functions, live, entries, fitted, histograms: Histograms::default(), answers })
+    let histograms = Histograms::sparing(program.option_layout.taken_counters());
+    Some(Optimised { functions, live, entries, fitted, histograms, answers })
 }
 
 /// It takes what they take.

@@ -64,7 +64,7 @@ impl Machine {
             needs_agents: program.needs_agents,
             fuel: 0,
             step_limit,
-            observer: Observer::new(&game),
+            observer: Observer::new(program),
             texts: Arc::new(game.texts.clone()),
             given: Arc::default(),
             unseen: Unseen::default(),

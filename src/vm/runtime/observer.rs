@@ -4,21 +4,23 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::{Fallible, Fault, Records, Trace};
+use super::{Fallible, Fault, OptionCounter, Records, Trace};
 use crate::lang::diagnostics::Diagnostic;
-use crate::lang::ir::{Channel, Game, MeasureId, Value};
+use crate::lang::ir::{Channel, MeasureId, Value};
 use crate::limits;
-use crate::vm::flat::{Cause, Routine, SPARE_COUNTERS};
+use crate::vm::flat::{Cause, Program, Routine};
 use crate::vm::picture::Jumps;
 
 #[derive(Clone, Debug, Default)]
 pub struct Observer {
     pub audience: Audience,
-    /// How often each rule fired and each choice was asked, the spare counters, and how often a turn ended on each square. They add up over games.
+    /// How often each rule fired and each choice was asked, the spare counters, those of the options, and how often a turn ended on each square. They add up over games.
     pub counts: Vec<u64>,
     rules: usize,
     /// The rules and the choices.
     counted: usize,
+    first_landing: usize,
+    pub options: Option<Box<OptionCounter>>,
     pub output: String,
     pub warnings: IndexSet<String>,
     pub trace: Trace,
@@ -65,10 +67,12 @@ impl Audience {
 }
 
 impl Observer {
-    pub fn new(game: &Game) -> Self {
+    pub fn new(program: &Program) -> Self {
+        let (game, first_landing) = (&program.game, program.option_layout.first_landing());
         Self {
             audience: Audience::Everything,
-            counts: vec![0; game.counted() + SPARE_COUNTERS],
+            counts: vec![0; first_landing],
+            first_landing,
             counted: game.counted(),
             rules: game.rules.len(),
             ..Self::default()
@@ -77,6 +81,9 @@ impl Observer {
 
     #[inline]
     pub fn wants(&self, routine: &Routine) -> bool {
+        if let Routine::CountOptions(_) = routine {
+            return self.options.is_some();
+        }
         self.audience.wants(routine) || (self.records.are_kept() && routine.is_for_records())
     }
 
@@ -85,6 +92,7 @@ impl Observer {
         Self {
             audience,
             counts: self.counts.clone(),
+            options: None,
             jumps: self.jumps.clone(),
             measure_faults: self.measure_faults.clone(),
             output: String::new(),
@@ -110,17 +118,17 @@ impl Observer {
 
     /// By the square's number.
     pub fn landings(&self) -> &[u64] {
-        &self.counts[self.counted + SPARE_COUNTERS..]
+        &self.counts[self.first_landing..]
     }
 
     pub fn count_landing(&mut self, square: Value) {
-        if let Some(count) = self.counts[self.counted + SPARE_COUNTERS..].get_mut(square as usize) {
+        if let Some(count) = self.counts[self.first_landing..].get_mut(square as usize) {
             *count += 1;
         }
     }
 
     pub(super) fn watch_squares(&mut self, rows: usize) {
-        self.counts.resize(self.counted + SPARE_COUNTERS + rows, 0);
+        self.counts.resize(self.first_landing + rows, 0);
     }
 
     pub fn print(&mut self, line: &str) -> Fallible<()> {

@@ -70,6 +70,7 @@ impl Executable {
             Routine::Look => m.look_at_item(arguments[0], arguments[1]),
             Routine::Trace(note) => self.note(m, note, arguments),
             Routine::Jump => m.count_jump(arguments[0], arguments[1]),
+            Routine::CountOptions(work) => m.count_options(*work, arguments),
         }
         Ok(0)
     }

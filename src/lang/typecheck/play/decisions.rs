@@ -113,7 +113,7 @@ impl Checker<'_> {
         // Within its own loop a rule is asked once for each item, but among other rules it is no single option.
         let is_single = rule.each.is_empty() || rule.decision.is_some();
         let is_offered = !spec.forced && (when == Expr::FALSE || (can_be_listed && is_single));
-        Ok(is_offered.then(|| Offer { when, items: slot.zip(items), label }))
+        Ok(is_offered.then(|| Offer { when, items: slot.zip(items), of: pick.cloned(), label }))
     }
 
     fn allowed(&mut self, allowed: &At<Data>, name: Option<&str>, pick: Option<&Type>) -> Checked<Allowance> {
