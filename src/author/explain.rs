@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::game::loaded::LoadedGame;
 use crate::lang::diagnostics::Span;
-use crate::lang::ir::{BoardShape, Column, EnumId, EventId, Expr, Game, Owner, SiteId, Table, Value};
+use crate::lang::ir::{Column, EnumId, EventId, Expr, Game, Owner, SiteId, Table, Value};
 use crate::lang::rulefile::{Comments, Data, RuleSet};
 use crate::vm::runtime::Machine;
 
@@ -207,13 +207,7 @@ fn members(game: &Game, kind: EnumId, detail: impl Fn(usize) -> Vec<String>) -> 
 }
 
 fn board(loaded: &LoadedGame, written: &Written<'_>) -> Option<Board> {
-    let shape = match loaded.game().board.as_ref()?.shape {
-        BoardShape::Track => "track",
-        BoardShape::Ring => "ring",
-        BoardShape::Graph => "graph",
-        BoardShape::Grid => "grid",
-        BoardShape::Hex => "hex grid",
-    };
+    let shape = loaded.game().board.as_ref()?.topology.name();
     let opening = loaded.opening().and_then(Result::ok);
     let squares_with = |m: &Machine, tile: usize| {
         let name = |square| m.square_name(square).unwrap_or_else(|| square.to_string());

@@ -1,12 +1,13 @@
 //! Boards and dice.
 
-use super::{BoardShape, FormulaId, Grid, PastEnd, SiteId, Slot, TemplateId, Type, Value};
+use super::{FormulaId, Grid, PastEnd, SiteId, Slot, TemplateId, Topology, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Board {
     pub site: SiteId,
-    pub shape: BoardShape,
-    pub past_end: PastEnd,
+    pub topology: Topology,
+    /// `None` where walks go round and round.
+    pub past_end: Option<PastEnd>,
     pub first: Value,
     /// The number of squares or, on a graph, the map.
     pub extent: FormulaId,
@@ -25,6 +26,13 @@ pub struct Board {
     pub routes: Vec<Vec<Value>>,
     /// What the square in this slot shows.
     pub show: Option<(Slot, TemplateId)>,
+}
+
+impl Board {
+    /// Whether the first square follows the last.
+    pub fn wraps(&self) -> bool {
+        self.topology == Topology::RING
+    }
 }
 
 /// Squares are counted from 0 here.

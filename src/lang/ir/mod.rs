@@ -19,6 +19,7 @@ mod numeral;
 mod operators;
 mod raises;
 mod statements;
+mod topology;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};
@@ -39,7 +40,8 @@ pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
 pub use measures::{Grouping, Measure, Watched};
 pub use numeral::Numeral;
 pub use statements::{Segment, Stmt, Style, Template, visit_all};
+pub use topology::Topology;
 pub use types::{Enum, Member, MemberField, Type, Types};
 
-pub use crate::lang::rulefile::model::{BoardShape, Layout, PastEnd};
+pub use crate::lang::rulefile::model::{Layout, PastEnd};
 pub use crate::lang::syntax::ast::{Arithmetic, Channel, Comparison};

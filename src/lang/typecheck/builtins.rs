@@ -147,7 +147,7 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     call(Function, "next_tile", &["square, tile"], "the nearest square ahead with that tile; an error if there is none"),
     call(Function, "neighbours", &["square", "square, path"], "the squares beside it: all, or those in some directions or along one kind of path"),
     call(Function, "group", &["square, among", "square, among, ways"], "the squares of a list that can be reached from this one, going only through that list"),
-    call(Function, "distance", &["from, to", "from, to, path"], "the steps forward from one square to the other; on a graph, the fewest paths"),
+    call(Function, "distance", &["from, to", "from, to, path"], "the fewest steps from one square to the other; on a track or a ring, forward"),
     call(Function, "toward", &["from, to", "from, to, path"], "the next square on a shortest way, drawn among equals; `from` if there is none"),
 
     call(Style, "pad", &["value, 3"], "the value, or each item of a list, padded to so many columns: on the left, or on the right if negative"),

@@ -7,7 +7,7 @@ use super::numbers::{amount, counted, grouped, percent};
 use crate::draw::{Heat, Svg};
 use crate::lang::ir::{EnumId, Value};
 use crate::study::simulate::{Balance, Rate};
-use crate::vm::picture::{Layout, Mark, Shape, Snapshot};
+use crate::vm::picture::{Layout, Mark, Snapshot};
 
 #[derive(Serialize)]
 pub struct HeatMap<'a> {
@@ -20,7 +20,7 @@ impl<'a> HeatMap<'a> {
     /// `None` for a track or a ring on which nobody moves, which would say nothing.
     pub fn of(balance: &Balance<'_>, layout: &'a Layout) -> Option<Self> {
         let has_movement = balance.has_movement();
-        if !has_movement && balance.jumps.is_empty() && matches!(layout.shape, Shape::Track | Shape::Ring) {
+        if !has_movement && balance.jumps.is_empty() && layout.is_course() {
             return None;
         }
         let (mut marks, mut landings) = (vec![Mark::default(); layout.cells.len()], vec![0; layout.cells.len()]);

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::constant;
-use crate::lang::ir::{Arithmetic, BoardShape, Column, Map, NONE, Slot, Table, Value};
+use crate::lang::ir::{Arithmetic, Board, Column, Map, NONE, Slot, Table, Value};
 use crate::limits;
 use crate::vm::flat::{Bounds, Cause, Cell, Constants, DrawKind, Op, Operand, Pure, Test};
 
@@ -12,7 +12,7 @@ impl<'g> Builder<'_, 'g> {
     }
 
     pub fn last_square(&mut self) -> Operand {
-        let numbered = self.game.board.as_ref().filter(|board| board.shape != BoardShape::Graph);
+        let numbered = self.game.board.as_ref().filter(|board| board.maps.is_empty());
         match numbered.and_then(|board| Some((board.first, self.known(board.extent)?))) {
             Some((first, count)) => self.add(count, first - 1),
             None => self.get(Cell::LAST_SQUARE),
@@ -35,8 +35,8 @@ impl<'g> Builder<'_, 'g> {
         self.game.board.as_ref().is_some_and(|board| board.has_outside)
     }
 
-    fn is_ring(&self) -> bool {
-        self.game.board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring)
+    fn wraps(&self) -> bool {
+        self.game.board.as_ref().is_some_and(Board::wraps)
     }
 
     /// On a track, more steps than this lead no further, even if they bounce. Sums with the result cannot overflow.
@@ -48,7 +48,7 @@ impl<'g> Builder<'_, 'g> {
     /// Round a ring, or as far as a track goes.
     pub fn ahead(&mut self, square: Operand, steps: Operand) -> Operand {
         let first = self.first_square();
-        if self.is_ring() {
+        if self.wraps() {
             let count = self.square_count();
             let steps = self.compute(Op::Checked(Arithmetic::Remainder), &[steps, count]);
             let offset = self.subtract(square, first);
@@ -64,7 +64,7 @@ impl<'g> Builder<'_, 'g> {
 
     pub fn next_tile(&mut self, square: Operand, tile: Operand) -> Operand {
         let (first, last) = (self.first_square(), self.last_square());
-        let reach = if self.is_ring() { self.square_count() } else { self.subtract(last, square) };
+        let reach = if self.wraps() { self.square_count() } else { self.subtract(last, square) };
         let (candidate, found) = (self.variable(square), self.new_block());
         self.repeat(reach, |b, _| {
             b.spend(1);

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::constant;
-use crate::lang::ir::{BoardShape, Column, NONE, PastEnd, Table, Value};
+use crate::lang::ir::{Column, NONE, PastEnd, Table, Value};
 use crate::vm::flat::{Bounds, Cause, Constants, Op, Operand, Pure, Test};
 
 /// A player, or a piece.
@@ -42,8 +42,7 @@ impl<'g> Builder<'_, 'g> {
 
     /// `None` on a ring without routes.
     pub fn past_end(&self) -> Option<PastEnd> {
-        let board = self.game.board.as_ref()?;
-        (board.shape != BoardShape::Ring || !board.routes.is_empty()).then_some(board.past_end)
+        self.game.board.as_ref()?.past_end
     }
 
     pub fn course(&mut self, mover: Mover) -> Course {

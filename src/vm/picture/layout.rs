@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::lang::ir::{Member, Value, grid_name, grid_place};
+use crate::lang::ir::{Member, Outline, Tiling, Topology, Value, grid_name, grid_place};
 use crate::limits;
 
 /// A track or a ring that is too long to draw is cut into this many stretches.
@@ -66,6 +66,26 @@ pub struct Tile {
 }
 
 impl Layout {
+    /// A grid needs its outline.
+    pub fn of(topology: Topology, outline: Option<Outline>, squares: RangeInclusive<Value>) -> Option<Self> {
+        let first = *squares.start();
+        Some(match topology {
+            Topology::Course { is_ring } => Self::numbered(if is_ring { Shape::Ring } else { Shape::Track }, squares),
+            Topology::Grid(Tiling::Squares) => Self::grid(first, outline?.rows as usize, outline?.columns as usize),
+            Topology::Grid(Tiling::Rhombus | Tiling::Hexagon) => Self::hexes(first, outline?),
+            Topology::Graph => Self::numbered(Shape::Graph, squares),
+        })
+    }
+
+    pub fn is_grid(&self) -> bool {
+        matches!(self.shape, Shape::Grid { .. } | Shape::Hexes)
+    }
+
+    /// Whether its cells stand in one line, in the order of their numbers.
+    pub fn is_course(&self) -> bool {
+        matches!(self.shape, Shape::Track | Shape::Ring)
+    }
+
     /// With a cell for each square, which is called by its number.
     pub fn numbered(shape: Shape, squares: RangeInclusive<Value>) -> Self {
         let count = (squares.end() - squares.start() + 1) as usize;
@@ -99,7 +119,7 @@ impl Layout {
     }
 
     /// As `grid`.
-    pub fn hexes(first: Value, outline: crate::lang::ir::Outline) -> Self {
+    pub fn hexes(first: Value, outline: Outline) -> Self {
         let corner = Self::grid(first, outline.rows as usize, outline.columns as usize);
         let on_board = |cell: Cell| {
             let (column, row, _) = grid_place(&cell.label)?;
@@ -112,7 +132,7 @@ impl Layout {
         for tile in tiles {
             let own = tile.codes.concat() + &tile.name.to_ascii_uppercase();
             // Beside a square's number, only a letter stands out.
-            let is_grid = matches!(self.shape, Shape::Grid { .. } | Shape::Hexes);
+            let is_grid = self.is_grid();
             let is_fit = |letter: &char| letter.is_ascii_alphabetic() || (is_grid && letter.is_ascii_punctuation());
             let is_free = |letter: &char| is_fit(letter) && self.tiles.iter().all(|t| t.letter != *letter);
             let letter = own.chars().chain('A'..='z').find(is_free).unwrap_or('?');

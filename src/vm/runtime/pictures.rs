@@ -2,10 +2,10 @@
 
 use super::{Executable, Fallible, Machine};
 use crate::lang::diagnostics::plural;
-use crate::lang::ir::{BoardShape, Column, EnumId, NONE, Owner, Slot, Table, Type, Value, Variable};
+use crate::lang::ir::{Column, EnumId, NONE, Owner, Slot, Table, Type, Value, Variable};
 use crate::limits;
 use crate::vm::flat::{Cause, Cell, Place};
-use crate::vm::picture::{Field, Fields, Layout, Mark, Path, Shape, Snapshot, Standing, Token};
+use crate::vm::picture::{Field, Fields, Layout, Mark, Path, Snapshot, Standing, Token};
 
 const MOST_ITEMS: usize = 60;
 /// A larger pile is drawn as how many it has of each card.
@@ -17,21 +17,14 @@ const FEW_FIELDS: usize = 8;
 impl Machine {
     /// `None` in a game without a board.
     pub fn layout(&self) -> Option<Layout> {
-        let shape = match self.game.board.as_ref()?.shape {
-            BoardShape::Track => Shape::Track,
-            BoardShape::Ring => Shape::Ring,
-            BoardShape::Graph => Shape::Graph,
-            BoardShape::Hex => return Some(self.tiled(Layout::hexes(*self.squares().start(), self.outline()?))),
-            BoardShape::Grid => {
-                let crate::lang::ir::Outline { rows, columns, .. } = self.outline()?;
-                return Some(self.tiled(Layout::grid(*self.squares().start(), rows as usize, columns as usize)));
-            }
-        };
-        let mut layout = self.tiled(Layout::numbered(shape, self.squares()));
+        let mut layout = self.tiled(Layout::of(self.game.board.as_ref()?.topology, self.outline(), self.squares())?);
+        if layout.is_grid() {
+            return Some(layout);
+        }
         let named = if layout.squares_in_a_cell == 1 { &mut layout.cells[..] } else { &mut [] };
         for cell in named {
             let Some((name, title)) = self.square_names(cell.square) else { continue };
-            if shape == Shape::Graph {
+            if self.map().is_some() {
                 cell.label = self.text(name).to_owned();
             }
             cell.title = Some(self.text(title).to_owned()).filter(|title| !title.is_empty() && *title != cell.label);
@@ -141,7 +134,7 @@ impl Executable {
         let text = text.map(short).transpose()?.map(|text| text.unwrap_or_else(|| "?".to_owned())).unwrap_or_default();
         // A dot is how text shows an empty square.
         let text =
-            if text == "." && matches!(layout.shape, Shape::Grid { .. } | Shape::Hexes) { String::new() } else { text };
+            if text == "." && layout.is_grid() { String::new() } else { text };
         Ok(Mark { tile, text, owner, fields: self.fields(m, Some(Table::Squares), square)? })
     }
 

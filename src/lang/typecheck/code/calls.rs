@@ -1,7 +1,7 @@
 //! Calls of the built-in functions.
 
 use crate::lang::diagnostics::{Problem, Span, plural};
-use crate::lang::ir::{Arithmetic, BoardShape, EnumId, Expr, Fold, ListId, NONE, Op, Slot, Type, Value};
+use crate::lang::ir::{Arithmetic, Expr, Fold, ListId, NONE, Op, Slot, Type, Value};
 use crate::lang::rulefile::NameKind;
 use crate::lang::syntax::ast::{Kind, Name, Node, Operator};
 use crate::lang::typecheck::builtins::{self, Class};
@@ -48,7 +48,7 @@ impl Checker<'_> {
                 Ok(Expr::op(Op::Neighbour(if function == "next" { 1 } else { -1 }), [player]).typed(Type::Player))
             }
             ("ahead" | "next_tile", [second]) => self.along_the_board(name, arguments, second),
-            ("distance" | "toward", _) => self.on_the_map(name, arguments),
+            ("distance" | "toward", _) => self.scoped(|checker| checker.way_between(name, arguments)),
             ("take", _) => self.scoped(|checker| checker.take(first, rest.first())),
             _ => self.of_list(function, first, hint),
         }
@@ -202,74 +202,5 @@ impl Checker<'_> {
             });
             Ok(Expr::op(Op::Let(start), [from, found]).typed(Type::Player))
         })
-    }
-
-    /// Refuses a function that makes no sense on this shape of board.
-    pub fn require_shape(&mut self, name: &Name, graph: bool) -> Checked<()> {
-        self.require_board(name.span)?;
-        let fits = |shape| {
-            if graph { shape == BoardShape::Graph } else { matches!(shape, BoardShape::Track | BoardShape::Ring) }
-        };
-        if self.game.board.as_ref().is_none_or(|board| fits(board.shape)) {
-            return Ok(());
-        }
-        let (shape, help) = match graph {
-            true if self.is_grid() => ("a graph", "on a grid, compare the squares' `row` and `column`"),
-            false if self.is_grid() => (
-                "a track or a ring",
-                "on a grid, give the board `routes`, or assign a square such as `ahead(square, 'north')`",
-            ),
-            true => ("a graph", "on a track or a ring, use `ahead(square, steps)` or the squares' numbers"),
-            false => ("a track or a ring", "on a graph, move with `player.square = toward(player.square, goal)`"),
-        };
-        self.fail(Problem::error(name.span, format!("`{}` needs a board that is {shape}", name.text)).help(help))
-    }
-
-    fn along_the_board(&mut self, name: &Name, arguments: &[Node], second: &Node) -> Checked<Typed> {
-        let from = &arguments[0];
-        if name.text == "ahead" && (self.has_pieces() || self.has_routes()) {
-            let walker = self.expr(from, Some(&Type::Square))?;
-            if let Some(table) = self.walker(&walker.of) {
-                self.require_a_way(name)?;
-                return self.further(table, walker, second);
-            }
-        }
-        if name.text == "ahead" && self.is_grid() {
-            return self.on_the_grid(name, arguments);
-        }
-        self.require_shape(name, false)?;
-        let (op, of) =
-            if name.text == "ahead" { (Op::Ahead, Type::Int) } else { (Op::NextTile, Type::Enum(EnumId::TILE)) };
-        let from = present(self.expect(from, &Type::Square)?, Type::Square);
-        Ok(Expr::op(op, [from, self.expect(second, &of)?]).typed(Type::Square))
-    }
-
-    /// Something to walk along.
-    pub fn require_a_way(&mut self, name: &Name) -> Checked<()> {
-        if self.has_routes() { Ok(()) } else { self.require_shape(name, false) }
-    }
-
-    /// The steps forward from one square to another.
-    fn steps_between(&mut self, arguments: &[Node]) -> Checked<Typed> {
-        let [from, to] = [0, 1].map(|index| Ok(present(self.expect(&arguments[index], &Type::Square)?, Type::Square)));
-        let back = Expr::op(Op::Arithmetic(Arithmetic::Subtract), [from?, to?]);
-        let steps = Expr::op(Op::Arithmetic(Arithmetic::Subtract), [Expr::Const(0), back]);
-        let round = || Expr::op(Op::Length, [Expr::list(ListId::SQUARES)]);
-        let is_ring = self.game.board.as_ref().is_some_and(|board| board.shape == BoardShape::Ring);
-        Ok(if is_ring { Expr::op(Op::Arithmetic(Arithmetic::Remainder), [steps, round()]) } else { steps }
-            .typed(Type::Int))
-    }
-
-    fn on_the_map(&mut self, name: &Name, arguments: &[Node]) -> Checked<Typed> {
-        let is_a_course = |board: &crate::lang::ir::Board| matches!(board.shape, BoardShape::Track | BoardShape::Ring);
-        if name.text == "distance" && arguments.len() == 2 && self.game.board.as_ref().is_some_and(is_a_course) {
-            return self.steps_between(arguments);
-        }
-        self.require_shape(name, true)?;
-        let (op, of) = if name.text == "distance" { (Op::Distance, Type::Int) } else { (Op::Toward, Type::Square) };
-        let mut operands = self
-            .each(&arguments[..2], |checker, node| Ok(present(checker.expect(node, &Type::Square)?, Type::Square)))?;
-        operands.push(self.kind_of_path(arguments.get(2))?);
-        Ok(Expr::op(op, operands).typed(of))
     }
 }

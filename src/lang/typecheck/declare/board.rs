@@ -1,21 +1,31 @@
 //! The number of players, and the board.
 
 use crate::lang::diagnostics::{Problem, Span};
-use crate::lang::ir::{Board, BoardShape, EnumId, Expr, NONE, SiteId, Type, Value};
-use crate::lang::rulefile::{At, Data, model};
+use crate::lang::ir::{Board, EnumId, Expr, NONE, SiteId, Tiling, Topology, Type, Value};
+use crate::lang::rulefile::model::{self, BoardShape};
+use crate::lang::rulefile::{At, Data};
 use crate::lang::syntax::words;
 use crate::lang::typecheck::checker::{Checked, Checker, Global};
 use crate::limits;
 
-pub fn shape_of(board: &model::Board) -> BoardShape {
-    match board.shape.as_deref() {
-        Some(shape) => *shape,
-        None if board.maps.is_empty() => BoardShape::Track,
-        None => BoardShape::Graph,
+fn topology_of(board: &model::Board) -> Topology {
+    let usual = if board.maps.is_empty() { BoardShape::Track } else { BoardShape::Graph };
+    match board.shape.as_deref().copied().unwrap_or(usual) {
+        BoardShape::Track => Topology::TRACK,
+        BoardShape::Ring => Topology::RING,
+        BoardShape::Grid => Topology::Grid(Tiling::Squares),
+        BoardShape::Hex if board.side.is_some() => Topology::Grid(Tiling::Hexagon),
+        BoardShape::Hex => Topology::Grid(Tiling::Rhombus),
+        BoardShape::Graph => Topology::Graph,
     }
 }
 
 impl Checker<'_> {
+    /// `None` in a game without a board.
+    pub fn topology(&self) -> Option<Topology> {
+        self.file.board.as_deref().map(topology_of)
+    }
+
     pub fn check_player_count(&mut self) {
         let declared = self
             .file
@@ -64,8 +74,8 @@ impl Checker<'_> {
             return;
         };
         let site = self.site("board", board.span);
-        let shape = shape_of(board);
-        self.refuse_keys_of_other_shapes(board, shape);
+        let topology = topology_of(board);
+        self.refuse_keys_of_other_shapes(board, topology);
         let first = board.numbered_from.as_ref().map_or(1, |first| {
             self.within(Expr::Const(first.value), 0, 1, "the first square's number", first.span)
                 .map_or(1, |_| first.value)
@@ -73,10 +83,10 @@ impl Checker<'_> {
         let grid = self.tiling().map(|tiling| self.check_grid(board, tiling, site));
         let extent = self.formula(site, |checker| match grid {
             Some(grid) => Ok(checker.squares_of_grid(grid)),
-            None => checker.extent(board, shape, site),
+            None => checker.extent(board, topology, site),
         });
         if let Some(count @ 1..) = self.game.formulas[extent].expr.constant()
-            && shape != BoardShape::Graph
+            && topology != Topology::Graph
         {
             self.declared.known_squares = Some((first, first + count - 1));
         }
@@ -84,7 +94,8 @@ impl Checker<'_> {
             board.tile.as_ref().and_then(|tile| self.member(EnumId::TILE, tile, tile.span).ok()).unwrap_or(NONE);
         let layout = board.layout.as_ref().and_then(|layout| self.layout(layout).ok()).unwrap_or_default();
         let maps = self.check_maps(&board.maps);
-        let past_end = board.past_end.as_deref().copied().unwrap_or_default();
+        let has_an_end = topology != Topology::RING || board.routes.is_some();
+        let past_end = has_an_end.then(|| board.past_end.as_deref().copied().unwrap_or_default());
         let names = board.names.as_ref().and_then(|names| self.square_names(names, first).ok()).unwrap_or_default();
         let has_outside = match &board.start {
             Some(start) => words(&start.plain()).any(|word| word == "nowhere"),
@@ -93,7 +104,7 @@ impl Checker<'_> {
         let placed = Vec::new();
         self.game.board = Some(Board {
             site,
-            shape,
+            topology,
             past_end,
             first,
             extent,
@@ -108,7 +119,7 @@ impl Checker<'_> {
             show: None,
         });
         if let Some(routes) = board.routes.as_ref()
-            && shape != BoardShape::Graph
+            && topology != Topology::Graph
         {
             let routes = self.check_routes(routes).unwrap_or_default();
             self.game.board.iter_mut().for_each(|board| board.routes.clone_from(&routes));
@@ -179,13 +190,13 @@ impl Checker<'_> {
         self.fail(problem)
     }
 
-    fn refuse_keys_of_other_shapes(&mut self, board: &model::Board, shape: BoardShape) {
-        let (is_graph, is_grid) = (shape == BoardShape::Graph, self.is_grid());
+    fn refuse_keys_of_other_shapes(&mut self, board: &model::Board, topology: Topology) {
+        let (is_graph, is_grid) = (topology == Topology::Graph, self.is_grid());
         let has_rows = board.rows.is_some() || board.columns.is_some();
         let misplaced = [
             (
                 board.side.as_ref().map(|key| key.span),
-                shape != BoardShape::Hex,
+                topology != Topology::Grid(Tiling::Hexagon),
                 "only a hexagon has a side; add `shape = \"hex\"`",
             ),
             (
@@ -204,7 +215,7 @@ impl Checker<'_> {
             (board.routes.as_ref().map(|key| key.span), is_graph, "a graph has paths, and no routes"),
             (
                 board.past_end.as_ref().map(|key| key.span),
-                shape != BoardShape::Track && board.routes.is_none(),
+                topology != Topology::TRACK && board.routes.is_none(),
                 "only a track has an end to pass",
             ),
             (board.squares.as_ref().map(|key| key.span), is_graph, "a graph's squares are given in its maps"),
@@ -222,8 +233,8 @@ impl Checker<'_> {
         }
     }
 
-    fn extent(&mut self, board: &model::Board, shape: BoardShape, site: SiteId) -> Checked<Expr> {
-        if shape == BoardShape::Graph {
+    fn extent(&mut self, board: &model::Board, topology: Topology, site: SiteId) -> Checked<Expr> {
+        if topology == Topology::Graph {
             self.needed(&board.maps.first(), site, "maps", "add a `[board.maps.NAME]` with `squares` and `paths`")?;
             return board.map.as_ref().map_or(Ok(Expr::Const(0)), |map| self.setting(map, &Type::Enum(EnumId::MAP)));
         }

@@ -4,7 +4,7 @@ use super::kinds::member;
 use super::state::present;
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{
-    Arithmetic, BoardShape, EnumId, Expr, Grid, MemberField, Op, Outline, SiteId, Stretch, Tiling, Type, Value,
+    Arithmetic, EnumId, Expr, Grid, MemberField, Op, Outline, SiteId, Stretch, Tiling, Type, Value,
     grid_name, grid_place,
 };
 use crate::lang::rulefile::{At, Data, model};
@@ -15,13 +15,7 @@ use crate::limits;
 impl Checker<'_> {
     /// `None` unless the board is a grid, of squares or of hexes.
     pub fn tiling(&self) -> Option<Tiling> {
-        let board = self.file.board.as_ref()?;
-        match super::board::shape_of(board) {
-            BoardShape::Grid => Some(Tiling::Squares),
-            BoardShape::Hex if board.side.is_some() => Some(Tiling::Hexagon),
-            BoardShape::Hex => Some(Tiling::Rhombus),
-            BoardShape::Track | BoardShape::Ring | BoardShape::Graph => None,
-        }
+        self.topology()?.tiling()
     }
 
     pub fn is_grid(&self) -> bool {
