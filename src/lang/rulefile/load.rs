@@ -23,7 +23,7 @@ pub type Unsaved = HashMap<PathBuf, Arc<Source>>;
 pub enum Location {
     Bundled(Bundled),
     File(PathBuf),
-    /// Text that is in no file, and so can extend only what is bundled.
+    /// Text that is in no file, and so can extend only what is bundled. Its lines that start with `#|` are its spreadsheet.
     #[cfg(any(test, fuzzing))]
     Text(Arc<Source>),
 }

@@ -11,6 +11,9 @@ use crate::limits;
 /// More mistakes than this only bury the first.
 const MOST_MISTAKES: usize = 20;
 
+/// A spreadsheet rounds so large a number when it writes it with an exponent.
+const ROUNDED_FROM: f64 = 1e11;
+
 /// A row that holds something, with its number.
 type Row<'c> = (usize, &'c [Cell]);
 
@@ -37,13 +40,28 @@ fn as_name(text: &str) -> String {
     Vec::from_iter(words).join("_").replace(['\'', '’'], "").to_lowercase()
 }
 
-/// `3.0` and `3,00` are 3, but `3.000` may be three thousand.
+/// `3.0`, `3,00` and `3E+00` are 3, but `3.000` may be three thousand.
 fn number(text: &str) -> Option<i64> {
+    if text.contains(['e', 'E']) {
+        let value: f64 = text.replace(',', ".").replace('−', "-").parse().ok()?;
+        return (value.fract() == 0.0 && value.abs() < ROUNDED_FROM).then_some(value as i64);
+    }
     let whole = match text.split_once(['.', ',']) {
         Some((whole, "0" | "00")) => whole,
         _ => text,
     };
     whole.replace('−', "-").parse().ok()
+}
+
+/// Whole or not.
+fn is_numeric(text: &str) -> bool {
+    number(&text.replace(['.', ','], "")).is_some() || text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// A number, perhaps with a unit or a sign beside it: `3 kg`, `$3`, `3*` or `1 000`.
+fn is_amount(text: &str) -> bool {
+    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    text.contains(|c: char| c.is_ascii_digit()) && words.count() <= 2
 }
 
 fn truth(text: &str) -> Option<bool> {
@@ -83,7 +101,12 @@ fn split(text: &str, base: usize) -> Option<(Vec<Vec<Cell>>, usize)> {
 }
 
 /// The text's first byte is at `base`.
-pub fn read(text: &str, base: usize, enums: &Named<At<Data>>) -> Result<Table, Vec<Problem>> {
+pub fn read(
+    text: &str,
+    base: usize,
+    enums: &Named<At<Data>>,
+    warnings: &mut Vec<Problem>,
+) -> Result<Table, Vec<Problem>> {
     let Some((all, header)) = split(text, base) else {
         let first_line = Span::from(base..base + text.find('\n').unwrap_or(text.len()));
         let problem = Problem::error(first_line, "this spreadsheet has no column called `name`");
@@ -122,6 +145,8 @@ pub fn read(text: &str, base: usize, enums: &Named<At<Data>>) -> Result<Table, V
             && let Some((_, At { value: Data::Table(first), .. })) = cards.first_mut()
         {
             first.0.insert(column.name.clone(), At { value: Data::Number(0), span: column.name.span });
+            let message = format!("this column is empty, so each card's `{}` is the number 0", column.name);
+            warnings.push(Problem::warning(column.name.span, message).help("fill in a cell, or take the column out"));
         }
     }
     Ok(cards)
@@ -148,8 +173,8 @@ fn columns((number, header): Row<'_>, rows: &[Row<'_>], enums: &Named<At<Data>>)
 /// What at least half of the cells hold, so that a slip in one of them is shown there.
 fn content(name: &str, cells: &[&str], enums: &Named<At<Data>>) -> Content {
     let mostly = |test: fn(&str) -> bool| 2 * cells.iter().filter(|text| test(text)).count() >= cells.len();
-    let is_numeric =
-        |text: &str| number(&text.replace(['.', ','], "")).is_some() || text.parse::<f64>().is_ok_and(f64::is_finite);
+    // Without any plain number, cells such as "2 coins" are words.
+    let has_numbers = cells.iter().any(|text| is_numeric(text));
     match (name, enums.get(name)) {
         ("name" | "title" | "code", _) => Content::Text,
         ("copies", _) => Content::Copies,
@@ -157,7 +182,7 @@ fn content(name: &str, cells: &[&str], enums: &Named<At<Data>>) -> Content {
             Content::Members(members.keys().map(|name| name.value.clone()).collect())
         }
         (_, Some(members)) => Content::Members(members.items().iter().map(|name| name.plain()).collect()),
-        _ if mostly(is_numeric) => Content::Numbers,
+        _ if mostly(is_numeric) || (has_numbers && mostly(is_amount)) => Content::Numbers,
         _ if mostly(|text| truth(text).is_some()) => Content::Truths,
         _ => Content::Text,
     }
@@ -207,9 +232,13 @@ fn value(column: &Column, text: &str, wrong: impl Fn(&str) -> Problem) -> Result
     match &column.holds {
         Content::Text => Ok(Data::Text(text.to_owned())),
         Content::Copies => Ok(number(text).map_or_else(|| Data::Text(text.to_owned()), Data::Number)),
-        Content::Numbers => number(text)
-            .map(Data::Number)
-            .ok_or_else(|| must_be("a whole number").help("write only digits, or leave the cell empty for 0")),
+        Content::Numbers => number(text).map(Data::Number).ok_or_else(|| {
+            let help = format!(
+                "write only digits, or leave the cell empty for 0; if the cells are names, list them as `enums.{}`",
+                column.name
+            );
+            must_be("a whole number").help(help)
+        }),
         Content::Truths => truth(text).map(Data::Bool).ok_or_else(|| must_be("`true` or `false`")),
         Content::Members(members) => {
             let exact = members.iter().find(|member| *member == text);

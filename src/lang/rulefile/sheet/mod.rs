@@ -45,7 +45,8 @@ impl Reader<'_> {
             let base = self.sources.add(source.clone());
             sheets.push((Span::from(base..base + source.text.len()), file));
 
-            let mut cards = cards::read(&source.text, base, &enums).map_err(|mistakes| self.refusal(mistakes))?;
+            let mut cards =
+                cards::read(&source.text, base, &enums, self.warnings).map_err(|mistakes| self.refusal(mistakes))?;
             if let Some(written) = pack.get("cards") {
                 self.add_written(&mut cards, written, file).map_err(|mistake| self.refusal(vec![mistake]))?;
             }
@@ -77,7 +78,12 @@ impl Reader<'_> {
             Location::Bundled(file) if let Some((path, text)) = file.neighbour(name) => {
                 return Ok(Source::new(format!("rules/{path}"), text));
             }
-            _ => return missing(Path::new(name)),
+            #[cfg(any(test, fuzzing))]
+            Location::Text(source) => {
+                let rows = Vec::from_iter(source.text.lines().filter_map(|line| line.strip_prefix("#|")));
+                return Ok(Source::new(name, &rows.join("\n")));
+            }
+            Location::Bundled(_) => return missing(Path::new(name)),
         };
         let path = folder.join(name);
         let (Ok(real), Ok(real_folder)) = (path.canonicalize(), folder.join(".").canonicalize()) else {
