@@ -30,8 +30,7 @@ pub fn finish(
 
 /// The entries of optimised code that can play whole games: these functions in turn, and those that `finish` calls.
 pub fn entries<'p>(program: &'p Program, play: &'p [FunctionId]) -> Vec<&'p [FunctionId]> {
-    let may_run_out = program.game.dice.iter().any(|die| die.script.is_some());
-    vec![play, program.end.as_slice(), if may_run_out { std::slice::from_ref(&program.out_of_dice) } else { &[] }]
+    vec![play, program.end.as_slice(), program.when_a_script_ends().map_or(&[], std::slice::from_ref)]
 }
 
 /// Among those, the one for a function that `finish` calls.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::code::{Code, Listing, Position};
-use super::slice::{Criterion, function_of, out_of_dice, places_read, reached, slice};
+use super::slice::{Criterion, function_of, places_read, reached, slice};
 use super::work::Meter;
 use crate::lang::ir::{self, Faces, ListId, Policy, Value};
 use crate::vm::flat::{Cell, DieCell, Function, FunctionId, Op, Operand, Place, Routine};
@@ -61,7 +61,7 @@ impl Model {
     ) -> Self {
         let sliced = slice(&executable.program, stages, &base.state, &criterion);
         let (program, main) = (&sliced.program, [sliced.main]);
-        let spent = out_of_dice(program);
+        let spent = program.when_a_script_ends().copied();
         let calls = [&main, program.end.as_slice(), spent.as_slice()];
         let optimised =
             if improves { optimise(program, &calls, Some(&base.state), Audience::Nobody, Answers::Open) } else { None };

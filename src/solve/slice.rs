@@ -85,7 +85,8 @@ pub struct Sliced {
 pub fn slice(original: &Program, stages: &[FunctionId], start: &State, criterion: &Criterion) -> Sliced {
     let mut functions = Vec::clone(&original.functions);
     let main = ir::push(&mut functions, playing(stages, original.round));
-    let reached = reached(&functions, [main].into_iter().chain(original.end).chain(out_of_dice(original)));
+    let reached =
+        reached(&functions, [main].into_iter().chain(original.end).chain(original.when_a_script_ends().copied()));
     reached.iter().for_each(|id| prepare(&mut functions[*id], criterion));
     if criterion.marks_handovers {
         mark_loops(&mut functions[original.round], Mark::Handover);
@@ -121,11 +122,6 @@ pub fn slice(original: &Program, stages: &[FunctionId], start: &State, criterion
         super::ceiling::stop_counting(original, &mut functions, &reached, counter);
     }
     Sliced { program: Program { functions: Arc::new(functions), ..original.clone() }, main, needed: needs.places }
-}
-
-/// Only a script of the rule file can run out here.
-pub fn out_of_dice(program: &Program) -> Option<FunctionId> {
-    program.game.dice.iter().any(|die| die.script.is_some()).then_some(program.out_of_dice)
 }
 
 fn playing(stages: &[FunctionId], round: FunctionId) -> Function {

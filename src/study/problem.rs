@@ -12,7 +12,7 @@ use crate::lang::secrecy::Hidden;
 use crate::lang::typecheck::{Mode, check};
 use crate::solve::{Budget, Forms, Refusal, Request, Seated, Solution, solve};
 use crate::vm::flat::{Purpose, Recording};
-use crate::vm::runtime::{Audience, Machine};
+use crate::vm::runtime::{Audience, Executable, Machine};
 
 pub struct Problem {
     pub loaded: LoadedGame,
@@ -20,9 +20,21 @@ pub struct Problem {
     /// It knows the board's names and tiles.
     pub variant: Variant,
     /// The same game without its measures, if it has any.
-    unmeasured: Option<Box<Problem>>,
+    unmeasured: Option<Form>,
     /// The same game with its seats' records, if something can be hidden from best play.
-    recorded: Option<Box<Problem>>,
+    recorded: Option<Form>,
+}
+
+/// The game, lowered in another way.
+struct Form {
+    executable: Arc<Executable>,
+    seated: Machine,
+}
+
+impl Form {
+    fn as_seated(&self) -> Seated<'_> {
+        Seated { executable: &self.executable, machine: &self.seated }
+    }
 }
 
 impl Problem {
@@ -47,23 +59,28 @@ impl Problem {
             let message = format!("the measure `{}` is left out, because it is not taken at the end", measure.name);
             warnings.push(Diagnostic::warning(message).help("`simulate` takes it"));
         }
-        let purpose =
-            Purpose { has_agents: !lineup.is_usual(), takes_measures: true, sorts_bags: true, ..Purpose::default() };
-        let problem = |game: Game, purpose: Purpose, warnings: &mut Vec<Diagnostic>| {
+        let has_agents = !lineup.is_usual();
+        let hidden = has_agents.then(|| Hidden::in_game(&game));
+        let purpose = Purpose { has_agents, hidden, takes_measures: true, sorts_bags: true, ..Purpose::default() };
+        let lowered = |game: Game, purpose: Purpose| {
             let mut loaded = LoadedGame::of(game, purpose);
             loaded.line_up(lineup.clone());
-            Self::with_engine(loaded, input, settings, warnings)
+            loaded
+        };
+        let form = |game: Game, purpose: Purpose| -> Result<Form, Diagnostics> {
+            let loaded = lowered(game, purpose);
+            let seated = loaded.seat(input, settings)?.0.copy_for(Audience::Nobody);
+            Ok(Form { executable: loaded.executable, seated })
         };
         let (mut unmeasured, mut recorded) = (None, None);
         if !game.measures.is_empty() {
-            let plain = Game { measures: Vec::new(), ..game.clone() };
-            unmeasured = Some(Box::new(problem(plain, purpose, &mut Vec::new())?));
+            unmeasured = Some(form(Game { measures: Vec::new(), ..game.clone() }, purpose)?);
         }
-        if lineup.has_best() && Hidden::in_game(&game) != Hidden::Nothing {
-            let purpose = Purpose { recording: Recording::Always, sorts_bags: false, ..purpose };
-            recorded = Some(Box::new(problem(game.clone(), purpose, &mut Vec::new())?));
+        if lineup.has_best() && hidden != Some(Hidden::Nothing) {
+            recorded =
+                Some(form(game.clone(), Purpose { recording: Recording::Always, sorts_bags: false, ..purpose })?);
         }
-        Ok(Self { unmeasured, recorded, ..problem(game, purpose, warnings)? })
+        Ok(Self { unmeasured, recorded, ..Self::with_engine(lowered(game, purpose), input, settings, warnings)? })
     }
 
     pub fn with_engine(
@@ -99,12 +116,8 @@ impl Problem {
     /// It takes the policies from its line-up.
     pub fn solve(&self, request: Request, budget: &Budget<'_>) -> Result<Solution, Refusal> {
         let policies = (1..=self.players()).map(|seat| self.loaded.policies[self.agent_of(seat)]).collect();
-        let [unmeasured, recorded] =
-            [&self.unmeasured, &self.recorded].map(|form| form.as_deref().map(Self::as_seated));
-        solve(Forms { game: self.as_seated(), unmeasured, recorded }, &Request { policies, ..request }, budget)
-    }
-
-    fn as_seated(&self) -> Seated<'_> {
-        Seated { executable: &self.loaded.executable, machine: &self.seated }
+        let [unmeasured, recorded] = [&self.unmeasured, &self.recorded].map(|form| form.as_ref().map(Form::as_seated));
+        let game = Seated { executable: &self.loaded.executable, machine: &self.seated };
+        solve(Forms { game, unmeasured, recorded }, &Request { policies, ..request }, budget)
     }
 }

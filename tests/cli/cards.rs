@@ -17,6 +17,7 @@ fn a_sheet_is_read_as_people_save_and_type_it() {
     let text = "\"Twice, \"\"at\"\" once\"";
     for sheet in [
         SHEET.to_owned(),
+        SHEET.replace("-4", "-4.00E+00").replace('2', "2E+00"),
 format!("```\n{SHEET}```\n"),
 format!("\u{feff}{}", SHEET.replace('\n', "\r\n")),
         format!("sep=;\nMy cards, first try;;\n;;;\nName;CLASS;Copies;Cost;Is rare;Text;\nCoin;Gold;2;;;;\n\n;;;;;;\nThrone Room;Action;;-4,0;TRUE;{text};"),
@@ -32,6 +33,7 @@ fn a_mistake_in_a_sheet_is_shown_at_its_row_and_column() {
     for (row, place, message) in [
         ("gem,gold,1,3x", "4:12", "row 4, column D: `cost` must be a whole number, but this is `3x`"),
         ("gem,gold,1,1.000", "4:12", "row 4, column D: `cost` must be a whole number"),
+        ("gem,gold,1,1.23E+11", "4:12", "row 4, column D: `cost` must be a whole number"),
         ("gem,glod", "4:5", "did you mean `gold`?"),
         ("gem,gold,1,1,yes", "4:14", "row 4, column E: `is_rare` must be `true` or `false`"),
         ("gem,gold,1,1,,one, two", "4:20", "row 4, column G: this cell is in a column without a name"),
@@ -48,6 +50,42 @@ fn a_mistake_in_a_sheet_is_shown_at_its_row_and_column() {
     assert_has(&with_sheet("card,cost\ncoin,1\n").run("run game.toml").refused(), "no column called `name`");
     assert_has(&with_sheet("name,cost,Cost\n").run("run game.toml").refused(), "two columns called `cost`");
     assert_has(&with_sheet(format!("{SHEET}Rare cards\n")).run("run game.toml").status(0).stderr, "has only a name");
+}
+
+#[test]
+fn amounts_with_units_beside_plain_numbers_are_not_taken_for_text() {
+    let with_costs = |costs: [&str; 3]| {
+        let rows = ["a", "b", "c"].iter().zip(costs).map(|(name, cost)| format!("{name},gold,{cost},true,x\n"));
+        with_sheet("name,class,cost,is_rare,text\n".to_owned() + &String::from_iter(rows)).run("run game.toml")
+    };
+    for costs in [["2", "3 kg", "4 kg"], ["2", "$3", "$4"], ["2", "3*", "1 000"]] {
+        assert_has(&with_costs(costs).refused(), "row 3, column C: `cost` must be a whole number");
+    }
+    assert_has(&with_costs(["1 coin", "2 coins", "free"]).ok(), "b gold 2 coins true");
+    let sum = with_rules(&RULES.replace("{c.cost}", "{c.cost + 1}")).file("cards.csv", SHEET.replace("-4", "4 kg"));
+    assert_has(&sum.run("run game.toml").refused(), "the field `cost` holds text, such as `4 kg`");
+    assert_has(&with_costs([""; 3]).status(0).stderr, "this column is empty");
+}
+
+#[test]
+fn a_scenario_may_answer_with_the_title_of_a_card_and_play_tells_titles_apart() {
+    let rules = "params.players = 1\npacks.pack.cards = { a.title = 'Fog Bank', b.title = 'Storm' }\nstate.player.hand = 'pack'\n\
+        choices.lay = { options = 'player.hand', label = 'lay the {option}' }\nendings.done.on = 'turn'\n\
+        rules.r = { on = 'turn', do = 'remove(player.hand, lay(player))' }\n\
+        tests.t = { choices.lay = ['fog bank'], expect = \"players[1].hand == ['b']\" }\n";
+    assert_has(&with_rules(rules).run("test game.toml").ok(), "1 passed");
+    let screen = with_rules(rules).stdin("quit\n").run("play game.toml --save /dev/null").status(0).stdout;
+    assert_has(&screen, "hand [Fog Bank, Storm]");
+}
+
+#[test]
+fn a_program_is_offered_numbers_and_null_where_it_may_pass() {
+    let rules = "params.players = 1\nchoices.bid = { options = '1..2', pass = 'no bid' }\nendings.done.on = 'turn'\n\
+        rules.r = { on = 'turn', when = 'bid(player) == none', print = 'passed' }\n";
+    let scratch = with_rules(rules).file("bot.sh", "read -r asked; echo \"$asked\" > asked; echo null\n");
+    assert_has(&scratch.run_with(&["run", "game.toml", "--agent", "program:sh bot.sh"]).ok(), "passed");
+    assert_has(&scratch.read("asked"), r#""options":[1,2,null]"#);
+    assert_has(&scratch.read("asked"), r#""labels":["1","2","no bid"]"#);
 }
 
 #[test]

@@ -263,3 +263,42 @@ fn lists_inside_a_list_hide_their_order_and_keep_their_places() {
     let rules = format!("params.players = 1\n{PAUSE}state.game.rows = '[shuffled(5..9), shuffled(1..4)]'");
     assert_has(&screen(&rules, 1, "").replace([' ', ',', '[', ']', '(', ')', ';'], ""), "567891234");
 }
+
+#[test]
+fn a_sealed_answer_is_not_shown_through_a_copy_that_is_made_before_the_next_question() {
+    let game = |more: &str, bid: u32| {
+        format!(
+            "params.players = 2\nstate = {{ game = {{ last = 0, shown = 0 }}, player = {{ peek = 0, bid = 0 }} }}\n\
+            events.look = 'player'\nendings.e.on = 'round_end'\n\
+            choices.bid = {{ options = '1..9', sealed = true, usual = {bid}, ask = 'Bid? {{player.peek}}' }}\n{more}"
+        )
+    };
+    let on_turn = |steps: &str| format!("rules.r = {{ on = 'turn', do = \"{steps}\" }}\n");
+    let on_look = |steps: &str| {
+        on_turn("look(player); game.last = bid(player)") + &format!("rules.l = {{ on = 'look', do = \"{steps}\" }}")
+    };
+    for more in [
+        on_turn("player.peek = game.last; game.last = bid(player)"),
+        on_turn("game.shown = next(player).bid; player.peek = game.shown; player.bid = bid(player)"),
+        on_turn("if game.last == 7 { player.peek = 1 }; game.last = bid(player)"),
+        on_look("player.peek = game.last"),
+        on_look("say 'so far {game.last}'"),
+        "rules.r = { on = 'setup', do = 'for p in players { p.peek = game.last; game.last = bid(p) }' }".to_owned(),
+    ] {
+        let [seven, three] = [7, 3].map(|bid| screen(&game(&more, bid), 2, ""));
+        assert_has(&seven, "Bid? 0");
+        assert_eq!(seven, three, "{more}");
+    }
+    // What rests on no other's answer stays in sight.
+    assert_has(&screen(&game(&on_turn("player.peek = player.bid + 4; player.bid = bid(player)"), 7), 2, ""), "Bid? 4");
+}
+
+#[test]
+fn laying_down_the_hand_of_a_chosen_player_does_not_make_that_player_a_secret() {
+    let rules = format!(
+        "params.players = 3\npacks.pack.cards = ['ace']\nchoices.aim = {{ options = 'living', usual = 2 }}\n\
+        state.player = {{ hand = {{ value = 'pack', secret = true }}, table.type = 'list of card' }}\n\
+        rules.aim = {{ on = 'setup', do = \"let p = aim(players[1]); say '{{p}} is hit'; deal(p.hand, p.table)\" }}\n{PAUSE}"
+    );
+    assert_has(&screen(&rules, 3, ""), "Player 2 is hit");
+}

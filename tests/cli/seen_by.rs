@@ -55,3 +55,15 @@ fn seen_by_neither_draws_nor_asks_and_is_not_for_pieces() {
         assert_has(&with_rules(&rules).run("run game.toml").refused(), cause);
     }
 }
+
+#[test]
+fn trying_a_step_does_not_open_the_state_that_it_changes() {
+    for steps in ["player.plan = 0", "repeat 2 { player.plan = 0 }"] {
+        let rules = format!(
+            "params.players = 2\nstate.game.friend = 'nobody'\nstate.player.plan = {{ value = 7, seen_by = '[player, game.friend]' }}\n\
+            choices.dare.usual = 'next(player).plan == 7 after {{ {steps} }}'\n\
+            rules.r = {{ on = 'turn', when = 'dare(player)', print = 'seen' }}\nendings.e.on = 'round_end'\n"
+        );
+        assert_has(&with_rules(&rules).run("run game.toml").refused(), "whom its `seen_by` leaves out");
+    }
+}

@@ -7,6 +7,7 @@ mod input_checks;
 mod lines;
 mod order;
 mod peeks;
+mod templates;
 mod tiles;
 mod unused;
 
@@ -43,6 +44,7 @@ impl Lints {
         let open = typecheck::check(set, Mode { with_input: has_input, open_params: true, ..mode }).game;
         let mut warnings = conditions::impossible(&open);
         warnings.extend(dice::numbers_as_names(set));
+        warnings.extend(templates::without_braces(set));
         warnings.extend(tiles::listed_twice_on_a_map(set));
         // What a rule with a mistake reads and raises is unknown, so these would be guesses.
         if is_whole {

@@ -1,6 +1,8 @@
 //! The options as they are listed for a person, and what a person means by a line that they type.
 
 const MOST_LISTED: usize = 200;
+/// More would scroll the board away.
+const MOST_IN_ONE_COLUMN: usize = 15;
 const LINE_WIDTH: usize = 78;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,12 +60,17 @@ pub fn listing(labels: &[String]) -> String {
     if labels.len() > MOST_LISTED {
         items.push(format!("and {} more", labels.len() - MOST_LISTED));
     }
+    let are_words = labels.iter().all(|label| !label.contains(' '));
     let in_a_row = items.join("  ");
-    let has_no_phrase = !has_places(labels) && labels.iter().all(|label| !label.contains(' '));
-    format!(
-        "  {}\n",
-        if has_no_phrase || in_a_row.chars().count() <= LINE_WIDTH { in_a_row } else { items.join("\n  ") }
-    )
+    if in_a_row.chars().count() <= LINE_WIDTH || (are_words && !has_places(labels)) {
+        return format!("  {in_a_row}\n");
+    }
+    let width = items.iter().map(|item| item.chars().count()).max().unwrap_or(0);
+    let columns = if are_words && items.len() > MOST_IN_ONE_COLUMN { (LINE_WIDTH / (width + 2)).max(1) } else { 1 };
+    let line = |row: &[String]| {
+        String::from_iter(row.iter().map(|item| format!("  {item:width$}"))).trim_end().to_owned() + "\n"
+    };
+    items.chunks(columns).map(line).collect()
 }
 
 /// A number is not the beginning of a longer one: whoever types 1 doesn't mean 10.
@@ -108,6 +115,13 @@ mod tests {
         for line in ["", "0", "4", "going"] {
             assert_eq!(of(line, &labels), Reply::Unclear(Vec::new()));
         }
+    }
+
+    #[test]
+    fn many_short_options_stand_in_columns() {
+        let listed = listing(&Vec::from_iter((1..=20).map(|row| format!("a{row}"))));
+        assert_eq!(listed.lines().count(), 3);
+        assert!(listed.starts_with("  1) a1    2) a2  ") && listed.ends_with("  19) a19  20) a20\n"), "{listed}");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::fingerprints::{Fingerprint, Fingerprints, Shown, first_conflict};
 use crate::lang::ir::{Game, Slot, Table, Value, Variable};
 use crate::vm::flat::Place;
-use crate::vm::runtime::{Digest, Machine, Question, as_json};
+use crate::vm::runtime::{Digest, Machine, Question, as_json, option_as_json};
 
 /// Where a fingerprint is taken.
 #[derive(Clone, Copy)]
@@ -156,7 +156,8 @@ fn digest_of(shown: &Shown) -> Digest {
 fn options(m: &Machine, question: &Question) -> (String, Vec<String>) {
     let (choice, mut options) = (&m.game.choices[question.choice], Vec::new());
     if let Some(called) = choice.called() {
-        options.extend(m.state.list(question.options).iter().map(|option| as_json(m, *option, &called.of).to_string()));
+        options
+            .extend(m.state.list(question.options).iter().map(|option| option_as_json(m, *option, called).to_string()));
     }
     options.sort_unstable();
     (choice.name.clone(), options)

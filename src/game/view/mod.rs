@@ -13,7 +13,9 @@ use super::formats::write_lines;
 use crate::lang::ir::{Expr, Game, Segment, Slot, Table, Type, Value, Variable};
 use crate::limits;
 use crate::vm::flat::Place;
-use crate::vm::runtime::{Asked, Audience, Chance, Executable, Fallible, Glimpse, Machine, Question, as_json, packed};
+use crate::vm::runtime::{
+    Asked, Audience, Chance, Executable, Fallible, Glimpse, Machine, Question, as_json, option_as_json, packed,
+};
 
 pub struct View<'a> {
     executable: &'a Executable,
@@ -108,7 +110,7 @@ impl<'a> View<'a> {
         let (m, Some(question)) = (&self.machine, &self.question) else { return Vec::new() };
         match m.game.choices[question.choice].called() {
             Some(called) => {
-                m.state.list(question.options).iter().map(|option| as_json(m, *option, &called.of)).collect()
+                m.state.list(question.options).iter().map(|option| option_as_json(m, *option, called)).collect()
             }
             None => labels.iter().map(|label| json!(label)).collect(),
         }

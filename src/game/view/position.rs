@@ -103,6 +103,13 @@ impl<'a> View<'a> {
             (Place::Column(Table::Players, Column::SQUARE), _) => format!("on {}", self.executable.show(m, value, of)?),
             (_, Some(cards @ 1..)) if is_face_down => format!("{name} of {}", plural(cards, "card")),
             (_, Some(items)) if items > MOST_ITEMS => format!("{name} of {items} items"),
+            (_, Some(_)) if m.game.is_pile(variable) => {
+                let cards = m.state.list(value).to_vec();
+                let card = of.item().unwrap_or(of);
+                let names =
+                    cards.into_iter().map(|one| self.executable.show(m, one, card)).collect::<Fallible<Vec<_>>>()?;
+                format!("{name} [{}]", names.join(self.between_cards()))
+            }
             (_, Some(_)) => format!("{name} [{}]", self.executable.show(m, value, of)?),
             _ => format!("{name} {}", self.executable.show(m, value, of)?),
         })
@@ -112,6 +119,13 @@ impl<'a> View<'a> {
         let game = self.executable.game();
         let member = game.cards.as_ref().and_then(|cards| game.types.enums[cards.of].member(card));
         member.map_or("none", |member| member.shown())
+    }
+
+    /// A space would not tell cards apart whose titles have one.
+    pub fn between_cards(&self) -> &'static str {
+        let game = self.executable.game();
+        let mut cards = game.cards.iter().flat_map(|cards| game.members(cards.of));
+        if cards.any(|card| card.shown().contains(' ')) { ", " } else { " " }
     }
 
     /// "the stock", "your hand" or "Player 2's hand"

@@ -82,7 +82,8 @@ impl View<'_> {
     }
 
     fn card_names(&self, cards: &[Value]) -> String {
-        let names = Vec::from_iter(cards.iter().take(MOST_CARDS).map(|card| self.card_name(*card))).join(" ");
+        let names =
+            Vec::from_iter(cards.iter().take(MOST_CARDS).map(|card| self.card_name(*card))).join(self.between_cards());
         if cards.len() > MOST_CARDS { format!("{names} and {} more", cards.len() - MOST_CARDS) } else { names }
     }
 }

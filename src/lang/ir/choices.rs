@@ -29,8 +29,10 @@ pub enum ChoiceKind {
 pub struct Callable {
     /// `None` for yes or no.
     pub options: Option<Expr>,
-    /// Of an option.
+    /// Of an option, as it is kept.
     pub of: Type,
+    /// Numbers and records have no `none`, so beside passing each is kept in a list of its own. The empty list passes.
+    pub is_boxed: bool,
     /// Holds the option in `label` and in a preference.
     pub option: Slot,
     pub label: Option<Template>,
@@ -41,6 +43,16 @@ pub struct Callable {
     pub pass: Option<String>,
     /// A call asks until the player passes, and adds each answer to the list that is the last value.
     pub is_several: bool,
+}
+
+impl Callable {
+    /// The type of an option, as the rule file has it.
+    pub fn item(&self) -> &Type {
+        match self.of.item() {
+            Some(item) if self.is_boxed => item,
+            _ => &self.of,
+        }
+    }
 }
 
 /// How a choice is made.

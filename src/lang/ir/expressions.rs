@@ -54,6 +54,10 @@ pub enum Op {
     },
     /// The operand, which must not be `nobody`, `nowhere` or `none`.
     Present(Type),
+    /// The operand, which must not be 0. If it is, this is the fault's message.
+    Must(&'static str),
+    /// The operand, which changes no lists but those that it has made itself.
+    Tried,
     /// The first operand, which is state that the player who is the second must see.
     Seen,
     /// The square with this number, which must be on the board.
@@ -78,7 +82,8 @@ pub enum Op {
     /// The next square in a direction, or `nowhere`.
     Beside,
     Squares(ListId, Stretch),
-    /// How far a player or a piece has come along its way: 0 off the board.
+    /// How far a player or a piece has come along its way: 0 off the board. Here and in the next, a further operand
+    /// stands in for its square.
     Progress(Table),
     /// The square that is so many further along that way, or `nowhere`.
     Further(Table),
@@ -272,14 +277,36 @@ impl Expr {
         Self::op(Op::Compare(Comparison::Equal), [self, other])
     }
 
+    /// The expressions directly inside it.
+    pub fn parts_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Const(_) | Self::Get(Place::Slot(_)) => Vec::new(),
+            Self::Get(Place::Field(_, _, row, _)) => vec![row],
+            Self::Op(_, operands, _) => operands.iter_mut().collect(),
+            Self::Query(query) => vec![&mut query.source, &mut query.filter, &mut query.value],
+        }
+    }
+
     /// Calls `see` on this expression and on all inside it.
     pub fn visit<'a>(&'a self, see: &mut impl FnMut(&'a Expr)) {
-        see(self);
+        self.visit_while(&mut |expr| {
+            see(expr);
+            true
+        });
+    }
+
+    /// Goes into an expression only if `see` says so.
+    pub fn visit_while<'a>(&'a self, see: &mut impl FnMut(&'a Expr) -> bool) {
+        if !see(self) {
+            return;
+        }
         match self {
             Self::Const(_) | Self::Get(Place::Slot(_)) => {}
-            Self::Get(Place::Field(_, _, row, _)) => row.visit(see),
-            Self::Op(_, operands, _) => operands.iter().for_each(|operand| operand.visit(see)),
-            Self::Query(query) => [&query.source, &query.filter, &query.value].iter().for_each(|part| part.visit(see)),
+            Self::Get(Place::Field(_, _, row, _)) => row.visit_while(see),
+            Self::Op(_, operands, _) => operands.iter().for_each(|operand| operand.visit_while(see)),
+            Self::Query(query) => {
+                [&query.source, &query.filter, &query.value].iter().for_each(|part| part.visit_while(see))
+            }
         }
     }
 
@@ -301,7 +328,19 @@ impl Expr {
 
     /// Whether the effects of any operation in it pass the test.
     pub fn any_effects(&self, test: impl Fn(Effects) -> bool) -> bool {
-        self.contains(|expr| matches!(expr, Self::Op(op, ..) if test(op.effects())))
+        let mut found = false;
+        self.visit_while(&mut |expr| {
+            let Self::Op(op, ..) = expr else { return true };
+            found |= match op {
+                // What it writes cannot be seen from outside.
+                Op::Tried => expr.contains(
+                    |part| matches!(part, Self::Op(op, ..) if test(Effects { writes: Writes::Nothing, ..op.effects() })),
+                ),
+                _ => test(op.effects()),
+            };
+            *op != Op::Tried
+        });
+        found
     }
 
     pub fn changes_a_list(&self) -> bool {

@@ -4,6 +4,7 @@ mod choices;
 mod flow;
 mod hidden;
 mod knowledge;
+mod lead_up;
 mod order;
 mod reads;
 mod sealed;
@@ -12,13 +13,13 @@ mod sight;
 pub use flow::Flow;
 pub use hidden::Hidden;
 pub use order::mark_shuffled_lists;
-pub use reads::written_by;
+pub use reads::{lists_changed_by, written_by};
 pub use sealed::Sealed;
 pub use sight::{holders, reads_a_secret, sees, surely_sees};
 
 use crate::lang::diagnostics::Problem;
 use crate::lang::ir::cells;
-use crate::lang::ir::{Choice, Column, Expr, Fold, Game, ListId, Op, Place, Query, Reads, Table};
+use crate::lang::ir::{Choice, Game, Reads};
 
 /// The ways in which a choice would be told what its player cannot know, that no single name shows.
 pub fn mistakes(game: &Game) -> Vec<Problem> {
@@ -45,22 +46,4 @@ pub fn obstacle_to_search(game: &Game) -> Option<Problem> {
         format!("the rules can carry `{}` from the input into `{}`, which is {unseen}", field.name, state.name);
     let help = "let the field fill that state itself, with `into`, or play without an input";
     Some(Problem::error(game.sites[field.site].span, message).help(help))
-}
-
-/// A list of the players who have some roles or camps, in a game where those never change. A loop may then test each
-/// player when it gets to them, and holds no list that would give the others away.
-pub fn chosen_by_role<'e>(game: &Game, list: &'e Expr) -> Option<&'e Query> {
-    let Expr::Query(query) = list else { return None };
-    let is_about_more = |part: &Expr| match part {
-        Expr::Const(_) | Expr::Op(Op::Not | Op::And | Op::Or | Op::Compare(_), ..) => false,
-        Expr::Get(Place::Field(Table::Players, Column::ROLE | Column::CAMP, row, _)) => **row != Expr::slot(query.slot),
-        Expr::Get(Place::Slot(slot)) => *slot != query.slot,
-        _ => true,
-    };
-    let is_so = matches!(query.fold, Fold::Collect(_))
-        && [ListId::PLAYERS, ListId::LIVING].map(Expr::list).contains(&query.source)
-        && query.value == Expr::slot(query.slot)
-        && !query.filter.contains(is_about_more)
-        && [Column::ROLE, Column::CAMP].iter().all(|column| !game.changes_in_play(Table::Players, *column));
-    is_so.then_some(query)
 }

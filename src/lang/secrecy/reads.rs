@@ -38,6 +38,7 @@ pub fn searched_column(game: &Game, expr: &Expr) -> Option<(Table, Column)> {
 pub fn may_be_the_living(list: &Expr) -> bool {
     match list {
         Expr::Op(Op::If | Op::Let(_), parts, _) => parts[1..].iter().any(may_be_the_living),
+        Expr::Op(Op::Tried, inner, _) => may_be_the_living(&inner[0]),
         _ => *list == Expr::list(ListId::LIVING),
     }
 }
@@ -51,13 +52,14 @@ pub fn written_by(statement: &Stmt) -> Vec<&Place> {
 
 pub fn lists_changed_by(expr: &Expr) -> Vec<&Place> {
     let mut changed = Vec::new();
-    expr.visit(&mut |part| {
+    expr.visit_while(&mut |part| {
         if let Expr::Op(op, operands, _) = part
             && op.changes_a_list()
             && let Expr::Get(place) = &operands[0]
         {
             changed.push(place);
         }
+        !matches!(part, Expr::Op(Op::Tried, ..))
     });
     changed
 }

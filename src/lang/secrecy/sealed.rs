@@ -1,10 +1,12 @@
-//! The state that can follow from a sealed answer: all that may be changed after one, within its step.
+//! The state that can follow from a sealed answer: all that may be changed after one, within its step, and all that
+//! such state is copied into before a later question.
 
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::written_by;
+use super::lead_up::LeadUp;
+use super::{Flow, written_by};
 use crate::lang::ir::cells::Place;
 use crate::lang::ir::{self, Column, EventId, Expr, Game, Op, Rule, Slot, Stmt, Table, visit_all};
 
@@ -16,6 +18,7 @@ pub struct Sealed {
     pub events: HashSet<EventId>,
     /// Those that are raised after an answer, and so count whole.
     pub following: HashSet<EventId>,
+    pub lead_up: LeadUp,
 }
 
 /// The player who is asked, if the expression asks a sealed choice.
@@ -39,6 +42,24 @@ struct SealedWrites<'g> {
 
 impl Sealed {
     pub fn of(game: &Game) -> Self {
+        let mut sealed = Self::after_answers(game);
+        if sealed.places.is_empty() {
+            return sealed;
+        }
+        sealed.lead_up = LeadUp::of(game, &sealed.events);
+        // A copy may be copied again.
+        loop {
+            let known = sealed.places.clone();
+            for (place, is_own) in Flow::with(game, sealed.clone()).copies_of_answers {
+                *sealed.places.entry(place).or_insert(true) &= is_own;
+            }
+            if sealed.places == known {
+                return sealed;
+            }
+        }
+    }
+
+    fn after_answers(game: &Game) -> Self {
         let mut writes = SealedWrites { game, sealed: Self::default(), is_player_kept: true };
         let mut known = game.choices.iter().any(ir::Choice::is_sealed).then_some(usize::MAX);
         while known.is_some_and(|known| known != writes.sealed.events.len() + writes.sealed.following.len()) {

@@ -54,6 +54,8 @@ pub struct Local {
     pub name: String,
     pub value: Checked<Typed>,
     pub assignable: bool,
+    /// The value is the [box](ir::Callable::is_boxed) of an answer, and the name stands for what is in it.
+    pub is_boxed: bool,
 }
 
 /// What an expression may do besides read.
@@ -134,10 +136,13 @@ pub struct Scope<'a> {
     /// The functions being written out, outermost first.
     pub calls: Vec<String>,
     pub loops: usize,
+    /// The code is among the steps of an `after`, whose slots last until that ends.
+    pub is_trying: bool,
     /// The code is on `enter` or `land`, so it may read `move`.
     pub has_move: bool,
     /// The names that the present rule's `pick` and `do` make, for when one is used too early.
     pub comes_later: Vec<&'a str>,
+    pub is_seen_by: bool,
     /// The name of state of which only the length is being read.
     pub only_counted: Option<Span>,
     depth: usize,
@@ -292,7 +297,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn bind(&mut self, name: &str, value: Typed) {
-        self.scope.locals.push(Local { name: name.to_owned(), value: Ok(value), assignable: false });
+        self.scope.locals.push(Local { name: name.to_owned(), value: Ok(value), assignable: false, is_boxed: false });
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
@@ -301,7 +306,9 @@ impl<'a> Checker<'a> {
         let result = inside(self);
         self.scope.locals.truncate(locals);
         (self.scope.allowed, self.scope.has_move, self.scope.chooser) = (allowed, has_move, chooser);
-        self.room.next_slot = next_slot.max(self.room.slot_floor);
+        if !self.scope.is_trying {
+            self.room.next_slot = next_slot.max(self.room.slot_floor);
+        }
         result
     }
 

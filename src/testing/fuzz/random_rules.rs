@@ -4,7 +4,8 @@
 use std::fmt::Write;
 
 /// The parts that the last release lacks. They are left out for a comparison with it.
-const UNRELEASED: [&str; 7] = ["insert(", "show(", "few(", "axes", "first = ", "until = ", "hex"];
+const UNRELEASED: [&str; 11] =
+    ["insert(", "show(", "few(", "axes", "first = ", "until = ", "hex", ".plan", "offer(", "pairs(", "distance("];
 
 pub fn random_rules(decisions: &[u8], has_choices: bool, is_released: bool) -> String {
     let mut writer = Writer {
@@ -122,19 +123,25 @@ const BOX_NUMBERS: &[&str] = &[
 const BOX_STATEMENTS: &[&str] = &[
     "%m.square = %s", "%m.square = nowhere", "%m.age += 1", "%m.kind = 'king'", "%m.owner = %p", "land(%m)", "deal(game.stock, %p.cards, %n %% 3)",
     "put(first(%p.cards), %p.cards, game.stock)", "put('joker', %p.cards)", "insert(%p.hand, 1 + %n %% 2, %n)", "insert(game.rows, 1, %l)", "show(%p, first(game.stock))",
-    "print '{last(pieces)} {game.stock} {last(squares).name}'",
+    "print '{last(pieces)} {game.stock} {last(squares).name}'", "%p.plan += %n", "%p.cash += %p.plan %% 3", "say '{%p.plan}'",
 ];
 #[rustfmt::skip]
 const TRIED_NUMBERS: &[&str] = &[
     "count(group(%s, x in squares if x.level < %n))", "count(group(%s, [%s, %s] + neighbours(%s)))", "sum(%l + %l)", "count(%L + [%l])",
     "(game.pot + %p.cash after { %p.cash += %n; if %b { game.pot = %p.cash } else { %p.cash = 1 } })",
     "(%p.trust[%p] + sum(x in squares: x.level) after { let s = %s; s.level = %n; %p.trust[%p] = s.level })",
+    "(sum(x in squares: x.level) + %p.cash after { for s in neighbours(%s) if %b { s.level += %n; %p.cash += s.level } })",
+    "(game.pot + %p.trust[%p] after { let n = %n %% 5; while n > 0 { n -= 1; %p.trust[%p] += n; if %b { break }; game.pot += 2 } })",
+    "(sum(%p.hand) + count(%L) after { repeat %n %% 3 { add(%p.hand, take(game.pile)) }; add(game.rows, %l); game.note.z = %n })",
+    "(sum(c in game.stock: c.worth) after { deal(game.stock, game.stock, 2); put('ace', game.stock); %p.camp.fame += 1 })",
+    "(count(%s.pieces) after { for m in %p.pieces { m.square = %s; m.age += 1 } })",
 ];
 const MEN: &[&str] = &["pieces[1]", "last(%p.pieces)", "first(%p.pieces)"];
 #[rustfmt::skip]
 const GRID_SQUARES: &[&str] = &[
     "ahead(%s, 'east')", "at(1 + %n %% 4, 2)", "first(x in column(%s.column) if x.level < %n)", "last(line(%s, directions[1 + %n %% 8]))",
     "first(neighbours(%s, axes))", "last(x in row(%s.row) while x.level < 2)", "board[1 + count(ray(%s, 'south_west'))]",
+    "board[1 + distance(%s, %s)]", "last(group(%s, squares, axes))",
 ];
 const DICE: &[&str] = &[
     "sides = 6",
@@ -195,9 +202,15 @@ impl Writer<'_> {
         let is_rare = !is_leaf && self.below(8) == 7;
         match kind {
             'n' if is_rare && !self.is_released && self.below(3) == 2 => self.tried_number(depth),
-            'n' if is_rare && self.scope.may_change && self.has_choices => {
-                self.fill_one_of(&["sum(some(%p))", "count(few(%p))"], depth)
-            }
+            'n' if is_rare && self.scope.may_change && self.has_choices => self.fill_one_of(
+                &[
+                    "sum(some(%p))",
+                    "count(few(%p))",
+                    "(if offer(%p) == none { 0 } else { 1 })",
+                    "sum(x in pairs(%p): x.n)",
+                ],
+                depth,
+            ),
             'n' if is_rare && self.below(3) == 0 => self.fill_one_of(BOX_NUMBERS, depth),
             'n' if is_rare => self.fill_one_of(COMPOUND_NUMBERS, depth),
             'm' if self.scope.may_change && self.has_choices && self.below(3) == 0 => self.fill("which(%p)", depth),
@@ -418,14 +431,25 @@ impl Writer<'_> {
 
     fn components(&mut self) -> String {
         let some = "[choices.which]\noptions = 'pieces'\n[choices.some]\noptions = 'subsets(player.hand[1..min(3, count(player.hand))])'\n";
-        let few = "[choices.few]\noptions = 'player.cards'\nseveral = '1..2'\n";
+        let few = "[choices.few]\noptions = 'player.cards'\nseveral = '1..2'\n\
+            [choices.offer]\noptions = '1..player.cash % 4'\npass = 'no'\nprefer = 'option - 1'\n\
+            [choices.pairs]\noptions = 'n in player.hand: { n = n % 3, l = [n] }'\nseveral = '0..2'\n";
         let held = ", rules.held = { on = 'dusk', in = 'player.cards', do = 'player.cash += 1' }";
         let shown = ", rules.shown = { on = 'show', for = 'p in living', do = 'p.cash -= 1' }";
         let [few, held, shown] = if self.is_released { [""; 3] } else { [few, held, shown] };
+        let deck = if self.is_released || self.below(2) == 0 {
+            format!(
+                "cards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5{held} }}, joker = {{ copies = 1{shown} }} }}"
+            )
+        } else {
+            let rows = ["Name,Worth,Copies", "Ace,11", "two,2,3 + players", "", "Joker,,1"];
+            let separator = self.one_of(&[",", ";", "\t"]);
+            let sheet = String::from_iter(rows.map(|row| format!("#|{}\n", row.replace(',', separator))));
+            format!("from = 'deck.csv'\n{sheet}cards = {{ two = {{{}}}, joker = {{{}}} }}", &held[1..], &shown[1..])
+        };
         format!(
             "[pieces]\nman = {{ each = 3, start = [2, 2] }}\nking.each = 0\n\
-             [packs.deck]\ncopies = 2\ncards = {{ ace = {{ worth = 11 }}, two = {{ worth = 2, copies = 5{held} }}, \
-             joker = {{ copies = 1{shown} }} }}\n\
+             [packs.deck]\ncopies = 2\n{deck}\n\
              [rules.restock]\non = 'out_of_cards'\nwhen = 'round < 9'\ndo = 'game.stock = shuffled(deck)'\n\
              [enums.grade]\nlow = {{ worth = 1 }}\nhigh = {{ worth = 9 }}\n\
              [rules.hand_over]\non = 'hand_over'\nwhen = 'count(items) in 1..3'\npick = 'row in game.rows'\n\
@@ -462,6 +486,20 @@ impl Writer<'_> {
 
     fn declarations(&mut self) -> String {
         let asks = if self.has_choices { ", ask = 'What?', pass = 'nothing'" } else { "" };
+        let (mut cards, mut plan) = ("'deck[1..2]'", String::new());
+        if !self.is_released {
+            let sight =
+                ["seen_by = 'player'", "secret = true", "seen_by = 'player.camp.living'", "seen_by = 'next(player)'"];
+            let is_open = self.below(2) == 0;
+            plan = if is_open {
+                ", plan = 1".to_owned()
+            } else {
+                format!(", plan = {{ value = 1, {} }}", self.one_of(&sight))
+            };
+            if !is_open {
+                cards = "{ value = 'deck[1..2]', secret = true }";
+            }
+        }
         self.is_graph = self.below(6) == 5;
         let start = if self.below(8) == 7 { "'nowhere'" } else { "2" };
         self.is_grid = !self.is_graph && self.below(4) == 3;
@@ -487,7 +525,7 @@ false if self.is_grid => format!(
             dice.chit = {{ faces = {{ go = 1, jail = 1, blank = 2 }}, deck = {} }}\n\
             state.game = {{ pot = 0, pile = '{}', rows = [[1], [2, 3]], note = '{{ n = 1, l = [2], z = 3 }}', \
             notes = [{{ n = 1, l = [2], z = 3 }}], stock = 'shuffled(deck)' }}\n\
-            state.player = {{ cash = '{}', flag = false, hand = [4, 2], cards = 'deck[1..2]' }}\n\
+            state.player = {{ cash = '{}', flag = false, hand = [4, 2], cards = {cards}{plan} }}\n\
             state.square = {{ owner = '{}', level = 0, link = 'board[1 + square.number % 4]' }}\n\
             state.pair.trust = {}\n\
             timers = {{ game.clock = {}, player.fuse = {} }}\n\

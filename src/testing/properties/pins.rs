@@ -109,7 +109,7 @@ fn questions(game: &Game) -> Vec<String> {
     let mut lines = Vec::new();
     for choice in &game.choices {
         let options = match &choice.kind {
-            ChoiceKind::Called(called) => called.label.as_deref().map_or_else(|| game.types.name(&called.of), shown),
+            ChoiceKind::Called(called) => called.label.as_deref().map_or_else(|| game.types.name(called.item()), shown),
             ChoiceKind::Decision { pass } => pass.clone().unwrap_or_default(),
         };
         lines.push(format!("{} asks: {} [{options}]", choice.name, shown(choice.ask.as_deref().unwrap_or_default())));

@@ -60,6 +60,8 @@ pub enum Recording {
 /// What a program is lowered for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Purpose {
+    /// What `Hidden::in_game` says, if the caller has asked it already.
+    pub hidden: Option<Hidden>,
     pub tracing: Tracing,
     /// Without this, every choice is made as usual, and nothing else is lowered.
     pub has_agents: bool,
@@ -172,6 +174,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// The function `out_of_dice`, if a script of the rule file can run out.
+    pub fn when_a_script_ends(&self) -> Option<&FunctionId> {
+        self.game.dice.iter().any(|die| die.script.is_some()).then_some(&self.out_of_dice)
+    }
+
     /// All that comes before the first round.
     pub fn stages(&self) -> Vec<FunctionId> {
         self.set_up.iter().copied().chain(self.opening.iter().map(|(_, stage)| *stage)).collect()

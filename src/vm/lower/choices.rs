@@ -36,8 +36,14 @@ impl Builder<'_, '_> {
         self.fall_into(again);
         self.spend(1);
         let answer = self.call(Shared::Choice(id), values);
-        self.require(Test::NotEqual, answer, NONE, done);
-        self.push(chosen, answer);
+        if self.game.choices[id].called().is_some_and(|called| called.is_boxed) {
+            let items = self.items_of(answer);
+            self.require(Test::NotEqual, items.count, 0, done);
+            self.append_all(chosen, items);
+        } else {
+            self.require(Test::NotEqual, answer, NONE, done);
+            self.push(chosen, answer);
+        }
         self.jump(again);
         self.resume_at(done);
     }
@@ -271,12 +277,17 @@ impl Builder<'_, '_> {
         let option = self.at_site(choice.site, |b| b.as_option(option, &called.of));
         let worded = self.new_block();
         if let Some(pass) = &called.pass {
-            self.when(Test::Equal, option, NONE, |b| {
+            let (sign, of_passing) = if called.is_boxed { (self.length(option), 0) } else { (option, NONE) };
+            self.when(Test::Equal, sign, of_passing, |b| {
                 b.routine(Routine::WriteText(pass.clone()), &[]);
                 b.jump(worded);
             });
         }
-        self.at_site(choice.site, |b| match (&called.label, &called.of) {
+        let option = match &called.label {
+            None if called.is_boxed => self.at_site(choice.site, |b| b.option_at(option, constant(0), called.item())),
+            _ => option,
+        };
+        self.at_site(choice.site, |b| match (&called.label, called.item()) {
             (Some(label), _) => {
                 b.with_slot(called.option, option, |b| b.as_seen_by(player, |b| b.template(label, &[])))
             }
@@ -298,7 +309,7 @@ impl Builder<'_, '_> {
                     let separator = if index == 0 { "" } else { ", " };
                     b.routine(Routine::WriteText(format!("{separator}{} ", name.replace('_', " "))), &[]);
                     let own = b.new_list();
-                    let field = b.read_nested(&ir::Op::RecordField(index), &[option], own, &called.of);
+                    let field = b.read_nested(&ir::Op::RecordField(index), &[option], own, called.item());
                     match of {
                         Type::Piece => b.word_piece(field),
                         _ => b.routine(Routine::WriteValue(of.clone(), Default::default()), &[field]),

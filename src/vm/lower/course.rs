@@ -98,17 +98,17 @@ impl<'g> Builder<'_, 'g> {
     }
 
     /// From 1 on the first place, and 0 off the board.
-    pub fn progress(&mut self, table: Table, row: Operand) -> Operand {
+    pub fn progress(&mut self, table: Table, row: Operand, square: Option<&Operand>) -> Operand {
         let mover = self.mover(table, row);
-        let (course, square) = (self.course(mover), self.square_of(mover));
+        let (course, square) = (self.course(mover), square.copied().unwrap_or_else(|| self.square_of(mover)));
         let (place, before_first) = (self.place_on(course, square), self.subtract(course.first, 1));
         self.subtract(place, before_first)
     }
 
     /// `nowhere` if that is beyond either end.
-    pub fn further(&mut self, table: Table, row: Operand, steps: Operand) -> Operand {
+    pub fn further(&mut self, table: Table, row: Operand, steps: Operand, square: Option<&Operand>) -> Operand {
         let mover = self.mover(table, row);
-        let (course, square) = (self.course(mover), self.square_of(mover));
+        let (course, square) = (self.course(mover), square.copied().unwrap_or_else(|| self.square_of(mover)));
         let (from, found, done) = (self.place_on(course, square), self.variable(NONE), self.new_block());
         let place = if self.past_end().is_none() {
             self.when(Test::Equal, square, NONE, |b| b.require(Test::Less, 0, steps, done));

@@ -128,7 +128,9 @@ impl Builder<'_, '_> {
                 let value = self.expr(&parts[0]);
                 self.with_slot(*slot, value, |b| b.expr(&parts[1]))
             }
-            Expr::Op(Op::MaybeNowhere | Op::Opened(..) | Op::Entry(_) | Op::Spread, inner, _) => self.expr(&inner[0]),
+            Expr::Op(Op::MaybeNowhere | Op::Opened(..) | Op::Entry(_) | Op::Spread | Op::Tried, inner, _) => {
+                self.expr(&inner[0])
+            }
             Expr::Op(Op::Select(own, of), parts, at) => {
                 self.at(*at, |b| b.select_items(constant(own.handle()), of, [&parts[0], &parts[1]]))
             }
@@ -171,6 +173,10 @@ impl Builder<'_, '_> {
                 self.guard(value, 0, Value::MAX, Cause::Absent(of.clone()));
                 value
             }
+            (Op::Must(message), &[value]) => {
+                self.when(Test::Equal, value, 0, |b| b.fail(Cause::Declared((*message).to_owned()), &[]));
+                value
+            }
 
             (Op::PlayerAt, &[seat]) => {
                 let count = self.player_count();
@@ -192,8 +198,8 @@ impl Builder<'_, '_> {
             (Op::At, &[column, row]) => self.square_at_place([column, row]),
             (Op::Beside, &[square, direction]) => self.beside(square, direction),
             (Op::Squares(list, stretch), _) => self.listed_stretch(*list, *stretch, values),
-            (Op::Progress(table), &[row]) => self.progress(*table, row),
-            (Op::Further(table), &[row, steps]) => self.further(*table, row, steps),
+            (Op::Progress(table), [row, square @ ..]) => self.progress(*table, *row, square.first()),
+            (Op::Further(table), [row, steps, square @ ..]) => self.further(*table, *row, *steps, square.first()),
             (Op::SquareName, &[square]) => self.square_name(square),
             (Op::Ahead, &[square, steps]) => self.ahead(square, steps),
             (Op::NextTile, &[square, tile]) => self.next_tile(square, tile),

@@ -224,7 +224,11 @@ struct Lowering<'g> {
 
 impl<'g> Lowering<'g> {
     fn new(game: &'g Game, effects: &'g EffectTable, purpose: Purpose) -> Self {
-        let hidden = if purpose.has_agents { Hidden::in_game(game) } else { Hidden::Nothing };
+        let hidden = match purpose.hidden {
+            _ if !purpose.has_agents => Hidden::Nothing,
+            Some(known) => known,
+            None => Hidden::in_game(game),
+        };
         let keeps_records = match purpose.recording {
             Recording::Never => false,
             Recording::WhereHidden => hidden != Hidden::Nothing,

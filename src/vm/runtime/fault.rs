@@ -1,6 +1,6 @@
 //! What has gone wrong in play, and its wording.
 
-use super::{Machine, as_json};
+use super::{Machine, option_as_json};
 use crate::lang::diagnostics::{Diagnostic, Span, plural, shorten};
 use crate::lang::ir::{Arithmetic, EnumId, ListId, NONE, SiteId, Slot, Table, Type, Value};
 use crate::limits;
@@ -158,7 +158,7 @@ impl Machine {
             }
             Cause::NoSuchOption(choice) => {
                 let choice = &game.choices[*choice];
-                let answer = choice.called().map(|called| shorten(&as_json(self, a, &called.of).to_string()));
+                let answer = choice.called().map(|called| shorten(&option_as_json(self, a, called).to_string()));
                 format!("the answer {} is not among the options of `{}`", answer.unwrap_or_default(), choice.name)
             }
             Cause::Steps | Cause::NobodyLeft => {

@@ -133,8 +133,7 @@ impl Executable {
         let text = self.program.square_text.map(|text| self.render_function(m, text, &[square]));
         let text = text.map(short).transpose()?.map(|text| text.unwrap_or_else(|| "?".to_owned())).unwrap_or_default();
         // A dot is how text shows an empty square.
-        let text =
-            if text == "." && layout.is_grid() { String::new() } else { text };
+        let text = if text == "." && layout.is_grid() { String::new() } else { text };
         Ok(Mark { tile, text, owner, fields: self.fields(m, Some(Table::Squares), square)? })
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Executable, Fallible, Fault, Machine, parts};
-use crate::lang::ir::{Arithmetic, Channel, Column, NONE, Numeral, Style, Table, TemplateId, Type, Value};
+use crate::lang::ir::{Arithmetic, Callable, Channel, Column, NONE, Numeral, Style, Table, TemplateId, Type, Value};
 use crate::limits;
 use crate::vm::flat::{Cause, Cell, FunctionId};
 
@@ -185,5 +185,13 @@ pub fn as_json(m: &Machine, value: Value, of: &Type) -> Json {
             let fields = m.game.types.records[*id].0.iter().zip(parts(&m.state, &m.game.types, value, of));
             fields.map(|((name, _), (value, of))| (name.clone(), as_json(m, value, of))).collect()
         }
+    }
+}
+
+/// An option of a choice. Passing is null.
+pub fn option_as_json(m: &Machine, option: Value, called: &Callable) -> Json {
+    match as_json(m, option, &called.of) {
+        Json::Array(mut boxed) if called.is_boxed => boxed.pop().unwrap_or_default(),
+        plain => plain,
     }
 }

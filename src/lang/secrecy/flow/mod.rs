@@ -19,7 +19,7 @@ use crate::lang::ir::{
 };
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
 use crate::lang::secrecy::reads::{Slots, slots_in, written_by};
-use crate::lang::secrecy::sealed::Sealed;
+use crate::lang::secrecy::sealed::{Sealed, holder};
 
 #[derive(Default)]
 pub struct Flow {
@@ -29,6 +29,8 @@ pub struct Flow {
     pub lines: IndexMap<(RuleId, Span), Line>,
     /// The first state that not everyone sees and that a field of the input can get into, with the slot of that field.
     pub secret_from_input: Option<(cells::Place, Slot)>,
+    /// The state that gets something of a sealed answer before a question, and whether that is only its holder's own.
+    pub copies_of_answers: IndexSet<(cells::Place, bool)>,
 }
 
 /// Who knows all that a line rests on.
@@ -70,6 +72,8 @@ struct Walker<'g> {
     /// `None` outside the rules.
     event: Option<EventId>,
     rule: RuleId,
+    /// A question may come after the present step, while an answer is sealed.
+    leads_up: bool,
     /// The variables of the present rule that it puts into secret state, and who can see that.
     made_secret: HashMap<Slot, Known>,
     here: Scope,
@@ -83,6 +87,10 @@ struct Walker<'g> {
 
 impl Flow {
     pub fn of(game: &Game) -> Self {
+        Self::with(game, Sealed::of(game))
+    }
+
+    pub(super) fn with(game: &Game, sealed: Sealed) -> Self {
         let mut eliminates = false;
         for rule in &game.rules {
             visit_all(&rule.body, &mut |statement| eliminates |= matches!(statement, Stmt::Eliminate(..)));
@@ -90,7 +98,7 @@ impl Flow {
         let mut walker = Walker {
             game,
             flow: Self::default(),
-            sealed: Sealed::of(game),
+            sealed,
             input_slots: game.input.iter().flat_map(|input| input.top_fields()).map(|field| field.slot).collect(),
             are_seats_fixed: !eliminates && !game.changes_order,
             arrivals: vec![Arrival::default(); game.events.len()],
@@ -98,6 +106,7 @@ impl Flow {
             pending: (0..game.events.len()).rev().map(EventId::from).collect(),
             event: None,
             rule: RuleId(0),
+            leads_up: false,
             made_secret: HashMap::new(),
             here: Scope::default(),
             depths: HashMap::new(),
@@ -148,6 +157,22 @@ impl<'g> Walker<'g> {
         let Some(field) = value.input else { return };
         if cells::Place::all(self.game).any(|(own, state)| own == place && (state.is_secret || self.game.is_hidden)) {
             self.flow.secret_from_input.get_or_insert((place, field));
+        }
+    }
+
+    /// A step gives the state a value that rests on this.
+    fn note_change(&mut self, place: &Place, value: &Knowledge) {
+        let state = cells::Place::of(place);
+        self.note_input(state, value);
+        if !self.leads_up || value.sealed.is_to_all() {
+            return;
+        }
+        let is_known_to = |player: &Expr| value.sealed.surely_includes(self.game, player);
+        // Before their first answer, a player's own state holds nothing of one.
+        let player = self.event.and_then(|event| self.game.events[event].player).map(Expr::slot);
+        let is_before_own_answer = !self.sealed.lead_up.may_have_answered && !self.sealed.places.contains_key(&state);
+        if !(is_before_own_answer && player.as_ref().is_some_and(is_known_to)) {
+            self.flow.copies_of_answers.insert((state, holder(place).is_some_and(is_known_to)));
         }
     }
 
@@ -234,6 +259,7 @@ impl<'g> Walker<'g> {
 
     fn follow_rule(&mut self, rule: &'g Rule) {
         let (game, mut outer) = (self.game, self.here.clone());
+        self.leads_up = false;
         self.find_what_is_made_secret(rule);
         for (slot, value) in self.here.variables.clone() {
             self.here.variables.insert(slot, self.with_what_it_becomes(slot, value));
@@ -286,9 +312,17 @@ impl<'g> Walker<'g> {
         self.made_secret.clear();
         visit_all(&rule.body, &mut |statement| {
             // A card that leaves a pile is not made secret by that.
-            let leaves = matches!(statement, Stmt::Discard(Expr::Op(Op::Remove, ..)));
+            let left = match statement {
+                Stmt::Discard(Expr::Op(Op::Remove, operands, _)) => operands.first(),
+                Stmt::Discard(Expr::Op(Op::Prepend, operands, _))
+                    if let Expr::Op(Op::TakeOne, from, _) = &operands[1] =>
+                {
+                    from.first()
+                }
+                _ => None,
+            };
             let mut written = Vec::from_iter(written_by(statement).into_iter().cloned());
-            written.retain(|place| !(leaves && self.is_pile(place)));
+            written.retain(|place| !(matches!(left, Some(Expr::Get(pile)) if pile == place) && self.is_pile(place)));
             if let Stmt::Walk(mover, ..) = statement {
                 written.push(square_of(mover));
             }

@@ -4,7 +4,6 @@ use super::opening::{Changes, Opened, as_deal, opened_by, square_of};
 use super::scope::Scope;
 use super::{Arrival, Line, LoopHead, Walker};
 use crate::lang::diagnostics::Span;
-use crate::lang::ir::cells;
 use crate::lang::ir::{Channel, Column, EventId, Expr, ListId, Place, Segment, Slot, Stmt, Table, Template};
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
 use crate::lang::secrecy::reads::{unwrapped, values_shown};
@@ -44,6 +43,7 @@ impl<'g> Walker<'g> {
 
     /// `lasting` is what has been opened, and is not changed by the statement.
     fn statement(&mut self, statement: &'g Stmt, innermost: Innermost, lasting: &[Opened]) {
+        self.leads_up = self.sealed.lead_up.has(statement);
         match statement {
             Stmt::Set(place, value) | Stmt::Update(place, _, value, _) => {
                 let mut value = self.value(value);
@@ -95,7 +95,7 @@ impl<'g> Walker<'g> {
                 self.here.variables.insert(*slot, Knowledge::default());
                 self.here.variables.insert(*slot, self.with_what_it_becomes(*slot, value));
             }
-            _ => self.note_input(cells::Place::of(place), &value.and(&self.here.control())),
+            _ => self.note_change(place, &value.and(&self.here.control())),
         }
     }
 
@@ -199,8 +199,10 @@ impl<'g> Walker<'g> {
         let values = Vec::from_iter(statement.expressions().into_iter().map(|value| self.value(value)));
         let all = values.iter().fold(self.here.control(), Knowledge::and);
         match statement {
-            Stmt::Walk(mover, ..) => self.note_input(cells::Place::of(&square_of(mover)), &all),
-            Stmt::Eliminate(..) => self.note_input(cells::Place::Column(Table::Players, Column::ALIVE), &all),
+            Stmt::Walk(mover, ..) => self.note_change(&square_of(mover), &all),
+            Stmt::Eliminate(player, at) => {
+                self.note_change(&Place::Field(Table::Players, Column::ALIVE, Box::new(player.clone()), *at), &all)
+            }
             _ => {}
         }
         for (id, given) in raised_with(game, statement) {

@@ -7,7 +7,6 @@ use crate::lang::ir::cells;
 use crate::lang::ir::{
     ChoiceId, Column, Draws, EventId, Expr, Fold, ListId, Op, Place, Query, Reads, Slot, Stmt, Table,
 };
-use crate::lang::secrecy::chosen_by_role;
 use crate::lang::secrecy::knowledge::{Knowledge, Known};
 use crate::lang::secrecy::reads::{ALIVE, Slots, may_be_the_living, searched_column, slots_in, unwrapped};
 
@@ -49,6 +48,13 @@ impl Walker<'_> {
                 let inner = self.with_variable(*slot, &first, |walker| walker.value_now(&parts[1]));
                 let bound = |condition| Expr::op(Op::Let(*slot), [parts[0].clone(), condition]);
                 first.and(&self.under(inner, &parts[0], Some(*slot), bound))
+            }
+            // A condition on a part of it would be worked out without the steps that are tried.
+            Expr::Op(Op::Tried, inner, _) => {
+                let outside = self.here.clone();
+                let value = self.value_now(&inner[0]);
+                self.here = outside;
+                self.lasting(&value)
             }
             Expr::Op(op @ (Op::And | Op::Or | Op::If), parts, _) => {
                 let mut value = self.value_now(&parts[0]);
@@ -123,7 +129,7 @@ impl Walker<'_> {
     /// `None` if no sealed answer can have changed the state by now.
     fn is_own_row_open(&self, place: cells::Place) -> Option<bool> {
         let event = self.event?;
-        let is_covered = self.sealed.events.contains(&event) || self.sealed.following.contains(&event);
+        let is_covered = self.sealed.lead_up.events.contains(&event);
         if is_covered { self.sealed.places.get(&place).copied() } else { None }
     }
 
@@ -239,7 +245,7 @@ impl Walker<'_> {
                     test.forget(query.slot);
                 }
                 let pass = items.and(&test);
-                (if chosen_by_role(self.game, list).is_some() { Knowledge::default() } else { pass.clone() }, pass)
+                (pass.clone(), pass)
             }
             living if *living == Expr::list(ListId::LIVING) => (self.living(slot), self.living(slot)),
             _ => {

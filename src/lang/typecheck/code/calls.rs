@@ -78,6 +78,7 @@ impl Checker<'_> {
                 "uses up a roll, so it belongs in `do`",
                 "`peek(die)` shows the next roll without using it",
             ),
+            "take" if self.scope.is_trying => return Ok(()),
             "take" => (
                 Allowed::Anything,
                 "changes the list, so it belongs in `do`",

@@ -6,6 +6,8 @@ use crate::lang::syntax::ast::{Kind, Name, Node, Operator};
 use crate::lang::typecheck::checker::{Checked, Checker, Typed};
 use crate::lang::typecheck::declare::state::present;
 
+pub const NAMES_AS_TEXT: &str = "quoted names are text where nothing gives them a type; to go through some, write it as in `s in squares if s in ['a1', 'b2']`";
+
 /// Whether its type depends on what it is used with.
 fn takes_its_type(node: &Node) -> bool {
     match &node.kind {
@@ -178,10 +180,19 @@ impl Checker<'_> {
     }
 
     pub fn comparison(&mut self, comparison: Comparison, left: &Node, right: &Node, span: Span) -> Checked<Typed> {
+        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        for (answer, other) in [(left, right), (right, left)] {
+            if !is_order
+                && other.as_name() == Some("none")
+                && let Some(boxed) = self.answer_in_a_box(answer)?
+            {
+                let length = Expr::op(Op::Length, [boxed.expr]);
+                return Ok(Expr::op(Op::Compare(comparison), [length, Expr::Const(0)]).typed(Type::Bool));
+            }
+        }
         // A bare `players` is the count when it is compared with a number.
         let hint = (left.as_name() == Some("players")).then_some(Type::Int);
         let (first, second) = self.pair(left, right, hint.as_ref())?;
-        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
         let numeric = |of: &Type| matches!(of, Type::Int | Type::Square);
         if first.of != second.of && !(numeric(&first.of) && numeric(&second.of)) {
             let problem = Problem::error(
@@ -355,6 +366,16 @@ impl Checker<'_> {
         }
     }
 
+    /// The field of cards or members that the code ends with, if that holds text, and one such text.
+    fn text_field_read_at(&self, span: Span) -> Option<(&str, String)> {
+        let code = self.set.sources.text(span);
+        let (_, name) = code.rsplit_once('.')?;
+        let field =
+            self.game.types.enums.iter().find_map(|kind| kind.field(name).filter(|field| field.of == Type::Text))?;
+        let example = field.values.iter().find(|text| **text != 0)?;
+        Some((&field.name, shorten(&self.game.texts[*example as usize])))
+    }
+
     fn conversion_help(&self, found: &Type, want: &Type, span: Span) -> Option<String> {
         let text = shorten(&self.set.sources.text(span));
         Some(match (found, want) {
@@ -373,6 +394,10 @@ impl Checker<'_> {
             (Type::List(_), Type::Bool) => format!("whether a list has any item is `any({text})`"),
             (Type::List(item), want) if **item == *want => {
                 format!("choose one, as in `first({text})` or `random({text})`")
+            }
+            (Type::Text, Type::Enum(_) | Type::Square) => NAMES_AS_TEXT.to_owned(),
+            (Type::Text, Type::Int | Type::Bool) if let Some((field, example)) = self.text_field_read_at(span) => {
+                format!("the field `{field}` holds text, such as `{example}`; write only digits there, or `true` and `false`")
             }
             (Type::Text, Type::Int | Type::Bool) => {
                 "a number or a name has no quotes; texts are joined in a template, as in `{a}{b}`".to_owned()

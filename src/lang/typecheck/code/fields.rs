@@ -110,8 +110,14 @@ impl Checker<'_> {
             }
             (_, text) => {
                 let problem = Problem::error(name.span, format!("{} has no `{text}`", self.describe(&of)));
-                let help = "take one item first, as in `first(list)`, or go through them with `for`; the length is `count(list)`";
-                self.fail(if of.item().is_some() { problem.help(help) } else { problem })
+                let help = format!(
+                    "take one item first, as in `first(list)`, or go through them, as in `x in list: x.{text}`; the length is `count(list)`"
+                );
+                self.fail(match of {
+                    Type::List(_) => problem.help(help),
+                    Type::Text => problem.help(super::expressions::NAMES_AS_TEXT),
+                    _ => problem,
+                })
             }
         }
     }

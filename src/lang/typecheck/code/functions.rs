@@ -3,6 +3,7 @@
 use crate::lang::diagnostics::{Problem, Span, plural};
 use crate::lang::ir::{Expr, Op, Place, Type};
 use crate::lang::syntax::ast::{Name, Node};
+use crate::lang::typecheck::builtins::{BuiltIn, Class};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Local, Reported, Typed};
 
 impl Checker<'_> {
@@ -21,6 +22,7 @@ impl Checker<'_> {
                         name: value,
                         value: Ok(Expr::slot(checker.slot(name.span)).typed(of)),
                         assignable: false,
+                        is_boxed: false,
                     });
                 }
                 (checker.scope.allowed, checker.scope.has_move) = (Allowed::Anything, true);
@@ -45,7 +47,7 @@ impl Checker<'_> {
                         Expr::slot(slot)
                     }
                 };
-                locals.push(Local { name, value: Ok(value.typed(of)), assignable: false });
+                locals.push(Local { name, value: Ok(value.typed(of)), assignable: false, is_boxed: false });
             }
             let body = checker.body(name, locals, hint)?;
             Ok(stored
@@ -89,6 +91,17 @@ impl Checker<'_> {
         }
         let names: Vec<&str> = takes.iter().map(|(name, _)| name.as_str()).collect();
         let message = format!("`{}` takes {}, but is given {given}", name.text, plural(takes.len(), "value"));
-        self.fail(Problem::error(span, message).help(format!("write it as `{}({})`", name.text, names.join(", "))))
+        let takes_so_many =
+            |built_in: &BuiltIn| built_in.forms.iter().any(|form| form.split_terminator(',').count() == given);
+        let mut hidden =
+            [Class::Action, Class::Function].into_iter().filter_map(|class| self.built_in(class, &name.text));
+        let help = match hidden.any(takes_so_many) {
+            true => format!(
+                "the rules have a `{}` of their own, which hides the built-in one; to use both, rename it",
+                name.text
+            ),
+            false => format!("write it as `{}({})`", name.text, names.join(", ")),
+        };
+        self.fail(Problem::error(span, message).help(help))
     }
 }

@@ -76,7 +76,11 @@ impl Checker<'_> {
 
     pub fn name(&mut self, name: &str, span: Span, hint: Option<&Type>) -> Checked<Typed> {
         if let Some(local) = self.scope.locals.iter().rfind(|local| local.name == name) {
-            return local.value.clone();
+            let value = local.value.clone()?;
+            return Ok(match value.of.item() {
+                Some(item) if local.is_boxed => self.unboxed(value.expr, item, span),
+                _ => value,
+            });
         }
         if let Some(pack) = self.pack_called(name) {
             return Ok(pack);
@@ -172,7 +176,12 @@ impl Checker<'_> {
             ("none", Some(of @ (Type::Enum(_) | Type::Player | Type::Square | Type::Piece))) => {
                 return Ok(Expr::Const(NONE).typed(of.clone()));
             }
-            ("none", _) => {
+            ("none", Some(of)) => {
+                let problem = Problem::error(span, format!("{} is never `none`", self.describe(of)));
+                return self
+                    .fail(problem.help("compare the call of a choice that has a `pass`, or a `let` of that call"));
+            }
+            ("none", None) => {
                 return self.fail(
                     Problem::error(span, "`none` needs a type here")
                         .help("declare the state as in `{ type = \"role\" }`"),
@@ -227,6 +236,7 @@ impl Checker<'_> {
             _ if name == "option" => "`option` is known in a choice's `prefer` and `label`; `usual` gives the answer itself".into(),
             _ if self.file.choices.contains_key(name) => format!("to ask this choice, call it: `{name}(player)`"),
             _ if name == "square" => "this event has no square; where a player stands is `player.square`".into(),
+            _ if self.scope.comes_later.contains(&name) && self.scope.is_seen_by => "`seen_by` cannot read the variables of `do`; give the value to an event of your own, and tell the line in a rule on that".into(),
             _ if self.scope.comes_later.contains(&name) => "a rule goes in this order: `for`, `when`, `pick`, `say`, `do`; each sees only the names of those before it".into(),
             _ if name == "move" && self.scope.has_move => "it is read as `move.from`, `move.steps` or `move.direction`".into(),
             _ if meant.is_none() && builtins::find(Class::Value, name).is_some() && let Some(help) = self.what_it_needs(name) => help,

@@ -134,7 +134,9 @@ impl Checker<'_> {
         self.require_board(name.span)?;
         let help = match self.topology().ok_or(Reported)? {
             Topology::Course { .. } => return Ok(()),
-            Topology::Grid(_) => "on a grid, give the board `routes`, or assign a square such as `ahead(square, 'north')`",
+            Topology::Grid(_) => {
+                "on a grid, give the board `routes`, or assign a square such as `ahead(square, 'north')`"
+            }
             Topology::Graph => "on a graph, move with `player.square = toward(player.square, goal)`",
         };
         let message = format!("`{}` needs a board that is a track or a ring", name.text);
@@ -161,7 +163,8 @@ impl Checker<'_> {
             Topology::Grid(tiling) => self.way_on_a_grid(tiling, [from, to], is_distance, name.span)?,
             Topology::Course { .. } if !is_distance => {
                 let problem = Problem::error(name.span, "`toward` needs a board that is a graph or a grid");
-                return self.fail(problem.help("on a track or a ring, use `ahead(square, steps)` or the squares' numbers"));
+                return self
+                    .fail(problem.help("on a track or a ring, use `ahead(square, steps)` or the squares' numbers"));
             }
             Topology::Course { is_ring: false } => minus(Expr::Const(0), minus(from, to)),
             Topology::Course { is_ring: true } => {
@@ -178,7 +181,8 @@ impl Checker<'_> {
         let found = if is_distance {
             left_from(start)
         } else {
-            let (onward, here) = (self.neighbours_of(Expr::slot(start), None, span)?, self.list_of(vec![Expr::slot(start)]));
+            let (onward, here) =
+                (self.neighbours_of(Expr::slot(start), None, span)?, self.list_of(vec![Expr::slot(start)]));
             let steps = self.joined(vec![here, onward], span);
             let nearest = Expr::query(Fold::Least(self.result_list()), beside, steps, Expr::TRUE, left_from(beside));
             Expr::op(Op::RandomItem, [nearest])

@@ -70,10 +70,12 @@ impl Checker<'_> {
                 Problem::error(name.span, format!("there is already a variable called `{}`", name.text)).help(help),
             );
         }
-        let value = self.expr(value, None);
+        let answer = self.answer_in_a_box(value).transpose();
+        let is_boxed = answer.is_some();
+        let value = answer.unwrap_or_else(|| self.expr(value, None));
         let slot = self.slot(name.span);
         let variable = value.clone().map(|value| Expr::slot(slot).typed(value.of));
-        self.scope.locals.push(Local { name: name.text.clone(), value: variable, assignable: true });
+        self.scope.locals.push(Local { name: name.text.clone(), value: variable, assignable: true, is_boxed });
         let Typed { expr, of } = value?;
         Ok(Stmt::Set(Place::Slot(slot), self.kept(expr, &of)))
     }
@@ -173,6 +175,9 @@ impl Checker<'_> {
             }
             (Kind::Field(..) | Kind::Index(..), Expr::Get(place)) if !is_number_of(node) => return Ok((place, of)),
             (Kind::Name(_), Expr::Get(place)) if local.is_some_and(|local| local.assignable) => return Ok((place, of)),
+            _ if local.is_some_and(|local| local.is_boxed) => {
+                "an answer that may be `none` stays as it is; copy it first, as in `let more = answer + 1`"
+            }
             (Kind::Name(name), _)
                 if local.is_none() && self.declared.globals.contains_key(name) && name != "players" =>
             {

@@ -183,6 +183,7 @@ impl Checker<'_> {
         let Some(cards) = self.game.cards.clone() else { return Err(crate::lang::typecheck::checker::Reported) };
         let (card, at, mut steps) = (Type::Enum(cards.of), Written(span), Vec::new());
         let change = |op, list: &Expr, item| Stmt::Discard(Expr::op(op, [list.clone(), item]).written_at(span));
+        let must = |message, holds| Stmt::Discard(Expr::op(Op::Must(message), [holds]).written_at(span));
         if action == "deal" {
             let (from, to) = (self.pile(&arguments[0], &card, &mut steps), self.pile(&arguments[1], &card, &mut steps));
             let once = literal(&At { value: Data::Number(1), span });
@@ -193,8 +194,13 @@ impl Checker<'_> {
                 Stmt::Raise(cards.out_of_cards, Vec::new(), at),
                 Stmt::If(is_empty.clone(), vec![failure], Vec::new()),
             ];
-            let one =
-                vec![Stmt::If(is_empty, refill, Vec::new()), change(Op::Prepend, &to, Expr::op(Op::TakeOne, [from]))];
+            let make_sure = if self.scope.is_trying {
+                let is_left = Expr::op(Op::Not, [is_empty]);
+                must("there is no card left to deal, and `after` does not raise `out_of_cards`", is_left)
+            } else {
+                Stmt::If(is_empty, refill, Vec::new())
+            };
+            let one = vec![make_sure, change(Op::Prepend, &to, Expr::op(Op::TakeOne, [from]))];
             steps.push(Stmt::Repeat(count, one, at));
             return Ok(steps);
         }
@@ -211,7 +217,11 @@ impl Checker<'_> {
                 Segment::Text(" is not in that pile".into()),
             ];
             let is_there = Expr::op(Op::Contains, [moved.clone(), from.clone()]).written_at(span);
-            steps.push(Stmt::If(is_there, Vec::new(), vec![Stmt::Tell(Channel::Fail, words, at)]));
+            steps.push(if self.scope.is_trying {
+                must("the card is not in that pile", is_there)
+            } else {
+                Stmt::If(is_there, Vec::new(), vec![Stmt::Tell(Channel::Fail, words, at)])
+            });
             steps.push(change(Op::Remove, from, moved.clone()));
         }
         steps.extend(piles.last().map(|to| change(Op::Prepend, to, moved)));

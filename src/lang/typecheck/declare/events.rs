@@ -132,6 +132,7 @@ impl<'a> Checker<'a> {
         self.scope.has_move = matches!(event, EventId::ENTER | EventId::LAND);
         let event = &self.game.events[event];
         self.scope.locals.extend(event.values.iter().map(|(name, of, slot)| Local {
+            is_boxed: false,
             name: name.clone(),
             value: Ok(Expr::slot(*slot).typed(of.clone())),
             assignable: event.player != Some(*slot) && event.square != Some(*slot),

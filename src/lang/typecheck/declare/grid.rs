@@ -4,8 +4,8 @@ use super::kinds::member;
 use super::state::present;
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{
-    Arithmetic, EnumId, Expr, Grid, MemberField, Op, Outline, SiteId, Stretch, Tiling, Type, Value,
-    grid_name, grid_place,
+    Arithmetic, EnumId, Expr, Grid, MemberField, Op, Outline, SiteId, Stretch, Tiling, Type, Value, grid_name,
+    grid_place,
 };
 use crate::lang::rulefile::{At, Data, model};
 use crate::lang::syntax::ast::{Name, Node};

@@ -1,10 +1,11 @@
 //! `[choices]`, and the calls of them.
 
+use super::options::are_boxed;
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{self, Callable, Choice, ChoiceId, ChoiceKind, Expr, Op, SiteId, Slot, Type, Way};
 use crate::lang::rulefile::model::{self, Formula};
 use crate::lang::rulefile::{At, NameKind};
-use crate::lang::syntax::ast::{Name, Node};
+use crate::lang::syntax::ast::{Kind, Name, Node};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Chooser, Reported, Sight, Typed};
 
 impl Checker<'_> {
@@ -41,14 +42,16 @@ impl Checker<'_> {
         let options = self.options(spec, &mut values);
         let ask = spec.ask.as_ref().map(|ask| self.template(ask)).transpose();
         let (options, of) = options?;
-        let label = spec.label.as_ref().map(|label| self.with_option(option, &of, |checker| checker.template(label)));
+        let is_boxed = are_boxed(spec, &of);
+        let of = if is_boxed { of.list() } else { of };
         let is_several = spec.several.is_some();
         let pass = match &spec.pass {
             Some(pass) => Some(pass.value.clone()),
             None => is_several.then(|| "done".to_owned()),
         };
         let (usual, is_sealed) = (None, spec.sealed);
-        let mut called = Callable { options, of, option, label: None, usual, is_sealed, pass, is_several };
+        let mut called = Callable { options, of, is_boxed, option, label: None, usual, is_sealed, pass, is_several };
+        let label = spec.label.as_ref().map(|label| self.with_option(&called, |checker| checker.template(label)));
         called.usual = self.way(site, &spec.usual, &spec.prefer, &called)?;
         called.label = label.transpose()?;
         Ok(Choice { name: name.value.clone(), site, values, player, ask: ask?, kind: ChoiceKind::Called(called) })
@@ -59,26 +62,34 @@ impl Checker<'_> {
         self.scope.chooser = Some(Chooser { player: Expr::slot(player), sight });
     }
 
-    fn with_option<T>(&mut self, option: Slot, of: &Type, check: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_option<T>(&mut self, called: &Callable, check: impl FnOnce(&mut Self) -> T) -> T {
         self.scoped(|checker| {
-            checker.bind("option", Expr::slot(option).typed(of.clone()));
+            let mut option = Expr::slot(called.option);
+            if called.is_boxed {
+                option = checker.on_whole(Op::Item, &called.of, [option, Expr::Const(1)]);
+            }
+            checker.bind("option", option.typed(called.item().clone()));
             check(checker)
         })
     }
 
     /// The choice's values are bound.
     pub fn way(&mut self, site: SiteId, usual: &Formula, prefer: &Formula, called: &Callable) -> Checked<Option<Way>> {
-        let (option, of) = (called.option, &called.of);
+        let of = &called.of;
         let expr = self.allowing(Allowed::Chance, |checker| match (usual, prefer) {
             (Some(_), Some(prefer)) => {
                 checker.fail(Problem::error(prefer.span, "give `usual` or `prefer`, but not both"))
+            }
+            (Some(usual), None) if called.is_boxed => {
+                let node = checker.parse_setting(usual)?;
+                checker.boxed_answer(&node, called).map(Some)
             }
             (Some(usual), None) => {
                 let answer = checker.setting(usual, of)?;
                 // Among several pieces, the first that is alike may have been chosen already.
                 Ok(Some(if called.is_several { answer } else { checker.as_option(answer, of, usual.span) }))
             }
-            (None, Some(prefer)) => checker.with_option(option, of, |checker| checker.worth(prefer, called)).map(Some),
+            (None, Some(prefer)) => checker.with_option(called, |checker| checker.worth(prefer, called)).map(Some),
             (None, None) => Ok(None),
         })?;
         Ok(expr.map(|expr| Way { site, expr, is_preference: prefer.is_some() }))
@@ -91,14 +102,47 @@ impl Checker<'_> {
             Typed { expr, of: Type::Bool | Type::Enum(_) } => expr,
             other => self.coerce(other, &Type::Int, node.span)?,
         };
-        Ok(if called.pass.is_some() { self.beside_passing(worth, called.option, node.span) } else { worth })
+        Ok(if called.pass.is_some() { self.beside_passing(worth, called, node.span) } else { worth })
     }
 
     pub fn find_choice(&self, name: &str) -> Option<ChoiceId> {
         self.game.choices.iter().position(|choice| choice.name == name && choice.called().is_some()).map(ChoiceId::from)
     }
 
+    /// Whether the choice gives one answer, which is in a box.
+    fn gives_a_box(&self, name: &Name) -> bool {
+        let called = self.find_choice(&name.text).and_then(|id| self.game.choices[id].called());
+        called.is_some_and(|called| called.is_boxed && !called.is_several)
+    }
+
+    /// The box, if this is the call of such a choice, or a variable that holds its answer.
+    pub fn answer_in_a_box(&mut self, node: &Node) -> Checked<Option<Typed>> {
+        let boxed = match &node.kind {
+            Kind::Call(name, arguments)
+                if self.callee(name, false) == Some(NameKind::Choice) && self.gives_a_box(name) =>
+            {
+                self.ask(name, arguments, node.span)
+            }
+            Kind::Name(name) => match self.scope.locals.iter().rfind(|local| local.name == *name) {
+                Some(local) if local.is_boxed => local.value.clone(),
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        };
+        let as_written = boxed.clone().map(|Typed { expr, of }| expr.typed(of.item().unwrap_or(&of).clone()));
+        self.note_expression(node, None, &as_written);
+        boxed.map(Some)
+    }
+
     pub fn call_choice(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Typed> {
+        let answer = self.ask(name, arguments, span)?;
+        Ok(match answer.of.item() {
+            Some(item) if self.gives_a_box(name) => self.unboxed(answer.expr, item, span),
+            _ => answer,
+        })
+    }
+
+    fn ask(&mut self, name: &Name, arguments: &[Node], span: Span) -> Checked<Typed> {
         if !self.scope.may_choose || self.scope.allowed == Allowed::Reading {
             let message = format!("`{}` asks a player, so it belongs in a rule's `do` or `when`", name.text);
             return self.fail(Problem::error(name.span, message).help("ask it there, and keep the answer in state"));
@@ -108,7 +152,12 @@ impl Checker<'_> {
         let is_several = choice.called().is_some_and(|called| called.is_several);
         let given = &choice.values[..choice.values.len() - usize::from(is_several)];
         let takes: Vec<(String, Type)> = given.iter().map(|(name, of, _)| (name.clone(), of.clone())).collect();
-        let (decider, of) = (choice.player_index(), choice.called().map_or(Type::Bool, |called| called.of.clone()));
+        let (decider, of) = (
+            choice.player_index(),
+            choice
+                .called()
+                .map_or(Type::Bool, |called| if is_several { called.item().clone().list() } else { called.of.clone() }),
+        );
         self.require_count(name, &takes, arguments.len(), span)?;
         let player = self.argument(&arguments[decider], &Type::Player)?;
         let mut values = self.scoped(|checker| {
@@ -119,7 +168,6 @@ impl Checker<'_> {
                 if index == decider { Ok(player.clone()) } else { checker.argument(node, of) }
             })
         })?;
-        let of = if is_several { of.list() } else { of };
         if is_several {
             values.push(Expr::op(Op::List(self.result_list()), []));
         }

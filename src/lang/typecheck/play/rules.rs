@@ -164,10 +164,12 @@ impl<'a> Checker<'a> {
         let pick = spec.pick.as_ref().map(|list| self.binder(list)).transpose()?;
         let (pick, item) = pick.map(|(slot, item, list)| ((slot, list), item)).unzip();
         self.scope.chooser = None;
+        self.scope.is_seen_by = true;
         let seen_by = spec.seen_by.as_ref().map(|listeners| {
             let node = self.parse_expression(listeners)?;
             self.allowing(Allowed::Reading, |checker| checker.one_or_many(&node, &Type::Player))
         });
+        self.scope.is_seen_by = false;
         let told = [(Channel::Say, &spec.say), (Channel::Warn, &spec.warn), (Channel::Print, &spec.print)];
         let told = told.into_iter().filter_map(|(channel, text)| Some((channel, text.as_ref()?)));
         let told = self.each(told, |checker, (channel, text)| {

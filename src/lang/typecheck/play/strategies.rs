@@ -50,7 +50,7 @@ impl Checker<'_> {
                 _ => Err(Reported),
             };
             params.extend(self.game.params.pop_if(|_| value.is_ok()));
-            locals.push(Local { name: param_name.value.clone(), value, assignable: false });
+            locals.push(Local { name: param_name.value.clone(), value, assignable: false, is_boxed: false });
         }
         let ways = self.scoped(|checker| {
             checker.scope.locals.extend(locals);
