@@ -463,6 +463,11 @@ impl Writer<'_> {
         )
     }
 
+    /// The release shows a sealed answer through a copy of it, and random rules make such copies.
+    fn is_sealed(&mut self) -> bool {
+        self.below(2) == 0 && !self.is_released
+    }
+
     /// They use nothing that depends on the board, and nothing that a choice may not see.
     fn choices(&mut self) -> String {
         let dares = ["", "usual = 'player.cash > 3'", "usual = 'chance(1, 3)'", "prefer = 'option == player.flag'"];
@@ -476,10 +481,10 @@ impl Writer<'_> {
             [rules.by_itself]\non = 'turn'\nask = 'Whom?'\npass = 'none'\nwhen = 'chance(1, 4)'\npick = 'p in living'\n\
             allowed = 'p in living if p.cash > 2'\ndo = 'p.cash -= bid(player, 3)'\n",
             self.one_of(&dares),
-            self.below(2) == 0,
+            self.is_sealed(),
             self.one_of(&bids),
             self.one_of(&ways),
-            self.below(2) == 0,
+            self.is_sealed(),
             self.one_of(&["", "prefer = 'option.cash'"]),
         )
     }
