@@ -90,6 +90,8 @@ pub const MEAN_PLAYOUT: u64 = 1_000_000;
 pub const KEPT_GAMES: usize = 20;
 /// Seats that programs take.
 pub const PROGRAMS: usize = 100;
+/// Agents in a league.
+pub const LEAGUE_AGENTS: usize = 32;
 /// An answer, of a program or a person.
 pub const ANSWER_BYTES: usize = 1 << 20;
 /// Entries in the record of what one seat has been shown.

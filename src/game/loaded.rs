@@ -81,7 +81,7 @@ impl LoadedGame {
         Self::lined_up(set, with_input, purpose.into(), lineup)
     }
 
-    /// As `with_agents`, for play that takes the game's measures.
+    /// As `with_agents`, for play that takes the game's measures and counts its options.
     pub fn measuring(
         set: &mut RuleSet,
         with_input: bool,

@@ -12,7 +12,7 @@ use crate::game::commands::Replay;
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Source};
 use crate::lang::rulefile::{RuleSet, is_within};
 use crate::study::report::Origin;
-use crate::vm::flat::Drawing;
+use crate::vm::flat::{Drawing, Purpose};
 
 use crate::game::loaded::{LoadedGame, Settings};
 use crate::study::problem::Problem;
@@ -25,7 +25,7 @@ pub struct Conditions {
     /// Adds a measure, which is taken at the end of each game; may be repeated
     #[arg(long = "measure", value_name = "NAME=EXPRESSION")]
     measures: Vec<String>,
-    /// Moves the agents on by one seat from each game to the next
+    /// Moves the agents on by one seat from each game to the next; more agents than seats play a league
     #[arg(long)]
     rotate: bool,
     #[command(flatten)]
@@ -88,6 +88,16 @@ impl Conditions {
         let variant = Variant::new(&loaded, &seated, &settings)?;
         warnings.extend(Variant::try_output(&loaded, &seated, &settings, games));
         Ok(variant)
+    }
+
+    /// For a trial of `tune`, of which nobody reads the options or the warnings.
+    pub fn trial(&self, mut set: RuleSet, input: Option<&Arc<Source>>) -> Result<Variant, Diagnostics> {
+        self.add_measures(&mut set)?;
+        let purpose = Purpose { takes_measures: true, ..Purpose::default() };
+        let loaded = LoadedGame::with_agents(&mut set, input.is_some(), purpose, self.lineup())?;
+        self.play.keep_the_seed_from_programs(&loaded);
+        let settings = self.play.settings();
+        Ok(Variant::new(&loaded, &loaded.seat(input, &settings)?.0, &settings)?)
     }
 
     pub fn problem(

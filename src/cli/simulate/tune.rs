@@ -40,7 +40,7 @@ pub struct Tune {
     /// A number to search for, with its range (0..500) and perhaps a step (0..500:10); may be repeated
     #[arg(long, value_name = "NAME=RANGE", required = true)]
     vary: Vec<Vary>,
-    /// fair, NAME=VALUE, max:NAME or min:NAME, where NAME is turns, rounds, a measure or a camp; may be repeated
+    /// fair, NAME=VALUE, max:NAME or min:NAME, where NAME is turns, rounds, a measure, a camp or an agent; may be repeated
     #[arg(long = "goal", value_name = "GOAL", required = true)]
     goals: Vec<Goal>,
     /// The most games to play, the check on fresh seeds included
@@ -136,7 +136,7 @@ impl Tune {
             None => Ok(0),
         };
         let values = self.vary.iter().map(value).collect::<Result<Vec<_>, _>>()?;
-        self.conditions.variant(self.load(&values)?, input, 0, Drawing::Nothing, &mut Vec::new())?;
+        self.conditions.trial(self.load(&values)?, input)?;
         Ok(values)
     }
 
@@ -207,9 +207,7 @@ impl Trials for Bench<'_> {
         let (tune, mut scores) = (self.tune, vec![Score::WORST; points.len()]);
         for (points, scores) in points.chunks(AT_ONCE).zip(scores.chunks_mut(AT_ONCE)) {
             let input = self.input.as_ref();
-            let load = |point| {
-                tune.conditions.variant(tune.load(&tune.values(point))?, input, 0, Drawing::Nothing, &mut Vec::new())
-            };
+            let load = |point| tune.conditions.trial(tune.load(&tune.values(point))?, input);
             let loaded: Vec<Result<Variant, Diagnostics>> = points.par_iter().map(load).collect();
             let (mut variants, mut places) = (Vec::new(), Vec::new());
             for (variant, score) in loaded.into_iter().zip(scores) {

@@ -305,6 +305,11 @@ impl Game {
         (square + 1) * self.kinds_of_piece() + kind
     }
 
+    /// The reverse of `piece_in_key`.
+    pub fn kind_and_square(&self, key: Value) -> (Value, Value) {
+        (key % self.kinds_of_piece(), key / self.kinds_of_piece() - 1)
+    }
+
     pub fn rule_name(&self, rule: RuleId) -> &str {
         &self.sites[self.rules[rule].site].name
     }

@@ -8,7 +8,7 @@ use crate::lang::ir::ChoiceId;
 use crate::study::simulate::Variant;
 
 pub struct Cast<'a> {
-    /// Each agent, with its number of seats.
+    /// Each agent, with its number of seats or, in a league, of entries.
     pub agents: IndexMap<&'a str, u64>,
     /// The choices that some agent makes at random, for want of a usual play.
     pub at_random: IndexSet<&'a str>,
@@ -19,8 +19,8 @@ impl<'a> Cast<'a> {
     pub fn of(variant: &'a Variant, is_asked: impl Fn(ChoiceId) -> bool) -> Self {
         let (game, lineup, players) = (variant.game(), &variant.lineup, variant.players());
         let mut agents = IndexMap::new();
-        for seat in 1..=players {
-            *agents.entry(lineup.specs[lineup.place(seat, 1, players)].text.as_str()).or_default() += 1;
+        for place in 0..lineup.specs.len().max(players as usize) {
+            *agents.entry(lineup.specs[place.min(lineup.specs.len() - 1)].text.as_str()).or_default() += 1;
         }
         let (mut unguided, mut at_random) = (IndexSet::new(), IndexSet::new());
         for (agent, choice) in variant.unguided_choices() {
@@ -63,6 +63,9 @@ fn seating(variant: &Variant, agents: usize) -> String {
     let specs = &variant.lineup.specs;
     if agents == 1 {
         return format!("{} in every seat", shorten(&specs[0].text));
+    }
+    if variant.lineup.is_league(variant.players()) {
+        return format!("a league of {}", listed(&Vec::from_iter(specs.iter().map(|spec| shorten(&spec.text))), 0));
     }
     let mut places: Vec<String> = (1..=specs.len()).map(|seat| format!("seat {seat}")).collect();
     if variant.players() as usize > specs.len() {

@@ -19,7 +19,19 @@ pub struct Chart {
     /// A value to mark, such as the fair share.
     pub mark: Option<f64>,
     pub is_histogram: bool,
+    /// Further figures, after the details.
+    pub columns: Vec<Column>,
+    /// Lines that only the terminal shows, below the bars.
+    #[serde(skip)]
+    pub drawing: Vec<String>,
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Column {
+    pub heading: String,
+    /// By bar.
+    pub cells: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -43,7 +55,17 @@ impl Chart {
     pub fn new(title: &str, headings: [&'static str; 2], bars: Vec<Bar>) -> Self {
         let ends = bars.iter().map(|bar| bar.interval.map_or(bar.value, |[_, high]| high));
         let full = ends.fold(f64::MIN_POSITIVE, f64::max);
-        Self { title: title.to_owned(), headings, bars, full, mark: None, is_histogram: false, notes: Vec::new() }
+        Self {
+            title: title.to_owned(),
+            headings,
+            bars,
+            full,
+            mark: None,
+            is_histogram: false,
+            columns: Vec::new(),
+            drawing: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// Of too many rows, it keeps those that matter most for their kind of figure.
@@ -68,8 +90,8 @@ impl Chart {
                 format!("The {} highest and lowest", most / 2)
             }
             Some(Figure::Rate(_) | Figure::Mean(_)) => {
-                rows.truncate(most);
-                format!("The first {most}")
+                keep_the_extremes(&mut rows, most);
+                format!("The {} highest and lowest", most / 2)
             }
             _ => {
                 if all > most || rows.iter().any(|row| matches!(row.section, Section::Rules | Section::Choices)) {
@@ -107,6 +129,18 @@ impl Chart {
         self.notes.extend(note);
         self
     }
+}
+
+/// They stay in their order, which may be that of rounds.
+fn keep_the_extremes(rows: &mut Vec<Row>, most: usize) {
+    if rows.len() <= most {
+        return;
+    }
+    let mut numbered = Vec::from_iter(std::mem::take(rows).into_iter().enumerate());
+    numbered.sort_by(|(_, a), (_, b)| a.value().total_cmp(&b.value()));
+    numbered.drain(most / 2..numbered.len() - most / 2);
+    numbered.sort_by_key(|(number, _)| *number);
+    rows.extend(numbered.into_iter().map(|(_, row)| row));
 }
 
 fn headings(rows: &[Row], bars: &[Bar]) -> [&'static str; 2] {

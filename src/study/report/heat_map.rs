@@ -1,12 +1,13 @@
-//! The board, with each square as dark as it is often landed on, and an arrow for each jump.
+//! The board, with each square as dark as it is often landed on, and an arrow for each jump; or as dark as those who
+//! choose it win.
 
 use serde::Serialize;
 
 use super::charts::{Bar, Chart, Room};
-use super::numbers::{amount, counted, grouped, percent};
+use super::numbers::{amount, counted, grouped, interval, percent};
 use crate::draw::{Heat, Svg};
 use crate::lang::ir::{EnumId, Value};
-use crate::study::simulate::{Balance, Rate};
+use crate::study::simulate::{Balance, ChoiceOptions, OptionFigures, Rate};
 use crate::vm::picture::{Layout, Mark, Snapshot};
 
 #[derive(Serialize)]
@@ -47,6 +48,64 @@ impl<'a> HeatMap<'a> {
             detail: counted(*landings, "landing"),
         };
         Some(Self { drawing: drawing.with_heat(landings.iter().map(heat)), top: Some(share(top)) })
+    }
+}
+
+/// Of a choice among squares.
+pub struct OptionHeat<'a> {
+    /// By cell, if it was ever taken.
+    pub cells: Vec<Option<(&'a OptionFigures, Rate)>>,
+    pub lowest: f64,
+    pub highest: f64,
+}
+
+impl<'a> OptionHeat<'a> {
+    /// `None` unless two squares that are drawn were taken.
+    pub fn of(choice: &'a ChoiceOptions<'_>, layout: &Layout) -> Option<Self> {
+        let mut cells = vec![None; layout.cells.len()];
+        for option in &choice.options {
+            if let (Some(square), Some(wins)) = (option.square, option.wins)
+                && let Some(cell) = layout.cell_of(square)
+            {
+                cells[cell] = Some((option, wins));
+            }
+        }
+        let rates = Vec::from_iter(cells.iter().flatten().map(|(_, wins)| wins.value()));
+        let (lowest, highest) = rates.iter().fold((1.0, 0.0), |(low, high), rate| (rate.min(low), rate.max(high)));
+        (rates.len() > 1 && layout.squares_in_a_cell == 1).then_some(Self { cells, lowest, highest })
+    }
+
+    /// From 0 to 1. Rates that hardly differ all get a middle one.
+    pub fn level(&self, wins: Rate) -> f64 {
+        const LEAST_SPAN: f64 = 0.02;
+        0.5 + (wins.value() - self.lowest.midpoint(self.highest)) / (self.highest - self.lowest).max(LEAST_SPAN)
+    }
+}
+
+#[derive(Serialize)]
+pub struct OptionMap<'a> {
+    choice: String,
+    drawing: Svg<'a>,
+    /// The win rates of the lightest cell and of the darkest.
+    ends: [String; 2],
+}
+
+impl<'a> OptionMap<'a> {
+    pub fn of(choice: &ChoiceOptions<'_>, layout: &'a Layout) -> Option<Self> {
+        /// A square that was never taken has no colour at all.
+        const LIGHTEST: f64 = 0.08;
+        let all = OptionHeat::of(choice, layout)?;
+        let heat = |cell: &Option<(&OptionFigures, Rate)>| match cell {
+            Some((option, wins)) => Heat {
+                level: LIGHTEST + (1.0 - LIGHTEST) * all.level(*wins),
+                figure: percent(wins.value()),
+                detail: format!("95% interval {}, taken {}", interval(*wins), counted(option.taken, "time")),
+            },
+            None => Heat { level: 0.0, figure: "no rate".to_owned(), detail: "never taken".to_owned() },
+        };
+        let blank = Snapshot { marks: vec![Mark::default(); layout.cells.len()], ..Snapshot::default() };
+        let drawing = Svg::new(layout, &blank, false).with_heat(all.cells.iter().map(heat));
+        Some(Self { choice: choice.name.to_owned(), drawing, ends: [all.lowest, all.highest].map(percent) })
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::charts::{Bar, Chart, Room};
 use super::differences::{self, Differences};
-use super::heat_map::{HeatMap, jumps};
+use super::heat_map::{HeatMap, OptionMap, jumps};
 use super::numbers::{short_percent, signed};
 use super::side_by_side::{self, Group};
 use super::{Findings, Report, estimated};
@@ -16,7 +16,7 @@ const ROOM: Room = Room { bars: 60, squares: 10, bins: 30 };
 const WINNERS: usize = 6;
 /// The most charts of each further kind.
 const FURTHER: usize = 12;
-/// The most variants whose boards are drawn.
+/// The most variants whose boards are drawn, and the most choices of one.
 const BOARDS: usize = 12;
 
 #[derive(Serialize)]
@@ -64,6 +64,7 @@ struct VariantView<'a> {
     remarks: Vec<String>,
     charts: Vec<Chart>,
     board: Option<HeatMap<'a>>,
+    option_maps: Vec<OptionMap<'a>>,
     /// The charts that are left out, because they are the first variant's.
     as_in_the_first: Vec<String>,
     replays: Vec<(String, String)>,
@@ -90,6 +91,12 @@ pub fn html(report: &Report<'_>) -> Result<String, minijinja::Error> {
         let Some(balance) = findings.games() else { return variant };
         let same = variant.charts.extract_if(.., |chart| index > 0 && first_charts.contains(chart));
         variant.as_in_the_first = same.map(|chart| chart.title).collect();
+        if let Some(Some(layout)) = layouts.get(index)
+            && balance.wins() > 0
+        {
+            let maps = balance.options.iter().filter_map(|choice| OptionMap::of(choice, layout));
+            variant.option_maps = maps.take(BOARDS).collect();
+        }
         if let Some(Some(layout)) = layouts.get(index)
             && let Some(board) = HeatMap::of(balance, layout)
         {

@@ -179,7 +179,12 @@ impl VariantJson<'_> {
                 all[name] = rows().iter().map(|row| (&row.key, amount(row.figure))).collect();
             }
             // These are written as lists, or within something else.
-            Section::Seats | Section::SeatPayoffs | Section::Squares | Section::Groups | Section::FirstChoice => {}
+            Section::Seats
+            | Section::SeatPayoffs
+            | Section::Squares
+            | Section::Groups
+            | Section::FirstChoice
+            | Section::League => {}
         }
     }
 

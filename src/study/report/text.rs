@@ -2,7 +2,7 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::charts::{Bar, Chart, Room};
+use super::charts::{Bar, Chart, Column, Room};
 use super::side_by_side::{self, Entry};
 use super::{Findings, Origin, Report, estimated};
 use crate::lang::diagnostics::printable;
@@ -11,6 +11,7 @@ use crate::study::simulate::{Compared, Section};
 const WIDTH: usize = 80;
 const LABEL: usize = 32;
 const BAR: usize = 30;
+const SHORTEST_BAR: usize = 5;
 const ROOM: Room = Room { bars: 16, squares: 8, bins: 12 };
 /// With more variants than this, each is a row of the comparison, and no column.
 const SIDE_BY_SIDE: usize = 4;
@@ -73,16 +74,33 @@ impl TextPage {
         let widest = |least: usize, of: fn(&Bar) -> &String| {
             chart.bars.iter().map(|bar| one_line(of(bar)).width()).fold(least, usize::max)
         };
-        let label = widest(chart.title.width() - 2, |bar| &bar.label).clamp(18, LABEL);
+        let width_of = |column: &Column| {
+            column.cells.iter().map(|cell| cell.width()).fold(column.heading.width(), usize::max).max(6) + 1
+        };
+        let widths: Vec<usize> = chart.columns.iter().map(width_of).collect();
+        let further = |cell: &dyn Fn(&Column) -> &String| -> String {
+            chart.columns.iter().zip(&widths).map(|(column, width)| format!("{:>width$}", cell(column))).collect()
+        };
         let (figure, detail) = (widest(7, |bar| &bar.figure), widest(12, |bar| &bar.detail));
-        let room = WIDTH.saturating_sub(label + figure + detail + 7).min(BAR);
+        let left = WIDTH.saturating_sub(figure + detail + widths.iter().sum::<usize>() + 7);
+        let longest = if chart.columns.is_empty() { LABEL } else { left.clamp(18, LABEL) };
+        let label = widest(chart.title.width() - 2, |bar| &bar.label).clamp(18, longest);
+        let room = left.saturating_sub(label).min(BAR);
         let [figures, details] = if chart.bars.is_empty() { ["", ""] } else { chart.headings };
         self.line("");
-        self.line(&format!("{} {figures:>figure$}  {details:>detail$}", padded(&chart.title, label + 2)));
-        for bar in &chart.bars {
-            let (name, drawn) = (padded(&bar.label, label), drawn(bar.value / chart.full, room));
-            self.line(&format!("  {name} {:>figure$}  {:>detail$}  {drawn}", bar.figure, bar.detail));
+        let (title, headings) = (padded(&chart.title, label + 2), further(&|column| &column.heading));
+        self.line(&format!("{title} {figures:>figure$}  {details:>detail$}{headings}"));
+        for (index, bar) in chart.bars.iter().enumerate() {
+            let (name, cells) = (padded(&bar.label, label), further(&|column| &column.cells[index]));
+            // A short bar would only mislead.
+            let drawn = if room < SHORTEST_BAR && !cells.is_empty() {
+                String::new()
+            } else {
+                drawn(bar.value / chart.full, room)
+            };
+            self.line(&format!("  {name} {:>figure$}  {:>detail$}{cells}  {drawn}", bar.figure, bar.detail));
         }
+        chart.drawing.iter().for_each(|line| self.line(&format!("  {line}")));
         chart.notes.iter().for_each(|note| self.paragraph(2, note));
     }
 

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use super::league::League;
 use super::pairing::Key;
 use super::scores::Seat;
 use super::statistics::{Lead, Mean, Rate, noise_limit};
 use super::sums::CrossSums;
-use super::{Lengths, Measured, Square, Tally, Variant};
+use super::{ChoiceOptions, Lengths, Measured, Meeting, Square, Tally, Variant};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::{Column, EnumId, EventId, Expr, Game, Owner, Stmt, Table, visit_all};
 
@@ -26,6 +27,9 @@ pub struct Balance<'a> {
     /// Likewise.
     pub payoffs: Vec<Mean>,
     pub agents: Vec<Agent>,
+    /// Empty unless the agents play a league.
+    pub meetings: Vec<Meeting>,
+    pub options: Vec<ChoiceOptions<'a>>,
     /// How often each was asked.
     pub choices: Vec<(&'a str, u64)>,
     pub camps: Vec<Side<'a>>,
@@ -95,10 +99,16 @@ impl<'a> Balance<'a> {
         let of_unfinished = Seat::of_unfinished(&seats);
         let payoffs =
             seats.iter().zip(&of_unfinished).map(|(seat, paid)| seat.mean(tally.games, tally.unfinished, *paid));
-        let agents = tally.scores.teams.iter().enumerate().map(|(index, team)| Agent {
-            name: team.name.clone(),
-            wins: Rate::of_teams(team.wins, team.seats, tally.games),
-            payoff: tally.scores.payoffs_of(index, &of_unfinished).mean(tally.games, team.seats),
+        let league = tally.scores.league.as_ref();
+        let agents = tally.scores.teams.iter().enumerate().map(|(index, team)| {
+            let (wins, payoff) = match league {
+                Some(league) => (league.wins(index), league.payoff(index, &of_unfinished)),
+                None => (
+                    Rate::of_teams(team.wins, team.seats, tally.games),
+                    tally.scores.payoffs_of(index, &of_unfinished).mean(tally.games, team.seats),
+                ),
+            };
+            Agent { name: team.name.clone(), wins, payoff }
         });
         let readings = game.measures.iter().zip(tally.measures);
         let mut measures: Vec<_> =
@@ -112,6 +122,8 @@ impl<'a> Balance<'a> {
             losses: of_games(&losses),
             payoffs: payoffs.collect(),
             agents: agents.collect(),
+            meetings: league.map(League::meetings).unwrap_or_default(),
+            options: ChoiceOptions::of(variant, &tally.options),
             choices: game.choices.iter().map(|choice| choice.name.as_str()).zip(tally.asked.iter().copied()).collect(),
             games: tally.games,
             draws: of_games(&(tally.without_winner - losses)),
@@ -146,7 +158,12 @@ impl<'a> Balance<'a> {
     /// The agent with the highest payoff, and its lead over the nearest other. They play each other, so their noise
     /// may add up in full.
     pub fn best_agent(&self) -> Option<(&Agent, Lead)> {
-        let best = self.agents.iter().rev().max_by(|a, b| a.payoff.value.total_cmp(&b.payoff.value))?;
+        let best = self
+            .agents
+            .iter()
+            .rev()
+            .filter(|agent| agent.wins.of > 0)
+            .max_by(|a, b| a.payoff.value.total_cmp(&b.payoff.value))?;
         let is_above =
             |own: Option<[f64; 2]>, other: Option<[f64; 2]>| own.zip(other).is_some_and(|(a, b)| a[0] > b[1]);
         let lead = |other: &Agent| {

@@ -2,8 +2,11 @@
 
 mod balance;
 mod comparison;
+mod league;
 mod lengths;
 mod measured;
+mod option_texts;
+mod options;
 mod outcome;
 mod pairing;
 mod readings;
@@ -26,8 +29,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use balance::{Balance, Example, Side};
 pub use comparison::{Cell, Compared, Comparison};
+pub use league::Meeting;
 pub use lengths::Lengths;
 pub use measured::{Measured, Summary, group_name};
+pub use options::{ChoiceOptions, OptionFigures};
 pub use outcome::Outcome;
 use pairing::Figures;
 use rayon::prelude::*;

@@ -28,7 +28,8 @@ impl Figures {
         };
         let seats: Vec<String> = (1..=variant.players()).map(|seat| seat.to_string()).collect();
         add(Section::Seats, &mut seats.iter().map(String::as_str));
-        add(Section::Agents, &mut tally.scores.teams.iter().map(|team| team.name.as_str()));
+        let agents = if tally.scores.league.is_some() { Section::League } else { Section::Agents };
+        add(agents, &mut tally.scores.teams.iter().map(|team| team.name.as_str()));
         add(Section::Camps, &mut game.members(EnumId::CAMP).iter().map(|camp| camp.code()));
         add(Section::Roles, &mut game.members(EnumId::ROLE).iter().map(|role| role.name.as_str()));
         add(Section::Games, &mut ["draws", "losses", "unfinished"].into_iter());
@@ -53,6 +54,13 @@ impl Figures {
         const WIN: Yield = Yield { count: 0, total: 1 };
         let mut see = |section: Section, index: usize, yielded| see(self.starts[section as usize] + index, yielded);
         tally.roles.of_latest_game().for_each(|(role, yielded)| see(Section::Roles, role, yielded));
+        let (players, is_league) = (m.state.player_count(), tally.scores.league.is_some());
+        if is_league {
+            for seat in 1..=players {
+                let has_won = ending.is_ok() && m.state.winners().contains(&seat);
+                see(Section::League, tally.scores.team_at(seat, game, players), Yield::one(has_won.into()));
+            }
+        }
         let Ok(ending) = ending else { return see(Section::Games, 2, WIN) };
         let winners = m.state.winners();
         if winners.is_empty() {
@@ -60,7 +68,9 @@ impl Figures {
         }
         for winner in winners {
             see(Section::Seats, *winner as usize - 1, WIN);
-            see(Section::Agents, tally.scores.team_at(*winner, game, m.state.player_count()), WIN);
+            if !is_league {
+                see(Section::Agents, tally.scores.team_at(*winner, game, players), WIN);
+            }
         }
         for camp in 0..tally.camp_wins.len() {
             if winners.iter().any(|winner| m.state.field(Table::Players, *winner, Column::CAMP) == camp as i64) {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::balance::Agent;
 use super::statistics::Paired;
 use super::{Balance, Bin, Figure, Landings, Lengths, Measured, Rate, Row, Section, Side, Summary, Table};
 
@@ -22,10 +23,11 @@ impl Table for Balance<'_> {
             Row::new(section, name, Figure::PerGame { total, mean: self.per_game(total) })
         };
         let (agents, seats) = (self.agents.iter(), 1_usize..);
+        let is_listed = |agent: &Agent| self.has_agents() && agent.wins.of > 0;
         let rows: Vec<Row> = match section {
-            Section::Agents => agents.map(|agent| rate(&agent.name, agent.wins).listed_if(self.has_agents())).collect(),
+            Section::Agents => agents.map(|agent| rate(&agent.name, agent.wins).listed_if(is_listed(agent))).collect(),
             Section::AgentPayoffs => agents
-                .map(|agent| Row::new(section, &agent.name, Figure::Mean(agent.payoff)).listed_if(self.has_agents()))
+                .map(|agent| Row::new(section, &agent.name, Figure::Mean(agent.payoff)).listed_if(is_listed(agent)))
                 .collect(),
             Section::Camps => self.camps.iter().map(side).collect(),
             Section::Roles => self.roles.iter().map(side).collect(),
@@ -50,7 +52,7 @@ impl Table for Balance<'_> {
                 let live: HashSet<&str> = self.live_rules().map(|(name, _)| *name).collect();
                 self.rules.iter().map(|rule| count(rule).shown_if(live.contains(rule.0))).collect()
             }
-            Section::Faults | Section::FirstChoice => Vec::new(),
+            Section::Faults | Section::FirstChoice | Section::League => Vec::new(),
         };
         rows.into_iter().map(|row| row.listed_if(self.games > 0)).collect()
     }
@@ -65,10 +67,14 @@ impl Table for Balance<'_> {
     }
 
     fn paired(&self, row: &Row, base: Figure) -> Option<Paired> {
-        let joint = self.with_base.get(&(row.section, row.key.clone()))?;
+        let is_of_league = row.section == Section::Agents && self.variant.lineup.is_league(self.variant.players());
+        let section = if is_of_league { Section::League } else { row.section };
+        let joint = self.with_base.get(&(section, row.key.clone()))?;
         let (base, own, games) = (base.yielded(), row.figure?.yielded(), self.games);
-        let covariance = match row.section {
-            Section::Roles | Section::Turns | Section::Rounds | Section::Measures => joint.covariance(base, own),
+        let covariance = match section {
+            Section::League | Section::Roles | Section::Turns | Section::Rounds | Section::Measures => {
+                joint.covariance(base, own)
+            }
             _ => joint.covariance_of_even(base, own, games),
         };
         Some(Paired { covariance, games })

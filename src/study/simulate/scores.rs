@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::league::League;
 use super::statistics::Mean;
 use super::sums::{Products, Yield};
 use crate::game::Lineup;
@@ -62,6 +63,8 @@ pub struct Scores {
     pub seats: Vec<Seat>,
     /// By how many seats the agents had moved on in them.
     unfinished: BTreeMap<u64, u64>,
+    /// With more agents than seats, this has their wins and payoffs.
+    pub league: Option<League>,
 }
 
 /// What the games that ended have paid one seat.
@@ -133,6 +136,7 @@ impl Scores {
             scores.teams.extend(known.is_none().then(|| Team { name: spec.text.clone(), ..Team::default() }));
         }
         (1..=players).for_each(|seat| scores.teams[scores.team_of[lineup.place(seat, 1, players)]].seats += 1);
+        scores.league = lineup.is_league(players).then(|| League::new(scores.teams.len()));
         scores.seats.resize(if executable.program.payoffs.is_some() { players as usize } else { 0 }, Seat::default());
         scores
     }
@@ -140,6 +144,9 @@ impl Scores {
     #[inline]
     pub(super) fn count(&mut self, game: u64, ending: EndingId, m: &Machine, executable: &Executable) {
         let (players, winners) = (m.state.player_count(), m.state.winners());
+        if self.league.is_some() {
+            return self.count_in_league(game, players, winners, |seat| Some(payoff(m, executable, ending, seat)));
+        }
         if let ([only], []) = (self.teams.as_mut_slice(), self.seats.as_slice()) {
             only.wins += winners.len() as u64;
             return only.payoffs.add(usual_payoff_of_all(m, ending).into());
@@ -157,7 +164,20 @@ impl Scores {
         self.teams.iter_mut().for_each(|team| team.payoffs.add(std::mem::take(&mut team.in_this_game)));
     }
 
+    #[inline(never)]
+    fn count_in_league(&mut self, game: u64, players: Value, winners: &[Value], paid: impl Fn(Value) -> Option<Value>) {
+        let Some(league) = &mut self.league else { return };
+        let places = self.lineup.places_in_league(game, players);
+        league.count(places.iter().map(|place| self.team_of[*place]), winners, &paid);
+        for (seat, own) in (1..).zip(&mut self.seats) {
+            paid(seat).into_iter().for_each(|paid| own.add(paid, Chance::new(0, game).0[0]));
+        }
+    }
+
     pub(super) fn count_unfinished(&mut self, game: u64, players: Value) {
+        if self.league.is_some() {
+            return self.count_in_league(game, players, &[], |_| None);
+        }
         let moved = if self.lineup.rotates { (game - 1) % players as u64 } else { 0 };
         *self.unfinished.entry(moved).or_default() += 1;
     }
@@ -179,6 +199,7 @@ impl Scores {
     }
 
     pub(super) fn merge(&mut self, other: &Self) {
+        self.league.iter_mut().zip(&other.league).for_each(|(league, other)| league.merge(other));
         for (moved, games) in &other.unfinished {
             *self.unfinished.entry(*moved).or_default() += games;
         }

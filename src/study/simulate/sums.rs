@@ -2,6 +2,8 @@
 
 use ethnum::I256;
 
+use crate::vm::runtime::Takers;
+
 /// A sum of products, which cannot overflow. Nearly all of it fits the quicker part.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Products {
@@ -137,6 +139,18 @@ pub struct GameSums {
 }
 
 impl GameSums {
+    /// Each taker is a value, which is 1 for a winner.
+    pub fn of_takers(takers: &Takers) -> Self {
+        let products = |sum: u64| Products { near: sum.into(), far: I256::ZERO };
+        Self {
+            games: takers.games,
+            all: Yield { count: takers.players, total: takers.winners.into() },
+            totals: products(takers.winners_squared),
+            total_by_count: products(takers.players_by_winners),
+            counts: takers.players_squared.into(),
+        }
+    }
+
     #[inline]
     pub fn add(&mut self, game: Yield) {
         self.games += u64::from(game.count > 0);

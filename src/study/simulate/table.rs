@@ -40,6 +40,8 @@ impl Landings<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Section {
     Agents,
+    /// Stands for `Agents` while games are paired, where each agent plays only some of them.
+    League,
     AgentPayoffs,
     Camps,
     Roles,
@@ -67,6 +69,7 @@ impl Section {
     pub fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Agents => ("agents", "Wins by agent"),
+            Self::League => ("league", "League"),
             Self::AgentPayoffs => ("agent_payoffs", "Payoff by agent"),
             Self::Camps => ("camps", "Wins by camp"),
             Self::Roles => ("roles", "Wins by role"),

@@ -35,8 +35,8 @@ impl FromStr for Goal {
         };
         let objective = match (text.trim(), text.split_once(':'), text.rsplit_once('=')) {
             ("fair", ..) => Some(Objective::Fair),
-            (_, Some(("max", name)), None) => Some(Objective::Extreme(name.trim().to_owned(), 1.0)),
-            (_, Some(("min", name)), None) => Some(Objective::Extreme(name.trim().to_owned(), -1.0)),
+            (_, Some(("max", name)), _) => Some(Objective::Extreme(name.trim().to_owned(), 1.0)),
+            (_, Some(("min", name)), _) => Some(Objective::Extreme(name.trim().to_owned(), -1.0)),
             (.., Some((name, value))) => number(value)
                 .filter(|value| value.is_finite())
                 .map(|value| Objective::Near(name.trim().to_owned(), value)),
@@ -54,10 +54,11 @@ enum Metric {
     Rounds,
     Measure(usize),
     Camp(usize),
+    Agent(usize),
 }
 
 impl Metric {
-    /// A name that stands for several things means the first here, unless it has `measures.` or `camps.` in front.
+    /// A name that stands for several things means the first here, unless it has `measures.`, `camps.` or `agents.` in front.
     fn find(name: &str, balance: &Balance<'_>) -> Result<Self, Diagnostic> {
         let (measures, camps) = (balance.measures.iter(), balance.game.members(EnumId::CAMP).iter().enumerate());
         let mut known = Vec::from_iter(
@@ -66,17 +67,22 @@ impl Metric {
         known.extend([("", "turns", Self::Turns), ("", "rounds", Self::Rounds)]);
         known.extend(camps.clone().map(|(index, camp)| ("camps.", camp.name.as_str(), Self::Camp(index))));
         known.extend(camps.map(|(index, camp)| ("camps.", camp.code(), Self::Camp(index))));
+        let agents = if balance.has_agents() { &balance.agents[..] } else { &[] };
+        known.extend(
+            agents.iter().enumerate().map(|(index, agent)| ("agents.", agent.name.as_str(), Self::Agent(index))),
+        );
         let found = known.iter().find(|(group, own, _)| name == *own || name.strip_prefix(group) == Some(own));
         found.map(|(.., subject)| *subject).ok_or_else(|| {
             let names: indexmap::IndexSet<&str> = known.iter().map(|(_, own, _)| *own).collect();
-            Problem::unknown(Span::default(), "measure or camp", name, names).locate(&Sources::default())
+            let kinds = if agents.is_empty() { "measure or camp" } else { "measure, camp or agent" };
+            Problem::unknown(Span::default(), kinds, name, names).locate(&Sources::default())
         })
     }
 
     fn is_a_rate(self, balance: &Balance<'_>) -> bool {
         match self {
             Self::Measure(index) => balance.measures[index].measure.is_rate,
-            _ => matches!(self, Self::Camp(_)),
+            _ => matches!(self, Self::Camp(_) | Self::Agent(_)),
         }
     }
 
@@ -89,6 +95,10 @@ impl Metric {
             }
             Self::Camp(index) => {
                 (format!("camp {}", balance.camps[index].title), Some(Figure::Rate(balance.camps[index].wins)))
+            }
+            Self::Agent(index) => {
+                let agent = &balance.agents[index];
+                (format!("agent {}", agent.name), (agent.wins.of > 0).then_some(Figure::Rate(agent.wins)))
             }
         }
     }

@@ -3,6 +3,7 @@
 mod engines;
 mod hidden;
 mod mutations;
+mod options;
 mod pins;
 mod secrecy;
 mod solving;

@@ -187,8 +187,8 @@ fn shows_only(game: &Game, label: &Template, option: Option<Slot>) -> bool {
         });
         is_fixed &= !expr.contains(reads_a_list_of_players);
     }
-    let shows_a_piece = |segment: &Segment| matches!(segment, Segment::Value(_, of, _) if game.types.holds_a_piece(of));
-    is_fixed && !label.iter().any(shows_a_piece)
+    let may_change = |segment: &Segment| matches!(segment, Segment::Value(_, of, _) if game.types.holds_a_piece(of) || *of == Type::Player.list());
+    is_fixed && !label.iter().any(may_change)
 }
 
 /// The living and the winners are constant handles of lists that change.

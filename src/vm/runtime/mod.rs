@@ -40,7 +40,9 @@ pub use list::List;
 pub use machine::{Agent, Bookmark, Machine};
 pub use observer::Audience;
 pub use option_counter::OptionCounter;
-pub use option_tally::{FamilyCounts, OptionCount, OptionTally, Takers};
+#[cfg(any(test, fuzzing))]
+pub use option_tally::FamilyCounts;
+pub use option_tally::{OptionCount, OptionTally, Takers};
 pub use outcomes::Outcomes;
 pub use packing::{packed, parts};
 pub use pause::{Draw, Pause, PausedCall, Pauses, Question};

@@ -5,6 +5,7 @@ mod finding;
 mod formats;
 mod known_odds;
 mod measures;
+mod options;
 mod playing;
 mod report;
 mod tuning;

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::measures;
 use super::sentences::length;
+use super::{league, measures, options};
 use crate::lang::ir::Expr;
 use crate::study::report::charts::{Chart, Room};
 use crate::study::report::numbers::{amount, counted, grouped, interval, listed, percent};
@@ -11,7 +11,11 @@ use crate::study::simulate::{Balance, Figure, Rate, Row, Scope, Section, Square,
 
 pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     let of = |section| plain(balance, section, room);
-    let mut charts = vec![of(Section::Agents), of(Section::AgentPayoffs), of(Section::SeatPayoffs)];
+    let mut charts = league::charts(balance);
+    if charts.is_empty() {
+        charts.push(of(Section::Agents));
+    }
+    charts.extend([of(Section::AgentPayoffs), of(Section::SeatPayoffs)]);
     if balance.wins() > 0 {
         let mark = (balance.seats.len() > 1).then(|| balance.fair_share());
         charts.extend([Section::Camps, Section::Roles].map(|section| sides(balance, section, room)));
@@ -22,7 +26,9 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     if balance.has_movement() {
         charts.extend([squares(balance, room), tiles(balance, room)]);
     }
-    charts.extend([choices(balance, room), counts("Rules fired", "Never fired", balance.rows(Section::Rules), room)]);
+    charts.push(choices(balance, room));
+    charts.extend(options::charts(balance, room));
+    charts.push(counts("Rules fired", "Never fired", balance.rows(Section::Rules), room));
     charts.retain(|chart| balance.games > 0 && !(chart.bars.is_empty() && chart.notes.is_empty()));
     charts
 }
@@ -34,6 +40,7 @@ pub fn beyond_the_tables(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     charts.extend(measures.filter(|chart| chart.is_histogram).chain([lengths(balance, room)]));
     charts.extend(balance.has_movement().then(|| tiles(balance, room)));
     charts.push(choices(balance, room));
+    charts.extend(league::charts(balance).into_iter().chain(options::charts(balance, room)));
     charts.retain(|chart| balance.games > 0 && !chart.bars.is_empty());
     charts
 }
@@ -43,7 +50,7 @@ fn plain(balance: &Balance<'_>, section: Section, room: Room) -> Chart {
 }
 
 /// "Never fired: a, b and 3 more."
-fn called_out(what: &str, names: impl ExactSizeIterator<Item = String>, most: usize) -> Option<String> {
+pub fn called_out(what: &str, names: impl ExactSizeIterator<Item = String>, most: usize) -> Option<String> {
     let (all, shown) = (names.len(), Vec::from_iter(names.take(most)));
     (all > 0).then(|| format!("{what}: {}.", listed(&shown, (all - shown.len()) as u64)))
 }

@@ -1,7 +1,9 @@
 //! What `simulate` found, as the findings of a report.
 
 mod charts;
+mod league;
 mod measures;
+mod options;
 mod sentences;
 
 pub use charts::beyond_the_tables;
@@ -85,6 +87,8 @@ impl Findings for Balance<'_> {
             let games: Json = found.best.iter().map(game).collect();
             run["found"] = json!({ "count": found.whole.count, "games": games, "failures": found.failures });
         }
+        league::add_json(self, &mut run);
+        options::add_json(self, &mut run);
         run
     }
 
@@ -100,6 +104,7 @@ impl Findings for Balance<'_> {
             let value = |value: i64| (!found.measure.is_rate).then_some(value as f64);
             lines.extend(found.best.iter().map(|(game, best)| Line::new("replay", "found", Some(*game), value(*best))));
         }
+        lines.extend(league::csv(self).chain(options::csv(self)));
         lines
     }
 

@@ -72,7 +72,10 @@ fn seats_remark(balance: &Balance<'_>) -> Option<String> {
 /// Which agent is better, if there are several.
 fn agents_verdict(balance: &Balance<'_>) -> Option<String> {
     let (best, lead) = balance.best_agent()?;
-    let others = balance.agents.iter().filter(|other| other.name != best.name);
+    let mut others = Vec::from_iter(balance.agents.iter().filter(|other| other.name != best.name && other.wins.of > 0));
+    if !balance.meetings.is_empty() {
+        others.sort_by(|a, b| b.payoff.value.total_cmp(&a.payoff.value));
+    }
     let figures = [best].into_iter().chain(others).take(FEW).map(|agent| match balance.game.payoff {
         Some(_) => format!("{} gets {}", shorten(&agent.name), signed(agent.payoff.value)),
         None => {
@@ -95,6 +98,7 @@ pub fn remarks(balance: &Balance<'_>) -> Vec<String> {
     if balance.agents.len() > 1 && !balance.variant.lineup.rotates {
         remarks.push("The agents kept their seats, which may matter too; `--rotate` moves them round.".to_owned());
     }
+    remarks.extend(super::league::remark(balance));
     if won > 0 && balance.seats.len() > 1 {
         let is_in_headline = balance.agents.len() < 2 && balance.camps.iter().all(|camp| camp.wins.count == 0);
         match seats_remark(balance) {

@@ -59,6 +59,7 @@ impl Table for Solved<'_> {
         let mut rows = Vec::new();
         match section {
             Section::Agents => return self.agents(section, &shares.wins, has_wins),
+            Section::League => return rows,
             Section::AgentPayoffs => return self.agents(section, &shares.payoffs, has_payoffs),
             Section::Camps => {
                 for (index, camp) in game.members(EnumId::CAMP).iter().enumerate() {
