@@ -91,7 +91,10 @@ impl TextPage {
         let (title, headings) = (padded(&chart.title, label + 2), further(&|column| &column.heading));
         self.line(&format!("{title} {figures:>figure$}  {details:>detail$}{headings}"));
         for (index, bar) in chart.bars.iter().enumerate() {
-            let (name, cells) = (padded(&bar.label, label), further(&|column| &column.cells[index]));
+            // An option's name comes before what it does.
+            let kept = if chart.columns.is_empty() { label / 3 } else { label * 2 / 3 };
+            let (name, cells) =
+                (padded(&cut_after(&bar.label, kept, label), label), further(&|column| &column.cells[index]));
             // A short bar would only mislead.
             let drawn = if room < SHORTEST_BAR && !cells.is_empty() {
                 String::new()
@@ -245,11 +248,16 @@ fn one_line(text: &str) -> String {
 
 /// Cuts out the middle of what is too wide, because paths differ at either end.
 fn fitted(text: &str, width: usize) -> String {
+    cut_after(text, width / 3, width)
+}
+
+/// If it is too wide, so many columns of its start are kept, and its end gets the rest.
+fn cut_after(text: &str, kept: usize, width: usize) -> String {
     let text = one_line(text);
     if text.width() <= width {
         return text;
     }
-    let start: String = within(text.chars(), width / 3).into_iter().collect();
+    let start: String = within(text.chars(), kept).into_iter().collect();
     let end = within(text.chars().rev(), width.saturating_sub(start.width() + 1));
     start + "…" + &end.iter().rev().collect::<String>()
 }

@@ -32,6 +32,7 @@ pub use comparison::{Cell, Compared, Comparison};
 pub use league::Meeting;
 pub use lengths::Lengths;
 pub use measured::{Measured, Summary, group_name};
+pub use option_texts::short_name;
 pub use options::{ChoiceOptions, OptionFigures};
 pub use outcome::Outcome;
 use pairing::Figures;

@@ -34,9 +34,9 @@ impl<'a> OptionTexts<'a> {
         if text.is_empty() { "(nothing)".to_owned() } else { text }
     }
 
-    /// Its value, after the whole name of its rule.
+    /// Its value, after the name of its rule and of whose that is.
     pub fn full_text(&mut self, family: &Family, key: &[Value]) -> String {
-        self.plain(family, family.rule.map(|rule| self.executable.game().rule_name(rule).to_owned()), key)
+        self.plain(family, family.rule.map(|rule| short_name(self.executable.game().rule_name(rule))), key)
     }
 
     fn label(&mut self, family: &Family, key: &[Value]) -> Option<String> {
@@ -107,4 +107,10 @@ impl<'a> OptionTexts<'a> {
         let all = Vec::from_iter(all.map(|(value, of)| (value, of.clone())));
         all.iter().map(|(value, of)| self.show(*value, of)).collect()
     }
+}
+
+/// "seer: look" for `roles.seer.rules.look`.
+pub fn short_name(of_a_rule: &str) -> String {
+    let owned = ["roles.", "camps.", "tiles.", "rules."].iter().find_map(|table| of_a_rule.strip_prefix(table));
+    owned.unwrap_or(of_a_rule).replacen(".rules.", ": ", 1)
 }

@@ -34,7 +34,7 @@ fn each_form_of_the_report_has_the_options() {
     assert_eq!(column(&options, "win_rate"), json!([0.0, 1.0, null]));
 
     let text = folder.run(&format!("simulate {run} --html page.html")).status(0).stdout;
-    for part in ["Wins by option of call", "Never taken: 3.", "no cause", "houserules learn"] {
+    for part in ["Wins by option of call", "Never taken: `3`.", "no cause", "houserules learn"] {
         assert_has(&Vec::from_iter(text.split_whitespace()).join(" "), part);
         assert_has(&folder.read("page.html"), part);
     }

@@ -27,8 +27,9 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
         charts.extend([squares(balance, room), tiles(balance, room)]);
     }
     charts.push(choices(balance, room));
-    charts.extend(options::charts(balance, room));
+    let before_the_rules = charts.len();
     charts.push(counts("Rules fired", "Never fired", balance.rows(Section::Rules), room));
+    charts.splice(before_the_rules..before_the_rules, options::charts(balance, room, &charts));
     charts.retain(|chart| balance.games > 0 && !(chart.bars.is_empty() && chart.notes.is_empty()));
     charts
 }
@@ -40,7 +41,7 @@ pub fn beyond_the_tables(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
     charts.extend(measures.filter(|chart| chart.is_histogram).chain([lengths(balance, room)]));
     charts.extend(balance.has_movement().then(|| tiles(balance, room)));
     charts.push(choices(balance, room));
-    charts.extend(league::charts(balance).into_iter().chain(options::charts(balance, room)));
+    charts.extend(league::charts(balance).into_iter().chain(options::charts(balance, room, &charts)));
     charts.retain(|chart| balance.games > 0 && !chart.bars.is_empty());
     charts
 }

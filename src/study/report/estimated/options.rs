@@ -4,39 +4,41 @@ use std::cmp::Reverse;
 
 use serde_json::{Value as Json, json};
 
+use super::charts::called_out;
 use crate::draw::board_as_text;
 use crate::study::report::charts::{Bar, Chart, Column, Room};
 use crate::study::report::csv::Line;
 use crate::study::report::heat_map::OptionHeat;
-use crate::study::report::numbers::{counted, grouped, listed, percent};
-use crate::study::simulate::{Balance, ChoiceOptions, Figure, OptionFigures, Rate, Row, Section};
+use crate::study::report::numbers::{FEW, counted, grouped, percent};
+use crate::study::simulate::{Balance, ChoiceOptions, Figure, OptionFigures, Rate, Row, Section, short_name};
 use crate::vm::picture::{Layout, Mark, Shape, Snapshot};
 
 /// From the lowest win rate to the highest.
 const SHADES: [char; 4] = ['░', '▒', '▓', '█'];
 const WIDEST_DRAWING: usize = 78;
 const MOST_LINES: usize = 30;
+/// The room for its title and its notes, in bars.
+const AROUND_A_CHART: usize = 3;
 
-/// A chart for each choice, or for those that are made most often.
-pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
+/// A chart for each choice, from the one that is made most often, in the room that the `other` charts leave.
+pub fn charts(balance: &Balance<'_>, room: Room, other: &[Chart]) -> Vec<Chart> {
     let mut choices = Vec::from_iter(balance.options.iter().filter(|choice| choice.taken() > 0));
-    let most = room.bars / 2;
-    if choices.len() > most {
-        choices.sort_by_key(|choice| Reverse(choice.taken()));
-    }
-    let others = choices.split_off(most.min(choices.len()));
-    let has_wins = balance.wins() > 0;
-    let chart = |choice: &&ChoiceOptions<'_>| {
-        let chart = if has_wins { wins(balance, choice, room) } else { times_taken(balance, choice, room) };
-        chart.note(never_taken(choice, room)).note(choice.left_out.map(too_many))
-    };
-    let mut charts: Vec<Chart> = choices.iter().map(chart).collect();
-    if let Some(last) = charts.last_mut() {
-        if !others.is_empty() {
-            let names = Vec::from_iter(others.iter().take(room.bars).map(|choice| choice.name.to_owned()));
-            let names = listed(&names, (others.len() - names.len()) as u64);
-            last.notes.push(format!("--csv and --json also have the options of {names}."));
+    choices.sort_by_key(|choice| Reverse(choice.taken()));
+    let used: usize = other.iter().map(|chart| chart.bars.len()).sum();
+    let mut left = (room.bars * 9 / 2).saturating_sub(used).max(room.bars / 2);
+    let (has_wins, mut charts) = (balance.wins() > 0, Vec::new());
+    for choice in &choices {
+        let most = if left >= room.bars { room.bars } else { room.bars / 2 };
+        let chart = if has_wins { wins(balance, choice, most) } else { times_taken(balance, choice, most) };
+        if chart.bars.len() > left {
+            break;
         }
+        left = left.saturating_sub(chart.bars.len() + AROUND_A_CHART);
+        charts.push(chart.note(never_taken(choice, most / 2)).note(choice.left_out.map(too_many)));
+    }
+    let names = choices[charts.len()..].iter().map(|choice| short_name(choice.name));
+    if let Some(last) = charts.last_mut() {
+        last.notes.extend(called_out("Only in --csv and --json", names, FEW));
         if has_wins {
             last.notes.push(
                 "A rate is of the players who took the option in a game. It shows no cause: winning may lead to the \
@@ -49,18 +51,19 @@ pub fn charts(balance: &Balance<'_>, room: Room) -> Vec<Chart> {
 }
 
 /// Of too many options, it keeps those that win most and least.
-fn wins(balance: &Balance<'_>, choice: &ChoiceOptions<'_>, room: Room) -> Chart {
+fn wins(balance: &Balance<'_>, choice: &ChoiceOptions<'_>, most: usize) -> Chart {
     let mut taken = Vec::from_iter(choice.options.iter().filter_map(|option| Some((option, option.wins?))));
     let (all, drawing) = (taken.len(), heat_as_text(balance, choice));
-    let half = if drawing.is_empty() { room.bars / 2 } else { room.bars / 4 };
-    if all > 2 * half {
+    let half = if drawing.is_empty() { most / 2 } else { most / 4 };
+    if all > most {
         // Of equal rates, the surer is the further out.
         let order = |wins: &Rate| (wins.value(), wins.interval().iter().sum::<f64>());
         taken.sort_by(|(_, a), (_, b)| order(b).partial_cmp(&order(a)).unwrap_or(std::cmp::Ordering::Equal));
         taken.drain(half..all - half);
     }
     let bars = taken.iter().map(|(option, wins)| Bar::new(option.text.clone(), Figure::Rate(*wins), 0.0));
-    let mut chart = Chart::new(&format!("Wins by option of {}", choice.name), ["rate", "95% interval"], bars.collect());
+    let mut chart =
+        Chart::new(&format!("Wins by option of {}", short_name(choice.name)), ["rate", "95% interval"], bars.collect());
     let cells = taken.iter().map(|(option, _)| grouped(option.taken));
     chart.columns.push(Column { heading: "taken".to_owned(), cells: cells.collect() });
     let shares = taken.iter().map(|(option, _)| Some(percent(Rate::new(option.taken, option.offered?).value())));
@@ -76,7 +79,7 @@ fn wins(balance: &Balance<'_>, choice: &ChoiceOptions<'_>, room: Room) -> Chart 
 }
 
 /// For a game that nobody wins.
-fn times_taken(balance: &Balance<'_>, choice: &ChoiceOptions<'_>, room: Room) -> Chart {
+fn times_taken(balance: &Balance<'_>, choice: &ChoiceOptions<'_>, most: usize) -> Chart {
     let row = |option: &OptionFigures| {
         Row::new(
             Section::Choices,
@@ -85,12 +88,12 @@ fn times_taken(balance: &Balance<'_>, choice: &ChoiceOptions<'_>, room: Room) ->
         )
     };
     let rows = choice.options.iter().filter(|option| option.taken > 0).map(row);
-    Chart::of_rows(&format!("Options taken of {}", choice.name), rows.collect(), room.bars)
+    Chart::of_rows(&format!("Options taken of {}", short_name(choice.name)), rows.collect(), most)
 }
 
-fn never_taken(choice: &ChoiceOptions<'_>, room: Room) -> Option<String> {
+fn never_taken(choice: &ChoiceOptions<'_>, most: usize) -> Option<String> {
     let never = Vec::from_iter(choice.options.iter().filter(|option| option.taken == 0));
-    super::charts::called_out("Never taken", never.iter().map(|option| option.text.clone()), room.bars / 2)
+    called_out("Never taken", never.iter().map(|option| format!("`{}`", option.text)), most)
 }
 
 fn too_many(taken: u64) -> String {
