@@ -67,17 +67,29 @@ impl<'a> OptionTexts<'a> {
             (_, Some(rule), Some(of)) => format!("{rule} {}", self.show(value, of)),
             (_, Some(rule), None) => rule,
             (ChoiceKind::Decision { pass }, ..) => pass.clone().unwrap_or_default(),
-            (ChoiceKind::Called(called), ..) => match (&called.pass, &called.of) {
-                (Some(pass), _) if value == NONE => pass.clone(),
-                (_, Type::Bool) => if value == 0 { "no" } else { "yes" }.to_owned(),
-                (_, Type::Square) if self.has_numbered_squares() => value.to_string(),
-                (_, of @ Type::Record(id)) => {
-                    let fields = game.types.records[*id].0.iter().zip(self.shown_parts(value, of));
-                    Vec::from_iter(fields.map(|((name, _), text)| format!("{} {text}", name.replace('_', " "))))
-                        .join(", ")
-                }
-                (_, of) => self.show(value, of),
-            },
+            (ChoiceKind::Called(called), ..) => {
+                let item = match called.is_boxed {
+                    true => parts(&self.m.state, &game.types, value, &called.of).next().map(|(item, _)| item),
+                    false if called.pass.is_some() && value == NONE => None,
+                    false => Some(value),
+                };
+                item.map_or_else(
+                    || called.pass.clone().unwrap_or_default(),
+                    |item| self.unlabelled(item, called.item()),
+                )
+            }
+        }
+    }
+
+    fn unlabelled(&mut self, option: Value, of: &Type) -> String {
+        match of {
+            Type::Bool => if option == 0 { "no" } else { "yes" }.to_owned(),
+            Type::Square if self.has_numbered_squares() => option.to_string(),
+            Type::Record(id) => {
+                let fields = self.executable.game().types.records[*id].0.iter().zip(self.shown_parts(option, of));
+                Vec::from_iter(fields.map(|((name, _), text)| format!("{} {text}", name.replace('_', " ")))).join(", ")
+            }
+            _ => self.show(option, of),
         }
     }
 

@@ -28,6 +28,8 @@ const MEDLEY: &str = r#"
     choices.some = { options = "subsets([1, 2, 3])" }
     choices.whom = { options = "p in players if p.seat <= 3", pass = "no one" }
     choices.word = { options = "['this', 'that']" }
+    choices.bid = { options = "-1..2", pass = "no bid" }
+    choices.lot = { options = "f in fruit: { size = 2, sort = f }", pass = "no lot" }
     choices.only = { options = "1..1 + round % 2" }
     rules.start = { on = "setup", do = "for p in players { if early(p) == 'fig' { p.score += 1 } }" }
     [rules.work]
@@ -36,6 +38,7 @@ const MEDLEY: &str = r#"
     do = """
     repeat times { player.score += few(player) }
     if sure(player) { player.score += wide(player) % 3 + pair(player).size % 2 + count(some(player)) }
+    if bid(player) == none or lot(player) == none { player.score += 1 }
     if whom(player) == player or word(player) == 'this' { player.score += only(player) + hours % 2 }"""
     [rules.idle]
     on = "turn"

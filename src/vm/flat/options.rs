@@ -83,12 +83,14 @@ impl OptionLayout {
         self.first_counter + choice.index()
     }
 
+    #[inline]
     pub fn offered_counters(&self) -> Range<usize> {
         let first = self.first_counter + self.choices;
         first..first + self.options
     }
 
     /// These are read and cleared after each game.
+    #[inline]
     pub fn taken_counters(&self) -> Range<usize> {
         let first = self.offered_counters().end;
         first..first + self.scanned * self.seats

@@ -149,17 +149,23 @@ const fn row_length(seats: usize) -> usize {
 }
 
 /// Clears the counters, with no branch that depends on the game.
-fn scan<const SEATS: usize>(taken: &mut [u64], outcomes: &mut [u64], winners: &[Value]) {
+#[inline]
+fn scan<const SEATS: usize>(taken: &mut [u64], mut outcomes: &mut [u64], winners: &[Value]) {
     let mut weights = [1; SEATS];
     for winner in winners {
         weights[*winner as usize - 1] = SEATS + 2;
     }
-    for (by_seat, row) in taken.as_chunks_mut::<SEATS>().0.iter_mut().zip(outcomes.chunks_exact_mut(row_length(SEATS)))
-    {
-        let by_seat = std::mem::replace(by_seat, [0; SEATS]);
-        let outcome: usize = by_seat.iter().zip(weights).map(|(times, weight)| usize::from(*times != 0) * weight).sum();
+    for by_seat in taken.as_chunks_mut::<SEATS>().0 {
+        let (row, rest) = outcomes.split_at_mut(const { row_length(SEATS) });
+        let (mut outcome, mut times) = (0, 0);
+        for seat in 0..SEATS {
+            outcome += usize::from(by_seat[seat] != 0) * weights[seat];
+            times += by_seat[seat];
+        }
+        *by_seat = [0; SEATS];
         row[outcome] += 1;
-        row[row_length(SEATS) - 1] += by_seat.iter().sum::<u64>();
+        row[row.len() - 1] += times;
+        outcomes = rest;
     }
 }
 
