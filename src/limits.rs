@@ -119,6 +119,21 @@ pub const MEASURE_GROUPS: usize = 1_000;
 /// Warnings from one input.
 pub const WARNINGS: usize = 100;
 
+/// Seats at a table.
+pub const TABLE_SEATS: i64 = 100;
+/// Bytes in the head of a request, and in its body.
+pub const REQUEST_BYTES: usize = 65_536;
+/// Seconds for sending either.
+pub const REQUEST_SECONDS: u64 = 10;
+/// Requests a second, for each link.
+pub const REQUESTS_A_SECOND: u32 = 200;
+/// Connections.
+pub const CONNECTIONS: usize = 500;
+/// Open pages of the link for watching.
+pub const WATCHERS: usize = 200;
+/// Open pages of any other link.
+pub const PAGES_OF_A_LINK: usize = 8;
+
 /// Values of one sweep.
 pub const SWEEP_VALUES: usize = 100;
 /// Combinations in a grid of sweeps.

@@ -1,8 +1,9 @@
-//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp|search|solve]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp|search|solve|serve]`. docs/performance.md has the figures.
 
 mod by_hand;
 mod editing;
 mod measure;
+mod serving;
 mod solving;
 
 use std::process::Command;
@@ -16,7 +17,7 @@ fn main() {
     if let [WEIGH, command @ ..] = arguments.as_slice() {
         return measure::weigh(command);
     }
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("games", against_hand_written),
         ("threads", threads_and_memory),
         ("measures", cost_of_measures),
@@ -24,6 +25,7 @@ fn main() {
         ("eggy", eggy),
         ("check", check),
         ("lsp", editing::latency),
+        ("serve", serving::latency),
         ("search", playouts_of_a_search),
         ("solve", solving::against_a_plain_solver),
     ];

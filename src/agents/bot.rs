@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::processes::{Processes, shell};
 use super::stopwatch::{LONGEST_WAIT, Stopwatch};
+use crate::game::option_named;
 use crate::lang::diagnostics::shorten;
 use crate::limits;
 
@@ -96,9 +97,7 @@ impl Bot {
         };
         let value: Option<Json> = serde_json::from_str(&line).ok();
         let text = value.as_ref().and_then(Json::as_str).unwrap_or(&line);
-        let by_value =
-            options.iter().position(|option| Some(option) == value.as_ref() || option.as_str() == Some(text));
-        by_value.or_else(|| labels.iter().position(|label| label == text)).ok_or(Failure::Illegal(line))
+        option_named(value.as_ref(), text, options, labels).ok_or(Failure::Illegal(line))
     }
 
     fn wait(&mut self) -> Option<std::process::ExitStatus> {

@@ -2,11 +2,8 @@
 
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::bot::{Bot, Failure};
-use crate::JSON_FORMAT;
-use crate::game::{Seat, Told};
+use crate::game::Seat;
 use crate::lang::diagnostics::{Diagnostic, one_of, printable, shorten};
 use crate::vm::runtime::Stream;
 
@@ -26,29 +23,11 @@ impl Program {
 
     pub fn answer(&mut self, seat: &Seat<'_>, game: u64, mut stream: Stream) -> Result<u64, Diagnostic> {
         let (name, mut view) = (&seat.choice().name, seat.view());
-        let texts = view.labels().and_then(|labels| Ok((labels, view.question()?, view.position(false)?)));
-        let (labels, question, position) =
-            texts.map_err(|fault| view.explain(&fault).note(format!("in game {game}")))?;
-        let (options, mut sees) = (view.options(&labels), view.state());
-        sees.insert("position".into(), position.into());
         let news = &seat.record()[std::mem::replace(&mut self.told, seat.record().len())..];
-        let (story, moves): (Vec<_>, Vec<_>) =
-            view.story(news).into_iter().partition(|told| matches!(told, Told::Line(..)));
-        let [story, moves] = [story, moves].map(|told| Vec::from_iter(told.into_iter().map(Told::into_text)));
-        let message = json!({
-            "format": JSON_FORMAT,
-            "game": game,
-            "seat": seat.number(),
-            "choice": name,
-            "question": question,
-            "values": view.values(),
-            "options": options,
-            "labels": labels,
-            "seed": stream.below(1 << 32),
-            "sees": sees,
-            "story": story,
-            "moves": moves,
-        });
+        let seed = Some(stream.below(1 << 32));
+        let texts = view.labels().and_then(|labels| Ok((labels, view.message(game, seed, news)?.into())));
+        let (labels, message) = texts.map_err(|fault| view.explain(&fault).note(format!("in game {game}")))?;
+        let options = view.options(&labels);
         let bot = match &mut self.bot {
             Some(running) => Ok(running),
             none => Bot::start(&self.command).map(|bot| none.insert(bot)).map_err(Failure::NotStarted),

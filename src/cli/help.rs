@@ -4,7 +4,7 @@ use clap::Command;
 
 /// Every command stands in one group.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Play a game", &["list", "run", "play"]),
+    ("Play a game", &["list", "run", "play", "serve"]),
     ("Write rules", &["new", "lint", "explain", "test"]),
     ("Study a game", &["simulate", "solve", "tune"]),
     ("Work with test data", &["check", "generate"]),

@@ -14,8 +14,10 @@ mod lsp;
 mod new;
 mod play;
 mod run;
+mod serve;
 mod signals;
 mod simulate;
+mod sitting;
 mod streams;
 mod terminal;
 mod test;
@@ -44,6 +46,8 @@ enum Command {
     Run(run::Run),
     /// Lets you take a seat, and play against agents or other people
     Play(play::Play),
+    /// Sets up a table in the browser, at which each friend has their own seat
+    Serve(serve::Serve),
     /// Plays every input under the paths, and compares with the answers
     Check(check::Check),
     /// Writes valid inputs with their answers, as K.in and K.ans
@@ -91,6 +95,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(),
             Self::Play(command) => command.execute(),
+            Self::Serve(command) => command.execute(),
             Self::Check(command) => command.execute(),
             Self::Generate(command) => command.execute(),
             Self::Simulate(command) => command.execute(),

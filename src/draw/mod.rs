@@ -1,10 +1,11 @@
-//! A board as text and as SVG, and the page that replays a game.
+//! A board as text and as SVG, the page that replays a game, and those of the table.
 
 mod curve;
 mod geometry;
 mod replay;
 pub mod story;
 mod svg;
+pub mod table;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -1,4 +1,3 @@
-"use strict";
 // Every text of the game is set as textContent, so none is ever read as markup.
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -23,36 +22,10 @@ function stateAt(index) {
   return state;
 }
 
-function svgElement(name, attributes, text = "") {
-  const element = document.createElementNS(cells[0].namespaceURI, name);
-  for (const [attribute, value] of Object.entries(attributes)) element.setAttribute(attribute, value);
-  element.textContent = text;
-  return element;
-}
-
-function showFaces(faces) {
-  faces.forEach((face, index) => {
-    if (face === shownFaces[index]) return;
-    const cell = cells[index];
-    cell.setAttribute("class", `cell ${face.class}`);
-    cell.firstElementChild.textContent = face.hint;
-    const texts = face.texts.map((it) => svgElement("text", { class: it.class, transform: it.transform, "font-size": it.size }, it.text));
-    cell.lastElementChild.replaceChildren(...texts);
-  });
+function showCells(faces) {
+  showFaces(cells, faces, shownFaces);
   shownFaces = faces;
   if (hintedCell !== null) byId("hint").textContent = faces[hintedCell].hint;
-}
-
-function showTokens(tokens) {
-  const group = document.querySelector(".tokens");
-  if (!group) return;
-  while (group.children.length > tokens.length) group.lastElementChild.remove();
-  tokens.forEach((token, index) => {
-    const element = group.children[index] ?? group.appendChild(svgElement("g", {}));
-    element.setAttribute("class", `token ${token.class}`);
-    element.style.transform = `translate(${token.at[0]}px,${token.at[1]}px) scale(${token.scale})`;
-    element.replaceChildren(svgElement("circle", { r: 9.4 }), svgElement("text", { "font-size": token.size }, token.label));
-  });
 }
 
 function drawnCard([title, count]) {
@@ -100,7 +73,7 @@ function go(index) {
   now = Math.max(0, Math.min(steps.length - 1, index));
   passages[now].classList.add("now");
   const state = stateAt(now);
-  showFaces(state.faces);
+  showCells(state.faces);
   showTokens(state.tokens);
   showPlayers(state, stateAt(Math.max(0, now - 1)));
   slider.value = now;
@@ -140,7 +113,7 @@ passages.forEach((passage, index) => (passage.onclick = () => jump(index)));
 cells.forEach((cell, index) => {
   cell.onpointerenter = () => {
     hintedCell = index;
-    showFaces(shownFaces);
+    showCells(shownFaces);
   };
 });
 document.onkeydown = (event) => {

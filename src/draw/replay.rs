@@ -75,7 +75,7 @@ pub(super) fn page(
         story: story(reel, entries),
         notes,
         styles: include_str!("replay.css"),
-        script: include_str!("replay.js"),
+        script: concat!(include_str!("board.js"), include_str!("replay.js")),
     };
     Ok(render_page(include_str!("replay.html"), &page)?)
 }

@@ -84,15 +84,17 @@ impl Replay {
 }
 
 /// Goes on with a saved game. Each flag comes with its value.
-pub fn resuming(rules: &str, file: &Path, saves_there: bool, flags: &[(&str, String)]) -> String {
-    let mut command = format!("houserules play {} --resume {}", path_word(Path::new(rules)), path_word(file));
+pub fn resuming(name: &str, rules: &str, file: &Path, saves_there: bool, flags: &[(&str, String)]) -> String {
+    let mut command = format!("houserules {name} {} --resume {}", path_word(Path::new(rules)), path_word(file));
     if saves_there {
         command += &format!(" --save {}", path_word(file));
     }
-    for (flag, value) in flags {
-        command += &format!(" {flag} {}", shell_word(value.as_bytes()));
-    }
-    command
+    command + &flag_words(flags)
+}
+
+/// Each with a space before it.
+pub fn flag_words(flags: &[(&str, String)]) -> String {
+    flags.iter().map(|(flag, value)| format!(" {flag} {}", shell_word(value.as_bytes()))).collect()
 }
 
 /// A path that starts with a dash would be taken for a flag.

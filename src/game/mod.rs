@@ -1,5 +1,6 @@
 //! Playing whole games, with the interpreter or with native code. The results never depend on which.
 
+mod brief;
 pub mod commands;
 mod finish;
 pub mod forecast;
@@ -18,6 +19,7 @@ mod session;
 mod spec;
 mod view;
 
+pub use brief::Brief;
 #[cfg(any(test, fuzzing))]
 pub use finish::finish;
 pub use finish::{payoff, usual_payoff_of_all};
@@ -30,7 +32,7 @@ pub use seating::{lay_board, lay_pieces, seat_players};
 pub use series::{Runner, Series};
 pub use session::{Event, Responder, Session};
 pub use spec::{Spec, Way, split_at_commas};
-pub use view::{Told, View};
+pub use view::{Spot, Told, View, option_named};
 
 /// What plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

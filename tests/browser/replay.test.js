@@ -1,24 +1,10 @@
-// Opens the pages in Chromium. HOUSERULES names the binary, and CHROMIUM the browser if that is not on the PATH.
+// Opens the pages that `--html` writes, in Chromium.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { after, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-
-const here = fileURLToPath(new URL(".", import.meta.url));
-const binary = resolve(process.env.HOUSERULES ?? join(here, "../../target/debug/houserules"));
-const folder = mkdtempSync(join(tmpdir(), "houserules-"));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { binary, browser, folder, here } from "./setup.js";
 
 // Gives `look` the page that the command writes, and what it prints. The page may not fail, fetch or open a dialogue.
 async function withPage(command, look, width = 1280) {

@@ -205,7 +205,7 @@ fn scenarios_script_choices_and_name_a_wrong_or_unused_answer() {
 
 #[test]
 fn a_trace_tells_the_choices_and_the_roles_dealt() {
-    assert_has(&folder().run("run pig --seed 3 --trace").stderr, "  Player 1 chooses no (Hold at 6?)\n");
+    assert_has(&folder().run("run pig --seed 3 --trace").stderr, "  Player 1 chooses no when asked \"Hold at 6?\"\n");
     assert_eq!(folder().run("run eggy --random --trace").stderr.matches(" is dealt the role ").count(), 10);
     let explained = folder().run("explain estates").ok();
     assert_has(&explained, "Choices and decisions\n  buy  (rules/estates.toml:");

@@ -72,7 +72,7 @@ fn a_program_is_sent_its_own_story_since_it_was_last_asked() {
     assert_eq!(asked[0]["moves"], serde_json::json!(["From the stock to your hand: x"]));
     assert_eq!(asked[1]["moves"], serde_json::json!(["From the stock to your hand: z"]));
     let story = asked[1]["story"].to_string();
-    assert!(story.starts_with(r#"["Player 1 chooses yes (go?)","Player 1 goes on","#), "{story}");
+    assert!(story.starts_with(r#"["Player 1 chooses yes when asked \"go?\"","Player 1 goes on","#), "{story}");
     assert!(story.ends_with(r#""Only for Player 1"]"#) && !story.contains("Only for Player 2"), "{story}");
 }
 

@@ -39,6 +39,7 @@ mod run;
 mod schema;
 mod secrets;
 mod seen_by;
+mod serve;
 #[cfg(unix)]
 mod shrinking;
 #[cfg(target_os = "linux")]

@@ -203,7 +203,7 @@ fn a_line_that_rests_on_a_secret_is_kept_back_unless_the_rule_says_who_sees_it()
         "Player 1 is dealt the role wolf",
         "Player 1 howls",
         "Player 1 coughs",
-        "Player 1 chooses yes (go?)",
+        "Player 1 chooses yes when asked \"go?\"",
         "Player 2 coughs",
         "Player 2 knows 5",
         "Player 1 howls",

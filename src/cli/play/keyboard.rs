@@ -7,9 +7,9 @@ use rustyline::error::ReadlineError;
 use rustyline::{Config, DefaultEditor};
 use unicode_width::UnicodeWidthStr;
 
-use super::farewell::Farewell;
 use crate::cli::keeper::Keeper;
 use crate::cli::play::table::Console;
+use crate::cli::sitting::Farewell;
 use crate::cli::{streams, terminal};
 use crate::game::saved::Saved;
 use crate::lang::diagnostics::{Diagnostic, printable};
@@ -23,17 +23,24 @@ pub struct Keyboard<'a> {
     passing: usize,
     keeper: &'a mut Keeper,
     farewell: Arc<Farewell>,
+    /// The command that goes on with the game.
+    resuming: Option<String>,
 }
 
 impl<'a> Keyboard<'a> {
-    pub fn new(keeper: &'a mut Keeper, farewell: Arc<Farewell>, has_program: bool) -> anyhow::Result<Self> {
+    pub fn new(
+        keeper: &'a mut Keeper,
+        farewell: Arc<Farewell>,
+        resuming: Option<String>,
+        has_program: bool,
+    ) -> anyhow::Result<Self> {
         let mut editor = None;
         if io::stdin().is_terminal() && io::stdout().is_terminal() {
             terminal::remember();
             // Ctrl-Z must stop the programs first. The editor would not wait for that, so it is left to the terminal.
             editor = Some(DefaultEditor::with_config(Config::builder().enable_signals(has_program).build())?);
         }
-        Ok(Self { editor, passing: 0, keeper, farewell })
+        Ok(Self { editor, passing: 0, keeper, farewell, resuming })
     }
 
     fn wipe_passing_line(&mut self) {
@@ -116,7 +123,7 @@ impl Console for Keyboard<'_> {
 
     fn save(&mut self, game: &Saved) -> Result<(), Diagnostic> {
         self.keeper.keep(game)?;
-        self.farewell.set_due(!game.is_over);
+        self.farewell.set_due(if game.is_over { None } else { self.resuming.clone() });
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! A saved game: all that it takes to play it again, up to where it was left. It never holds a command.
 
 mod fingerprints;
+mod served;
 mod witness;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use fingerprints::{Fingerprint, Fingerprints};
 use serde::Deserialize;
+pub use served::{Ahead, Served};
 use toml_writer::ToTomlKey;
 use witness::Difference;
 pub use witness::{Point, Witness};
@@ -39,6 +41,8 @@ pub struct Saved {
     /// Other people or agents have the seats than when it was read.
     pub is_reseated: bool,
     pub fingerprints: Fingerprints,
+    pub ahead: Vec<Ahead>,
+    pub served: Option<Served>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +73,9 @@ struct Written {
     over: bool,
     #[serde(default)]
     fingerprints: WrittenFingerprints,
+    #[serde(default)]
+    ahead: Vec<Ahead>,
+    served: Option<Served>,
 }
 
 #[derive(Default, Deserialize)]
@@ -135,6 +142,8 @@ impl Saved {
             agents: written.agents.map(|agents| agents.iter().map(agent).collect()).transpose()?,
             input: written.input.map(|input| Source::new(format!("the input in {}", source.name), &input)),
             is_reseated: false,
+            ahead: written.ahead,
+            served: written.served,
             is_over: written.over && written.fingerprints.each.len() == written.answers.len() + 1,
             fingerprints: written.fingerprints.read(written.answers.len()),
             answers: written.answers.into_iter().map(answer).collect(),
@@ -150,6 +159,20 @@ impl Saved {
     pub fn take_back(&mut self, answer: usize) {
         self.answers.truncate(answer);
         self.fingerprints.each.truncate(answer);
+        self.ahead.clear();
+        self.is_over = false;
+    }
+
+    /// Returns whether a person had given any.
+    pub fn take_back_the_last_of_a_person(&mut self) -> bool {
+        let last = self.answers.iter().rposition(|answer| self.seats.contains(&answer.seat) && answer.text.is_some());
+        if self.ahead.last().is_some_and(|ahead| Some(ahead.after) > last) {
+            self.ahead.pop();
+            return true;
+        }
+        let Some(last) = last else { return false };
+        self.take_back(last);
+        true
     }
 
     /// Takes the fingerprint from before the next answer, and refuses a game that is not the one that was saved.
@@ -201,6 +224,14 @@ impl Saved {
             writeln!(out, "  [{seat}, {}, {}],", quoted(choice), quoted(text.as_deref().unwrap_or_default()))?;
         }
         out += "]\n";
+        for ahead in &self.ahead {
+            let table = toml::to_string(ahead).map_err(|_| std::fmt::Error)?;
+            write!(out, "\n# A sealed answer that waits for its turn.\n[[ahead]]\n{table}")?;
+        }
+        if let Some(served) = &self.served {
+            let table = toml::to_string(served).map_err(|_| std::fmt::Error)?;
+            write!(out, "\n# Whoever reads this has the links of `houserules serve`.\n[served]\n{table}")?;
+        }
         self.write_fingerprints(&mut out)?;
         Ok(out)
     }

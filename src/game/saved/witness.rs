@@ -101,7 +101,7 @@ impl Witness {
         starts
     }
 
-    fn course(&self, m: &Machine, point: Point<'_>) -> Digest {
+    pub fn course(&self, m: &Machine, point: Point<'_>) -> Digest {
         let mut digest = m.observer.trace.facts.draws;
         digest.add(m.state.get(Slot::ROUND));
         for (name, (place, variable)) in state_by_name(&m.game) {

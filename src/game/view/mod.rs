@@ -1,16 +1,22 @@
 //! A game as one player sees it, in words and as JSON. It is a masked copy, so nothing that is shown from it can leak.
 
+mod message;
 mod picture;
 mod position;
+mod scene;
 mod story;
+mod taps;
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value as Json, json};
 
+pub use self::message::option_named;
+pub use self::scene::Scene;
 pub use self::story::Told;
+pub use self::taps::Spot;
 use super::formats::write_lines;
-use crate::lang::ir::{Expr, Game, Segment, Slot, Table, Type, Value, Variable};
+use crate::lang::ir::{Column, Expr, Game, Segment, Slot, Table, Type, Value, Variable};
 use crate::limits;
 use crate::vm::flat::Place;
 use crate::vm::runtime::{
@@ -70,6 +76,10 @@ impl<'a> View<'a> {
         machine.refuel(limits::STEPS);
         let parts = parts(executable, &mut machine, |m, address| Some(m.state.values[address]));
         Self { executable, player: 0, question: None, machine, parts }
+    }
+
+    pub fn player(&self) -> Value {
+        self.player
     }
 
     pub fn own_name(&mut self) -> String {
@@ -218,7 +228,7 @@ pub(super) fn asked(executable: &Executable, m: &mut Machine, question: &Questio
         values,
         state,
         clock,
-        position: own_texts(executable, m),
+        position: own_texts(executable, m, question.player),
     });
     (m.chance, (m.observer.output, m.observer.text_fuel, m.observer.has_plain_names)) = (chance, text);
     unmasked.restore(&mut m.state);
@@ -226,11 +236,14 @@ pub(super) fn asked(executable: &Executable, m: &mut Machine, question: &Questio
 }
 
 /// Only in fog, or from a list whose order is hidden, can these show anything that the state doesn't.
-fn own_texts(executable: &Executable, m: &mut Machine) -> String {
+fn own_texts(executable: &Executable, m: &mut Machine, player: Value) -> String {
     if let Some(lines) = &executable.game().position {
         let _ = write_lines(m, executable, lines);
     }
     let mut texts = std::mem::take(&mut m.observer.output);
+    if executable.game().is_hidden && executable.game().shows_board_in_fog {
+        texts += &format!("{}\n", m.state.field(Table::Players, player, Column::SQUARE));
+    }
     if let Some(show) = executable.program.square_text
         && executable.exposures.iter().any(|exposure| exposure.hides_order && exposure.is_listed)
     {

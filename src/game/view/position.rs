@@ -5,19 +5,21 @@ use crate::game::formats::write_lines;
 use crate::lang::diagnostics::plural;
 use crate::lang::ir::{Column, NONE, Table, Type, Value, Variable};
 use crate::vm::flat::Place;
-use crate::vm::runtime::{Fallible, Pile, parts};
+use crate::vm::runtime::{Fallible, ONLOOKER, Pile, parts};
 
 /// Of players, and of squares. More would scroll the question away.
 const MOST_LINES: usize = 30;
 const MOST_ITEMS: usize = 60;
 
-type Seen<'a> = (Place, &'a Variable, Value);
+pub(super) type Seen<'a> = (Place, &'a Variable, Value);
 
 impl<'a> View<'a> {
     /// Beside a drawing in which the squares show their own text, their state is not listed again.
     pub fn position(&mut self, is_beside_a_drawing: bool) -> Fallible<String> {
         let executable = self.executable;
-        if let Some(lines) = &executable.game().position {
+        if let Some(lines) = &executable.game().position
+            && self.player != ONLOOKER
+        {
             write_lines(&mut self.machine, executable, lines)?;
             return Ok(std::mem::take(&mut self.machine.observer.output));
         }
@@ -38,7 +40,7 @@ impl<'a> View<'a> {
         Ok(own.iter().map(|seen| self.describe(seen)).collect::<Fallible<Vec<_>>>()?.join(" and "))
     }
 
-    fn is_at_its_start(&self, (_, variable, value): &Seen<'_>) -> bool {
+    pub(super) fn is_at_its_start(&self, (_, variable, value): &Seen<'_>) -> bool {
         self.executable.game().fixed_start(variable).unwrap_or(variable.of.blank()) == *value
     }
 

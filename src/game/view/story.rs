@@ -30,7 +30,7 @@ impl Told<'_> {
     }
 }
 
-fn names(line: &str, card: &str) -> bool {
+pub(super) fn names(line: &str, card: &str) -> bool {
     let stands_alone = |(at, _)| {
         !line[..at].ends_with(char::is_alphanumeric) && !line[at + card.len()..].starts_with(char::is_alphanumeric)
     };

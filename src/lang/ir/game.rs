@@ -70,6 +70,8 @@ pub struct Game {
     pub position: Option<Vec<Line>>,
     /// No state is shown to people and agents as it stands.
     pub is_hidden: bool,
+    /// Even so, they see the plan of the board, and their own square.
+    pub shows_board_in_fog: bool,
 
     pub measures: Vec<Measure>,
     pub watches: Vec<Watched>,
@@ -458,6 +460,12 @@ fn visit_reads<'a>(steps: &'a [Stmt], see: &mut impl FnMut(&'a Expr)) {
         }
         _ => statement.expressions().into_iter().for_each(&mut *see),
     });
+}
+
+/// The last part of a path, as a player would read it: "no bad left" for `camps.good.endings.no_bad_left`.
+pub fn in_words(path: &str) -> String {
+    let declared = path.split(" on ").next().unwrap_or(path);
+    declared.rsplit('.').next().unwrap_or(declared).replace('_', " ")
 }
 
 /// A rule or an ending on several events is one for each, called as in `rules.toll on land`.

@@ -32,7 +32,7 @@ pub use formats::{
 };
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
-    Variable, is_declared_as,
+    Variable, in_words, is_declared_as,
 };
 pub use grid::{Grid, Outline, Stretch, Tiling, column_name, grid_name, grid_place};
 pub use ids::*;

@@ -1,5 +1,6 @@
 //! Who can know what in a game: what a sealed answer covers, who may be told a line, and whether a search could cheat.
 
+mod asking;
 mod choices;
 mod flow;
 mod hidden;
@@ -10,6 +11,7 @@ mod reads;
 mod sealed;
 mod sight;
 
+pub use asking::openly_asked;
 pub use flow::Flow;
 pub use hidden::Hidden;
 pub use order::mark_shuffled_lists;

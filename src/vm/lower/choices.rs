@@ -239,7 +239,7 @@ impl Builder<'_, '_> {
         self.item(ties, tie.into())
     }
 
-    /// "Player 1 chooses no (Hold at 12?)". In a game with secrets, nobody else is told.
+    /// `Player 1 chooses no when asked "Hold at 12?"`. In a game with secrets, nobody else is told.
     pub fn tell_answer(&mut self, id: ChoiceId, option: &[Operand]) {
         let (site, width) = (self.game.choices[id].site, option.len());
         let [ask, label] = [Shared::Ask(id), Shared::Label(id)];
@@ -253,9 +253,9 @@ impl Builder<'_, '_> {
                 b.routine(Routine::WriteValue(Type::Player, Default::default()), &[player]);
                 b.routine(Routine::WriteText(" chooses ".into()), &[]);
                 b.call(label, &[values.clone(), option].concat());
-                b.routine(Routine::WriteText(" (".into()), &[]);
+                b.routine(Routine::WriteText(" when asked \"".into()), &[]);
                 b.call(ask, &values);
-                b.routine(Routine::WriteText(")".into()), &[]);
+                b.routine(Routine::WriteText("\"".into()), &[]);
             });
         });
 

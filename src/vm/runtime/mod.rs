@@ -46,7 +46,7 @@ pub use option_tally::{OptionCount, OptionTally, Takers};
 pub use outcomes::Outcomes;
 pub use packing::{packed, parts};
 pub use pause::{Draw, Pause, PausedCall, Pauses, Question};
-pub use record::{Asked, Pile, Records, Shown};
+pub use record::{Asked, ONLOOKER, Pile, Records, Shown};
 pub use show::{as_json, option_as_json};
 pub use sight::{Exposure, Glimpse, Viewers};
 pub use state::{Changing, Shapes, State, TableShape};

@@ -7,6 +7,9 @@ use crate::lang::ir::{ChoiceId, Slot, Value};
 use crate::limits;
 use crate::vm::flat::Place;
 
+/// The seat of someone who only watches, and is shown what all players are. It is neither a player nor `nobody`.
+pub const ONLOOKER: Value = -2;
+
 /// A list of cards, by its row.
 pub type Pile = (Place, Value);
 /// A handle, and the items.
@@ -179,6 +182,14 @@ impl Records {
 }
 
 impl Machine {
+    /// Whether the seat is shown what these players are.
+    pub(super) fn is_among(&self, seat: Value, players: &[Value]) -> bool {
+        if seat == ONLOOKER {
+            return (1..=self.state.player_count()).all(|player| players.contains(&player));
+        }
+        players.contains(&seat)
+    }
+
     fn holds_back_from(&self, seat: Value) -> bool {
         let records = &self.observer.records;
         let is_own_step = !records.holds_all_back && self.state.get(Slot::ACTOR) == seat;
@@ -210,11 +221,11 @@ impl Executable {
         m.observer.records.steps = limits::STORY_STEPS as Value - fuel;
         let (listeners, round) = (m.observer.listeners.take(), m.state.get(Slot::ROUND));
         for index in 0..m.observer.records.kept.len() {
-            let record = &mut m.observer.records.kept[index];
+            let seat = m.observer.records.kept[index].seat;
             if fuel == 0 {
-                record.stop(&format!("{} steps for telling", limits::STORY_STEPS));
+                m.observer.records.kept[index].stop(&format!("{} steps for telling", limits::STORY_STEPS));
             } else if let Ok(text) = &text
-                && listeners.as_ref().is_none_or(|listeners| listeners.contains(&record.seat))
+                && listeners.as_ref().is_none_or(|listeners| m.is_among(seat, listeners))
             {
                 m.show_to(index, Shown::Line { round, text: text.clone() });
             }

@@ -127,7 +127,7 @@ impl Executable {
             Viewers::Listed(function) => match m.meanwhile(|m| self.call(m, function, &[row])) {
                 Ok(Flow::Returned(list)) => {
                     m.look_at_list(list);
-                    m.state.list(list).contains(&seat)
+                    m.is_among(seat, m.state.list(list))
                 }
                 _ => false,
             },

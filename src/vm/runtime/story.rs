@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::trace::{Change, Cut};
 use super::{Audience, Executable, Fallible, Machine, as_json};
 use crate::lang::diagnostics::plural;
-use crate::lang::ir::{Column, EndingId, ListId, Slot, Table, Type, Value};
+use crate::lang::ir::{Column, EndingId, ListId, Slot, Table, Type, Value, in_words};
 use crate::vm::flat::{Cause, Note, Place};
 
 impl Executable {
@@ -114,7 +114,7 @@ impl Executable {
             1 => format!("{winners} wins"),
             _ => format!("{winners} win"),
         };
-        Ok(format!("The game is over ({}): {verdict}", self.game().ending_name(ending)))
+        Ok(format!("The game is over ({}): {verdict}", in_words(self.game().ending_name(ending))))
     }
 }
 

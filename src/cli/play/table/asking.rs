@@ -3,24 +3,19 @@
 use super::{Stop, Table};
 use crate::agents::Hint;
 use crate::cli::play::menu::{Command, HELP, Reply, listing, understand};
+use crate::cli::sitting::Course;
 use crate::draw::board_as_text;
-use crate::game::{Seat, View};
+use crate::game::saved::Saved;
+use crate::game::{Brief, Seat};
 use crate::lang::diagnostics::{one_of, plural, printable, shorten};
 use crate::solve::Choice;
-use crate::vm::runtime::Machine;
 
 const MOST_HINTED: usize = 10;
 
 impl Table<'_> {
-    pub(super) fn ask_person(
-        &mut self,
-        m: &Machine,
-        seat: &Seat<'_>,
-        view: &mut View<'_>,
-        labels: &[String],
-    ) -> Result<usize, Stop> {
-        let player = seat.number();
-        self.console.save(&self.game)?;
+    pub(super) fn ask_person(&mut self, course: &Course, seat: &Seat<'_>) -> Result<usize, Stop> {
+        let (player, m, labels, mut view) = (seat.number(), &course.session.machine, &course.labels, seat.view());
+        self.console.save(&course.game)?;
         self.thinker = None;
         if self.last_asked.replace(player) != Some(player)
             && self.is_private
@@ -38,16 +33,22 @@ impl Table<'_> {
         let board = view.board().map_or(String::new(), |(layout, snapshot)| board_as_text(&layout, &snapshot) + "\n");
         let all = format!("\n{board}{position}{question}\n{}", listing(labels));
         let prompt = format!("{}> ", printable(&view.own_name()));
+        let part = Brief::new(self.file, self.loaded.game(), Some((player, m))).own_part();
+        if !part.is_empty() && self.briefed.insert((player, part.clone())) {
+            self.console.show(&format!("\n{part}"));
+        }
         self.console.show(&all);
         loop {
             let line = self.console.read(&prompt).ok_or(Stop::Quit)?;
             let said = match understand(&line, labels) {
                 Reply::Option(index) => return Ok(index),
                 Reply::Command(Command::Quit) => return Err(Stop::Quit),
-                Reply::Command(Command::Undo) if self.undo() => return Err(Stop::Undo),
-                Reply::Command(Command::Undo) => "There is no answer to take back.\n".to_owned(),
+                Reply::Command(Command::Undo) => match self.undo(&course.game) {
+                    Some(shorter) => return Err(Stop::Undo(Box::new(shorter))),
+                    None => "There is no answer to take back.\n".to_owned(),
+                },
                 Reply::Command(Command::Look) => all.clone(),
-                Reply::Command(Command::Help) => HELP.to_owned(),
+                Reply::Command(Command::Help) => format!("{HELP}{part}"),
                 Reply::Command(Command::Hint) => self.hint(seat, labels),
                 Reply::Unclear(_) if line.trim().is_empty() => String::new(),
                 Reply::Unclear(begun) if begun.is_empty() => {
@@ -65,20 +66,15 @@ impl Table<'_> {
         }
     }
 
-    /// Returns whether there was an answer to take back.
-    fn undo(&mut self) -> bool {
-        let Some(last) = self
-            .game
-            .answers
-            .iter()
-            .rposition(|answer| self.game.seats.contains(&answer.seat) && answer.text.is_some())
-        else {
-            return false;
-        };
-        self.game.take_back(last);
+    /// `None` if there is no answer to take back.
+    fn undo(&mut self, game: &Saved) -> Option<Saved> {
+        let mut shorter = game.clone();
+        if !shorter.take_back_the_last_of_a_person() {
+            return None;
+        }
         self.console.show("The last answer is taken back.\n");
         self.is_repeating = true;
-        true
+        Some(shorter)
     }
 
     fn hint(&mut self, seat: &Seat<'_>, labels: &[String]) -> String {

@@ -1,24 +1,20 @@
-//! People at a keyboard play a game. It is always played from its start, through the answers so far, which is how it
-//! is resumed and how an answer is taken back.
+//! People at a keyboard play a game.
 
 mod asking;
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
-use crate::agents::{Agents, Shared};
+use crate::agents::Agents;
+use crate::cli::sitting::{Course, Ready, Step};
 use crate::draw::board_as_text;
 use crate::draw::story::{self, Narrator};
-use crate::game::saved::{Answer, Point, Saved, Witness};
-use crate::game::{Event, LoadedGame, Seat, Session, Told, View};
-use crate::lang::diagnostics::{Diagnostic, one_of, plural};
-use crate::lang::ir::{Choice, ChoiceId, Policy, Value};
+use crate::game::saved::Saved;
+use crate::game::{LoadedGame, Seat, Told, View};
+use crate::lang::diagnostics::Diagnostic;
+use crate::lang::ir::{Choice, Value};
+use crate::lang::rulefile::model::RuleFile;
 use crate::solve::Budget;
-use crate::vm::flat::Cause;
-use crate::vm::runtime::{Chance, Fallible, Machine, Question, Stream, Trace};
-
-/// Writing a longer game after every answer of an agent would take longer than playing it.
-const ALWAYS_SAVED: usize = 1_000;
+use crate::vm::runtime::{Machine, Trace};
 
 pub trait Console {
     fn show(&mut self, text: &str);
@@ -35,7 +31,8 @@ pub trait Console {
 /// Why play has stopped before the end.
 enum Stop {
     Quit,
-    Undo,
+    /// With the game that is left.
+    Undo(Box<Saved>),
     Error(Diagnostic),
 }
 
@@ -53,8 +50,11 @@ struct Reader {
 }
 
 pub struct Table<'a> {
+    ready: &'a Ready,
     loaded: &'a LoadedGame,
+    file: &'a RuleFile,
     console: &'a mut dyn Console,
+    /// As it was when play last began from the start.
     game: Saved,
     agents: Agents,
     /// Some of what one person sees is not for another.
@@ -64,63 +64,50 @@ pub struct Table<'a> {
     /// Who was last said to be thinking.
     thinker: Option<Value>,
     has_warned_of_playouts: bool,
+    /// Each seat with what it has been told of its role.
+    briefed: HashSet<(Value, String)>,
 
-    /// How many of the answers have been played, in all and by seat.
-    played: usize,
-    played_by: HashMap<Value, u64>,
     /// By seat.
     readers: HashMap<Value, Reader>,
-    witness: Option<Witness>,
     /// The story so far has been told already.
     is_repeating: bool,
 }
 
 impl<'a> Table<'a> {
-    /// The game must be lowered for agents, for their records and for a story.
-    pub fn new(loaded: &'a LoadedGame, shared: Arc<Shared>, game: Saved, console: &'a mut dyn Console) -> Self {
-        let rules = loaded.game();
+    pub fn new(ready: &'a Ready, file: &'a RuleFile, game: Saved, console: &'a mut dyn Console) -> Self {
+        let rules = ready.loaded.game();
         Self {
-            loaded,
+            ready,
+            loaded: &ready.loaded,
+            file,
             console,
-            agents: Agents::new(&loaded.lineup, shared, &game.seats),
+            agents: ready.agents(&game.seats),
             game,
             is_private: rules.has_secrets() || rules.choices.iter().any(Choice::is_sealed),
             last_asked: None,
             thinker: None,
             has_warned_of_playouts: false,
-            witness: None,
-            played: 0,
-            played_by: HashMap::new(),
+            briefed: HashSet::new(),
             readers: HashMap::new(),
             is_repeating: false,
         }
     }
 
     /// Gives the trace of the game, if it was played to its end.
-    pub fn play(&mut self, seated: &Machine) -> Result<Option<Trace>, Diagnostic> {
+    pub fn play(&mut self) -> Result<Option<Trace>, Diagnostic> {
         self.say_that_others_think();
-        let (mut m, played) = loop {
-            match self.play_from_the_start(seated) {
-                Ok(end) => break end,
-                Err(Stop::Undo) => {}
+        let (course, error) = loop {
+            let mut course = Course::begin(self.ready, self.game.clone(), &mut self.agents);
+            self.readers.clear();
+            match self.play_on(&mut course) {
+                Ok(error) => break (course, error),
+                Err(Stop::Undo(shorter)) => self.game = *shorter,
                 Err(Stop::Quit) => return Ok(None),
                 Err(Stop::Error(error)) => return Err(error),
             }
         };
-        let is_out_of_steps = played.as_ref().is_err_and(|fault| fault.cause == Cause::Steps);
-        let error = played.err().map(|fault| m.diagnostic(&fault));
-        if self.played < self.game.answers.len() {
-            return Err(match error {
-                Some(error) if is_out_of_steps => error,
-                Some(error) => self.misfit(&format!("before it, {}", error.message)),
-                None => self.misfit("the game is over before it"),
-            });
-        }
-        if error.is_none() {
-            self.check(&m, Point::End)?;
-            self.game.is_over = true;
-        }
-        self.console.save(&self.game)?;
+        self.console.save(&course.game)?;
+        let mut m = course.session.machine;
         if self.game.seats.len() == 1 || !self.is_private {
             self.tell_news(&m, self.game.seats[0]);
         }
@@ -131,32 +118,21 @@ impl<'a> Table<'a> {
         Ok(Some(m.observer.trace))
     }
 
-    fn play_from_the_start(&mut self, seated: &Machine) -> Result<(Machine, Fallible<()>), Stop> {
-        (self.played, self.played_by, self.readers) = Default::default();
-        let (mut m, loaded) = (seated.clone(), self.loaded);
-        self.witness = Some(Witness::new(loaded.before_any_rule(seated, self.game.seed)));
-        for (seat, agent) in (0..).zip(&mut m.agents).skip(1) {
-            let of_agent = |place: usize| loaded.policies[place.min(loaded.policies.len() - 1)];
-            agent.policy = self.agents.place(seat).map_or(Policy::Outside, of_agent).code();
-        }
-        m.seed(Chance::new(self.game.seed, 1));
-        let mut session = Session::new(&loaded.executable, m);
-        self.agents.begin(&mut session, 1);
+    /// Gives the game's fault, if it ends in one.
+    fn play_on(&mut self, course: &mut Course) -> Result<Option<Diagnostic>, Stop> {
         loop {
-            match session.advance() {
-                Event::End(ending) => {
-                    let played = ending.and_then(|_| loaded.conclude(&mut session.machine));
-                    return Ok((session.machine, played));
-                }
-                Event::Choice(choice, player) => {
-                    let policy = self.policy(&mut session, choice, player)?;
-                    session.follow(policy);
-                }
-                Event::Question(question) => {
-                    let answer = self.find_answer(&session, &question)?;
-                    session.answer(answer);
-                }
-                _ => {}
+            if let Step::End(error) = course.advance(&mut self.agents)? {
+                return Ok(error);
+            }
+            let Some(seat) = course.open_seat() else { continue };
+            if course.is_a_person(seat.number()) {
+                let index = self.ask_person(course, &seat)?;
+                course.answer(index);
+                self.console.save(&course.game)?;
+                self.say_that_others_think();
+            } else {
+                let index = self.ask_agent(course, &seat)?;
+                course.answer(index);
             }
         }
     }
@@ -203,15 +179,6 @@ impl<'a> Table<'a> {
         self.console.show(&format!("\n{}", m.observer.output));
     }
 
-    /// About the next answer to be played.
-    fn misfit(&self, cause: &str) -> Diagnostic {
-        self.game.misfit(self.played, cause)
-    }
-
-    fn check(&mut self, m: &Machine, point: Point<'_>) -> Result<(), Diagnostic> {
-        self.game.check(self.witness.as_mut().expect("play has begun"), m, point)
-    }
-
     /// Who is asked can be a secret, and even whether anyone is, so this is said in any case.
     fn say_that_others_think(&mut self) {
         if self.loaded.game().has_secrets() && self.loaded.has_outsiders() {
@@ -219,18 +186,14 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn ask_agent(&mut self, seat: &Seat<'_>, view: &mut View<'_>) -> Result<usize, Diagnostic> {
-        // The program's own agents answer at once, so theirs can wait for the next save.
-        if seat.policies()[seat.number() as usize - 1] != Policy::Outside {
-            return Ok(seat.proposed() as usize);
-        }
-        if self.played < ALWAYS_SAVED || self.played.is_multiple_of(self.played / 100) {
-            self.console.save(&self.game)?;
+    fn ask_agent(&mut self, course: &Course, seat: &Seat<'_>) -> Result<usize, Diagnostic> {
+        if course.is_worth_saving() {
+            self.console.save(&course.game)?;
         }
         let (player, has_secrets) = (seat.number(), self.loaded.game().has_secrets());
         if !has_secrets && self.thinker != Some(player) {
             self.thinker = Some(player);
-            self.console.show_meanwhile(&format!("{} is thinking...", view.own_name()));
+            self.console.show_meanwhile(&format!("{} is thinking...", seat.view().own_name()));
         }
         let index = self.agents.answer(seat, Budget::default().stop)?;
         let mishaps = &self.agents.mishaps;
@@ -242,69 +205,5 @@ impl<'a> Table<'a> {
             self.console.warn(warning);
         }
         Ok(index as usize)
-    }
-
-    fn note_answer(&mut self, seat: Value, choice: &str, text: Option<String>) {
-        if self.played == self.game.answers.len() {
-            self.game.answers.push(Answer { seat, choice: choice.to_owned(), text, place: None });
-        }
-        self.played += 1;
-        *self.played_by.entry(seat).or_default() += 1;
-    }
-
-    fn find_answer(&mut self, session: &Session, question: &Question) -> Result<u64, Stop> {
-        let Some(seat) = session.seat() else { return Ok(question.proposed) };
-        let (player, name, mut view) = (seat.number(), &seat.choice().name, seat.view());
-        let labels = view.labels().map_err(|fault| view.explain(&fault))?;
-        let (is_new, is_a_person) = (self.played == self.game.answers.len(), self.game.seats.contains(&player));
-        self.check(&session.machine, Point::Question(question))?;
-        let index = match (is_new, is_a_person) {
-            (false, _) => {
-                self.agents.look_on(&seat);
-                self.replay(player, name, &labels)?
-            }
-            (true, false) => self.ask_agent(&seat, &mut view)?,
-            (true, true) => self.ask_person(&session.machine, &seat, &mut view, &labels)?,
-        };
-        self.note_answer(player, name, Some(labels[index].clone()));
-        if is_new && is_a_person {
-            self.console.save(&self.game)?;
-            self.say_that_others_think();
-        }
-        Ok(index as u64)
-    }
-
-    fn replay(&self, player: Value, choice: &str, labels: &[String]) -> Result<usize, Diagnostic> {
-        let answer = &self.game.answers[self.played];
-        if (answer.seat, answer.choice.as_str()) != (player, choice) {
-            return Err(self.misfit(&format!("now player {player} is asked `{choice}` there")));
-        }
-        let is_meant =
-            |label: &String| answer.text.as_ref().is_some_and(|text| text.to_lowercase() == label.to_lowercase());
-        let cause = || format!("now there are {}: {}", plural(labels.len(), "option"), one_of(labels));
-        labels.iter().position(is_meant).ok_or_else(|| self.misfit(&cause()))
-    }
-
-    fn policy(&mut self, session: &mut Session, id: ChoiceId, player: Value) -> Result<Policy, Diagnostic> {
-        // No agent is asked when answers are replayed, so a stream goes by their number, and not by what it has drawn.
-        let answers = self.played_by.get(&player).copied().unwrap_or(0);
-        session.machine.agents[player as usize].stream = Stream(self.game.seed).branch(player as u64).branch(answers);
-        let policy = self.agents.prepare(session, id, player);
-
-        let (choice, next) = (&self.loaded.game().choices[id], self.game.answers.get(self.played));
-        let is_as_usual = match next {
-            Some(next) => next.text.is_none() && next.seat == player && next.choice == choice.name,
-            None => ![Policy::Random, Policy::Outside].contains(&policy),
-        };
-        let has_next = next.is_some();
-        if choice.called().is_some() || !is_as_usual {
-            return Ok(if has_next { Policy::Outside } else { policy });
-        } else if !has_next && self.game.is_reseated && !self.game.is_over {
-            // The open question may be this decision, which is no longer put to anyone.
-            self.game.fingerprints.each.truncate(self.played);
-        }
-        self.check(&session.machine, Point::UsualDecision)?;
-        self.note_answer(player, &choice.name, None);
-        Ok(Policy::Usual)
     }
 }

@@ -58,5 +58,7 @@ table! {
     Position {
         /// Its lines, as those of `[output]`.
         lines: Named<Line>,
+        /// In fog, draws the board all the same, with only `player` on it.
+        board: bool,
     }
 }

@@ -50,6 +50,8 @@ table! {
     /// A way for the game to end.
     #[schemars(transform = editable)]
     Ending {
+        /// When it comes and who wins, in a sentence for those who play.
+        about: Text,
         /// Tests the ending only after this event, or each in a list. The default is after every step.
         on: Option<At<Data>>,
         /// The game ends when this has a value that it has had before, as in `p in players: p.square`.
@@ -180,6 +182,8 @@ table! {
         code: Option<At<Data>>,
         /// The role's name, for people.
         title: Text,
+        /// What it does, in a sentence or two for whoever is dealt it.
+        about: Text,
         /// The camp that it belongs to.
         camp: Text,
         /// How many players are dealt this role. Roles without it fill the remaining seats at random.

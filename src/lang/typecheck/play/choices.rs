@@ -195,6 +195,7 @@ impl Checker<'_> {
             if let Some(position) = &file.position {
                 checker.scope.chooser = Some(Chooser { player: Expr::slot(viewer), sight: Sight::Choice });
                 checker.game.position = Some(checker.lines("position", &position.lines));
+                checker.game.shows_board_in_fog = position.board;
             }
         });
     }
