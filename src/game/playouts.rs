@@ -6,12 +6,15 @@ use super::finish::{entries, entry_of, finish};
 use super::{Backend, Event, Series, Session};
 use crate::lang::ir::{EndingId, NONE, Policy};
 use crate::vm::flat::{Cell, DieCell};
+use crate::vm::lower::{Beginning, Run};
 use crate::vm::native::{Effort, Native, Reply};
-use crate::vm::passes::{Answers, optimise};
+use crate::vm::passes::{Answers, optimise, optimise_with_sets};
 use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Records, Stream};
 
 /// The first entry of the native code.
 const ROUNDS: usize = 0;
+/// About what the searches of a game take together.
+const STEPS_OF_A_GAME: u64 = 100_000_000;
 
 /// Its code may be fitted to the seated players that it was made for, so it plays only games that began with those.
 pub struct Playouts {
@@ -137,8 +140,13 @@ impl Playouts {
             // These are never called from here, but what they may do to the state must be allowed for.
             entries.extend([series.stages(), program.redeal.as_slice(), program.recount.as_slice()]);
         }
-        let start = series.as_ref().map(|series| &series.start().state);
-        let mut optimised = optimise(program, &entries, start, Audience::Nobody, Answers::Open)?;
+        let mut optimised = match &series {
+            Some(series) => {
+                let run = Run { start: &series.start().state, beginning: Beginning::Anywhere, steps: STEPS_OF_A_GAME };
+                optimise_with_sets(program, &entries, run, Audience::Nobody, Answers::Open)
+            }
+            None => optimise(program, &entries, None, Audience::Nobody, Answers::Open),
+        }?;
         optimised.count_nothing();
         Native::compile(program, &optimised, Effort::Full)
     }

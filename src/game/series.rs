@@ -6,8 +6,9 @@ use super::finish::{entries, entry_of, finish};
 use super::{Backend, STEPS_TO_COMPILE, STEPS_TO_COMPILE_QUICKLY, STEPS_TO_OPTIMISE, Session};
 use crate::lang::ir::{EndingId, Policy, Value};
 use crate::vm::flat::FunctionId;
+use crate::vm::lower::{Beginning, Run};
 use crate::vm::native::{Effort, Native};
-use crate::vm::passes::{Answers, Optimised, optimise};
+use crate::vm::passes::{Answers, Optimised, optimise_with_sets};
 use crate::vm::runtime::{
     Bytecode, Chance, Changing, Executable, Fallible, Flow, Machine, OptionCounter, Pauses, Progress,
 };
@@ -116,18 +117,19 @@ impl Series {
         };
 
         if effort.is_some() || steps_each >= STEPS_TO_OPTIMISE {
-            self.optimise();
+            self.optimise(if backend == Backend::Native { u64::MAX } else { steps });
         }
         effort.into_iter().for_each(|effort| self.compile(effort));
     }
 
-    fn optimise(&mut self) {
+    fn optimise(&mut self, steps: u64) {
         let (program, start) = (&self.executable.program, &self.start);
-        let entries = entries(program, &self.functions);
-        if !std::mem::replace(&mut self.has_tried_passes, true)
-            && let Some(mut optimised) =
-                optimise(program, &entries, Some(&start.state), start.observer.audience, self.answers)
-        {
+        if std::mem::replace(&mut self.has_tried_passes, true) {
+            return;
+        }
+        let (entries, audience) = (entries(program, &self.functions), start.observer.audience);
+        let run = Run { start: &start.state, beginning: Beginning::AtTheStart, steps };
+        if let Some(mut optimised) = optimise_with_sets(program, &entries, run, audience, self.answers) {
             optimised.count_by_histograms(start.observer.counts.len());
             optimised.fitted.iter().for_each(|fitted| self.changing = fitted.changing.clone());
             let code = Bytecode::new(optimised.functions.clone(), Some(start.state.shapes));
@@ -201,6 +203,7 @@ impl Runner<'_> {
         let executable = &*series.executable;
         match &series.optimised {
             Some((optimised, code)) if self.picks.is_empty() => {
+                m.have_words(optimised.words);
                 let stopped = executable.call_in(code, m, optimised.entries[0], &[]);
                 finish(m, executable, stopped, |m, function| {
                     executable.call_in(code, m, optimised.entries[entry_of(&executable.program, function)], &[])

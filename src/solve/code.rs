@@ -175,6 +175,7 @@ impl ListingWriter<'_> {
             Op::Call(function) => Code::Call(to, *function, sources),
             Op::Routine(routine) => Code::Routine(to, routine.clone(), sources),
             Op::Policy(_) | Op::Spend => unreachable!("slicing leaves none"),
+            Op::Word | Op::SetWord | Op::Fuel | Op::IsGuided | Op::Seldom => unreachable!("the solver has no sets"),
         }
     }
 }

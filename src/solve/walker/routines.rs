@@ -90,6 +90,7 @@ fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bo
             Packing::Select => (&arguments[1..3], true),
         },
         Routine::Zeros => (&[], true),
+        Routine::Extend => (&arguments[1..2], false),
         Routine::Find(of) if of.is_compound() => (&arguments[..2], false),
         Routine::RemoveSorted
         | Routine::SortByKey

@@ -138,7 +138,9 @@ impl Variant {
             self.is_given_up = true;
             return;
         }
-        let steps_each = self.series.cost_of_a_copy() + 1 + tally.steps / tally.games.max(1);
+        // The first games show how long the rest will take.
+        let steps_each =
+            tally.steps.checked_div(tally.games).map_or(0, |steps| self.series.cost_of_a_copy() + 1 + steps);
         self.series.prepare(self.backend, steps_each.saturating_mul(games));
     }
 

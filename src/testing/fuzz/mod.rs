@@ -2,6 +2,7 @@
 
 mod engines;
 pub(crate) mod random_rules;
+pub(crate) mod random_tables;
 
 use std::sync::{Arc, LazyLock};
 
@@ -55,15 +56,28 @@ fn play(set: &RuleSet) -> Result<(), Diagnostics> {
 /// Writes a rule file as the bytes decide, and plays it in every way. Returns whether it was a valid one.
 #[cfg(fuzzing)]
 pub fn engines(bytes: &[u8]) -> bool {
-    random_game(bytes).is_some()
+    match bytes.split_first() {
+        Some((kind, bytes)) if kind % 2 == 0 => random_game(bytes).is_some(),
+        Some((_, bytes)) => random_game_at_a_table(bytes).is_some(),
+        None => false,
+    }
 }
 
 /// The first byte chooses the agents and the step limit, which is often so small that it falls in the middle of something.
 pub(crate) fn random_game(bytes: &[u8]) -> Option<Vec<Fallible<EndingId>>> {
+    play_in_every_way(bytes, 2, |decisions, has_agents| random_rules::random_rules(decisions, has_agents, false))
+}
+
+/// Likewise, of a game about squares and cards.
+pub(crate) fn random_game_at_a_table(bytes: &[u8]) -> Option<Vec<Fallible<EndingId>>> {
+    play_in_every_way(bytes, 20, |decisions, _| random_tables::random_table(decisions))
+}
+
+fn play_in_every_way(bytes: &[u8], scale: u64, write: fn(&[u8], bool) -> String) -> Option<Vec<Fallible<EndingId>>> {
     let (limit, decisions) = bytes.split_first()?;
-    let max_steps = if limit % 3 == 0 { 100 + 2 * u64::from(*limit) } else { 20_000 };
+    let max_steps = if limit % 3 == 0 { 100 + scale * u64::from(*limit) } else { 10_000 * scale };
     let agents: &[&str] = [&[][..], &["usual"], &["random"], &["bold:nerve=3", "random"]][usize::from(limit / 3 % 4)];
-    let rules = random_rules::random_rules(decisions, !agents.is_empty(), false);
+    let rules = write(decisions, !agents.is_empty());
     let specs: Vec<Spec> = agents.iter().filter_map(|agent| agent.parse().ok()).collect();
     let lineup = Lineup::new(&specs, std::time::Duration::MAX);
     let set = RuleSet::load(&Location::Text(Source::new("random.toml", &rules)), &[]).ok()?;

@@ -158,6 +158,19 @@ impl Function {
         self.blocks.iter().map(Block::size).sum()
     }
 
+    /// By block: whether it can be reached only through an `Op::Seldom`.
+    pub fn seldom_blocks(&self) -> Vec<bool> {
+        let (mut is_seldom, mut pending) = (vec![true; self.blocks.len()], vec![Self::ENTRY]);
+        while let Some(id) = pending.pop() {
+            let block = &self.blocks[id];
+            if is_seldom[id] && !block.instructions.iter().any(|instruction| instruction.op == Op::Seldom) {
+                is_seldom[id] = false;
+                pending.extend(block.exit.edges().iter().map(|edge| edge.to));
+            }
+        }
+        is_seldom
+    }
+
     /// For each block, the block that each edge to it comes from.
     pub fn predecessors(&self) -> Vec<smallvec::SmallVec<[BlockId; 2]>> {
         let mut predecessors = vec![smallvec::SmallVec::new(); self.blocks.len()];

@@ -118,6 +118,18 @@ pub enum Op {
     /// `counter`: adds one to a counter of the observer, if it has that one.
     Count(Bounds),
 
+    // Only `lower_with_sets` writes these five.
+    /// `index`: one of the machine's words, which shadow the state as sets.
+    Word,
+    /// `index, value`
+    SetWord,
+    /// The steps that are left.
+    Fuel,
+    /// 1 while a choice is put to someone outside the program.
+    IsGuided,
+    /// Does nothing. The code that can be reached only through here seldom runs.
+    Seldom,
+
     /// The function's parameters.
     Call(FunctionId),
     /// Work that is written in Rust.
@@ -137,6 +149,9 @@ impl Op {
                 | Self::Load(_, _, Bounds::Proved)
                 | Self::ClearAhead(_)
                 | Self::Length
+                | Self::Word
+                | Self::Fuel
+                | Self::IsGuided
         )
     }
 
@@ -192,6 +207,16 @@ pub enum Pure {
     Max,
     /// 1 if it holds, and otherwise 0.
     Test(Test),
+    And,
+    Or,
+    Xor,
+    /// This and the next shift zeros in, and take the second modulo 64.
+    ShiftLeft,
+    ShiftRight,
+    /// This and the next two count bits of the first.
+    Ones,
+    LeadingZeros,
+    TrailingZeros,
 }
 
 impl Pure {
@@ -208,6 +233,14 @@ impl Pure {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Test(test) => test.holds(a, b).into(),
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::ShiftLeft => a.wrapping_shl(b as u32),
+            Self::ShiftRight => (a as u64).wrapping_shr(b as u32) as Value,
+            Self::Ones => a.count_ones().into(),
+            Self::LeadingZeros => a.leading_zeros().into(),
+            Self::TrailingZeros => a.trailing_zeros().into(),
         }
     }
 }

@@ -115,6 +115,7 @@ pub struct Scenario {
 #[derive(Clone, Debug)]
 pub struct Program {
     pub game: Arc<Game>,
+    pub purpose: Purpose,
     pub functions: Arc<Vec<Function>>,
     pub locations: Vec<Location>,
     /// The lists that come after the game's own, as they are before play.

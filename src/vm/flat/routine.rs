@@ -10,6 +10,8 @@ use crate::lang::ir::{Channel, EndingId, ListId, MeasureId, RuleId, SiteId, Styl
 pub enum Routine {
     /// `list, count`: it becomes that many zeros.
     Zeros,
+    /// `list, other, start, count`: adds those items of another list. Only `lower_with_sets` writes it.
+    Extend,
     /// `list, index`
     RemoveAt,
     /// `list, item`: removes it from a list in rising order, and gives how many others had to move.
@@ -166,7 +168,7 @@ impl Routine {
         use Packing::{Count, Cut, Locate, Occurrences};
         match self {
             Self::Packing(work, _) => !matches!(work, Count | Locate | Occurrences | Cut),
-            _ => *self == Self::Zeros,
+            _ => matches!(self, Self::Zeros | Self::Extend),
         }
     }
 

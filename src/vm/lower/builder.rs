@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::decisions::Decision;
 use super::early::EarlyReader;
 use super::measures::Quick;
+use super::sets::{Attempt, Binding};
 use super::{Lowering, Shared, TERMS_PER_STEP, constant};
 use crate::lang::diagnostics::Span;
 use crate::lang::ir::{self, Column, Game, SiteId, Slot, Table, Value, Written};
@@ -31,8 +32,15 @@ pub struct Builder<'l, 'g> {
     pub viewer: Option<Operand>,
     /// The player from whose agent's stream chance is drawn.
     pub drawer: Option<Operand>,
-    /// Present in the quick form of a measure.
+    /// Present in the quick form of a measure, and in a shortcut that may still hand over.
     pub quick: Option<Quick>,
+    /// The index of the item that the next statement removes.
+    pub just_found: Option<Operand>,
+    pub uses_sets: bool,
+    /// Present in a shortcut.
+    pub attempt: Option<Attempt>,
+    /// Each with its position in `bindings`.
+    pub set_bindings: Vec<(usize, Binding)>,
     /// Present in code that runs while the input is read.
     pub early_reader: Option<EarlyReader>,
 }
@@ -53,6 +61,10 @@ impl<'l, 'g> Builder<'l, 'g> {
             viewer: None,
             drawer: None,
             quick: None,
+            just_found: None,
+            uses_sets: false,
+            attempt: None,
+            set_bindings: Vec::new(),
             early_reader: None,
         }
     }
@@ -60,6 +72,25 @@ impl<'l, 'g> Builder<'l, 'g> {
     pub fn finish(mut self) -> Function {
         self.function.blocks[self.current].exit = Exit::Return(constant(0));
         self.function
+    }
+
+    pub fn mark(&self) -> Mark {
+        let (block, instructions) = (self.current, self.function.blocks[self.current].instructions.len());
+        Mark { block, instructions, blocks: self.function.blocks.len(), registers: self.function.registers }
+    }
+
+    /// In instructions.
+    pub fn written_since(&self, mark: &Mark) -> usize {
+        let in_new_blocks: usize = self.function.blocks.iter().skip(mark.blocks).map(Block::size).sum();
+        in_new_blocks + self.function.blocks[mark.block].instructions.len() - mark.instructions
+    }
+
+    /// Nothing may have been written since into an earlier block than that of the mark.
+    pub fn take_back(&mut self, mark: Mark) {
+        self.function.blocks.truncate(mark.blocks);
+        let block = &mut self.function.blocks[mark.block];
+        block.instructions.truncate(mark.instructions);
+        (block.exit, self.current, self.function.registers) = (Exit::default(), mark.block, mark.registers);
     }
 
     // ---- Places in the rule file
@@ -87,7 +118,8 @@ impl<'l, 'g> Builder<'l, 'g> {
     }
 
     fn location(&mut self) -> LocationId {
-        let Some(site) = self.site else { return LocationId::CALLER };
+        // A shortcut has no fault.
+        let (Some(site), None) = (self.site, self.attempt) else { return LocationId::CALLER };
         let (location, locations) = (Location { site, span: self.span }, &mut self.lowering.locations);
         if locations.len() == 1 || locations.last() != Some(&location) {
             locations.push(location);
@@ -98,6 +130,7 @@ impl<'l, 'g> Builder<'l, 'g> {
     // ---- Instructions
 
     fn append(&mut self, op: Op, arguments: &[Operand], result: Option<Register>) {
+        self.watch_attempt(&op);
         if !self.forestall_fault(&op, arguments) {
             return;
         }
@@ -349,6 +382,14 @@ impl<'l, 'g> Builder<'l, 'g> {
     pub fn known(&self, formula: ir::FormulaId) -> Option<Operand> {
         self.game.formulas[formula].expr.constant().map(constant)
     }
+}
+
+/// How far a function had been written.
+pub struct Mark {
+    block: BlockId,
+    instructions: usize,
+    blocks: usize,
+    registers: u32,
 }
 
 /// One pass of a loop.

@@ -7,7 +7,7 @@ use crate::lang::ir::{self, Callable, Channel, ChoiceId, Expr, ListId, NONE, Pol
 use crate::vm::flat::{Bounds, Cause, Cell, DrawKind, Note, Op, Operand, Pure, Routine, Test};
 
 /// Items that a step pays for telling apart.
-const COMPARED_PER_STEP: Value = 2;
+pub const COMPARED_PER_STEP: Value = 2;
 
 impl Builder<'_, '_> {
     /// The player is worked out first, because the other values are as that player sees them.
@@ -87,7 +87,11 @@ impl Builder<'_, '_> {
             self.keep_what_is_to_be_sealed();
         }
         let policy = self.policy(id, player);
-        let answer = self.at_site(choice.site, |b| b.as_seen_by(player, |b| b.answer(id, called, player, policy)));
+        let answer = self.at_site(choice.site, |b| {
+            b.as_seen_by(player, |b| {
+                b.answer_by_sets((id, called), [player, policy], |b| b.answer(id, called, player, policy))
+            })
+        });
         if called.is_sealed {
             self.record(Note::Seal, &[player]);
         }

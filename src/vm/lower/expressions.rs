@@ -6,7 +6,7 @@ use crate::lang::ir::{Arithmetic, Comparison, Expr, Fold, FormulaId, Op, Place, 
 use crate::vm::flat::{self, BlockId, Bounds, Cause, Cell, Constants, DrawKind, Operand, Pure, Test};
 
 /// The same comparison as one of the flat program, which has none for "greater".
-fn as_test(comparison: Comparison, a: Operand, b: Operand) -> (Test, Operand, Operand) {
+pub fn as_test(comparison: Comparison, a: Operand, b: Operand) -> (Test, Operand, Operand) {
     match comparison {
         Comparison::Equal => (Test::Equal, a, b),
         Comparison::NotEqual => (Test::NotEqual, a, b),
@@ -45,6 +45,12 @@ impl Builder<'_, '_> {
 
     /// Jumps to one block or the other.
     pub fn condition(&mut self, condition: &Expr, then: BlockId, otherwise: BlockId) {
+        if !self.condition_by_sets(condition, then, otherwise) {
+            self.plain_condition(condition, then, otherwise);
+        }
+    }
+
+    fn plain_condition(&mut self, condition: &Expr, then: BlockId, otherwise: BlockId) {
         match condition {
             Expr::Op(Op::Not, inner, _) => self.condition(&inner[0], otherwise, then),
             Expr::Op(Op::And, both, _) => {
@@ -88,7 +94,12 @@ impl Builder<'_, '_> {
 
     /// 1 or 0, for a condition that is worked out by jumps.
     pub fn truth(&mut self, condition: &Expr) -> Operand {
-        self.either(condition, &Expr::TRUE, &Expr::FALSE)
+        let (result, [then, done]) = (self.variable(0), [(); 2].map(|()| self.new_block()));
+        self.plain_condition(condition, then, done);
+        self.resume_at(then);
+        self.assign(result, 1);
+        self.fall_into(done);
+        result.into()
     }
 
     fn either(&mut self, condition: &Expr, then: &Expr, otherwise: &Expr) -> Operand {
@@ -115,9 +126,17 @@ impl Builder<'_, '_> {
     }
 
     pub fn expr(&mut self, expr: &Expr) -> Operand {
+        self.expr_by_sets(expr).unwrap_or_else(|| self.plain_expr(expr))
+    }
+
+    /// Only its parts may have shortcuts.
+    pub fn plain_expr(&mut self, expr: &Expr) -> Operand {
         match expr {
             Expr::Const(value) => constant(*value),
-            Expr::Get(Place::Slot(slot)) => self.bound(*slot).unwrap_or_else(|| self.get(Cell::of_slot(*slot))),
+            Expr::Get(Place::Slot(slot)) => {
+                self.note_plain_read(*slot);
+                self.bound(*slot).unwrap_or_else(|| self.get(Cell::of_slot(*slot)))
+            }
             Expr::Get(place) => {
                 let (found, row) = self.locate(place);
                 self.at(place.written(), |b| b.read(found, row))

@@ -3,12 +3,19 @@
 use super::builder::Builder;
 use super::constant;
 use super::queries::Items;
-use crate::lang::ir::{Expr, ListId, Op, Place, Value};
+use super::sets::Change;
+use crate::lang::ir::{Expr, ListId, Op, Place, Value, Written};
 use crate::limits;
 use crate::vm::flat::{self, BlockId, Cause, Note, Operand, Routine, Test};
 
 /// Items that a step pays for comparing.
-const COMPARED_PER_STEP: Value = 8;
+pub const COMPARED_PER_STEP: Value = 8;
+
+/// So many items are copied faster by Rust.
+const MANY_ITEMS: Value = 24;
+
+/// Some state, and a row of it.
+type Row = (flat::Place, Operand);
 
 impl Builder<'_, '_> {
     pub fn length(&mut self, list: Operand) -> Operand {
@@ -136,7 +143,7 @@ impl Builder<'_, '_> {
                 self.append_all(list, items);
             }
             (Op::Replace, &[with]) => self.replace(list, with),
-            (Op::Remove, &[item]) => self.remove(list, item, pile),
+            (Op::Remove, &[item]) => self.remove(list, item, pile, found.map(|(found, _)| found)),
             (Op::TakeMany(into), &[count]) => result = self.take_many(list, count, constant(into.handle())),
             (Op::TakeOne, _) => result = self.take_first(list),
             _ => self.shuffle(list),
@@ -152,6 +159,12 @@ impl Builder<'_, '_> {
             }
         }
         if let Some(((place, row), _)) = found {
+            match (op, values.as_slice()) {
+                (Op::Append(_) | Op::Prepend, &[card]) => self.note_change((place, row), Change::Enters, card),
+                (Op::TakeOne, _) => self.note_change((place, row), Change::Leaves, result),
+                (Op::Remove | Op::Shuffle, _) => {}
+                _ => self.note_change((place, row), Change::Anything, constant(0)),
+            }
             self.note(Note::Changed(place), &[row, list, list]);
         }
         result
@@ -173,7 +186,29 @@ impl Builder<'_, '_> {
 
     pub fn append_all(&mut self, list: Operand, items: Items) {
         self.make_room(list, items.count);
-        self.each_item(items, |b, item, _| b.push(list, item));
+        match items.list() {
+            Some(other) => self.push_items(list, other, constant(0), items.count),
+            None => self.each_item(items, |b, item, _| b.push(list, item)),
+        }
+    }
+
+    /// The other list must have them. It spends no fuel.
+    pub fn push_items(&mut self, onto: Operand, other: Operand, start: Operand, count: Operand) {
+        let done = self.new_block();
+        if self.uses_sets {
+            let (one_by_one, other) = (self.new_block(), self.list_as_seen(other));
+            self.require(Test::AtMost, MANY_ITEMS, count, one_by_one);
+            self.require(Test::NotEqual, onto, other, one_by_one);
+            self.routine(Routine::Extend, &[onto, other, start, count]);
+            self.jump(done);
+            self.resume_at(one_by_one);
+        }
+        self.repeat(count, |b, pass| {
+            let index = if start == constant(0) { pass.index } else { b.add(start, pass.index) };
+            let item = b.item(other, index);
+            b.push(onto, item);
+        });
+        self.fall_into(done);
     }
 
     pub fn replace(&mut self, list: Operand, with: Operand) {
@@ -237,12 +272,37 @@ impl Builder<'_, '_> {
         index
     }
 
-    fn remove(&mut self, list: Operand, item: Operand, pile: Option<(flat::Place, Operand)>) {
-        let (items, done) = (self.items_of(list), self.new_block());
-        let index = self.find(items, item, done);
+    fn remove(&mut self, list: Operand, item: Operand, pile: Option<Row>, state: Option<Row>) {
+        let done = self.new_block();
+        let index = match self.just_found.take() {
+            Some(index) => {
+                self.spend_on_many(index, COMPARED_PER_STEP);
+                index
+            }
+            None => {
+                let items = self.items_of(list);
+                self.find(items, item, done)
+            }
+        };
         self.routine(Routine::RemoveAt, &[list, index]);
         pile.into_iter().for_each(|(place, row)| self.record(Note::Leaves(place), &[row, item]));
+        state.into_iter().for_each(|state| self.note_change(state, Change::Leaves, item));
         self.fall_into(done);
+    }
+
+    /// Goes on with the index of an item that must be there. `fail` must not go on.
+    pub fn find_or(&mut self, wanted: &Expr, list: &Expr, at: Written, fail: impl FnOnce(&mut Self)) -> Operand {
+        let [found, missing] = [(); 2].map(|()| self.new_block());
+        let index = self.at(at, |b| {
+            let (wanted, items) = (b.expr(wanted), b.items(list));
+            b.find(items, wanted, missing)
+        });
+        self.jump(found);
+        self.resume_at(missing);
+        fail(self);
+        self.exit(flat::Exit::GameOver);
+        self.resume_at(found);
+        index
     }
 
     pub fn contains(&mut self, wanted: &Expr, list: &Expr, then: BlockId, otherwise: BlockId) {

@@ -14,8 +14,10 @@ use crate::vm::flat::{BlockId, Cell, Op, Operand, Place, Pure, Register, Routine
 /// Where the quick form is.
 #[derive(Clone, Copy)]
 pub struct Quick {
-    steps: Register,
-    careful: BlockId,
+    pub steps: Register,
+    /// With more steps than this, the careful form takes over.
+    pub most: Operand,
+    pub careful: BlockId,
 }
 
 impl Lowering<'_> {
@@ -116,15 +118,6 @@ impl<'g> Builder<'_, 'g> {
         self.clear(open);
     }
 
-    /// It spends no fuel.
-    fn push_items(&mut self, onto: Operand, list: Operand, start: Operand, count: Operand) {
-        self.repeat(count, |b, pass| {
-            let index = b.add(start, pass.index);
-            let item = b.item(list, index);
-            b.push(onto, item);
-        });
-    }
-
     /// Jumps once every measure on the event has failed, which ends a loop that the game doesn't pay for.
     pub fn require_a_working_measure(&mut self, event: EventId, otherwise: BlockId) {
         let mut most = constant(NONE);
@@ -143,7 +136,7 @@ impl<'g> Builder<'_, 'g> {
             let (steps_before, length_before) = (self.get(cell), self.length(readings));
             self.require(Test::AtMost, 0, steps_before, done);
             let steps = self.variable(steps_before);
-            self.quick = Some(Quick { steps, careful });
+            self.quick = Some(Quick { steps, most: constant(limits::MEASURE_STEPS as Value), careful });
             self.read_measure(measure, readings);
             self.quick = None;
             self.set(cell, steps);
@@ -191,7 +184,7 @@ impl<'g> Builder<'_, 'g> {
     /// In the quick form, leaves for the careful one unless the instruction is sure to succeed.
     /// Returns whether the instruction is still needed.
     pub fn forestall_fault(&mut self, op: &Op, arguments: &[Operand]) -> bool {
-        let Some(Quick { steps, careful }) = self.quick else { return true };
+        let Some(Quick { steps, most, careful }) = self.quick else { return true };
         let require_bits = |b: &mut Self, bits: u32| {
             for number in arguments {
                 let raised = b.add(*number, (1 as Value) << (bits - 1));
@@ -201,7 +194,7 @@ impl<'g> Builder<'_, 'g> {
         match (op, arguments) {
             (Op::Spend, &[more]) => {
                 self.increase(steps, more);
-                self.require(Test::AtMost, steps, limits::MEASURE_STEPS as Value, careful);
+                self.require(Test::AtMost, steps, most, careful);
                 return false;
             }
             (Op::Guard(_), &[value, lowest, highest]) => {

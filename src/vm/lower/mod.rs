@@ -31,6 +31,7 @@ mod queries;
 mod records;
 mod rounds;
 mod sealing;
+mod sets;
 mod setup;
 mod sight;
 mod statements;
@@ -49,6 +50,8 @@ use effects::EffectTable;
 use events::Occasion;
 use grid_tables::GridTable;
 use indexmap::IndexMap;
+use sets::Sets;
+pub use sets::{Beginning, Run, WithSets, lower_with_sets};
 
 use crate::lang::ir::{self, ChoiceId, DieId, EventId, Game, ListId, Slot, Stmt, Template, Value};
 use crate::lang::secrecy::{Flow, Hidden};
@@ -62,7 +65,11 @@ const TERMS_PER_STEP: u64 = 64;
 
 pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
     let effects = EffectTable::new(&game, purpose.has_agents);
-    let mut lowering = Lowering::new(&game, &effects, purpose);
+    whole_program(&mut Lowering::new(&game, &effects, purpose), game.clone())
+}
+
+fn whole_program(lowering: &mut Lowering<'_>, game: Arc<Game>) -> Program {
+    let (effects, purpose) = (lowering.effects, lowering.purpose);
     let set_up = lowering.set_up_stages();
     let opening = lowering.opening_stages();
     let [round, rounds, out_of_dice] =
@@ -95,41 +102,26 @@ pub fn lower(game: Arc<Game>, purpose: Purpose) -> Program {
         looks::add_looks(&mut lowering.functions);
     }
 
-    let Lowering {
-        keeps_records,
-        hidden,
-        functions,
-        locations,
-        lists,
-        piles,
-        templates_peek,
-        sealed,
-        needs_agents,
-        payoffs,
-        readings,
-        open_events,
-        option_layout,
-        ..
-    } = lowering;
     Program {
-        functions: Arc::new(functions),
-        locations,
-        lists,
-        piles: piles.into_iter().flatten().collect(),
-        templates_peek,
+        purpose,
+        functions: Arc::new(std::mem::take(&mut lowering.functions)),
+        locations: lowering.locations.clone(),
+        lists: lowering.lists.clone(),
+        piles: lowering.piles.iter().flatten().copied().collect(),
+        templates_peek: lowering.templates_peek,
         drawing: purpose.drawing,
         is_traced: purpose.tracing > Tracing::Off,
-        keeps_records,
-        hidden,
+        keeps_records: lowering.keeps_records,
+        hidden: lowering.hidden,
         viewers,
         recount,
         has_unlisted_play: (0..worded).map(|id| records::has_unlisted_play(&game, id.into())).collect(),
-        sealed,
-        needs_agents,
-        payoffs,
-        readings,
-        open_events,
-        option_layout,
+        sealed: lowering.sealed.clone(),
+        needs_agents: lowering.needs_agents,
+        payoffs: lowering.payoffs,
+        readings: lowering.readings.clone(),
+        open_events: lowering.open_events,
+        option_layout: lowering.option_layout.clone(),
         watches,
         redeal,
         wordings,
@@ -220,6 +212,8 @@ struct Lowering<'g> {
     /// The first of the lists of each square's neighbours.
     neighbours: Option<ListId>,
     templates_peek: bool,
+    /// Present when the game is lowered with shortcuts.
+    sets: Option<Sets<'g>>,
 }
 
 impl<'g> Lowering<'g> {
@@ -267,6 +261,7 @@ impl<'g> Lowering<'g> {
             squares_of_routes: None,
             neighbours: None,
             templates_peek: false,
+            sets: None,
         };
         lowering.piles = game.dice.iter().map(|die| die.deck.then(|| lowering.new_list(Vec::new()))).collect();
         lowering.payoffs = game.payoff.map(|_| lowering.new_list(Vec::new()));
@@ -285,7 +280,12 @@ impl<'g> Lowering<'g> {
     }
 
     fn build(&mut self, body: impl FnOnce(&mut Builder<'_, 'g>)) -> Function {
+        self.build_with(false, body)
+    }
+
+    fn build_with(&mut self, uses_sets: bool, body: impl FnOnce(&mut Builder<'_, 'g>)) -> Function {
         let mut builder = Builder::new(self);
+        builder.uses_sets = uses_sets;
         body(&mut builder);
         builder.finish()
     }
@@ -305,7 +305,8 @@ impl<'g> Lowering<'g> {
 
     fn lower_pending(&mut self) {
         while let Some((shared, id)) = self.pending.pop() {
-            self.functions[id] = self.build(|b| match shared {
+            let uses_sets = self.sets.as_ref().is_some_and(|sets| sets.is_live(id));
+            self.functions[id] = self.build_with(uses_sets, |b| match shared {
                 Shared::Event(event, occasion) => b.event(event, occasion),
                 Shared::Measures(event) => b.measures(event),
                 Shared::OpenMeasures => b.measure_open_events(),

@@ -7,7 +7,7 @@ use crate::limits;
 use crate::vm::flat::{self, Cause, DrawKind, Operand, Packing, Routine, Test};
 
 /// Values that a step pays for copying, and for passing over.
-const COPIED_PER_STEP: Value = 4;
+pub const COPIED_PER_STEP: Value = 4;
 const SCANNED_PER_STEP: Value = 32;
 
 /// The last operand of an operation on a nested value: its list and the value's type, with the other operands.
@@ -53,7 +53,24 @@ impl Builder<'_, '_> {
 
     /// Puts a copy of a list or a record into one that can be changed.
     pub fn copy_into(&mut self, list: Operand, value: Operand, of: &Type) {
-        if self.game.types.is_nested(of) || of.item().is_none() {
+        if let Type::Record(id) = of
+            && self.uses_sets
+            && !self.game.types.is_nested(of)
+        {
+            // Copying a few fields takes less time than calling Rust.
+            let [is_a_reference, done] = [(); 2].map(|()| self.new_block());
+            self.require(Test::Less, value, Packing::FIRST_REFERENCE, is_a_reference);
+            let (count, length) = (self.game.types.records[*id].0.len() as Value, self.length(value));
+            self.require(Test::Equal, length, count, is_a_reference);
+            let fields = self.at_site(None, |b| Vec::from_iter((0..count).map(|index| b.item(value, constant(index)))));
+            self.clear(list);
+            fields.into_iter().for_each(|field| self.push(list, field));
+            self.jump(done);
+            self.resume_at(is_a_reference);
+            self.packing(Packing::Pack, of, &[list, value]);
+            self.fall_into(done);
+            self.pay_for_making(list);
+        } else if self.game.types.is_nested(of) || of.item().is_none() {
             self.make(Packing::Pack, of, &[list, value]);
         } else {
             self.replace(list, value);
@@ -132,11 +149,7 @@ impl Builder<'_, '_> {
             let size = b.subtract(-1, entry);
             b.spend_on_many(size, COPIED_PER_STEP);
             b.clear(own);
-            b.repeat(size, |b, pass| {
-                let index = b.add(start, pass.index);
-                let value = b.item(whole, index);
-                b.push(own, value);
-            });
+            b.push_items(own, whole, start, size);
             b.assign(opened, own);
             b.increase(next, size);
         });

@@ -14,7 +14,6 @@ const LONGEST_LOG: Value = 4_096;
 impl Builder<'_, '_> {
     /// The counter of the times that this option is offered, by arithmetic alone, or a negative number for one that
     /// `count_offer` must count. `None` if that must count them all, or none is counted.
-    #[allow(dead_code, reason = "it is for options that are never listed")]
     pub fn option_counter(&mut self, id: ChoiceId, fields: &[Operand]) -> Option<Operand> {
         let (_, family) = self.family(id, None)?;
         let domain = family.domain.as_ref()?;

@@ -8,6 +8,10 @@ use crate::lang::ir::{Arithmetic, Expr, Fold, ListId, Op, Place, Query, Slot, St
 use crate::limits;
 use crate::vm::flat::{BlockId, Cause, Operand, Pure, Routine, Test};
 
+/// What a step of finding a group pays for: squares of the board, and neighbours of one square.
+pub const SQUARES_PER_STEP: Value = 8;
+pub const NEIGHBOURS_PER_STEP: Value = 16;
+
 #[derive(Clone, Copy)]
 pub struct Items {
     source: Source,
@@ -30,6 +34,10 @@ enum Source {
 impl Items {
     pub fn in_grid_table(table: usize, start: Operand, count: Operand) -> Self {
         Self { source: Source::GridTable(table, start), count }
+    }
+
+    pub fn list(self) -> Option<Operand> {
+        if let Source::List(list) = self.source { Some(list) } else { None }
     }
 
     pub fn may_hold_nobody(self) -> bool {
@@ -316,7 +324,15 @@ impl Builder<'_, '_> {
                 let list = constant(own.handle());
                 let items = self.items_of_query(query);
                 self.clear(list);
-                self.each_match_of(query, items, |b, _, _| b.collect(query, own));
+                let keeps_all = query.filter == Expr::TRUE && query.value == Expr::slot(query.slot);
+                match items.list() {
+                    Some(source) if keeps_all => {
+                        let steps = self.pure(Pure::Multiply, items.count, cost_of(query));
+                        self.spend(steps);
+                        self.push_items(list, source, constant(0), items.count);
+                    }
+                    _ => self.each_match_of(query, items, |b, _, _| b.collect(query, own)),
+                }
                 list
             }
             Fold::Group(list) => self.group(query, constant(list.handle())),
@@ -374,12 +390,12 @@ impl Builder<'_, '_> {
     /// A breadth-first search, whose queue is the result.
     fn group(&mut self, query: &Query, group: Operand) -> Operand {
         let (is_seen, count) = (self.new_list(), self.square_count());
-        self.spend_on_many(count, 8);
+        self.spend_on_many(count, SQUARES_PER_STEP);
         self.routine(Routine::Zeros, &[is_seen, count]);
         self.clear(group);
         let reach = |b: &mut Self, squares: &Expr| {
             let squares = b.items(squares);
-            b.spend(squares.count);
+            b.spend_on_many(squares.count, NEIGHBOURS_PER_STEP);
             b.each_item(squares, |b, square, pass| {
                 let index = b.subtract(square, b.first_square());
                 let was_seen = b.item(is_seen, index);

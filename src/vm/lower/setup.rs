@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::builder::Builder;
 use super::effects::any_statement;
 use super::events::Watch;
+use super::sets::Change;
 use super::{Lowering, constant};
 use crate::lang::ir::{self, Column, EventId, Expr, FormulaId, Game, Owner, Table, Value, Variable};
 use crate::vm::flat::{BlockId, FunctionId, Op, Operand, Place, Routine, Test};
@@ -142,6 +143,7 @@ impl Builder<'_, '_> {
                     if variable.of.is_compound() {
                         let list = b.read(place, row);
                         b.copy_into(list, value, &variable.of);
+                        b.note_change((place, row), Change::Anything, constant(0));
                     } else {
                         b.write(place, row, value);
                     }

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::effects::size;
 use super::events::Occasion;
 use super::{Shared, TERMS_PER_STEP};
-use crate::lang::ir::{Arithmetic, Column, Expr, Place, Slot, Stmt, Table, Type, Value};
+use crate::lang::ir::{Arithmetic, Channel, Column, Expr, Op, Place, Slot, Stmt, Table, Type, Value};
 use crate::vm::flat::{BlockId, Cause, Operand, Pure};
 
 /// Where `stop` and `break` jump to.
@@ -20,7 +20,25 @@ impl Builder<'_, '_> {
     }
 
     fn statements(&mut self, statements: &[Stmt], exits: JumpTargets) {
-        self.scoped(|b| statements.iter().for_each(|statement| b.statement(statement, exits)));
+        self.scoped(|b| {
+            for (index, statement) in statements.iter().enumerate() {
+                match &statements[index..] {
+                    // As `put` does, it makes sure of an item and then removes it. One search will do for both.
+                    [
+                        Stmt::If(Expr::Op(Op::Contains, asked, at), then, otherwise),
+                        Stmt::Discard(Expr::Op(Op::Remove, removed, _)),
+                        ..,
+                    ] if let ([], [failure @ Stmt::Tell(Channel::Fail, ..)]) = (&then[..], &otherwise[..])
+                        && let [item, list @ Expr::Get(_)] = &asked[..]
+                        && removed.iter().eq([list, item])
+                        && !asked.iter().any(Expr::has_side_effects) =>
+                    {
+                        b.just_found = Some(b.find_or(item, list, *at, |b| b.statement(failure, exits)));
+                    }
+                    _ => b.statement(statement, exits),
+                }
+            }
+        });
     }
 
     fn statement(&mut self, statement: &Stmt, exits: JumpTargets) {
@@ -90,7 +108,7 @@ impl Builder<'_, '_> {
 
     fn some_mover(&mut self, mover: &Expr) -> (Table, Operand) {
         match mover {
-            Expr::Op(crate::lang::ir::Op::ByPiece, piece, _) => (Table::Pieces, self.expr(&piece[0])),
+            Expr::Op(Op::ByPiece, piece, _) => (Table::Pieces, self.expr(&piece[0])),
             player => (Table::Players, self.some_player(player)),
         }
     }

@@ -48,6 +48,15 @@ impl Translator<'_, '_, '_> {
             Pure::Modulo => ins.urem(a, b),
             Pure::Min => ins.smin(a, b),
             Pure::Max => ins.smax(a, b),
+            Pure::And => ins.band(a, b),
+            Pure::Or => ins.bor(a, b),
+            Pure::Xor if second == Operand::Constant(-1) => ins.bnot(a),
+            Pure::Xor => ins.bxor(a, b),
+            Pure::ShiftLeft => ins.ishl(a, b),
+            Pure::ShiftRight => ins.ushr(a, b),
+            Pure::Ones => ins.popcnt(a),
+            Pure::LeadingZeros => ins.clz(a),
+            Pure::TrailingZeros => ins.ctz(a),
             Pure::Wrap => {
                 let (beyond, is_short) = (ins.isub(a, b), self.test(Test::Less, first, second));
                 self.builder.ins().select(is_short, a, beyond)

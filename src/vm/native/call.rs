@@ -1,6 +1,6 @@
 //! Calls generated code, and is called back by it. This is the only module with `unsafe`.
 //!
-//! Generated code touches only the [`Context`], its own constant tables, and the machine's values, lists, counters and agents.
+//! Generated code touches only the [`Context`], its own constant tables, and the machine's values, lists, words, counters and agents.
 //! Each index into those is checked where it is used, or is within the sizes that [`Preconditions::are_met`] tests before each
 //! call, or was proved by the range analysis in `passes`. For code that is fitted to a start, that proof rests on the
 //! state having come from that start, which `play::Runner` and `play::Playouts` see to.
@@ -57,6 +57,7 @@ pub(super) struct Preconditions {
     widths: [usize; Table::COUNT],
     pub shapes: Option<Shapes>,
     pub lists: usize,
+    pub words: usize,
     counters: usize,
 }
 
@@ -64,6 +65,7 @@ pub(super) struct Preconditions {
 pub(super) struct Context<'a> {
     pub values: *mut Value,
     pub lists: *mut List,
+    pub words: *mut Value,
     pub counts: *mut u64,
     pub agents: *mut Agent,
     pub agent_count: usize,
@@ -99,6 +101,7 @@ impl Preconditions {
         Self {
             values: Cell::count(game).max(fitted.map_or(0, |fitted| end_of_tables(&fitted.shapes, &widths))),
             widths,
+            words: optimised.words,
             shapes: fitted.map(|fitted| fitted.shapes),
             lists: fitted.map_or(game.lists.len() + program.lists.len(), |fitted| fitted.lists),
             counters: program.option_layout.first_landing() + squares + optimised.histograms.counters(),
@@ -114,6 +117,7 @@ impl Preconditions {
                 None => values >= end_of_tables(&state.shapes, &self.widths),
             }
             && state.lists.len() >= self.lists
+            && m.words.len() >= self.words
             && m.observer.counts.len() >= self.counters
     }
 }
@@ -162,11 +166,13 @@ impl Native {
         entry: usize,
         guide: Option<&'a mut Guide<'a>>,
     ) -> Fallible<Flow> {
+        m.have_words(self.needs.words);
         assert!(self.needs.are_met(m), "native code was given a machine of another game");
         let fuel = m.fuel;
         let mut context = Context {
             values: m.state.values.as_mut_ptr(),
             lists: m.state.lists.as_mut_ptr(),
+            words: m.words.as_mut_ptr(),
             counts: m.observer.counts.as_mut_ptr(),
             agents: m.agents.as_mut_ptr(),
             agent_count: m.agents.len(),
@@ -228,12 +234,13 @@ impl Context<'_> {
         let places = (
             m.state.values.as_mut_ptr(),
             m.state.lists.as_mut_ptr(),
+            m.words.as_mut_ptr(),
             m.observer.counts.as_mut_ptr(),
             m.agents.as_mut_ptr(),
         );
         let sizes = (m.state.lists.len(), m.observer.counts.len(), m.agents.len(), m.state.shapes);
         assert!(
-            places == (self.values, self.lists, self.counts, self.agents)
+            places == (self.values, self.lists, self.words, self.counts, self.agents)
                 && sizes == (self.list_count, self.counter_count, self.agent_count, self.shapes)
                 && self.native.needs.are_met(m),
             "a guide has moved what generated code points into"

@@ -12,15 +12,17 @@ use super::deferred::DeferredChange;
 use super::regions::Region;
 use super::translate::{Detail, Translator};
 use crate::lang::ir::{Column, Table, Type, Value};
-use crate::vm::flat::{Bounds, Cause, Cell, Constants, Op, Operand, Routine};
+use crate::vm::flat::{Bounds, Cause, Cell, Constants, Op, Operand, Pure, Routine};
 use crate::vm::runtime::{Agent, List, Stream, TableShape};
 
 const WORD: usize = size_of::<Value>();
 const FIRST: usize = List::OFFSETS[0];
 const LENGTH: usize = List::OFFSETS[1];
 const ROOM: usize = List::OFFSETS[2];
+const SIZE: usize = List::OFFSETS[3];
 /// The items of a longer list are moved by Rust.
 const MOST_SHIFTED: i64 = 32;
+const MOVED_AT_ONCE: usize = 12;
 
 /// An address, and a distance from it in bytes.
 type Address = (ir::Value, usize);
@@ -163,6 +165,28 @@ impl Translator<'_, '_, '_> {
         }
     }
 
+    /// The index is taken modulo the number of words, so it needs no check.
+    fn place_of_word(&mut self, index: Operand) -> Address {
+        let (words, last) = (self.fixed_field(offset_of!(Context, words)), self.shared.needs.words as Value - 1);
+        assert!(last >= 0, "only a program with words reads them");
+        if let Some(index) = index.constant() {
+            return self.element(words, (index & last).into());
+        }
+        let index = self.pure(Pure::And, index, last.into());
+        let distance = self.builder.ins().ishl_imm_u(index, i64::from(WORD.ilog2()));
+        (self.builder.ins().iadd(words, distance), 0)
+    }
+
+    pub fn word(&mut self, index: Operand) -> ir::Value {
+        let (base, offset) = self.place_of_word(index);
+        self.read(Region::Words, base, offset)
+    }
+
+    pub fn set_word(&mut self, index: Operand, value: Operand) {
+        let ((base, offset), value) = (self.place_of_word(index), self.value(value));
+        self.write(Region::Words, base, offset, value);
+    }
+
     // ---- Agents
 
     fn agent(&mut self, player: Operand) -> ir::Value {
@@ -288,45 +312,86 @@ impl Translator<'_, '_, '_> {
         self.builder.switch_to_block(done);
     }
 
-    /// Does `RemoveAt` or `LastToFront`. In a short list, moving the items takes less time than calling Rust.
-    pub fn shift_items(&mut self, routine: &Arc<Routine>, arguments: &[Operand]) {
-        let (list, [again, swap, moved, done]) =
-            (self.list(arguments[0]), [(); 4].map(|()| self.builder.create_block()));
-        let (length, removed) = (self.of_list(list, LENGTH), arguments.get(1).copied());
-        let lowest = removed.unwrap_or(Operand::Constant(0));
-        let is_beyond = self.is_beyond(lowest, length);
-        let is_long = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, length, MOST_SHIFTED);
-        for is_for_rust in [is_beyond, is_long] {
+    /// Has Rust do the routine if a condition holds. Otherwise `own_way` does it.
+    fn unless_for_rust(
+        &mut self,
+        conditions: [ir::Value; 2],
+        (routine, arguments): (&Arc<Routine>, &[Operand]),
+        own_way: impl FnOnce(&mut Self),
+    ) {
+        let done = self.builder.create_block();
+        for is_for_rust in conditions {
             self.seldom(is_for_rust, |translator, _| {
                 translator.call_back(Op::Routine(routine.clone()), arguments);
                 translator.builder.ins().jump(done, []);
             });
         }
-        let (first, last_index) = (self.of_list(list, FIRST), self.builder.ins().iadd_imm_s(length, -1));
-        let (lowest, distance) = (self.element(first, lowest), self.builder.ins().imul_imm_s(last_index, WORD as i64));
-        let (lowest, last) =
-            (self.builder.ins().iadd_imm_s(lowest.0, lowest.1 as i64), self.builder.ins().iadd(first, distance));
-        let last_item = self.read(Region::Items, last, 0);
-
-        // Each place from one end up to the other takes the item of the next.
-        let (start, end, stride) =
-            if removed.is_some() { (lowest, last, WORD as i64) } else { (last, lowest, -(WORD as i64)) };
-        let place = self.builder.append_block_param(again, I64);
-        self.builder.ins().jump(again, &[start.into()]);
-        self.builder.switch_to_block(again);
-        let is_at_end = self.builder.ins().icmp(IntCC::Equal, place, end);
-        self.builder.ins().brif(is_at_end, moved, [], swap, []);
-        self.builder.switch_to_block(swap);
-        let next = self.builder.ins().iadd_imm_s(place, stride);
-        let item = self.read(Region::Items, next, 0);
-        self.write(Region::Items, place, 0, item);
-        self.builder.ins().jump(again, &[next.into()]);
-        self.builder.switch_to_block(moved);
-        match removed {
-            Some(_) => self.set_of_list(list, LENGTH, last_index),
-            None => self.write(Region::Items, first, 0, last_item),
-        }
+        own_way(self);
         self.builder.ins().jump(done, []);
         self.builder.switch_to_block(done);
+    }
+
+    fn place_of_last(&mut self, first: ir::Value, length: ir::Value) -> ir::Value {
+        let distance = self.builder.ins().imul_imm_s(length, WORD as i64);
+        let end = self.builder.ins().iadd(first, distance);
+        self.builder.ins().iadd_imm_s(end, -(WORD as i64))
+    }
+
+    /// As `List::last_to_front`, where there is room at the front.
+    pub fn last_to_front(&mut self, routine: &Arc<Routine>, handle: Operand) {
+        let list = self.list(handle);
+        let (length, room, size) = (self.of_list(list, LENGTH), self.of_list(list, ROOM), self.of_list(list, SIZE));
+        let is_empty = self.builder.ins().icmp_imm_s(IntCC::Equal, length, 0);
+        let is_at_the_front = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, room, size);
+        self.unless_for_rust([is_empty, is_at_the_front], (routine, &[handle]), |translator| {
+            let first = translator.of_list(list, FIRST);
+            let last = translator.place_of_last(first, length);
+            let item = translator.read(Region::Items, last, 0);
+            let front = translator.builder.ins().iadd_imm_s(first, -(WORD as i64));
+            let more_room = translator.builder.ins().iadd_imm_s(room, 1);
+            translator.write(Region::Items, front, 0, item);
+            translator.set_of_list(list, FIRST, front);
+            translator.set_of_list(list, ROOM, more_room);
+        });
+    }
+
+    /// In a short list, moving the items takes less time than calling Rust.
+    pub fn remove_at(&mut self, routine: &Arc<Routine>, handle: Operand, index: Operand) {
+        let list = self.list(handle);
+        let length = self.of_list(list, LENGTH);
+        let is_beyond = self.is_beyond(index, length);
+        let is_long = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, length, MOST_SHIFTED);
+        self.unless_for_rust([is_beyond, is_long], (routine, &[handle, index]), |translator| {
+            let first = translator.of_list(list, FIRST);
+            let ((base, offset), last) = (translator.element(first, index), translator.place_of_last(first, length));
+            let [again, shift, moved] = [(); 3].map(|()| translator.builder.create_block());
+            let gap = translator.builder.ins().iadd_imm_s(base, offset as i64);
+            let place = translator.builder.append_block_param(again, I64);
+            // Moving a fixed number of items, some of them spare, needs no branch that chance decides.
+            let (room, index, at_once) =
+                (translator.of_list(list, ROOM), translator.value(index), translator.builder.create_block());
+            let reach = translator.builder.ins().iadd_imm_s(index, MOVED_AT_ONCE as i64 + 1);
+            let is_enough = translator.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, length, reach);
+            let has_room = translator.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, reach, room);
+            let fits = translator.builder.ins().band(is_enough, has_room);
+            translator.builder.ins().brif(fits, at_once, [], again, &[gap.into()]);
+            translator.builder.switch_to_block(at_once);
+            for offset in (0..MOVED_AT_ONCE).map(|index| index * WORD) {
+                let item = translator.read(Region::Items, gap, offset + WORD);
+                translator.write(Region::Items, gap, offset, item);
+            }
+            translator.builder.ins().jump(moved, []);
+            translator.builder.switch_to_block(again);
+            let is_at_end = translator.builder.ins().icmp(IntCC::Equal, place, last);
+            translator.builder.ins().brif(is_at_end, moved, [], shift, []);
+            translator.builder.switch_to_block(shift);
+            let next = translator.builder.ins().iadd_imm_s(place, WORD as i64);
+            let item = translator.read(Region::Items, next, 0);
+            translator.write(Region::Items, place, 0, item);
+            translator.builder.ins().jump(again, &[next.into()]);
+            translator.builder.switch_to_block(moved);
+            let shorter = translator.builder.ins().iadd_imm_s(length, -1);
+            translator.set_of_list(list, LENGTH, shorter);
+        });
     }
 }

@@ -29,7 +29,7 @@ pub use call::Native;
 pub use unavailable::Native;
 
 /// Answers the choices of code that was compiled for [`Answers::Open`](crate::vm::passes::Answers::Open), as it would answer
-/// the interpreter's pauses. It may change the machine as the functions that the code was optimised with may.
+/// the interpreter's pauses. It may change chance, fuel and agents, but not the state.
 pub type Guide<'g> =
     dyn FnMut(&mut crate::vm::runtime::Machine, &crate::vm::runtime::Pause) -> crate::vm::runtime::Fallible<Reply> + 'g;
 

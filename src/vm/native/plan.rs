@@ -7,7 +7,7 @@ use crate::vm::flat::{Block, BlockId, Cell, Exit, Function, Op, Operand, Pure};
 pub struct BlockPlan {
     /// By block: what is owed at its start.
     pub deferred: Vec<Deferred>,
-    /// By block: whether the game is about to be over, or it is left to a routine to count an option.
+    /// By block: whether it seldom runs, as when the game is about to be over.
     pub is_cold: Vec<bool>,
     /// By register, if it adds a small constant to another. An address can take that in for nothing.
     pub sums: Vec<Option<(Operand, u16)>>,
@@ -42,6 +42,7 @@ impl BlockPlan {
         for (is_cold, block) in is_cold.iter_mut().zip(&function.blocks) {
             *is_cold |= block.instructions.first().is_some_and(|first| first.op.counts_options());
         }
+        is_cold.iter_mut().zip(function.seldom_blocks()).for_each(|(is_cold, is_seldom)| *is_cold |= is_seldom);
         let mut sums = vec![None; function.registers as usize];
         for instruction in function.instructions() {
             if let (Op::Pure(Pure::Add), [base, Operand::Constant(amount)], Some(sum)) =

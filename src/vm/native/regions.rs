@@ -12,11 +12,12 @@ pub enum Region {
     Items,
     Counts,
     Agents,
+    Words,
 }
 
 pub struct Regions {
     pub context: ir::Value,
-    pub flags: [MemFlagsData; 6],
+    pub flags: [MemFlagsData; 7],
 }
 
 impl Regions {

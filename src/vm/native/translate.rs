@@ -180,6 +180,14 @@ impl Translator<'_, '_, '_> {
             }
             Op::Call(function) => return Some(self.call(*function, arguments)),
             Op::Routine(routine) => return Some(self.routine(routine, arguments)),
+            Op::Word => return Some(self.word(a)),
+            Op::Fuel => {
+                let fuel = self.builder.use_var(self.fuel);
+                return Some(self.builder.ins().iadd_imm_s(fuel, -self.deferred.owed.steps));
+            }
+            Op::IsGuided => return Some(self.field(offset_of!(Context, has_guide))),
+            Op::SetWord => self.set_word(a, b),
+            Op::Seldom => {}
             Op::Guard(cause) => self.guard(cause, [a, b, c]),
             Op::Set(cell) => self.set(*cell, a),
             Op::Store(table, column, bounds) => self.store(*table, *column, *bounds, a, b),
@@ -303,7 +311,10 @@ impl Translator<'_, '_, '_> {
 
     fn routine(&mut self, routine: &Arc<Routine>, arguments: &[Operand]) -> ir::Value {
         if matches!(**routine, Routine::RemoveAt | Routine::LastToFront) {
-            self.shift_items(routine, arguments);
+            match arguments {
+                &[list, index] => self.remove_at(routine, list, index),
+                _ => self.last_to_front(routine, arguments[0]),
+            }
             return self.constant(0);
         }
         let renders_text = matches!(**routine, Routine::Tell(..) | Routine::Trace(_));

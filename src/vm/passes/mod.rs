@@ -28,6 +28,7 @@ use simplify::{simplify, simplify_with_tables};
 
 use crate::lang::ir::{self, Policy};
 use crate::vm::flat::{Block, Exit, Function, FunctionId, Instruction, Op, Operand, Program, Register};
+use crate::vm::lower::{Run, WithSets, lower_with_sets};
 use crate::vm::runtime::{Audience, Changing, Shapes, State};
 
 /// A larger program would take longer to improve than it is likely to be played.
@@ -42,6 +43,8 @@ pub struct Optimised {
     /// Present if the functions are only for games that begin from one state.
     pub fitted: Option<Fitted>,
     pub histograms: Histograms,
+    /// How many of the machine's words they use.
+    pub words: usize,
     #[cfg_attr(not(feature = "jit"), allow(dead_code, reason = "only native code reads it"))]
     pub answers: Answers,
 }
@@ -88,6 +91,26 @@ pub enum Answers {
     Open,
 }
 
+/// As [`optimise`] with a start, and with shortcuts for queries. Play must be taken up by the first entry.
+pub fn optimise_with_sets(
+    program: &Program,
+    entries: &[&[FunctionId]],
+    run: Run<'_>,
+    audience: Audience,
+    answers: Answers,
+) -> Option<Optimised> {
+    // A shortcut tells nothing.
+    if audience < Audience::Everything
+        && program.size() <= LARGEST_PROGRAM
+        && let Some(WithSets { program, prelude, words }) = lower_with_sets(program, entries, run)
+    {
+        let first = [&[prelude], entries[0]].concat();
+        let entries = [&[first.as_slice()], &entries[1..]].concat();
+        return Some(Optimised { words, ..optimise(&program, &entries, Some(run.start), audience, answers)? });
+    }
+    optimise(program, entries, Some(run.start), audience, answers)
+}
+
 /// Each entry calls some of the program's functions in turn. With a `start`, the result is right only for states that
 /// its own entries have made of that one. `None` if the program is too large.
 pub fn optimise(
@@ -128,7 +151,7 @@ pub fn optimise(
     live.iter().for_each(|id| kept[*id] = std::mem::take(&mut functions[*id]));
     let (functions, fitted) = (Arc::new(kept), assumptions.fitted());
     let histograms = Histograms::sparing(program.option_layout.taken_counters());
-    Some(Optimised { functions, live, entries, fitted, histograms, answers })
+    Some(Optimised { functions, live, entries, fitted, words: 0, histograms, answers })
 }
 
 /// It takes what they take.
@@ -160,6 +183,7 @@ fn prepared(lowered: &Function, audience: Audience, answers: Answers) -> Option<
             let known = match (&instruction.op, answers) {
                 (Op::Policy(_), Answers::Alike(policy)) => policy.code().into(),
                 (Op::Ask(_), Answers::Alike(_) | Answers::BySeat) => instruction.arguments[0],
+                (Op::IsGuided, Answers::Alike(_) | Answers::BySeat) => 0.into(),
                 _ => continue,
             };
             *instruction = Instruction::new(Op::Copy, &[known], instruction.result);

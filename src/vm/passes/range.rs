@@ -76,6 +76,11 @@ impl Range {
         }
     }
 
+    /// The leading zeros that all values of both have. Neither may have a value below 0.
+    fn bits_above(self, other: Self) -> Value {
+        (self.high | other.high).leading_zeros().into()
+    }
+
     pub fn of_pure(pure: Pure, a: Self, b: Self) -> Self {
         let are_positive = a.low >= 0 && b.low > 0;
         match pure {
@@ -84,6 +89,20 @@ impl Range {
             Pure::Modulo if b.low > 0 => Self::new(0, b.high - 1),
             Pure::Wrap if are_positive => Self::new(0, (b.high - 1).max(a.high - b.low)),
             Pure::Quotient | Pure::Modulo | Pure::Wrap => Self::ALL,
+            Pure::And => {
+                let highest = [a, b].into_iter().filter(|range| range.low >= 0).map(|range| range.high).min();
+                highest.map_or(Self::ALL, |high| Self::new(0, high))
+            }
+            Pure::Or | Pure::Xor if a.low >= 0 && b.low >= 0 => Self::new(0, Value::MAX >> (a.bits_above(b) - 1)),
+            Pure::ShiftLeft if a.low >= 0 && b.is_within(Self::new(0, a.bits_above(a) - 1)) => {
+                Self::new(a.low << b.low, a.high << b.high)
+            }
+            Pure::ShiftRight if a.low >= 0 && b.is_within(Self::new(0, 63)) => {
+                Self::new(a.low >> b.high, a.high >> b.low)
+            }
+            Pure::Or | Pure::Xor | Pure::ShiftLeft | Pure::ShiftRight => Self::ALL,
+            Pure::Ones if a.low >= 0 => Self::new(0, 64 - a.bits_above(a)),
+            Pure::Ones | Pure::LeadingZeros | Pure::TrailingZeros => Self::new(0, 64),
             Pure::Min => Self::new(a.low.min(b.low), a.high.min(b.high)),
             Pure::Max => Self::new(a.low.max(b.low), a.high.max(b.high)),
             Pure::Test(test) => Self::decide(test, a, b).map_or(Self::new(0, 1), |holds| Self::only(holds.into())),
@@ -183,7 +202,10 @@ mod tests {
                 let pure = as_pure(operation);
                 assert!(y == 0 || Range::of_pure(pure, a, b).has(pure.apply(x, y)), "{pure:?} {a:?} {b:?}");
             }
-            assert!(Range::of_pure(Pure::Wrap, a, b).has(Pure::Wrap.apply(x, y)));
+            let of_bits = [Pure::And, Pure::Or, Pure::Xor, Pure::ShiftLeft, Pure::ShiftRight, Pure::Ones];
+            for pure in of_bits.into_iter().chain([Pure::Wrap, Pure::LeadingZeros, Pure::TrailingZeros]) {
+                assert!(Range::of_pure(pure, a, b).has(pure.apply(x, y)), "{pure:?} {a:?} {b:?}");
+            }
         });
     }
 

@@ -13,13 +13,13 @@ const LARGEST_FUNCTION: usize = 3_000;
 
 /// The function must be tidy. If this returns true, it is no longer in SSA form.
 pub fn unroll_loops(function: &mut Function) -> bool {
-    let predecessors = function.predecessors();
+    let (predecessors, is_seldom) = (function.predecessors(), function.seldom_blocks());
     let (mut size, mut copied) = (function.size(), BTreeSet::new());
     // Inner loops start later than those around them, which wait for the next round.
     for head in function.block_ids().rev() {
         let Some(passes) = passes(function, head) else { continue };
         let mut pending: Vec<BlockId> = predecessors[head].iter().copied().filter(|from| *from >= head).collect();
-        if pending.is_empty() {
+        if pending.is_empty() || is_seldom[head] {
             continue;
         }
         let mut body = BTreeSet::from([head]);

@@ -81,6 +81,9 @@ pub(super) enum Code {
     Ask(ChoiceId, Target, Box<[Source]>),
     Spend(Source),
     Count(Bounds, Source),
+    Word(Target, Source),
+    SetWord(Source, Source),
+    Fuel(Target),
     Call(FunctionId, Target, Box<[Source]>),
     Routine(Target, Arc<Routine>, Box<[Source]>),
 
@@ -241,6 +244,12 @@ impl<'f> Packer<'f> {
             Op::Ask(choice) => Code::Ask(*choice, to, sources.as_slice().into()),
             Op::Spend => Code::Spend(a),
             Op::Count(bounds) => Code::Count(*bounds, a),
+            Op::Word => Code::Word(to, a),
+            Op::SetWord => Code::SetWord(a, b),
+            Op::Fuel => Code::Fuel(to),
+            // Code with sets never pauses.
+            Op::IsGuided => Code::Constant(to, 0),
+            Op::Seldom => return,
             Op::Call(function) => Code::Call(*function, to, sources.as_slice().into()),
             Op::Routine(routine) => Code::Routine(to, routine.clone(), sources.as_slice().into()),
         };

@@ -285,6 +285,9 @@ impl Executable {
                     Some(count) => *count += 1,
                     None => unproved(*bounds),
                 },
+                Code::Word(to, index) => r[*to as usize] = m.words[read(r, index) as usize],
+                Code::SetWord(index, value) => m.words[read(r, index) as usize] = read(r, value),
+                Code::Fuel(to) => r[*to as usize] = m.fuel,
                 Code::Call(function, to, arguments) => {
                     frame.awaiting = *to;
                     break Ok(Transfer::Call(*function, arguments));

@@ -33,6 +33,8 @@ pub struct Machine {
     pub given: Arc<HashSet<usize, FxBuildHasher>>,
     /// Empty unless the game is only imagined.
     pub unseen: Unseen,
+    /// For a program with sets, which fills them from the state whenever it takes play up.
+    pub words: Vec<Value>,
 }
 
 /// How the program answers for one seat.
@@ -68,6 +70,7 @@ impl Machine {
             texts: Arc::new(game.texts.clone()),
             given: Arc::default(),
             unseen: Unseen::default(),
+            words: Vec::new(),
             game,
         };
         machine.refuel(step_limit);
@@ -85,6 +88,7 @@ impl Machine {
             texts: self.texts.clone(),
             given: self.given.clone(),
             unseen: self.unseen.clone(),
+            words: Vec::new(),
             ..*self
         }
     }
@@ -103,6 +107,13 @@ impl Machine {
         (self.chance, self.fuel, self.step_limit) = (other.chance.clone(), other.fuel, other.step_limit);
         self.unseen.copy_from(&other.unseen);
         self.observer.records.copy_from(&other.observer.records);
+    }
+
+    #[inline]
+    pub fn have_words(&mut self, count: usize) {
+        if self.words.len() < count {
+            self.words.resize(count, 0);
+        }
     }
 
     /// Gives a game its chance, and each agent a stream that depends on that and on its seat.

@@ -210,7 +210,11 @@ impl Machine {
     fn ranks(&self, list: Value, of: &Type) -> Vec<Value> {
         let items = Vec::from_iter(parts(&self.state, &self.game.types, list, of));
         let is_plain = |part: &Type| !part.is_compound() && *part != Type::Text;
-        if of.item().and_then(Type::item).is_some_and(is_plain) {
+        let holds_plain_values = |item: &Type| match item {
+            Type::Record(id) => self.game.types.records[*id].0.iter().all(|(_, field)| is_plain(field)),
+            _ => item.item().is_some_and(is_plain),
+        };
+        if of.item().is_some_and(holds_plain_values) {
             let values = |(handle, range): (Value, Range<usize>)| &self.state.list(handle)[range];
             return ranks_by(&Vec::from_iter(items.iter().map(|item| values(follow(&self.state, item.0)))), Ord::cmp);
         }
@@ -226,7 +230,8 @@ impl Machine {
                 lower_a.cmp(lower_b).then_with(|| a.cmp(&b))
             }
             Type::List(_) | Type::Record(_) => {
-                let [mut a, mut b] = [a, b].map(|whole| parts(&self.state, &self.game.types, whole, of));
+                let parts_of = |whole| parts(&self.state, &self.game.types, whole, of);
+                let (mut a, mut b) = (parts_of(a), parts_of(b));
                 loop {
                     match (a.next(), b.next()) {
                         (Some((a, part)), Some((b, _))) => match self.compare(a, b, part) {

@@ -16,8 +16,13 @@ impl Executable {
         let state = &mut m.state;
         match routine {
             Routine::Zeros => state.lists[arguments[0] as usize].refill(arguments[1] as usize).fill(0),
+            Routine::Extend => {
+                let lists = state.lists.get_disjoint_mut([arguments[0] as usize, arguments[1] as usize]);
+                let [list, other] = lists.expect("lowering extends no list by itself");
+                list.extend(&other.items()[arguments[2] as usize..][..arguments[3] as usize]);
+            }
             Routine::RemoveAt => drop(state.lists[arguments[0] as usize].remove(arguments[1] as usize)),
-            Routine::LastToFront => state.lists[arguments[0] as usize].items_mut().rotate_right(1),
+            Routine::LastToFront => state.lists[arguments[0] as usize].last_to_front(),
             Routine::GridName => return Ok(m.grid_name_as_text(arguments[0])),
             Routine::RemoveSorted => {
                 let list = &mut state.lists[arguments[0] as usize];

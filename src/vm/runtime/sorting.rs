@@ -61,13 +61,17 @@ pub fn sort_distinct(list: &mut List) {
 
 /// Takes out each item that is equal to an earlier one.
 pub fn keep_distinct(list: &mut List) {
-    let (items, mut kept) = (list.items_mut(), 0);
-    let are_small = are_small(items);
+    let (items, mut kept, mut previous) = (list.items_mut(), 0, None);
     let (mut words, mut seen) = ([0_u64; SMALL / 64], None::<HashSet<Value, foldhash::fast::RandomState>>);
     for index in 0..items.len() {
-        let item = items[index];
-        let is_new = if are_small {
-            let (word, bit) = (&mut words[item as usize / 64], 1 << (item % 64));
+        // `none` is -1.
+        let (item, place) = (items[index], items[index].wrapping_add(1) as u64);
+        // The copies of a card often lie together.
+        if previous.replace(item) == Some(item) {
+            continue;
+        }
+        let is_new = if place < SMALL as u64 {
+            let (word, bit) = (&mut words[place as usize / 64], 1 << (place % 64));
             std::mem::replace(word, *word | bit) & bit == 0
         } else if items.len() <= FEW {
             !items[..kept].contains(&item)

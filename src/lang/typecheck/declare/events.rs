@@ -228,13 +228,14 @@ impl<'a> Checker<'a> {
             );
         }
         let players = self.one_or_many(&node, &Type::Player)?;
+        // A phase skips the eliminated anyway, and the list of all players needs no copy.
+        let players = if players == Expr::list(ListId::LIVING) { Expr::list(ListId::PLAYERS) } else { players };
         if let Some(first) = first {
             let node = self.parse_expression(first)?;
             let first = present(self.expect(&node, &Type::Player)?, Type::Player).written_at(node.span);
             return Ok(self.round_the_table(players, first, node.span));
         }
-        // A phase skips the eliminated anyway, and the list of all players needs no copy.
-        Ok(if players == Expr::list(ListId::LIVING) { Expr::list(ListId::PLAYERS) } else { self.unchanging(players) })
+        Ok(self.unchanging(players))
     }
 
     /// In the order of play, from the seat of `first`.
@@ -242,8 +243,18 @@ impl<'a> Checker<'a> {
         let [start, player] = [(); 2].map(|()| self.lasting_slot(span));
         let work = |operation, a, b| Expr::op(Op::Arithmetic(operation), [a, b]);
         let way = Expr::op(Op::If, [Expr::slot(Slot::IS_REVERSED), Expr::Const(-1), Expr::Const(1)]);
+        let (everyone, one) = (Expr::list(ListId::PLAYERS), Expr::Const(1));
+        if players == everyone {
+            // That needs no sorting.
+            let steps = work(Arithmetic::Multiply, work(Arithmetic::Subtract, Expr::slot(player), one.clone()), way);
+            let beyond = work(Arithmetic::Add, work(Arithmetic::Subtract, Expr::slot(start), one.clone()), steps);
+            let seat =
+                work(Arithmetic::Add, work(Arithmetic::Remainder, beyond, Expr::op(Op::Length, [everyone])), one);
+            let in_order = Expr::query(Fold::Collect(self.result_list()), player, players, Expr::TRUE, seat);
+            return Expr::op(Op::Let(start), [first, in_order]);
+        }
         let apart = work(Arithmetic::Multiply, work(Arithmetic::Subtract, Expr::slot(player), Expr::slot(start)), way);
-        let seats_on = work(Arithmetic::Remainder, apart, Expr::op(Op::Length, [Expr::list(ListId::PLAYERS)]));
+        let seats_on = work(Arithmetic::Remainder, apart, Expr::op(Op::Length, [everyone]));
         let in_order = Expr::query(Fold::Sorted(self.result_list()), player, players, Expr::TRUE, seats_on);
         Expr::op(Op::Let(start), [first, in_order])
     }

@@ -35,6 +35,7 @@ fn cost_of(op: &Op) -> u32 {
     match op {
         Op::Pure(Pure::Quotient | Pure::Modulo) => 4,
         Op::Pure(Pure::Add | Pure::Subtract) => 1,
+        Op::Pure(Pure::And | Pure::Or | Pure::Xor | Pure::ShiftLeft | Pure::ShiftRight) => 1,
         _ => 2,
     }
 }

@@ -82,6 +82,11 @@ impl Simplifier<'_, '_> {
     fn arrive(&mut self, edge: &Edge) {
         let arguments = edge.arguments.iter().map(|argument| (Some(*argument), self.range(*argument)));
         let arguments: Vec<(Option<Operand>, Range)> = arguments.collect();
+        let given = &mut self.given[edge.to];
+        if given.is_empty() {
+            given.extend(arguments.iter().map(|(_, range)| *range));
+        }
+        given.iter_mut().zip(&arguments).for_each(|(given, (_, range))| *given = given.union(*range));
         let facts = std::mem::take(&mut self.facts);
         match &mut self.arrivals[edge.to] {
             _ if edge.to <= self.block => {}

@@ -22,15 +22,25 @@ const MOST_ENTRIES: usize = 1 << 10;
 
 /// The function must be in SSA form, and tidy. So is the result.
 pub fn simplify(function: &mut Function, assumptions: &mut Assumptions<'_>) {
-    rewrite(function, assumptions, false);
+    rewrite(function, assumptions, false, &[]);
+    tidy(function);
 }
 
 /// Also turns long arithmetic into tables. That hides it from the other passes, so it comes after them.
 pub fn simplify_with_tables(function: &mut Function, assumptions: &mut Assumptions<'_>) {
-    rewrite(function, assumptions, true);
+    // What a loop hands round, such as a square on a ring, often has a range whatever it was given.
+    let of_loops = rewrite(&mut function.clone(), assumptions, false, &[]);
+    rewrite(function, assumptions, true, &of_loops);
+    tidy(function);
 }
 
-fn rewrite(function: &mut Function, assumptions: &mut Assumptions<'_>, makes_tables: bool) {
+/// Takes and gives, by register, the ranges of the loops' parameters.
+fn rewrite(
+    function: &mut Function,
+    assumptions: &mut Assumptions<'_>,
+    makes_tables: bool,
+    of_loops: &[Option<Range>],
+) -> Vec<Option<Range>> {
     let mut is_loop_head = vec![false; function.blocks.len()];
     for from in function.block_ids() {
         function.blocks[from].exit.edges().iter().for_each(|edge| is_loop_head[edge.to] |= edge.to <= from);
@@ -39,6 +49,7 @@ fn rewrite(function: &mut Function, assumptions: &mut Assumptions<'_>, makes_tab
         assumptions,
         known: (0..function.registers).map(|register| Known::unknown(Register(register))).collect(),
         arrivals: vec![None; function.blocks.len()],
+        given: vec![Vec::new(); function.blocks.len()],
         facts: Facts::default(),
         kept: Vec::new(),
         location: LocationId::CALLER,
@@ -52,6 +63,10 @@ fn rewrite(function: &mut Function, assumptions: &mut Assumptions<'_>, makes_tab
         (simplifier.facts, simplifier.block) = (arrival.facts, id);
         if is_loop_head[id] {
             simplifier.facts.forget_the_state();
+            for parameter in &block.parameters {
+                simplifier.known[*parameter].range =
+                    of_loops.get(parameter.index()).copied().flatten().unwrap_or(Range::ALL);
+            }
         } else {
             simplifier.define_parameters(&block.parameters, &arrival.arguments);
         }
@@ -62,8 +77,12 @@ fn rewrite(function: &mut Function, assumptions: &mut Assumptions<'_>, makes_tab
         block.exit = goes_on.map_or(Exit::GameOver, |()| simplifier.exit(std::mem::take(&mut block.exit)));
         block.instructions = std::mem::take(&mut simplifier.kept);
     }
+    let mut found = vec![None; function.registers as usize];
+    for (block, given) in function.blocks.iter().zip(&simplifier.given) {
+        block.parameters.iter().zip(given).for_each(|(parameter, range)| found[*parameter] = Some(*range));
+    }
     function.registers = simplifier.known.len() as u32;
-    tidy(function);
+    found
 }
 
 #[derive(Clone)]
@@ -104,6 +123,8 @@ struct Simplifier<'s, 'a> {
     assumptions: &'s mut Assumptions<'a>,
     known: Vec<Known>,
     arrivals: Vec<Option<Arrival>>,
+    /// By block and parameter: all that it has been given, also from round a loop.
+    given: Vec<Vec<Range>>,
     facts: Facts,
     kept: Vec<Instruction>,
     location: LocationId,
@@ -201,7 +222,7 @@ impl Simplifier<'_, '_> {
                 self.write(Place::Column(table, column), a, b, Op::Store(table, column, bounds), arguments)
             }
             Op::ClearAhead(has_rules) => self.clear_ahead(&has_rules, a),
-            Op::Policy(_) => self.keep(op, arguments, Range::ALL),
+            Op::Policy(_) | Op::Word | Op::Fuel | Op::IsGuided => self.keep(op, arguments, Range::ALL),
             Op::Draw(_) | Op::AgentDraw(_) => {
                 let count = self.range(a);
                 let outcomes = if count.low >= 0 { Range::new(0, (count.high - 1).max(0)) } else { Range::ALL };
@@ -212,7 +233,7 @@ impl Simplifier<'_, '_> {
                 self.keep_effect(Op::Count(Bounds::Proved), arguments);
                 a
             }
-            Op::Spend | Op::Count(_) => {
+            Op::Spend | Op::Count(_) | Op::SetWord | Op::Seldom => {
                 self.keep_effect(op, arguments);
                 a
             }
@@ -222,7 +243,7 @@ impl Simplifier<'_, '_> {
                 self.keep(op, arguments, Range::ALL)
             }
             Op::Routine(ref routine) => {
-                self.note_routine(routine, a);
+                self.note_routine(routine, [a, b]);
                 self.keep(op, arguments, Range::ALL)
             }
             Op::Length | Op::Item | Op::SetItem | Op::Push | Op::Truncate | Op::TakeFirst => {

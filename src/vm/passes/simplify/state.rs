@@ -110,9 +110,12 @@ impl Simplifier<'_, '_> {
         self.facts.forget(|key| matches!(key, Key::Length(other) | Key::Item(other, _) if may_be_equal(list, *other)));
     }
 
-    pub(super) fn note_routine(&mut self, routine: &Routine, first: Operand) {
+    pub(super) fn note_routine(&mut self, routine: &Routine, [first, second]: [Operand; 2]) {
         if let Routine::SaveLists(lists) | Routine::RestoreLists(lists) = routine {
             lists.iter().for_each(|list| self.note_list_change(list.handle().into(), None));
+        } else if *routine == Routine::Extend {
+            let added = self.assumptions.range_of_items(self.range(second));
+            self.note_list_change(first, Some(added));
         } else if routine.changes_its_list() {
             self.note_list_change(first, routine.fills_its_list().then_some(Range::ALL));
         }
