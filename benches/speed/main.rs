@@ -1,4 +1,4 @@
-//! `cargo bench [-- games|threads|measures|run|eggy|check|lsp|search|solve|serve]`. docs/performance.md has the figures.
+//! `cargo bench [-- games|choices|threads|measures|run|eggy|check|lsp|search|solve|serve]`. docs/performance.md has the figures.
 
 mod by_hand;
 mod editing;
@@ -17,8 +17,9 @@ fn main() {
     if let [WEIGH, command @ ..] = arguments.as_slice() {
         return measure::weigh(command);
     }
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("games", against_hand_written),
+        ("choices", with_choices),
         ("threads", threads_and_memory),
         ("measures", cost_of_measures),
         ("run", one_run),
@@ -70,6 +71,26 @@ fn against_hand_written() {
     println!("  {:<26} {:7.2} {:12.1}", "worst", worst(native), worst(interpreter));
 }
 
+fn with_choices() {
+    println!("random play on one thread, with all its statistics: ns a turn by hand, and the engine's time over that");
+    let ratios = by_hand::WITH_CHOICES.map(|(game, games, play)| {
+        let (mut by_engine, mut by_hand) = Default::default();
+        let [engine, hand] =
+            race([&mut || by_engine = simulate_with(&[game, &["--jobs", "1"]].concat(), games), &mut || {
+                by_hand = by_hand::at_random(games, play)
+            }]);
+        let slack = 3.0 / (games as f64).sqrt();
+        assert!((by_engine.wins[0].abs_diff(by_hand.wins[0]) as f64) < slack * games as f64, "the wins of {game:?}");
+        assert!(
+            (by_engine.turns.abs_diff(by_hand.turns) as f64) < slack * by_hand.turns as f64,
+            "the turns of {game:?}"
+        );
+        println!("  {:<18} {:7.1} {:7.2}", game[0], hand / by_hand.turns as f64 * 1e9, engine / hand);
+        engine / hand
+    });
+    println!("  {:<26} {:7.2}", "geometric mean", ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64));
+}
+
 fn threads_and_memory() {
     println!("simulate with two threads against one, and with ten times the games");
     // Long enough that starting the process, which one thread does, hardly counts.
@@ -109,7 +130,7 @@ fn playouts_of_a_search() {
             // The person in seat 2 has no answers, so play stops after the search.
             houserules(&["play", "connect-four", "--seat", "2", "--seed", "0", "--agent", &agent]);
         },
-        &mut || wins = by_hand::connect_four::playouts(PLAYOUTS),
+        &mut || wins = by_hand::at_random(PLAYOUTS, by_hand::connect_four::game).wins[0],
     ]);
     assert!((wins as f64 / PLAYOUTS as f64 - 0.5558).abs() < 0.005, "the baseline must play Connect Four");
     let rate = PLAYOUTS as f64 / searched;

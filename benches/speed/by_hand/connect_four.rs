@@ -1,20 +1,13 @@
-//! Connect Four at random, on a plain array, as the baseline of a search's playouts. Its chance is not the engine's.
+//! Connect Four at random, on a plain array.
 
-use super::Die;
+use super::{Die, Outcome};
 
 const ROWS: usize = 6;
 const COLUMNS: usize = 7;
 
-/// How many of the games seat 1 wins.
-pub fn playouts(games: u64) -> u64 {
-    let mut die = Die::for_game(1);
-    (0..games).map(|_| u64::from(winner(&mut die) == 1)).sum()
-}
-
-/// 0 for a draw.
-fn winner(die: &mut Die) -> u8 {
+pub fn game(die: &mut Die) -> Outcome {
     let (mut discs, mut heights) = ([[0_u8; ROWS]; COLUMNS], [0; COLUMNS]);
-    for player in [1, 2].into_iter().cycle().take(ROWS * COLUMNS) {
+    for (turn, player) in (1..).zip([1, 2].into_iter().cycle().take(ROWS * COLUMNS)) {
         let (mut open, mut count) = ([0; COLUMNS], 0);
         for column in (0..COLUMNS).filter(|column| heights[*column] < ROWS) {
             open[count] = column;
@@ -30,8 +23,8 @@ fn winner(die: &mut Die) -> u8 {
             (1..).take_while(|steps| disc(*steps) == Some(&player)).count()
         };
         if [(1, 0), (0, 1), (1, 1), (1, -1)].into_iter().any(|(right, up)| alike(right, up) + alike(-right, -up) >= 3) {
-            return player;
+            return (player == 1, turn);
         }
     }
-    0
+    (false, (ROWS * COLUMNS) as u64)
 }

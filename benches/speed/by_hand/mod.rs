@@ -2,9 +2,11 @@
 //!
 //! Those in [`GAMES`] draw the same chance as the engine, so the two must count the same wins and turns.
 
+mod boards;
 pub mod connect_four;
 mod dice_games;
 mod estates;
+mod hearts;
 mod monopoly;
 mod races;
 
@@ -24,13 +26,37 @@ pub const GAMES: [(&str, u64, Play); 7] = [
     ("monopoly-squares", 2_000, monopoly::squares),
 ];
 
+/// Whether seat 1 has won, and the turns.
+type Outcome = (bool, u64);
+type PlayOne = fn(&mut Die) -> Outcome;
+
+/// Each with its arguments. They draw chance of their own, so they agree with the engine only within sampling error.
+pub const WITH_CHOICES: [(&[&str], u64, PlayOne); 6] = [
+    (&["connect-four"], 500_000, connect_four::game),
+    (&["kalah"], 400_000, boards::kalah),
+    (&["reversi"], 40_000, boards::reversi),
+    (&["hex"], 150_000, boards::hex),
+    (&["breakthrough"], 60_000, boards::breakthrough),
+    (&["hearts", "--set", "limit=1"], 250_000, hearts::deal),
+];
+
+/// It counts only the wins of seat 1.
+pub fn at_random(games: u64, play: PlayOne) -> Totals {
+    let (mut die, mut totals) = (Die::for_game(1), Totals::default());
+    for (has_won, turns) in (0..games).map(|_| play(&mut die)) {
+        totals.wins[0] += u64::from(has_won);
+        totals.turns += turns;
+    }
+    totals
+}
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Totals {
     pub wins: [u64; 4],
     pub turns: u64,
 }
 
-struct Die(Xoshiro256PlusPlus);
+pub struct Die(Xoshiro256PlusPlus);
 
 impl Die {
     /// With seed 0.
