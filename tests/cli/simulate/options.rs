@@ -183,7 +183,7 @@ fn squares_are_drawn_as_a_heat_map() {
     let text = folder.run("simulate tic-tac-toe --games 3000 --html page.html").status(0).stdout;
     let middle = text.lines().find(|line| line.starts_with("  2 ░")).unwrap_or_else(|| panic!("{text}"));
     assert!(middle.split_whitespace().nth(2).unwrap().starts_with('█'), "{middle}");
-    assert_has(&folder.read("page.html"), "Wins by square of place");
+    assert_has(folder.read("page.html").split("Wins by seat").next().unwrap(), "Wins by square of place");
     assert_eq!(folder.read("page.html").matches("class=\"cell heated").count(), 9);
 }
 
