@@ -80,6 +80,8 @@ pub const SUBSETS_TRIED: i64 = 10_000_000;
 pub const PLAYOUTS: i64 = 1_000_000;
 /// Playouts of a search, for one choice.
 pub const SEARCH_PLAYOUTS: u32 = 1_000_000;
+/// Seconds of a search, for one choice.
+pub const SEARCH_SECONDS: u32 = 600;
 /// Steps in one playout of a search.
 pub const LONGEST_PLAYOUT: u64 = 1_000_000_000;
 /// Steps in one playout, where playouts don't end.

@@ -30,7 +30,7 @@ pub fn rank(seat: Value, worlds: &[Weighted], playouts: u32, mut stream: Stream)
     for index in 0..worlds.first()?.0.seat()?.options() {
         let before = search.steps_left;
         let mean = search.after(worlds, index as u64, 0)? / total;
-        ranked.push(Ranked { index, playouts: before - search.steps_left, mean });
+        ranked.push(Ranked { index, playouts: (before - search.steps_left).into(), mean, is_proved: false });
     }
     let first = stream.below(ranked.len() as u64) as usize;
     ranked.rotate_left(first);

@@ -2,48 +2,22 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Mishaps;
 use super::program::Program;
-use super::search::Ranking;
+use super::search::{Ranking, has_first_guess};
 use super::searcher::Searcher;
 use super::worlds::{Fit, Worlds};
+use super::{Mishaps, Shared, refusal_to_search};
 use crate::game::loaded::{Played, Settings};
-use crate::game::{Backend, Event, Lineup, LoadedGame, Playouts, Responder, Seat, Session, Way};
+use crate::game::{Backend, Event, Lineup, LoadedGame, Responder, Seat, Session, Thinking, Way};
 use crate::lang::diagnostics::{Diagnostic, Source};
 use crate::lang::ir::{ChoiceId, Policy, Value};
-use crate::lang::secrecy::{Hidden, obstacle_to_search};
-use crate::solve::{Best, Budget, Choice, worded};
-use crate::vm::runtime::{Machine, Stream};
+use crate::lang::secrecy::Hidden;
+use crate::solve::{Budget, Choice, worded};
+use crate::vm::runtime::{Executable, Stream};
 
 const HINT_PLAYOUTS: u32 = 2_000;
-
-/// What all tables share, as long as their games begin with the same seated players.
-pub struct Shared {
-    playouts: Playouts,
-    best: Option<Best>,
-}
-
-impl Shared {
-    /// Refuses an agent that could not play the game without cheating.
-    pub fn new(loaded: &LoadedGame, seated: &Machine, backend: Backend) -> Result<Arc<Self>, Diagnostic> {
-        if loaded.lineup.has_search()
-            && let Some(refusal) = refusal_to_search(loaded)
-        {
-            return Err(refusal);
-        }
-        let best =
-            loaded.lineup.has_best().then(|| Best::new(&loaded.executable, seated, rayon::current_num_threads()));
-        Ok(Arc::new(Self { playouts: Playouts::new(&loaded.executable, seated, backend), best }))
-    }
-}
-
-pub fn refusal_to_search(loaded: &LoadedGame) -> Option<Diagnostic> {
-    let mut refusal = obstacle_to_search(loaded.game())?.locate(&loaded.game().sources);
-    refusal.message = format!("`search` cannot play this game without cheating: {}", refusal.message);
-    Some(refusal)
-}
 
 pub enum Hint {
     /// For each option.
@@ -85,11 +59,6 @@ impl Agents {
         }
     }
 
-    /// For a game that begins with other seated players than the last.
-    pub fn share(&mut self, shared: Arc<Shared>) {
-        self.shared = shared;
-    }
-
     /// The session has its chance, its seats have their policies, and it has not begun.
     pub fn begin(&mut self, session: &mut Session, game: u64) {
         let agents = &session.machine.agents;
@@ -113,6 +82,22 @@ impl Agents {
         &self.lineup.specs[place.min(self.lineup.specs.len() - 1)].way
     }
 
+    fn is_a_search(&self, seat: Value) -> bool {
+        self.place(seat).is_some_and(|place| matches!(self.way(place), Way::Search(_)))
+    }
+
+    /// That of a seat which no search has gives hints.
+    fn searcher(&mut self, rules: &Executable, seat: Value) -> &mut Searcher {
+        let place = self.place(seat).map(|place| place.min(self.lineup.specs.len() - 1));
+        self.searchers.entry(seat).or_insert_with(|| {
+            let (thinking, policy) = match place.map(|place| (place, &self.lineup.specs[place].way)) {
+                Some((place, Way::Search(search))) => (search.thinking, self.lineup.strategies(rules.game())[place]),
+                _ => (Thinking::Playouts(HINT_PLAYOUTS), Policy::Usual),
+            };
+            Searcher::new(self.shared.playouts.clone(), thinking, policy, self.streams[seat as usize])
+        })
+    }
+
     /// Comes before each choice. Gives the policy by which the program is to make it, or to propose an answer.
     pub fn prepare(&mut self, session: &mut Session, choice: ChoiceId, player: Value) -> Policy {
         let agent = &mut session.machine.agents[player as usize];
@@ -121,43 +106,44 @@ impl Agents {
             return policy;
         }
         self.stream = Stream(agent.stream.below(u64::MAX));
-        let (program, place) = (&session.executable().program, self.place(player));
-        if program.hidden == Hidden::Nothing || !place.is_some_and(|place| matches!(self.way(place), Way::Search(_))) {
+        if !self.is_a_search(player) {
             return policy;
         }
-        // A search that finds no world answers as usual.
-        if program.game.choices[choice].called().is_some() {
-            return Policy::Usual;
-        } else if self.searchers.get(&player).is_some_and(Searcher::has_given_up) {
+        let rules = session.executable();
+        let searcher = self.searcher(rules, player);
+        let (own, has_given_up) = (searcher.policy(), searcher.has_given_up());
+        if rules.game().choices[choice].called().is_some() {
+            // A search that finds no world, or no better option, answers as is proposed.
+            let may_fall_back = rules.program.hidden != Hidden::Nothing || has_first_guess(rules.game(), own, choice);
+            return if may_fall_back { own } else { policy };
+        } else if has_given_up {
             self.mishaps.count_question(Fit::Lost);
-            return Policy::Usual;
+            return own;
         }
         policy
     }
 
     /// The seat's answer is known already. A search follows the game all the same, so that it gives up where it did before.
     pub fn look_on(&mut self, seat: &Seat<'_>) {
-        if let Some(&Way::Search(playouts)) = self.place(seat.number()).map(|place| self.way(place))
-            && seat.rules().game().is_hidden
-        {
-            let stream = self.streams[seat.number() as usize];
-            self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(playouts, stream)).follow(seat);
+        if self.is_a_search(seat.number()) && seat.rules().game().is_hidden {
+            self.searcher(seat.rules(), seat.number()).follow(seat);
         }
     }
 
-    /// `best` gives up once `stop` is set.
+    /// `best` and `search` give up, with an error, once `stop` is set.
     pub fn answer(&mut self, seat: &Seat<'_>, stop: &AtomicBool) -> Result<u64, Diagnostic> {
         let Some(place) = self.place(seat.number()) else { return Ok(seat.proposed()) };
         match self.way(place) {
-            &Way::Search(playouts) => {
-                let stream = self.streams[seat.number() as usize];
-                let searcher = self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(playouts, stream));
-                // A game that is resumed must go on as it would have.
-                if !self.people.is_empty() {
-                    searcher.fruitless = 0;
+            Way::Search(_) => {
+                let (stream, may_be_resumed) = (self.stream, !self.people.is_empty());
+                let searcher = self.searcher(seat.rules(), seat.number());
+                if may_be_resumed {
+                    searcher.forget_its_searches();
                 }
-                let mut mishaps = Mishaps::default();
-                let answer = searcher.answer(seat, &self.shared.playouts, self.stream, &mut mishaps);
+                let (answer, mishaps) = searcher.answer(seat, stream, stop);
+                if stop.load(Ordering::Relaxed) {
+                    return Err(Diagnostic::error("the search was stopped"));
+                }
                 self.mishaps.add(mishaps.in_game(self.game));
                 Ok(answer)
             }
@@ -191,9 +177,8 @@ impl Agents {
         } else if let Some(refusal) = refusal_to_search(loaded) {
             return Err(refusal);
         }
-        let stream = self.streams[seat.number() as usize];
-        let searcher = self.searchers.entry(seat.number()).or_insert_with(|| Searcher::new(HINT_PLAYOUTS, stream));
-        Ok(Hint::Searched(Box::new(searcher.rank(seat, &self.shared.playouts, self.stream, true))))
+        let stream = self.stream;
+        Ok(Hint::Searched(Box::new(self.searcher(seat.rules(), seat.number()).hint(seat, stream))))
     }
 
     /// Answers for any seat that is not a person's.
@@ -231,9 +216,14 @@ struct ForAnInput<'a> {
 
 impl Responder for ForAnInput<'_> {
     fn begin(&mut self, session: &mut Session, game: u64) -> Result<(), Diagnostic> {
-        let shared = Shared::new(self.loaded, &session.machine, self.backend)?;
-        let agents = self.agents.get_or_insert_with(|| Agents::new(&self.loaded.lineup, shared.clone(), &[]));
-        agents.share(shared);
+        let (loaded, seated) = (self.loaded, &session.machine);
+        let agents = match &mut self.agents {
+            Some(agents) => agents,
+            none => none.insert(Agents::new(&loaded.lineup, Shared::new(loaded, seated, self.backend)?, &[])),
+        };
+        if !agents.shared.suits(loaded, seated) {
+            agents.shared = Shared::unchecked(loaded, seated, self.backend);
+        }
         agents.begin(session, game);
         Ok(())
     }

@@ -103,7 +103,7 @@ impl Play {
 
 #[derive(Args)]
 pub struct AgentFlags {
-    /// Who makes the choices: usual, random, a strategy, best, search[:N] or program:COMMAND. Repeat it seat by seat; the last fills the rest
+    /// Who makes the choices: usual, random, a strategy, best, search[:N[,STRATEGY]] or program:COMMAND. Repeat it seat by seat; the last fills the rest
     #[arg(long = "agent", value_name = "SPEC")]
     pub specs: Vec<Spec>,
     /// How long a program may take for one answer

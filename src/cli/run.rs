@@ -70,7 +70,7 @@ impl Run {
         self.watch.iter().for_each(|expression| set.watch(expression));
         let path = self.input.clone().or_else(|| (set.file.input.is_some() && !self.random).then(|| "-".into()));
         let lineup = self.agents.lineup();
-        if set.file.forecast.is_some() || lineup.has_best() {
+        if set.file.forecast.is_some() || lineup.has_best() || lineup.thinks_by_the_clock() {
             self.jobs.start()?;
         }
         let loaded = LoadedGame::with_agents(&mut set, path.is_some(), self.purpose(), lineup)?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::{Spec, Way};
+use super::{Spec, Thinking, Way};
 use crate::lang::diagnostics::{Diagnostic, plural};
 use crate::lang::ir::{Game, Policy, Value};
 use crate::lang::rulefile::RuleSet;
@@ -49,24 +49,35 @@ impl Lineup {
 
     /// Has the rules check each strategy with the parameters that it is given here.
     pub fn put_to(&self, set: &mut RuleSet) -> Result<(), Diagnostic> {
-        self.specs.iter().try_for_each(|spec| match &spec.way {
-            Way::Strategy(name, settings) => set.use_strategy(name, settings),
-            _ => Ok(()),
-        })
+        self.specs.iter().filter_map(Spec::strategy).try_for_each(|(name, settings)| set.use_strategy(name, settings))
     }
 
-    /// One for each of `specs`. The game's rules must have had these put to them.
-    pub fn policies(&self, game: &Game) -> Vec<Policy> {
-        let uses = self.specs.iter().filter(|spec| matches!(spec.way, Way::Strategy(..))).count();
+    /// For each of `specs`: its strategy, or else usual play. The game's rules must have had these put to them.
+    pub fn strategies(&self, game: &Game) -> Vec<Policy> {
+        let uses = self.specs.iter().filter_map(Spec::strategy).count();
         let mut strategies = (game.strategies.len() - uses..).map(|index| Policy::Strategy(index.into()));
-        let policy = |spec: &Spec| match spec.way {
-            _ if game.choices.is_empty() => Policy::Usual,
-            Way::Usual => Policy::Usual,
-            Way::Random => Policy::Random,
-            Way::Strategy(..) => strategies.next().unwrap_or_default(),
-            Way::Best | Way::Search(_) | Way::Program(_) => Policy::Outside,
+        let policy = |spec: &Spec| match spec.strategy() {
+            Some(_) => strategies.next().unwrap_or_default(),
+            None => Policy::Usual,
         };
         self.specs.iter().map(policy).collect()
+    }
+
+    /// One for each of `specs`.
+    pub fn policies(&self, game: &Game) -> Vec<Policy> {
+        let policy = |(spec, strategy): (&Spec, Policy)| match spec.way {
+            _ if game.choices.is_empty() => Policy::Usual,
+            Way::Usual | Way::Strategy(..) => strategy,
+            Way::Random => Policy::Random,
+            Way::Best | Way::Search(_) | Way::Program(_) => Policy::Outside,
+        };
+        self.specs.iter().zip(self.strategies(game)).map(policy).collect()
+    }
+
+    pub fn thinks_by_the_clock(&self) -> bool {
+        let is_timed =
+            |spec: &Spec| matches!(&spec.way, Way::Search(search) if matches!(search.thinking, Thinking::Time(_)));
+        self.specs.iter().any(is_timed)
     }
 
     pub fn require_seats(&self, players: Value) -> Result<(), Diagnostic> {

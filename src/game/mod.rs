@@ -31,7 +31,7 @@ pub use seat::Seat;
 pub use seating::{lay_board, lay_pieces, seat_players};
 pub use series::{Runner, Series};
 pub use session::{Event, Responder, Session};
-pub use spec::{Spec, Way, split_at_commas};
+pub use spec::{Spec, Thinking, Way, split_at_commas};
 pub use view::{Spot, Told, View, option_named};
 
 /// What plays.

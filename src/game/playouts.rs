@@ -7,9 +7,11 @@ use super::{Backend, Event, Series, Session};
 use crate::lang::ir::{EndingId, NONE, Policy};
 use crate::vm::flat::{Cell, DieCell};
 use crate::vm::lower::{Beginning, Run};
-use crate::vm::native::{Effort, Native, Reply};
+use crate::vm::native::{Effort, Guide, Native};
 use crate::vm::passes::{Answers, optimise, optimise_with_sets};
-use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Flow, Machine, Pause, Pauses, Records, Stream};
+use crate::vm::runtime::{
+    Audience, Chance, Changing, Executable, Fallible, Machine, Pause, Pauses, Question, Records, State, Stream,
+};
 
 /// The first entry of the native code.
 const ROUNDS: usize = 0;
@@ -21,8 +23,16 @@ pub struct Playouts {
     executable: Arc<Executable>,
     seated: Machine,
     backend: Backend,
+    /// By choice: whether a guide is asked for advice on it.
+    pub takes_advice: Vec<bool>,
     /// Compiled when a search first needs it.
-    native: OnceLock<Option<Native>>,
+    native: OnceLock<Option<Compiled>>,
+}
+
+struct Compiled {
+    native: Native,
+    /// All that it can change, if it is fitted.
+    changing: Option<Changing>,
 }
 
 /// How one playout begins.
@@ -32,6 +42,36 @@ pub struct Playout<'a> {
     pub answer: u64,
     pub luck: Chance,
     pub steps: u64,
+    /// By which everyone plays where the guide has no say.
+    pub policy: Policy,
+}
+
+/// Brings native code from the start of the round to the playout's question, and then makes way for the guide.
+struct Approach<'a, G> {
+    playout: &'a Playout<'a>,
+    /// `None` once the question has been answered.
+    real_answers: Option<&'a [u64]>,
+    guide: &'a mut G,
+}
+
+impl<G: Guide> Guide for Approach<'_, G> {
+    fn leads(&self) -> bool {
+        self.real_answers.is_some() || self.guide.leads()
+    }
+
+    fn answer(&mut self, m: &mut Machine, pause: &Pause) -> u64 {
+        let Some(answers) = &mut self.real_answers else { return self.guide.answer(m, pause) };
+        if let Some(answer) = answers.split_off_first() {
+            return *answer;
+        }
+        self.real_answers = None;
+        self.playout.begin(m);
+        self.playout.answer
+    }
+
+    fn advise(&mut self, state: &State, question: &Question) -> u64 {
+        self.guide.advise(state, question)
+    }
 }
 
 impl Playouts {
@@ -40,6 +80,7 @@ impl Playouts {
             executable: executable.clone(),
             seated: seated.copy_for(Audience::Nobody),
             backend,
+            takes_advice: executable.program.takes_advice(),
             native: OnceLock::new(),
         }
     }
@@ -56,64 +97,55 @@ impl Playouts {
         }
     }
 
-    /// Plays in `session`, which is a copy of some world. `guide` answers at each choice until it says that it has
-    /// done so for the last time. From there on everyone plays as usual.
-    pub fn play(
-        &self,
-        playout: &Playout<'_>,
-        session: &mut Session,
-        mut guide: impl FnMut(&mut Machine, &Pause) -> Reply,
-    ) -> Fallible<EndingId> {
-        if let (Some(round), Some(native)) = (&playout.world.round, self.native()) {
-            let mut real_answers = Some(round.answers.iter());
-            let mut answer = |m: &mut Machine, pause: &Pause| {
-                let Some(answers) = &mut real_answers else { return Ok(guide(m, pause)) };
-                if let Some(answer) = answers.next() {
-                    return Ok(Reply { answer: *answer, is_last: false });
-                }
-                real_answers = None;
-                playout.begin(m);
-                Ok(Reply { answer: playout.answer, is_last: false })
-            };
-            round.go_back(&mut session.machine);
-            let stopped = native.call_guided(&self.executable, &mut session.machine, ROUNDS, &mut answer);
-            return self.finish(native, &mut session.machine, stopped);
+    /// A game in which to play out this world, again and again. Only a world in which nothing is hidden knows the way
+    /// from the start of its round, and a seat has no other world beside such a one.
+    pub fn scratch(&self, world: &Session) -> Session {
+        let mut session = world.clone();
+        if let Some(round) = session.round.take() {
+            round.go_back(&mut session.machine, None);
+        }
+        session
+    }
+
+    /// `session` is the `scratch` of one of the seat's worlds.
+    pub fn play(&self, playout: &Playout<'_>, session: &mut Session, guide: &mut impl Guide) -> Fallible<EndingId> {
+        if let (Some(round), Some(compiled)) = (&playout.world.round, self.native()) {
+            round.go_back(&mut session.machine, compiled.changing.as_ref());
+            let mut approach = Approach { playout, real_answers: Some(&round.answers), guide };
+            return self.play_natively(&compiled.native, &mut session.machine, &mut approach);
         }
 
         session.copy_from(playout.world);
-        session.round = None;
         session.machine.observer.records.skips_questions = true;
         playout.begin(&mut session.machine);
         session.machine.draw_all_unseen(&mut Stream(playout.luck.0[1]));
-        session.pauses = Pauses { choices: true, ..Pauses::NEVER };
         session.answer(playout.answer);
+        session.pauses = Pauses { choices: true, ..Pauses::NEVER };
         loop {
-            let pause = match session.advance() {
-                Event::End(result) => return result,
-                Event::Choice(choice, player) => Pause::Policy(choice, player),
-                Event::Question(question) => Pause::Ask(question),
-                _ => {
-                    if let Some(native) = self.native()
-                        && session.is_between_rounds()
-                    {
-                        let stopped = native.call(&self.executable, &mut session.machine, ROUNDS);
-                        return self.finish(native, &mut session.machine, stopped);
-                    }
-                    continue;
-                }
-            };
-            let reply = guide(&mut session.machine, &pause);
-            session.answer(reply.answer);
-            if reply.is_last {
-                session.pauses = Pauses::BOUNDARIES;
+            if !guide.leads() && !session.pauses.boundaries {
+                session.pauses = Pauses { choices: self.takes_advice.contains(&true), ..Pauses::BOUNDARIES };
                 session.machine.observer.records = Records::default();
             }
+            let (event, m) = (session.advance(), &mut session.machine);
+            let answer = match event {
+                Event::End(result) => return result,
+                Event::Choice(choice, player) if guide.leads() => guide.answer(m, &Pause::Policy(choice, player)),
+                Event::Question(question) if guide.leads() => guide.answer(m, &Pause::Ask(question)),
+                Event::Question(question) if self.takes_advice[question.choice] => guide.advise(&m.state, &question),
+                Event::Boundary if session.is_between_rounds() => match self.native() {
+                    Some(compiled) => return self.play_natively(&compiled.native, &mut session.machine, guide),
+                    None => continue,
+                },
+                _ => continue,
+            };
+            session.answer(answer);
         }
     }
 
-    fn finish(&self, native: &Native, m: &mut Machine, stopped: Fallible<Flow>) -> Fallible<EndingId> {
+    fn play_natively(&self, native: &Native, m: &mut Machine, guide: &mut dyn Guide) -> Fallible<EndingId> {
+        let stopped = native.call_guided(&self.executable, m, ROUNDS, guide);
         finish(m, &self.executable, stopped, |m, function| {
-            native.call(&self.executable, m, entry_of(&self.executable.program, function))
+            native.call_guided(&self.executable, m, entry_of(&self.executable.program, function), guide)
         })
     }
 
@@ -123,11 +155,11 @@ impl Playouts {
             .any(|die| self.seated.state.values[Cell::of_die(game, die.into(), DieCell::Script)] != NONE)
     }
 
-    fn native(&self) -> Option<&Native> {
+    fn native(&self) -> Option<&Compiled> {
         self.native.get_or_init(|| self.compile()).as_ref()
     }
 
-    fn compile(&self) -> Option<Native> {
+    fn compile(&self) -> Option<Compiled> {
         if self.backend == Backend::Interpreter {
             return None;
         }
@@ -142,19 +174,25 @@ impl Playouts {
         }
         let mut optimised = match &series {
             Some(series) => {
-                let run = Run { start: &series.start().state, beginning: Beginning::Anywhere, steps: STEPS_OF_A_GAME };
+                let run = Run {
+                    start: &series.start().state,
+                    beginning: Beginning::Anywhere,
+                    takes_advice: &self.takes_advice,
+                    steps: STEPS_OF_A_GAME,
+                };
                 optimise_with_sets(program, &entries, run, Audience::Nobody, Answers::Open)
             }
             None => optimise(program, &entries, None, Audience::Nobody, Answers::Open),
         }?;
         optimised.count_nothing();
-        Native::compile(program, &optimised, Effort::Full)
+        let native = Native::compile(program, &optimised, Effort::Full)?;
+        Some(Compiled { native, changing: optimised.fitted.map(|fitted| fitted.changing) })
     }
 }
 
 impl Playout<'_> {
     fn begin(&self, m: &mut Machine) {
-        m.agents.iter_mut().for_each(|agent| agent.policy = Policy::Usual.code());
+        m.agents.iter_mut().for_each(|agent| agent.policy = self.policy.code());
         m.seed(self.luck.clone());
         m.refuel(self.steps);
     }

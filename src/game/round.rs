@@ -1,7 +1,7 @@
 //! The way from the start of a round to a question. Native code cannot begin at a question, but can get there by this.
 
 use crate::lang::ir::Value;
-use crate::vm::runtime::{Agent, Chance, Machine, State};
+use crate::vm::runtime::{Agent, Chance, Changing, Machine, State};
 
 /// A larger state is not copied each round, because no step pays for that.
 const MOST_VALUES: usize = 4_096;
@@ -43,8 +43,12 @@ impl RoundSoFar {
         std::mem::swap(&mut self.state, &mut m.state);
     }
 
-    pub fn go_back(&self, m: &mut Machine) {
-        m.state.copy_from(&self.state);
+    /// With `changed`, the machine must have come from here, by changes to those parts alone.
+    pub fn go_back(&self, m: &mut Machine, changed: Option<&Changing>) {
+        match changed {
+            Some(parts) => m.state.restore(&self.state, parts),
+            None => m.state.copy_from(&self.state),
+        }
         m.agents.copy_from_slice(&self.agents);
         (m.chance, m.fuel) = (self.chance.clone(), self.fuel);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Session, View};
-use crate::lang::ir::{Choice, Column, Policy, Table, Value};
+use crate::lang::ir::{Choice, ChoiceId, Column, Policy, Table, Value};
 use crate::lang::secrecy::Hidden;
 use crate::vm::flat::Place;
 use crate::vm::runtime::{Chance, Executable, Machine, Question, Shown};
@@ -37,6 +37,10 @@ impl<'s> Seat<'s> {
         self.session.executable()
     }
 
+    pub fn choice_id(&self) -> ChoiceId {
+        self.question.choice
+    }
+
     pub fn choice(&self) -> &'s Choice {
         &self.rules().game().choices[self.question.choice]
     }
@@ -63,6 +67,12 @@ impl<'s> Seat<'s> {
     /// All that it has been shown. Where something can be hidden, the last entry is this question.
     pub fn record(&self) -> &'s [Shown] {
         self.session.machine.observer.records.of(self.number()).map_or(&[], |record| &record.shown)
+    }
+
+    /// The answers of all seats so far, each as the index of an option, or `None` for a decision that was not put to
+    /// anyone. There are none in a game that can hide something.
+    pub fn open_answers(&self) -> &'s [Option<u32>] {
+        &self.session.open_answers
     }
 
     pub fn view(&self) -> View<'s> {

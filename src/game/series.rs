@@ -128,7 +128,7 @@ impl Series {
             return;
         }
         let (entries, audience) = (entries(program, &self.functions), start.observer.audience);
-        let run = Run { start: &start.state, beginning: Beginning::AtTheStart, steps };
+        let run = Run { start: &start.state, beginning: Beginning::AtTheStart, takes_advice: &[], steps };
         if let Some(mut optimised) = optimise_with_sets(program, &entries, run, audience, self.answers) {
             optimised.count_by_histograms(start.observer.counts.len());
             optimised.fitted.iter().for_each(|fitted| self.changing = fitted.changing.clone());

@@ -66,6 +66,9 @@ pub struct Session {
     /// The way here from the start of the round, if that is wanted and short.
     pub(super) round: Option<RoundSoFar>,
     keeps_rounds: bool,
+    /// Every answer so far, where a seat answers from outside and nothing is hidden. `None` stands for a decision that
+    /// may have been made without a question.
+    pub(super) open_answers: Vec<Option<u32>>,
 }
 
 impl Session {
@@ -88,6 +91,7 @@ impl Session {
             last_open: None,
             round: None,
             keeps_rounds: false,
+            open_answers: Vec::new(),
         }
     }
 
@@ -163,6 +167,7 @@ impl Session {
             last_open: None,
             round: None,
             keeps_rounds: false,
+            open_answers: Vec::new(),
             ..*self
         }
     }
@@ -207,6 +212,9 @@ impl Session {
                 if let Some(round) = &mut self.round {
                     round.answers.push(outcome);
                 }
+                if self.keeps_rounds && self.executable.program.hidden == Hidden::Nothing {
+                    self.note_open_answer(&pause, outcome);
+                }
                 if let Pause::Ask(question) = pause
                     && self.is_recorded(&question)
                 {
@@ -215,6 +223,17 @@ impl Session {
             }
         }
         self.machine.state.stack.answer(outcome);
+    }
+
+    fn note_open_answer(&mut self, pause: &Pause, outcome: u64) {
+        let is_listed = [Policy::Random, Policy::Outside].iter().any(|policy| policy.code() as u64 == outcome);
+        match pause {
+            Pause::Ask(question) if question.count(&self.machine) >= 2 => self.open_answers.push(Some(outcome as u32)),
+            Pause::Policy(choice, _) if !is_listed && self.executable.game().choices[*choice].called().is_none() => {
+                self.open_answers.push(None)
+            }
+            _ => {}
+        }
     }
 
     pub fn follow(&mut self, policy: Policy) {

@@ -37,6 +37,7 @@ mod release;
 mod resuming;
 mod run;
 mod schema;
+mod search;
 mod secrets;
 mod seen_by;
 mod serve;

@@ -48,6 +48,7 @@ fn each_game_has_a_fresh_seed_that_plays_it_again() {
 fn a_game_that_is_undone_or_resumed_goes_on_as_one_that_was_not() {
     for (game, first, detour, rest) in [
         ("play pig --seed 3 --set goal=60 --agent search:20", "no\nyes\n", "no\nundo\n", "yes\n"),
+        ("play connect-four --seed 1 --agent search:60", "d\nc\n", "e\nundo\n", "1\n"),
         ("play pig --seed 5 --set goal=90 --agent random", "yes\nyes\n", "no\nno\nundo\nundo\n", "yes\n"),
         ("play eggy --seed 2 --seat 4 --agent search:4", "1\nwait\n2\n", "nonsense\n3\nundo\n", "1\n"),
     ] {

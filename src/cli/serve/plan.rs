@@ -67,7 +67,7 @@ impl Plan {
             names.extend(["random", "best"].into_iter().chain(self.set.file.strategies.keys().map(|it| it.as_str())));
         }
         let (own, mut offered) = (names.into_iter().filter_map(|name| name.parse().ok()), Vec::new());
-        let named = named.iter().filter(|spec| !matches!(spec.way, Way::Strategy(..)));
+        let named = named.iter().filter(|spec| spec.strategy().is_none());
         for spec in own.chain(named.chain(&loaded.lineup.specs).cloned()) {
             if !offered.contains(&spec) {
                 offered.push(spec);

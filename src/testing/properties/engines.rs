@@ -66,7 +66,8 @@ fn shortcuts_are_found_in_games_of_squares_and_cards_and_never_hand_over() {
         let (executable, seated) = (&loaded.executable, loaded.seat(None, &Settings::default()).unwrap().0);
         let series = Series::from_seats(executable, &seated.copy_for(Audience::Nobody));
         let play = [series.stages(), &[executable.program.rounds]].concat();
-        let run = Run { start: &series.start().state, beginning: Beginning::AtTheStart, steps: u64::MAX };
+        let run =
+            Run { start: &series.start().state, beginning: Beginning::AtTheStart, takes_advice: &[], steps: u64::MAX };
         let WithSets { program, prelude, words } = lower_with_sets(&executable.program, &[&play], run).expect(name);
 
         let mut functions = program.functions.to_vec();

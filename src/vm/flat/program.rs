@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Function, FunctionId, OptionLayout, Place};
+use super::{Function, FunctionId, Op, OptionLayout, Place};
 use crate::lang::diagnostics::Span;
-use crate::lang::ir::{EventId, Game, ListId, SiteId, Value, ids};
+use crate::lang::ir::{Choice, EventId, Game, ListId, SiteId, Value, ids};
 use crate::lang::secrecy::Hidden;
 
 /// The observer's counters are one for each rule and choice, then these for counts that mean nothing, then those of the
@@ -183,6 +183,26 @@ impl Program {
     /// All that comes before the first round.
     pub fn stages(&self) -> Vec<FunctionId> {
         self.set_up.iter().copied().chain(self.opening.iter().map(|(_, stage)| *stage)).collect()
+    }
+
+    /// These functions, and all that they call.
+    pub fn reached_from(&self, first: impl IntoIterator<Item = FunctionId>) -> impl Iterator<Item = &Function> {
+        let (mut reached, mut done) = (indexmap::IndexSet::<FunctionId>::from_iter(first), 0);
+        while let Some(&id) = reached.get_index(done) {
+            reached.extend(self.functions[id].callees());
+            done += 1;
+        }
+        reached.into_iter().map(|id| &self.functions[id])
+    }
+
+    /// By choice: whether a search may answer it, far into a playout, by what other playouts have shown. That is so where
+    /// usual play is random, in a game whose rounds have no chance and no secrets. With chance, such advice misleads.
+    pub fn takes_advice(&self) -> Vec<bool> {
+        let draws =
+            |function: &Function| function.instructions().any(|instruction| matches!(instruction.op, Op::Draw(_)));
+        let is_pure_skill = self.hidden == Hidden::Nothing && !self.reached_from([self.rounds]).any(draws);
+        let is_random = |choice: &Choice| choice.called().is_some_and(|called| called.usual.is_none());
+        self.game.choices.iter().map(|choice| is_pure_skill && is_random(choice)).collect()
     }
 
     pub fn size(&self) -> usize {

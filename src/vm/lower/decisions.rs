@@ -4,8 +4,7 @@
 use super::builder::Builder;
 use super::{TERMS_PER_STEP, constant};
 use crate::lang::ir::{ChoiceId, ChoiceKind, Expr, NONE, Offer, Op, Policy, RuleId, Type, Value};
-use crate::lang::secrecy::Hidden;
-use crate::vm::flat::{BlockId, DrawKind, Operand, Pure, Register, Routine, Test};
+use crate::vm::flat::{BlockId, DrawKind, Operand, Pure, Recording, Register, Routine, Test};
 
 /// A decision whose rules are being lowered.
 pub struct Decision {
@@ -99,8 +98,8 @@ impl Builder<'_, '_> {
             let drawn = b.by_agent_of(player, |b| b.draw(DrawKind::Number, count, constant(0)));
             b.assign(index, drawn);
         });
-        // A search that has lost track of the game answers as usual.
-        if self.lowering.keeps_records && self.lowering.hidden == Hidden::More {
+        // A search keeps to the usual option until it finds a better one.
+        if self.lowering.purpose.recording != Recording::Never {
             self.when(Test::Equal, policy, Policy::Outside.code(), |b| b.find_offer(options, [usual, picked], index));
         }
         let index = self.ask(id, player, options, index.into());

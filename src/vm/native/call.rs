@@ -14,7 +14,7 @@ use cranelift_module::FuncId;
 
 use super::Guide;
 use super::deferred::Owed;
-use crate::lang::ir::{Table, Value};
+use crate::lang::ir::{ChoiceId, Table, Value};
 use crate::vm::flat::{Cause, Cell, Function, LocationId, Op, Program};
 use crate::vm::passes::Optimised;
 use crate::vm::runtime::{
@@ -80,10 +80,10 @@ pub(super) struct Context<'a> {
     pub fault_values: [Value; 3],
     /// That of the innermost call that has one, among those that a fault has left.
     pub location: u64,
-    pub has_guide: u64,
+    pub guide_leads: u64,
     /// Only while the guide is asked.
     pub fuel: Value,
-    guide: Option<&'a mut Guide<'a>>,
+    guide: Option<&'a mut dyn Guide>,
     machine: *mut Machine,
     executable: &'a Executable,
     native: &'a Native,
@@ -153,7 +153,7 @@ impl Native {
         executable: &Executable,
         m: &mut Machine,
         entry: usize,
-        guide: &mut Guide<'_>,
+        guide: &mut dyn Guide,
     ) -> Fallible<Flow> {
         self.enter(executable, m, entry, Some(guide))
     }
@@ -164,7 +164,7 @@ impl Native {
         executable: &'a Executable,
         m: &mut Machine,
         entry: usize,
-        guide: Option<&'a mut Guide<'a>>,
+        guide: Option<&'a mut dyn Guide>,
     ) -> Fallible<Flow> {
         m.have_words(self.needs.words);
         assert!(self.needs.are_met(m), "native code was given a machine of another game");
@@ -184,7 +184,7 @@ impl Native {
             stop: GAME_OVER,
             fault_values: [0; 3],
             location: LocationId::CALLER.0.into(),
-            has_guide: guide.is_some().into(),
+            guide_leads: guide.as_ref().is_some_and(|guide| guide.leads()).into(),
             fuel,
             guide,
             machine: m,
@@ -227,10 +227,11 @@ impl Drop for Native {
 }
 
 impl Context<'_> {
-    fn ask(&mut self, m: &mut Machine, pause: &Pause) -> Fallible<Value> {
+    fn ask(&mut self, m: &mut Machine, pause: &Pause) -> Value {
         let guide = self.guide.as_mut().expect("generated code asks only while it has a guide");
         m.fuel = self.fuel;
-        let reply = guide(m, pause);
+        let answer = guide.answer(m, pause);
+        self.guide_leads = guide.leads().into();
         let places = (
             m.state.values.as_mut_ptr(),
             m.state.lists.as_mut_ptr(),
@@ -246,8 +247,7 @@ impl Context<'_> {
             "a guide has moved what generated code points into"
         );
         (self.chance, self.fuel) = (m.chance.clone(), m.fuel);
-        self.has_guide = reply.as_ref().is_ok_and(|reply| !reply.is_last).into();
-        reply.map(|reply| reply.answer as Value)
+        answer as Value
     }
 }
 
@@ -265,13 +265,11 @@ pub(super) unsafe extern "C" fn call_back(context: *mut Context<'_>, index: usiz
     m.chance.clone_from(&context.chance);
     let result = match op {
         Op::Routine(routine) => context.executable.routine(m, routine, arguments),
-        Op::Policy(choice) => context.ask(m, &Pause::Policy(*choice, arguments[0])),
+        Op::Policy(choice) => Ok(context.ask(m, &Pause::Policy(*choice, arguments[0]))),
         Op::Ask(choice) => {
             let (player, options, values) = (arguments[1], arguments[2], arguments[3..].into());
-            context.ask(
-                m,
-                &Pause::Ask(Question { choice: *choice, player, options, proposed: arguments[0] as u64, values }),
-            )
+            let question = Question { choice: *choice, player, options, proposed: arguments[0] as u64, values };
+            Ok(context.ask(m, &Pause::Ask(question)))
         }
         _ => unreachable!("generated code does all else itself"),
     };
@@ -281,6 +279,24 @@ pub(super) unsafe extern "C" fn call_back(context: *mut Context<'_>, index: usiz
             (context.stop, context.routine_fault) = (ROUTINE_FAILED, Some(context.executable.locate(fault, *location)))
         }
     }
+}
+
+/// Gives the option that the guide advises, if there is a guide.
+///
+/// # Safety
+/// Only generated code may call it, with the context that it was given.
+pub(super) unsafe extern "C" fn advise(
+    context: *mut Context<'_>,
+    choice: u64,
+    proposed: u64,
+    player: Value,
+    options: Value,
+) -> u64 {
+    // SAFETY: as in `call_back`. The machine is only read.
+    let (guide, m) = unsafe { (&mut (*context).guide, &*(*context).machine) };
+    let Some(guide) = guide else { return proposed };
+    let question = Question { choice: ChoiceId(choice as u32), player, options, proposed, values: Default::default() };
+    guide.advise(&m.state, &question)
 }
 
 /// # Safety

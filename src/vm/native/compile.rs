@@ -43,6 +43,7 @@ impl Native {
             needs: &needs,
             functions,
             may_have_guide,
+            takes_advice: if may_have_guide { program.takes_advice() } else { Vec::new() },
             call_back,
             make_room,
             exits: Exits::default(),

@@ -28,16 +28,19 @@ pub use call::Native;
 #[cfg(not(feature = "jit"))]
 pub use unavailable::Native;
 
-/// Answers the choices of code that was compiled for [`Answers::Open`](crate::vm::passes::Answers::Open), as it would answer
-/// the interpreter's pauses. It may change chance, fuel and agents, but not the state.
-pub type Guide<'g> =
-    dyn FnMut(&mut crate::vm::runtime::Machine, &crate::vm::runtime::Pause) -> crate::vm::runtime::Fallible<Reply> + 'g;
+use crate::vm::runtime::{Machine, Pause, Question, State};
 
-#[derive(Clone, Copy)]
-pub struct Reply {
-    pub answer: u64,
-    /// From here on the program answers by itself.
-    pub is_last: bool,
+/// Answers the choices of code that was compiled for [`Answers::Open`](crate::vm::passes::Answers::Open), as it would answer
+/// the interpreter's pauses. It leads up to some point, and from there on only advises.
+pub trait Guide {
+    fn leads(&self) -> bool;
+
+    /// While it leads. It may change chance, fuel and agents, but not the state.
+    fn answer(&mut self, m: &mut Machine, pause: &Pause) -> u64;
+
+    /// Later on, for the choices that [take advice](crate::vm::flat::Program::takes_advice). This costs far less, and
+    /// the question comes without its values.
+    fn advise(&mut self, state: &State, question: &Question) -> u64;
 }
 
 /// How hard the compiler works.

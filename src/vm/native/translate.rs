@@ -29,6 +29,8 @@ pub struct ModuleContext<'a> {
     /// By the flat program's ids.
     pub functions: Vec<Option<FuncId>>,
     pub may_have_guide: bool,
+    /// By choice.
+    pub takes_advice: Vec<bool>,
     pub call_back: FuncId,
     pub make_room: FuncId,
     pub exits: Exits,
@@ -185,7 +187,7 @@ impl Translator<'_, '_, '_> {
                 let fuel = self.builder.use_var(self.fuel);
                 return Some(self.builder.ins().iadd_imm_s(fuel, -self.deferred.owed.steps));
             }
-            Op::IsGuided => return Some(self.field(offset_of!(Context, has_guide))),
+            Op::IsGuided => return Some(self.field(offset_of!(Context, guide_leads))),
             Op::SetWord => self.set_word(a, b),
             Op::Seldom => {}
             Op::Guard(cause) => self.guard(cause, [a, b, c]),

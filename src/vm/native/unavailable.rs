@@ -15,7 +15,7 @@ impl Native {
         match *self {}
     }
 
-    pub fn call_guided(&self, _: &Executable, _: &mut Machine, _: usize, _: &mut super::Guide<'_>) -> Fallible<Flow> {
+    pub fn call_guided(&self, _: &Executable, _: &mut Machine, _: usize, _: &mut dyn super::Guide) -> Fallible<Flow> {
         match *self {}
     }
 }

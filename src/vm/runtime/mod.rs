@@ -44,7 +44,7 @@ pub use option_counter::OptionCounter;
 pub use option_tally::FamilyCounts;
 pub use option_tally::{OptionCount, OptionTally, Takers};
 pub use outcomes::Outcomes;
-pub use packing::{packed, parts};
+pub use packing::{packed, parts, referred};
 pub use pause::{Draw, Pause, PausedCall, Pauses, Question};
 pub use record::{Asked, ONLOOKER, Pile, Records, Shown};
 pub use show::{as_json, option_as_json};

@@ -46,6 +46,12 @@ fn follow(state: &State, reference: Value) -> (Value, Range<usize>) {
     }
 }
 
+/// The values that a reference points to, as they lie there.
+pub fn referred(state: &State, reference: Value) -> &[Value] {
+    let (handle, range) = follow(state, reference);
+    &state.list(handle)[range]
+}
+
 /// The items of a list or the fields of a record, in either form. Those that are lists or records are references.
 pub fn parts<'a>(
     state: &'a State,

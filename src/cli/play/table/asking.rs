@@ -92,7 +92,8 @@ impl Table<'_> {
             self.console.warn(warning);
         }
         let lines = ranking.options.iter().take(MOST_HINTED).map(|option| {
-            format!("  {:+.2}  {} ({})\n", option.mean, labels[option.index], plural(option.playouts, "playout"))
+            let ground = if option.is_proved { "proved".to_owned() } else { plural(option.playouts, "playout") };
+            format!("  {:+.2}  {} ({ground})\n", option.mean, labels[option.index])
         });
         format!("A search ranks the options so, each with its mean payoff:\n{}", lines.collect::<String>())
     }

@@ -16,7 +16,6 @@ use crate::cli::serve::plan::Plan;
 use crate::cli::serve::routes::Refusal;
 use crate::cli::sitting::Terms;
 use crate::cli::{diagnostics_of, streams};
-use crate::game::Way;
 use crate::game::saved::Saved;
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::Value;
@@ -188,7 +187,7 @@ impl Room {
         }
         let mut game = Saved { settings: Vec::new(), input: None, ..self.fresh_game() };
         // A strategy belongs to its game.
-        game.agents.get_or_insert_default().retain(|agent| !matches!(agent.way, Way::Strategy(..)));
+        game.agents.get_or_insert_default().retain(|agent| agent.strategy().is_none());
         self.set_up(name, game)
     }
 

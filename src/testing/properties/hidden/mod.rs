@@ -1,6 +1,7 @@
 //! What each seat knows, in random games that hide things: no more than it was shown, and no less.
 
 mod brute_force;
+mod proofs;
 mod rules;
 
 use std::sync::Arc;

@@ -49,6 +49,9 @@ impl Builder<'_, '_> {
         [player, policy]: [Operand; 2],
         plain: impl FnOnce(&mut Self) -> Operand,
     ) -> Operand {
+        if self.lowering.sets.as_ref().is_some_and(|sets| sets.takes_advice.get(id.index()) == Some(&true)) {
+            return plain(self);
+        }
         let strategies = self.game.strategies.iter().enumerate();
         let without_a_way = strategies.filter(|(_, strategy)| !strategy.ways.contains_key(&id));
         let mut at_random = Vec::new();

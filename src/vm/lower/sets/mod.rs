@@ -51,6 +51,8 @@ pub struct WithSets {
 pub struct Run<'s> {
     pub start: &'s State,
     pub beginning: Beginning,
+    /// By choice: whether a guide advises on it, and so needs its options listed. Empty without a guide.
+    pub takes_advice: &'s [bool],
     /// Of all games together. Looking for shortcuts takes a small part of their time.
     pub steps: u64,
 }
@@ -65,6 +67,7 @@ pub enum Beginning {
 pub struct Sets<'g> {
     plain: &'g Program,
     start: &'g State,
+    takes_advice: &'g [bool],
     live: HashSet<FunctionId>,
     changing: HashSet<Place>,
     shadows: IndexSet<Shadow>,
@@ -111,7 +114,18 @@ impl<'g> Sets<'g> {
         }
         let (shadows, changes) = Default::default();
         let most_work = MOST_WORK.min(run.steps / STEPS_PER_WORK) as usize;
-        Self { plain, start: run.start, live, changing, shadows, changes, work: 0, most_work, added: 0 }
+        Self {
+            plain,
+            start: run.start,
+            takes_advice: run.takes_advice,
+            live,
+            changing,
+            shadows,
+            changes,
+            work: 0,
+            most_work,
+            added: 0,
+        }
     }
 
     pub fn is_live(&self, function: FunctionId) -> bool {

@@ -35,7 +35,7 @@ impl<'a> NodeKeys<'a> {
     }
 
     /// Of the question, of what its player sees, and of their last question in this playout with its answer. For the
-    /// seat that searches, also of what it has been shown since then. It is never 0.
+    /// seat that searches, also of what it has been shown since then.
     pub fn of(&self, m: &mut Machine, question: &Question, last: Option<(NodeId, usize)>) -> u64 {
         let mut key = last.map_or(1, |(node, option)| mixed(node.number(), option as Value));
         let own = [question.choice.0.into(), m.state.get(Slot::ROUND)];
@@ -57,7 +57,7 @@ impl<'a> NodeKeys<'a> {
                 }
             }
         }
-        key | 1
+        key
     }
 }
 

@@ -1,0 +1,276 @@
+//! The way of one playout down the tree and on to the end, and what it teaches.
+
+use super::advice::Code;
+use super::averages::Guesses;
+use super::node_keys::NodeKeys;
+use super::proofs::Proof;
+use super::tree::{Arm, AveragesId, NodeId, Tree};
+use super::{Memory, Task, has_first_guess};
+use crate::game::payoff;
+use crate::lang::ir::{EndingId, Policy, Value};
+use crate::lang::secrecy::Hidden;
+use crate::vm::native::Guide;
+use crate::vm::runtime::{Chance, Executable, Machine, Pause, Question, State, Stream};
+
+/// With chance or secrets, the usual answer is better than trying everything, until a question has come up this often
+/// for each of its options.
+const TRIES_AS_USUAL: u32 = 6;
+
+/// How the search treats a choice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Treatment {
+    /// The option that is proposed comes first.
+    Usual,
+    /// Its options are moves, which are learnt about wherever they are made.
+    Moves {
+        are_compound: bool,
+    },
+    Plain,
+}
+
+/// A question of the present playout that is in the tree.
+#[derive(Clone, Copy)]
+struct Step {
+    node: NodeId,
+    option: usize,
+    player: Value,
+    moves_before: usize,
+}
+
+pub struct Descent<'a> {
+    executable: &'a Executable,
+    memory: &'a mut Memory,
+    keys: NodeKeys<'a>,
+    policy: Policy,
+    /// By choice.
+    treatments: Vec<Treatment>,
+    stream: Stream,
+    /// Whether any playout has met chance or secrets.
+    is_uncertain: bool,
+
+    path: Vec<Step>,
+    is_in_the_tree: bool,
+    /// The chance that the playout began with, for as long as its questions are exact.
+    untouched: Option<Chance>,
+    averages: AveragesId,
+    /// That of the option at which it has left the tree.
+    proof: Option<Proof>,
+    /// From seat 1: the payoffs of the last playout, the same from 0 to 1, and whether they were good.
+    paid: Vec<Value>,
+    scaled: Vec<f32>,
+    did_well: Vec<bool>,
+}
+
+impl<'a> Descent<'a> {
+    pub fn new(task: &Task<'a>, memory: &'a mut Memory, stream: Stream) -> Self {
+        let (executable, policy, world) = (task.executable, task.policy, &task.worlds[0].0);
+        let (program, game) = (&executable.program, executable.game());
+        let treatment = |index: usize| match game.choices[index].called() {
+            _ if has_first_guess(game, policy, index.into()) => Treatment::Usual,
+            Some(called) if task.playouts.takes_advice[index] => {
+                Treatment::Moves { are_compound: called.of.is_compound() }
+            }
+            _ => Treatment::Plain,
+        };
+        memory.payoffs.bounds = program.payoffs.is_none().then_some((-1, 1));
+        let mut descent = Self {
+            executable,
+            memory,
+            keys: NodeKeys::new(executable),
+            policy,
+            treatments: (0..game.choices.len()).map(treatment).collect(),
+            stream,
+            is_uncertain: program.hidden != Hidden::Nothing,
+            path: Vec::new(),
+            is_in_the_tree: true,
+            untouched: None,
+            averages: AveragesId::OF_ROOT,
+            proof: None,
+            paid: Vec::new(),
+            scaled: Vec::new(),
+            did_well: Vec::new(),
+        };
+        if descent.tree().is_empty() {
+            descent.add_node(&world.machine, world.question().expect("a world waits at a question"));
+        }
+        descent
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.memory.tree
+    }
+
+    /// Each is tried once, which finds any win at hand. `None` once the root is proved or, with `wants_all`, each option.
+    pub fn first_option(&mut self, wants_all: bool) -> Option<usize> {
+        let tree = &self.memory.tree;
+        let arms = tree.arms(NodeId::ROOT);
+        if arms.iter().any(|arm| arm.tries == 0) {
+            let first = self.stream.below(arms.len() as u64) as usize;
+            return (first..arms.len()).chain(0..first).find(|option| arms[*option].tries == 0);
+        }
+        let is_settled = tree.node(NodeId::ROOT).proof.is_some() && !wants_all;
+        if is_settled || arms.iter().all(|arm| arm.proof.is_some()) {
+            return None;
+        }
+        self.averages = AveragesId::OF_ROOT;
+        Some(self.select(NodeId::ROOT))
+    }
+
+    fn select(&mut self, node: NodeId) -> usize {
+        let Memory { tree, advice, payoffs } = &*self.memory;
+        if !tree.node(node).shares {
+            return tree.select(node, payoffs, &mut self.stream);
+        }
+        let player = tree.node(node).player;
+        let guesses = Guesses::new(tree.averages(self.averages), player, payoffs.seats(), advice.good_replies(player));
+        tree.select_by_guesses(node, &guesses, payoffs, &mut self.stream)
+    }
+
+    pub fn begin(&mut self, option: usize, luck: &Chance) {
+        self.path.clear();
+        self.untouched = (self.executable.program.hidden == Hidden::Nothing).then(|| luck.clone());
+        (self.is_in_the_tree, self.averages, self.proof) = (true, AveragesId::OF_ROOT, None);
+        self.take(NodeId::ROOT, option);
+    }
+
+    fn take(&mut self, id: NodeId, option: usize) {
+        let Memory { tree, advice, .. } = &mut *self.memory;
+        let (node, arm) = (tree.node(id), &tree.arms(id)[option]);
+        self.path.push(Step { node: id, option, player: node.player, moves_before: advice.moves.len() });
+        if node.shares {
+            advice.note(arm.code, node.player);
+        }
+        self.proof = arm.proof;
+        self.is_in_the_tree &= arm.proof.is_none();
+    }
+
+    fn add_node(&mut self, m: &Machine, question: &Question) -> NodeId {
+        let (Memory { tree, advice, .. }, player) = (&mut *self.memory, question.player);
+        let Treatment::Moves { are_compound } = self.treatments[question.choice] else {
+            return tree.add(player, false, std::iter::repeat_n(Arm::default(), question.count(m)));
+        };
+        let code = |option: &Value| Code::of(&m.state, question.choice, *option, are_compound);
+        let codes = m.state.list(question.options).iter().map(code);
+        tree.add(player, true, codes.map(|code| Arm::of_move(code, advice.slot(code, player))))
+    }
+
+    /// Adds it if it is new, unless there is no room. An exact one is added only when it comes up again.
+    fn node(&mut self, m: &mut Machine, question: &Question) -> Option<NodeId> {
+        if self.untouched.as_ref() == Some(&m.chance) {
+            let Step { node, option, .. } = *self.path.last()?;
+            let arm = self.tree().arms(node)[option];
+            if arm.child.is_some() || arm.tries == 0 || self.tree().is_full() {
+                return arm.child;
+            }
+            let child = Some(self.add_node(m, question));
+            self.memory.tree.arm_mut(node, option).child = child;
+            return child;
+        }
+        self.untouched = None;
+        let last = self.path.iter().rfind(|step| step.player == question.player);
+        let key = self.keys.of(m, question, last.map(|step| (step.node, step.option)));
+        if let Some(node) = self.tree().find(key) {
+            return (self.tree().node(node).player == question.player).then_some(node);
+        } else if self.tree().is_full() {
+            return None;
+        }
+        let node = self.add_node(m, question);
+        self.memory.tree.file_under(key, node);
+        Some(node)
+    }
+
+    fn step_down(&mut self, m: &mut Machine, question: &Question) -> u64 {
+        let options = question.count(m);
+        if options < 2 {
+            return 0;
+        }
+        let Some(node) = self.node(m, question).filter(|node| self.tree().arms(*node).len() == options) else {
+            self.is_in_the_tree = false;
+            return self.advise(&m.state, question);
+        };
+        let tree = &mut self.memory.tree;
+        self.averages = tree.averages_at(node, self.averages);
+        let (tries, treatment) = (tree.node(node).tries, self.treatments[question.choice]);
+        let tries_as_proposed = match treatment {
+            Treatment::Moves { .. } => 0,
+            Treatment::Usual if self.is_uncertain => TRIES_AS_USUAL.saturating_mul(options as u32),
+            Treatment::Usual | Treatment::Plain => 1,
+        };
+        let is_proposed = tries < tries_as_proposed;
+        let option = if is_proposed { question.proposed as usize } else { self.select(node) };
+        // Among exact questions it goes on, because the end may come next, and that would be a proof.
+        self.is_in_the_tree = self.untouched.is_some() || !is_proposed;
+        self.take(node, option);
+        option as u64
+    }
+
+    /// The playout is over. Gives what it has paid this player.
+    pub fn learn(&mut self, m: &Machine, ending: Option<EndingId>, player: Value) -> Option<Value> {
+        let Memory { tree, advice, payoffs } = &mut *self.memory;
+        let is_certain = self.untouched.as_ref() == Some(&m.chance);
+        self.is_uncertain |= !is_certain;
+        self.paid.clear();
+        if let Some(proof) = self.proof {
+            self.paid.extend(tree.proofs.payoffs(proof));
+        } else if let Some(ending) = ending {
+            self.paid.extend((1..=m.state.player_count()).map(|seat| payoff(m, self.executable, ending, seat)));
+        }
+        let paid = |player: Value| self.paid.get(player as usize - 1).copied();
+        self.path.iter().for_each(|step| tree.learn(step.node, step.option, paid(step.player)));
+        if !self.paid.is_empty() {
+            payoffs.note(&self.paid);
+            if self.is_in_the_tree && is_certain {
+                let mut proof = Some(tree.proofs.of_ending(&self.paid));
+                for step in self.path.iter().rev() {
+                    proof = proof.and_then(|proof| tree.prove(step.node, step.option, proof, payoffs));
+                }
+            }
+        }
+        let own = paid(player);
+        if !advice.moves.is_empty() && !self.paid.is_empty() {
+            self.learn_moves();
+        }
+        self.memory.advice.go_back();
+        own
+    }
+
+    fn learn_moves(&mut self) {
+        let Memory { tree, advice, payoffs } = &mut *self.memory;
+        self.scaled.clear();
+        self.scaled.extend(self.paid.iter().map(|paid| ((*paid as f64 - payoffs.lowest()) / payoffs.span()) as f32));
+        for step in &self.path {
+            tree.learn_averages(step.node, &advice.moves[step.moves_before..], &self.scaled);
+        }
+        self.did_well.clear();
+        self.did_well.extend((1..).zip(&self.paid).map(|(seat, paid)| payoffs.is_good(seat, *paid)));
+        advice.learn(&self.did_well);
+    }
+}
+
+impl Guide for Descent<'_> {
+    fn leads(&self) -> bool {
+        self.is_in_the_tree
+    }
+
+    fn answer(&mut self, m: &mut Machine, pause: &Pause) -> u64 {
+        match pause {
+            // A decision lists its options only for an agent.
+            Pause::Policy(choice, _) if m.game.choices[*choice].called().is_none() => Policy::Outside.code() as u64,
+            Pause::Policy(..) => self.policy.code() as u64,
+            Pause::Ask(question) => self.step_down(m, question),
+            Pause::Draw(_) | Pause::Shown => m.own_answer(pause),
+        }
+    }
+
+    #[inline]
+    fn advise(&mut self, state: &State, question: &Question) -> u64 {
+        let Memory { tree, advice, .. } = &mut *self.memory;
+        match self.treatments[question.choice] {
+            // Past a proof, the rest of the playout counts for nothing.
+            Treatment::Moves { are_compound } if self.proof.is_none() => {
+                advice.choose(state, question, are_compound, tree.averages(self.averages), &mut self.stream) as u64
+            }
+            _ => question.proposed,
+        }
+    }
+}
