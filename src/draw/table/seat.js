@@ -51,9 +51,9 @@ function show(frame) {
   showNotes();
   showDock();
   showBoard(before);
+  markSpots();
   layOut();
   const news = showStory(before?.story ?? [], isReadingBack);
-  markSpots();
   if (isNewQuestion && frame.question) news.push(frame.question.text);
   if (frame.stage !== before?.stage && !frame.question) news.push(heading());
   announce(before ? news : news.slice(-2));
@@ -146,6 +146,7 @@ function showBoard(before) {
     svg.classList.toggle("roomy", !board.is_tiled && cells.length <= 20 && svg.querySelector(".course, .way") === null);
     svg.classList.toggle("crowded", cells.length > 90);
     cells.forEach((cell, index) => (cell.dataset.spot = `cell-${index}`));
+    document.querySelectorAll(".key span").forEach(({ lastChild }) => (lastChild.textContent = lastChild.textContent.replaceAll("_", " ")));
     byId("square").textContent = "";
     zoom(isNarrow.matches && svg.querySelector(".way[class*=path-]") !== null);
   }
@@ -252,6 +253,7 @@ function heading() {
   if (now.stage === "over" && winners.includes(now.seat)) return "You win!";
   if (now.stage === "over") return winners.length === 0 ? "The game is over, and nobody wins." : `${listed(winners.map(nameOf))} win${winners.length > 1 ? "" : "s"}.`;
   const waiting = others.length > 0 ? `Waiting for ${listed(others.map(nameOf))}…` : now.seat ? "The others are playing…" : "The game is on…";
+  if (people()[now.seat - 1]?.is_out) return `You are out. ${waiting}`;
   return now.sealed ? `You chose ${now.sealed}. ${waiting}` : waiting;
 }
 

@@ -81,7 +81,10 @@ impl<'a> View<'a> {
         };
         for seat in 1..=count {
             let mut seen = Vec::from_iter(self.row(Some(Table::Players), seat));
-            let is_out = seen.iter().any(|seen| seen.0 == Place::Column(Table::Players, Column::ALIVE) && seen.2 == 0);
+            // In fog no state is listed, but the end hides nothing.
+            let is_known =
+                self.player == 0 || seen.iter().any(|seen| seen.0 == Place::Column(Table::Players, Column::ALIVE));
+            let is_out = is_known && self.machine.state.field(Table::Players, seat, Column::ALIVE) == 0;
             if !is_brief {
                 let notes = self.row(Some(Table::Pairs), self.player * (count + 1) + seat);
                 seen.extend(notes.filter(|seen| !self.is_at_its_start(seen)));

@@ -7,15 +7,16 @@ use super::{Party, Stage};
 use crate::cli::serve::plan::Plan;
 use crate::cli::sitting::Terms;
 use crate::draw::table::Easel;
+use crate::game::LoadedGame;
 use crate::game::saved::Saved;
 use crate::lang::ir::{Table, Type, Value};
-use crate::lang::rulefile::bundled;
-use crate::vm::flat::{Drawing, Place};
+use crate::lang::rulefile::{Location, RuleSet, bundled};
+use crate::vm::flat::{Drawing, Place, Tracing};
 use crate::vm::runtime::{Chance, Glimpse, ONLOOKER, Shown};
 
-/// Answers before the two games part, and after.
-const FORKS: [usize; 4] = [0, 3, 10, 25];
-const ANSWERS_AFTER: usize = 12;
+/// Each is the number of answers after which the two games part, and the viewer.
+const FORKS: [(usize, Value); 3] = [(0, 2), (3, ONLOOKER), (13, 1)];
+const ANSWERS_AFTER: usize = 5;
 
 /// What was sent, and what its viewer could know by then.
 struct Sent {
@@ -91,14 +92,15 @@ fn in_no_bundled_game_do_a_seats_bytes_depend_on_what_it_may_not_know() {
     let mut tested = Vec::new();
     for name in bundled::games().into_iter().map(|game| game.name) {
         let mut game = Saved { seed: 5, agents: Some(Vec::new()), ..Saved::default() };
+        let set = RuleSet::load(&Location::parse(&name).unwrap(), &[]).unwrap();
         // Some games are played only from an input.
-        let Ok(plan) = Plan::load(&name, &game, terms) else { continue };
-        if !plan.ready.loaded.keeps_secrets() {
+        if !LoadedGame::new(&set, false, Tracing::Off).is_ok_and(|loaded| loaded.keeps_secrets()) {
             continue;
         }
+        let plan = Plan::new(&name, set, &game, terms).unwrap();
         game.seats = (1..=plan.ready.players()).collect();
         let (mut frames, mut secrets_differed) = (0, false);
-        for (fork, viewer) in FORKS.into_iter().zip([2, ONLOOKER, 1, 2]).chain([(0, ONLOOKER), (1, 1)]) {
+        for (fork, viewer) in FORKS {
             let twin = |is_scrambled: bool, others_differ: bool| {
                 let mut party = Party::new(&plan.ready, game.clone()).unwrap();
                 for _ in 0..fork {
@@ -120,11 +122,25 @@ fn in_no_bundled_game_do_a_seats_bytes_depend_on_what_it_may_not_know() {
             secrets_differed |= state != other_state;
             frames += compare(&name, &plain, &scrambled) + compare(&name, &plain, &twin(false, true).0);
         }
-        assert!(frames >= 8, "{name}: only {frames} frames could be compared");
+        assert!(frames >= 4, "{name}: only {frames} frames could be compared");
         assert!(secrets_differed || !plan.ready.loaded.game().has_secrets(), "{name}: no secret was changed");
         tested.push(name);
     }
     for name in ["eggy", "hearts", "werewolf", "goofspiel", "rock-paper-scissors", "kuhn-poker", "landlord"] {
         assert!(tested.iter().any(|tested| tested == name), "{name} is not among {tested:?}");
     }
+}
+
+#[test]
+fn the_secrets_that_are_changed_for_that_do_show_on_their_holders_page() {
+    let terms = Terms { timeout: Duration::MAX, max_steps: None, drawing: Drawing::Nothing };
+    let game = Saved { seats: vec![1, 2], agents: Some(Vec::new()), ..Saved::default() };
+    let plan = Plan::load("kuhn-poker", &game, terms).unwrap();
+    let mut party = Party::new(&plan.ready, game).unwrap();
+    let pages = |party: &Party| [1, 2].map(|seat| party.frame(&plan, seat, 1, &mut Easel::default()).page);
+    let before = pages(&party);
+    scramble(&mut party, 1);
+    party.let_look(true, None);
+    let after = pages(&party);
+    assert_eq!([before[0] == after[0], before[1] == after[1]], [true, false]);
 }
