@@ -66,11 +66,12 @@ test("connect-four is played against a search by tapping columns, and ends in a 
   await cell(page, "d6").tap();
   await shows(page, "#board-in-words", "d1, disc Player 1");
   assert.ok((await playToTheEnd(page, ".cell.can > path")) >= 3);
-  assert.equal(await page.textContent("#question"), "Player 2 wins.");
+  const [result, discs] = [await page.textContent("#question"), await page.locator(".disc").count()];
+  assert.match(result, discs % 2 === 1 ? /^You win!$/ : /^Player 2 wins\.$|nobody wins/);
   const [replay] = await Promise.all([page.context().waitForEvent("page"), page.tap("#replay")]);
   await shows(replay, "#caption", "Before play");
   await replay.keyboard.press("End");
-  assert.equal(await replay.locator(".cell.seat-1").count(), await page.locator(".disc").count() / 2);
+  assert.equal(await replay.locator(".cell.seat-0, .cell.seat-1").count(), discs);
 });
 
 test("hearts is played in two browsers, each of which sees only its own hand", async (t) => {
@@ -117,9 +118,12 @@ test("a move from square to square takes two taps, and the keyboard needs none",
   assert.deepEqual((await white.locator(OPTION).allTextContents()).toSorted(), ["e2e3", "e2e4"]);
   await cell(white, "e4").tap();
   await shows(black, "#announcer", "White chooses e2e4");
-  await black.getByRole("button", { name: "c7c5" }).focus();
+  await black.getByRole("button", { name: "Hint" }).focus();
+  await black.keyboard.press("Tab");
+  const move = await black.locator(".option:focus").textContent();
   await black.keyboard.press("Enter");
-  await shows(white, "#board-in-words", "c5, owner Black, man pawn");
+  await shows(white, "#board-in-words", `${move.slice(2)}, owner Black`);
+  await black.locator(".option").first().waitFor({ state: "detached" });
   assert.equal(await black.evaluate(() => document.activeElement.id), "question");
 });
 

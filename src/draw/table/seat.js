@@ -373,7 +373,9 @@ function showRules() {
 
 byId("show-rules").onclick = byId("role").onclick = showRules;
 byId("close-sheet").onclick = () => byId("sheet").close();
-byId("sheet").onclick = (event) => event.target === byId("sheet") && byId("sheet").close();
+byId("sheet").onclick = (event) => {
+  if (event.target === byId("sheet")) byId("sheet").close();
+};
 byId("hint").onclick = askForAHint;
 byId("zoom").onclick = () => {
   zoom(!byId("board").classList.contains("zoomed"));
@@ -389,6 +391,8 @@ document.querySelector("main").onclick = (event) => {
   if (spot?.startsWith("cell")) byId("square").textContent = now.board.faces[spot.slice("cell-".length)].hint;
   tap(spot);
 };
-document.onkeydown = (event) => event.key === "Escape" && now && tap(undefined);
+document.onkeydown = (event) => {
+  if (event.key === "Escape" && now) tap(undefined);
+};
 addEventListener("resize", () => now && layOut());
 follow(receive);
