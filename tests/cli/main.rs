@@ -32,6 +32,7 @@ mod packages;
 mod pictures;
 mod play;
 mod playouts;
+mod problems;
 mod published;
 mod release;
 mod resuming;
