@@ -158,6 +158,13 @@ pub const SOLVE_DEPTH: usize = 1_000;
 /// Outcomes of one draw.
 pub const SOLVE_OUTCOMES: u64 = 4_000_000;
 
+/// Steps of a mutant.
+pub const MUTANT_STEPS: u64 = 1_000_000;
+/// Instructions of the mutants that are kept loaded.
+pub const MUTANT_CODE: u64 = 600_000;
+/// Steps for making one log by replaying it.
+pub const LOG_STEPS: u64 = 200_000_000;
+
 /// An input that is shrunk.
 pub const SHRINK_BYTES: usize = 16 << 20;
 /// Edits that are tried.

@@ -180,6 +180,12 @@ fn check() {
         batch * 1e3,
         looped / batch
     );
+    let hundred = path("100");
+    houserules(&["generate", "estates", &hundred, "--count", "100"]);
+    let [plain, covering] = race([&mut || drop(houserules(&["check", "estates", &hundred])), &mut || {
+        drop(houserules(&["check", "estates", &hundred, "--coverage"]))
+    }]);
+    println!("  --coverage on 100 cases in {covering:.2} s: {:.0} times as long as without", covering / plain);
     grows("cases", [&["check", "estates", &few], &["check", "estates", &many]]);
 
     let [short, long] = [20_000, 200_000].map(|games| {

@@ -5,6 +5,7 @@ pub mod changes;
 pub mod explain;
 pub mod explanation;
 pub mod lint;
+pub mod mutants;
 pub mod scenarios;
 mod script;
 pub mod starter;

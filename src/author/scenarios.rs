@@ -1,16 +1,18 @@
-//! Runs the scenarios of a rule file, and finds the rules that none of them depends on.
+//! Runs the scenarios of a rule file, and finds the rules and the mutants that none of them notices.
 
 use std::collections::HashSet;
 
 use rayon::prelude::*;
 
+use super::mutants::{self, Catalogue, Edit, Kind, Mutant, Survey};
 use super::script::Script;
 use crate::game::loaded::{LoadedGame, Played, Settings};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Place, Problem, Source, Span, shorten};
-use crate::lang::ir::{Expr, Game, ScenarioId};
+use crate::lang::ir::{Game, ScenarioId};
 use crate::lang::rulefile::{RuleSet, model};
 use crate::lang::typecheck::{NamedScenario, ScenarioGroup, check_scenarios};
 use crate::vm::flat::{Purpose, Tracing};
+use crate::vm::runtime::Findings;
 
 pub struct Verdict {
     pub name: String,
@@ -31,7 +33,7 @@ pub fn run_all(set: &RuleSet) -> Vec<Verdict> {
         let group = Group::new(group, Tracing::Story);
         let verdict = |(index, ((name, _), _)): (usize, &(NamedScenario<'_>, _))| match group.scenario(index) {
             Ok(scenario) => {
-                let Run { played, differences } = scenario.run(None);
+                let Run { played, differences } = scenario.run(Purport::Verdict);
                 Verdict {
                     name: name.value.clone(),
                     differences,
@@ -50,7 +52,7 @@ pub fn run_all(set: &RuleSet) -> Vec<Verdict> {
 
 /// The story that one scenario tells.
 pub fn play_one(set: &RuleSet, scenario: NamedScenario<'_>, tracing: Tracing) -> Result<Played, Diagnostics> {
-    let play = |group| Ok(Group::new(group, tracing).scenario(0)?.run(None).played);
+    let play = |group| Ok(Group::new(group, tracing).scenario(0)?.run(Purport::Verdict).played);
     check_scenarios(set, [scenario], play).remove(0)
 }
 
@@ -74,6 +76,56 @@ pub fn untested(set: &RuleSet, game: &Game) -> Vec<Untested> {
     let idle =
         sites.par_iter().map(|site| &game.sites[*site]).filter(|site| set.is_own(site.span) && !is_missed(&site.name));
     idle.map(|site| Untested { name: site.name.clone(), place: game.sources.place(site.span) }).collect()
+}
+
+/// The mutants of the file's own code that were tried, each with whether a scenario caught it. Whole rules are left to
+/// `untested`.
+pub fn try_mutants(set: &RuleSet, game: &Game) -> Vec<(Mutant, bool)> {
+    let (survey, probed) = Survey::of(set, game);
+    let groups = check_scenarios(&probed, set.file.tests.iter(), |group| Group::new(group, Tracing::Story));
+    let executables: Vec<_> = groups.iter().flat_map(|group| &group.loaded).map(|loaded| &*loaded.executable).collect();
+    let catalogue = Catalogue::new(survey, &executables);
+    let passing: Vec<Vec<Passing<'_>>> = groups.par_iter().map(|group| group.passing(&catalogue)).collect();
+    let is_reached = |reach: &mutants::Reach| passing.iter().flatten().any(|scenario| reach.is_met(&scenario.findings));
+    let try_one = |mutant: Mutant| {
+        if mutant.kind == Kind::Rule || !set.is_own(mutant.span) || !mutant.within.iter().all(is_reached) {
+            return None;
+        }
+        is_caught(set, &mutant, &passing).map(|is_caught| (mutant, is_caught))
+    };
+    catalogue.mutants.into_par_iter().filter_map(try_one).collect()
+}
+
+/// A scenario that passes, with what it reaches.
+struct Passing<'a> {
+    scenario: NamedScenario<'a>,
+    findings: Vec<Findings>,
+    steps: u64,
+}
+
+/// `None` if the mutant is no valid game.
+fn is_caught(set: &RuleSet, mutant: &Mutant, groups: &[Vec<Passing<'_>>]) -> Option<bool> {
+    let (mut changed, mut is_valid, mut is_invalid) = (None, false, false);
+    for group in groups {
+        let reaching: Vec<_> = group.iter().filter(|passing| mutant.trigger.is_met(&passing.findings)).collect();
+        let Some(steps) = reaching.iter().map(|passing| passing.steps).max() else { continue };
+        let changed = changed.get_or_insert_with(|| mutant.edit.change_rules(set));
+        let fails = |mut group: ScenarioGroup<'_>| {
+            mutant.edit.change_game(&mut group.outcome.game);
+            let group = Group::new(group, Tracing::Story);
+            let scenarios: Vec<_> =
+                (0..group.scenarios.len()).map(|index| group.scenario(index).ok()).collect::<Option<_>>()?;
+            Some(scenarios.iter().any(|scenario| !scenario.run(Purport::Mutant { steps }).differences.is_empty()))
+        };
+        for verdict in check_scenarios(changed, reaching.iter().map(|passing| passing.scenario), fails) {
+            match verdict {
+                Some(true) => return Some(true),
+                Some(false) => is_valid = true,
+                None => is_invalid = true,
+            }
+        }
+    }
+    (is_valid || !is_invalid).then_some(false)
 }
 
 fn loaded_for(game: Game, tracing: Tracing) -> LoadedGame {
@@ -110,20 +162,30 @@ impl<'a> Group<'a> {
         Scenario { id: index.into(), name, spec, span: name.span, loaded, game: loaded.game() }
     }
 
+    fn passing(&self, catalogue: &Catalogue) -> Vec<Passing<'a>> {
+        let mut passing = Vec::new();
+        for (index, (scenario, _)) in self.scenarios.iter().enumerate() {
+            let Ok(Run { played, differences }) = self.scenario(index).map(|own| own.run(Purport::Sightings)) else {
+                continue;
+            };
+            if differences.is_empty() {
+                passing.push(Passing {
+                    scenario: *scenario,
+                    findings: catalogue.findings(&played),
+                    steps: played.steps,
+                });
+            }
+        }
+        passing
+    }
+
     fn fails_without(&self, name: &str, indices: impl Iterator<Item = usize>) -> bool {
         let mut indices = indices.peekable();
         let (Ok(loaded), Some(_)) = (&self.loaded, indices.peek()) else { return false };
         let mut game = loaded.game().clone();
-        let rules = game.rules.iter_mut().map(|rule| (rule.site, &mut rule.when));
-        let endings = game.endings.iter_mut().map(|ending| (ending.site, &mut ending.when));
-        let named = rules.chain(endings).filter(|(site, _)| loaded.game().sites[*site].name == name);
-        named.for_each(|(_, when)| *when = Expr::FALSE);
-        game.rules
-            .iter_mut()
-            .filter(|rule| loaded.game().sites[rule.site].name == name)
-            .for_each(|rule| rule.offer = None);
+        Edit::Without(name.to_owned()).change_game(&mut game);
         let without = loaded_for(game, Tracing::Story);
-        indices.any(|index| !self.on(&without, index).run(Some(name)).differences.is_empty())
+        indices.any(|index| !self.on(&without, index).run(Purport::Without(name)).differences.is_empty())
     }
 }
 
@@ -136,6 +198,19 @@ struct Scenario<'a> {
     game: &'a Game,
 }
 
+/// What a scenario is run for.
+#[derive(Clone, Copy)]
+enum Purport<'a> {
+    Verdict,
+    Sightings,
+    /// That this rule doesn't fire proves nothing, so it is no difference.
+    Without(&'a str),
+    /// With the steps that the rules themselves take.
+    Mutant {
+        steps: u64,
+    },
+}
+
 struct Run {
     played: Played,
     differences: Vec<Diagnostic>,
@@ -144,7 +219,7 @@ struct Run {
 impl Scenario<'_> {
     /// The rules and endings that took effect, if it passes.
     fn uses(self) -> HashSet<String> {
-        let Run { played, differences } = self.run(None);
+        let Run { played, differences } = self.run(Purport::Verdict);
         let (game, m) = (self.game, &played.machine);
         let fired =
             game.rules.iter().zip(m.observer.fired()).filter(|(_, count)| **count > 0).map(|(rule, _)| rule.site);
@@ -154,16 +229,21 @@ impl Scenario<'_> {
         sites.map(|site| game.sites[site].name.clone()).collect()
     }
 
-    /// That a `removed` rule doesn't fire proves nothing, so it is no difference.
-    fn run(&self, removed: Option<&str>) -> Run {
+    fn run(&self, purport: Purport<'_>) -> Run {
         let spec = self.spec;
+        let (removed, max_steps) = match purport {
+            Purport::Verdict | Purport::Sightings => (None, None),
+            Purport::Without(name) => (Some(name), Some(crate::limits::RANDOM_STEPS)),
+            Purport::Mutant { steps } => (None, Some(mutants::step_limit(steps))),
+        };
         let settings = Settings {
             seed: spec.seed,
             strict: spec.strict,
-            max_steps: removed.map(|_| crate::limits::RANDOM_STEPS),
+            max_steps,
             scenario: Some(self.id),
             picks: &spec.picks,
             rounds: spec.rounds,
+            keeps_sightings: matches!(purport, Purport::Sightings),
             ..Settings::default()
         };
         let input = spec.input.as_ref().map(|input| Source::new(format!("tests.{}.input", self.name), input));

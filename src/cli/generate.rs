@@ -6,20 +6,25 @@ use std::sync::mpsc;
 
 use clap::Args;
 use indicatif::ProgressBar;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::arguments::{Jobs, Params};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, signals, streams};
 use crate::JSON_FORMAT;
-use crate::game::loaded::LoadedGame;
+use crate::game::loaded::{LoadedGame, Settings};
+use crate::judge::check::{Comparison, Patterns, Spacing};
+use crate::judge::coverage::Examiner;
+use crate::judge::generate::strong::{Found, Search};
 use crate::judge::generate::{Example, Generator};
 use crate::lang::diagnostics::{Diagnostic, plural, printable};
+use crate::lang::rulefile::RuleSet;
 use crate::vm::flat::Tracing;
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   houserules generate estates tests/ --count 100
+  houserules generate estates tests/ --strong --count 40
   houserules generate chutes big/ --large --seed 7")]
 pub struct Generate {
     /// A bundled game, or the path of a rule file
@@ -35,6 +40,15 @@ pub struct Generate {
     /// Makes large inputs, up to the game's bounds
     #[arg(long)]
     large: bool,
+    /// Searches for at most that many inputs that leave little untested, some of them large
+    #[arg(long, conflicts_with = "large")]
+    strong: bool,
+    /// How much work that search may do, in millions of steps
+    #[arg(long, value_name = "N", default_value_t = 1000, requires = "strong", value_parser = clap::value_parser!(u32).range(1..))]
+    budget: u32,
+    /// The names of the inputs and of their answers; * is the number
+    #[arg(long, value_name = "INPUT=ANSWER", default_value = "*.in=*.ans")]
+    layout: Patterns,
     /// Replaces files that exist
     #[arg(long)]
     force: bool,
@@ -65,23 +79,63 @@ impl Generate {
         let pairs = self.find_targets(&Reads::of(rule_files(&set)))?;
 
         self.jobs.start()?;
-        let generator = Generator { loaded: &loaded, seed: self.seed, large: self.large, max_steps: self.max_steps };
+        if self.strong {
+            self.search(&set, &loaded, &pairs)?;
+            return Ok(Verdict::Good);
+        }
+        let mut generator = Generator::new(&loaded, self.seed, self.large, self.max_steps);
         let progress = ProgressBar::new(self.count.into());
         let chosen = generator.choose(pairs.len(), |found| progress.set_position(found as u64));
         progress.finish_and_clear();
-        let chosen = chosen?;
+        self.write(&pairs, chosen?.into_iter().map(|choice| generator.example(choice)))?;
+        if self.json {
+            streams::print_json(&self.json(&pairs))?;
+        } else {
+            streams::print(&self.summary(&pairs))?;
+        }
+        Ok(Verdict::Good)
+    }
 
-        // From here on a signal waits for the pair that is being written.
+    fn search(&self, set: &RuleSet, loaded: &LoadedGame, pairs: &[Pair]) -> anyhow::Result<()> {
+        let comparison = Comparison { spacing: Spacing::Lines, tolerance: None };
+        let examiner = Examiner::new(set, loaded, Settings { strict: true, ..Settings::default() }, comparison)?;
+        let budget = u64::from(self.budget) * 1_000_000;
+        let search =
+            Search { examiner: &examiner, seed: self.seed, count: pairs.len(), budget, max_steps: self.max_steps };
+        let progress = ProgressBar::new(self.budget.into());
+        let found = search.run(|steps| progress.set_position(steps / 1_000_000));
+        progress.finish_and_clear();
+        let Found { cases, coverage } = found?;
+        let (examples, purposes): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+        let pairs = &pairs[..examples.len()];
+        self.write(pairs, examples.into_iter().map(Ok))?;
+        if self.json {
+            let mut json = self.json(pairs);
+            purposes
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, purposes)| json["cases"][index]["purposes"] = json!(purposes));
+            json["coverage"] = coverage.json();
+            return streams::print_json(&json);
+        }
+        let line = |(pair, purposes): (&Pair, Vec<String>)| {
+            printable(&format!("{} {}\n", pair.input.path.display(), purposes.join("; ")))
+        };
+        let lines: String = pairs.iter().zip(purposes).map(line).collect();
+        Ok(streams::print(&(lines + &coverage.text() + &self.summary(pairs)))?)
+    }
+
+    /// From here on a signal waits for the pair that is being written.
+    fn write(&self, pairs: &[Pair], examples: impl Iterator<Item = Result<Example, Diagnostic>>) -> anyhow::Result<()> {
         let (sender, stops) = mpsc::channel();
         signals::on_stop(move |signal| sender.send(signal).unwrap_or(()))?;
-        for (choice, pair) in chosen.into_iter().zip(&pairs) {
-            pair.write(&generator.example(choice)?, IfExists::replace_if(self.force))?;
+        for (example, pair) in examples.zip(pairs) {
+            pair.write(&example?, IfExists::replace_if(self.force))?;
             if let Ok(signal) = stops.try_recv() {
                 signal.exit();
             }
         }
-        self.report(&pairs)?;
-        Ok(Verdict::Good)
+        Ok(())
     }
 
     /// Before anything is written, so that a refusal leaves the folder as it was.
@@ -107,18 +161,18 @@ impl Generate {
                 None => Ok(target),
             }
         };
-        let pair = |number| Ok(Pair { input: find(format!("{number}.in"))?, answer: find(format!("{number}.ans"))? });
-        (1..=self.count).map(pair).collect()
+        let Patterns { input, answer } = &self.layout;
+        let pair = |number: String| Ok(Pair { input: find(input.with(&number))?, answer: find(answer.with(&number))? });
+        (1..=self.count).map(|number| number.to_string()).map(pair).collect()
     }
 
-    fn report(&self, pairs: &[Pair]) -> anyhow::Result<()> {
-        if self.json {
-            let case = |Pair { input, answer }: &Pair| json!({ "input": input.path.to_string_lossy(), "answer": answer.path.to_string_lossy() });
-            let cases: Vec<_> = pairs.iter().map(case).collect();
-            return streams::print_json(&json!({ "format": JSON_FORMAT, "seed": self.seed, "cases": cases }));
-        }
-        let folder = printable(&self.dir.to_string_lossy());
-        Ok(streams::print(&format!("wrote {} to {folder}\n", plural(pairs.len(), "case")))?)
+    fn json(&self, pairs: &[Pair]) -> Value {
+        let case = |Pair { input, answer }: &Pair| json!({ "input": input.path.to_string_lossy(), "answer": answer.path.to_string_lossy() });
+        json!({ "format": JSON_FORMAT, "seed": self.seed, "cases": Vec::from_iter(pairs.iter().map(case)) })
+    }
+
+    fn summary(&self, pairs: &[Pair]) -> String {
+        format!("wrote {} to {}\n", plural(pairs.len(), "case"), printable(&self.dir.to_string_lossy()))
     }
 }
 

@@ -8,8 +8,10 @@ use serde_json::json;
 use super::arguments::{Jobs, Params};
 use super::{Verdict, run, streams};
 use crate::JSON_FORMAT;
+use crate::author::mutants::survivors_text;
 use crate::author::scenarios::{self, Untested};
 use crate::lang::diagnostics::{Diagnostic, Problem, plural, printable};
+use crate::lang::ir::Game;
 use crate::lang::rulefile::RuleSet;
 use crate::lang::typecheck::{self, Mode};
 
@@ -27,9 +29,9 @@ pub struct Test {
     /// Tells that scenario's story on standard error
     #[arg(long, requires = "only")]
     trace: bool,
-    /// Also takes out each rule and ending in turn, and fails if no scenario notices
-    #[arg(long, conflicts_with = "only")]
-    coverage: bool,
+    /// Also fails if a rule or an ending can be taken out unnoticed, and lists the mutants that pass every scenario
+    #[arg(long, value_enum, value_name = "OF", num_args = 0..=1, require_equals = true, default_missing_value = "mutants", conflicts_with = "only")]
+    coverage: Option<Coverage>,
     /// Prints JSON
     #[arg(long)]
     json: bool,
@@ -39,6 +41,32 @@ pub struct Test {
     jobs: Jobs,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Coverage {
+    /// Only takes out rules and endings, which is quicker
+    Rules,
+    /// Tries small slips too
+    Mutants,
+}
+
+/// What came of the mutants of all the files.
+#[derive(Default)]
+struct Mutants {
+    tried: usize,
+    text: String,
+    survivors: Vec<serde_json::Value>,
+}
+
+impl Mutants {
+    fn add(&mut self, set: &RuleSet, game: &Game) {
+        let tried = scenarios::try_mutants(set, game);
+        let survivors: Vec<_> = tried.iter().filter(|(_, is_caught)| !is_caught).map(|(mutant, _)| mutant).collect();
+        self.tried += tried.len();
+        self.text += &survivors_text(&survivors, &set.sources);
+        self.survivors.extend(survivors.iter().map(|mutant| mutant.json(&set.sources)));
+    }
+}
+
 impl Test {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         if self.json && self.trace {
@@ -46,6 +74,7 @@ impl Test {
         }
         self.jobs.start()?;
         let (mut verdicts, mut untested) = (Vec::new(), Vec::new());
+        let mut mutants = (self.coverage == Some(Coverage::Mutants)).then(Mutants::default);
         for rules in &self.rules {
             let mut set = self.params.load_with_scenarios(rules)?;
             let (game, warnings) = typecheck::check(&set, self.mode(&set)).into_result()?;
@@ -55,8 +84,11 @@ impl Test {
                 streams::show(&verdict.warnings);
                 verdicts.push((rules, verdict));
             }
-            if self.coverage {
+            if self.coverage.is_some() {
                 untested.extend(scenarios::untested(&set, &game));
+            }
+            if let Some(mutants) = &mut mutants {
+                mutants.add(&set, &game);
             }
         }
         let failed = verdicts.iter().filter(|(_, verdict)| !verdict.differences.is_empty()).count();
@@ -67,11 +99,14 @@ impl Test {
             };
             let (scenarios, names): (Vec<_>, Vec<_>) =
                 (verdicts.iter().map(scenario).collect(), untested.iter().map(|rule| &rule.name).collect());
-            streams::print_json(
-                &json!({ "format": JSON_FORMAT, "passed": verdicts.len() - failed, "failed": failed, "scenarios": scenarios, "untested": names }),
-            )?;
+            let mut json = json!({ "format": JSON_FORMAT, "passed": verdicts.len() - failed, "failed": failed, "scenarios": scenarios, "untested": names });
+            if let Some(Mutants { tried, survivors, .. }) = mutants {
+                json["coverage"] =
+                    json!({ "mutants": tried, "caught": tried - survivors.len(), "survivors": survivors });
+            }
+            streams::print_json(&json)?;
         } else {
-            streams::print(&self.text(&verdicts, failed, &untested)?)?;
+            streams::print(&self.text(&verdicts, failed, &untested, mutants.as_ref())?)?;
         }
         Ok(Verdict::good_if(failed == 0 && untested.is_empty()))
     }
@@ -113,6 +148,7 @@ impl Test {
         verdicts: &[(&String, scenarios::Verdict)],
         failed: usize,
         untested: &[Untested],
+        mutants: Option<&Mutants>,
     ) -> Result<String, std::fmt::Error> {
         let (mut text, colour) = (String::new(), streams::prints_in_colour());
         for (rules, verdict) in verdicts {
@@ -127,9 +163,13 @@ impl Test {
                 place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default()
             )?;
         }
+        text.extend(mutants.map(|mutants| mutants.text.as_str()));
         write!(text, "{}: {} passed, {failed} failed", plural(verdicts.len(), "scenario"), verdicts.len() - failed)?;
-        if self.coverage {
+        if self.coverage.is_some() {
             write!(text, "; {} untested", plural(untested.len(), "rule"))?;
+        }
+        if let Some(Mutants { tried, survivors, .. }) = mutants {
+            write!(text, "; {} of {} caught", tried - survivors.len(), plural(tried, "mutant"))?;
         }
         Ok(text + "\n")
     }

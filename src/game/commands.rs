@@ -36,7 +36,7 @@ impl Replay {
 
     /// Plays an input file as `check` did.
     pub fn of_case(&self, input: &Path) -> String {
-        let mut words = self.opening(Some(path_word(input)));
+        let mut words = self.opening(Some(if input == Path::new("-") { "-".to_owned() } else { path_word(input) }));
         words.extend((self.seed != 0).then(|| format!("--seed {}", self.seed)));
         words.extend(self.step_limit());
         words.extend(self.strict.then(|| "--strict".to_owned()));

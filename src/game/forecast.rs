@@ -17,6 +17,7 @@ use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Fault, Machine}
 const LARGEST_BATCH: u64 = 4_096;
 const BATCH_BYTES: u64 = 32 << 20;
 
+#[derive(Default)]
 pub struct Forecast {
     pub playouts: u64,
     /// Each output, without its last line end, and how many playouts gave it. The file's `ties` come first.

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::forecast::{Forecast, Start, forecast};
+use super::moves::Moves;
 use crate::game::Lineup;
 use crate::game::formats::{GameStart, Reader, read_games, write_output};
 use crate::game::{Backend, Event, LongRuns, Responder, Session};
@@ -16,7 +17,7 @@ use crate::limits;
 use crate::vm::flat::{Cause, Drawing, FunctionId, Purpose, Recording, Tracing};
 use crate::vm::lower::lower;
 use crate::vm::picture::Beat;
-use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Fault, Machine};
+use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Fault, Feature, Machine};
 
 pub struct LoadedGame {
     pub executable: Arc<Executable>,
@@ -41,6 +42,12 @@ pub struct Settings<'a> {
     pub picks: &'a [u64],
     /// A scenario's last round.
     pub rounds: Option<u32>,
+    /// What the game's probes see is kept.
+    pub keeps_sightings: bool,
+    /// A probe's condition comes out the other way in this context.
+    pub flipped: Option<Feature>,
+    /// A game that needs a forecast stops there, with an empty one and without its output.
+    pub skips_forecasts: bool,
 }
 
 pub struct Played {
@@ -50,6 +57,8 @@ pub struct Played {
     pub forecasts: Vec<Forecast>,
     /// Those that any game of an input reached.
     pub endings: HashSet<EndingId>,
+    /// What all games of an input took together.
+    pub steps: u64,
     /// If there is one, the output is not whole.
     pub error: Option<Diagnostic>,
     /// Behind the error, if it came in play.
@@ -156,6 +165,7 @@ impl LoadedGame {
     }
 
     pub fn of(game: Game, purpose: Purpose) -> Self {
+        let purpose = Purpose { has_agents: purpose.has_agents || !game.scripts().is_empty(), ..purpose };
         let executable = Arc::new(Executable::new(lower(Arc::new(game), purpose)));
         let (lineup, policies) = (Lineup::default(), vec![Policy::Usual]);
         Self { executable, long_runs: LongRuns::default(), lineup, policies, warnings: Vec::new() }
@@ -182,12 +192,16 @@ impl LoadedGame {
         responder: Option<&mut dyn Responder>,
     ) -> Played {
         self.long_runs.begin_input();
-        let machine = Machine::new(&self.executable.program, settings.max_steps.unwrap_or(0).max(limits::STEPS));
+        let mut machine = Machine::new(&self.executable.program, settings.max_steps.unwrap_or(0).max(limits::STEPS));
+        if settings.keeps_sightings {
+            machine.observer.sightings.insert(Box::default()).flipped = settings.flipped;
+        }
         let mut played = Played {
             machine,
             warnings: Vec::new(),
             forecasts: Vec::new(),
             endings: HashSet::new(),
+            steps: 0,
             error: None,
             fault: None,
         };
@@ -276,7 +290,12 @@ impl LoadedGame {
         mut responder: Option<&mut dyn Responder>,
         played: &mut Played,
     ) -> Result<(), Diagnostic> {
-        let Played { machine, warnings, forecasts, endings, fault: last_fault, .. } = played;
+        let Played { machine, warnings, forecasts, endings, steps, fault: last_fault, .. } = played;
+        let has_scripts = !self.game().scripts().is_empty();
+        if has_scripts && self.has_outsiders() {
+            return Err(Diagnostic::error("the input lists the moves, so no search or program can take a seat")
+                .help("to play on from its set-up alone, add `--random`"));
+        }
         let (reading_fuel, game_limit) = (machine.fuel, settings.max_steps.unwrap_or(limits::STEPS));
         let total_limit = game_limit.saturating_mul(limits::INPUT_STEP_FACTOR);
         let mut steps_left = total_limit;
@@ -293,10 +312,19 @@ impl LoadedGame {
             let ready = between.map_or(Ok(()), |line| m.observer.print(line)).and_then(|()| m.give_lists_room());
             let result = match (ready, responder.as_deref_mut()) {
                 (Err(fault), _) => Err(fault),
+                (Ok(()), others) if has_scripts => {
+                    let mut moves = Moves::new(&start.moves, others);
+                    let end = self.play_for(&mut moves, m, settings, start.number)?;
+                    if end.is_ok() && m.state.ending().is_some() {
+                        moves.require_all_used(m)?;
+                    }
+                    end.map(|()| None)
+                }
                 (Ok(()), Some(responder)) => self.play_for(responder, m, settings, start.number)?.map(|()| None),
                 (Ok(()), None) => self.play(m, settings, start.number, plan),
             };
             endings.extend(m.state.ending());
+            *steps += reading + m.steps_used_with_text();
             let room = limits::WARNINGS.saturating_sub(warnings.len());
             warnings.extend(
                 m.observer
@@ -310,7 +338,7 @@ impl LoadedGame {
                 error.message = of_game(&error.message);
                 // What the rules themselves refuse is the input's fault, and anything else the rules'.
                 match (&last_fault.insert(fault).cause, error.place.clone()) {
-                    (Cause::Declared(_) | Cause::OutOfDice(_), rule) if place.is_some() => {
+                    (Cause::Declared(_) | Cause::OutOfDice(_) | Cause::OutOfMoves(_), rule) if place.is_some() => {
                         error.at(place.clone()).related(rule, "found by this")
                     }
                     (_, None) => error.at(place.clone()),
@@ -351,7 +379,7 @@ impl LoadedGame {
     }
 
     /// As `play`. The outer error is the responder's.
-    fn play_for(
+    pub fn play_for(
         &self,
         responder: &mut dyn Responder,
         m: &mut Machine,
@@ -413,12 +441,17 @@ impl LoadedGame {
         let later = executable.program.opening.iter().rev().take_while(|(event, _)| *event != plan.after).count();
         let (early, open) = stages.split_at(stages.len() - later);
         if let Some(mut set_up) = self.after_chance_in(early, m, settings) {
+            if settings.skips_forecasts {
+                return Ok(Some(Forecast::default()));
+            }
             let play = |m: &mut Machine| self.play_out(m, early, open, settings);
             let playouts = executable.work_out(&mut set_up, plan.playouts)?;
             let predicted = forecast(m, executable, plan, playouts, Start::Seating(&play), settings)?;
             return play(m).map(|()| Some(predicted));
         } else if let Some(end) = self.play_stages(m, early, settings.picks) {
             return self.conclude_if_over(m, Some(end)).map(|()| None);
+        } else if settings.skips_forecasts {
+            return Ok(Some(Forecast::default()));
         }
         let (facts, playouts) = (m.observer.warnings.len(), executable.work_out(m, plan.playouts)?);
         let predicted = forecast(m, executable, plan, playouts, Start::After(open), settings)?;

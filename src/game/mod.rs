@@ -9,6 +9,7 @@ mod imagining;
 mod lineup;
 pub mod loaded;
 mod long_runs;
+pub mod moves;
 mod playouts;
 mod round;
 pub mod saved;

@@ -54,6 +54,8 @@ pub struct Session {
     pub machine: Machine,
     /// Where `advance` returns, besides the end.
     pub pauses: Pauses,
+    /// A choice that the input scripts is a question even if it has just one option.
+    pub follows_scripts: bool,
     /// What comes before the first round, and how many of those have begun.
     stages: Arc<[FunctionId]>,
     begun: usize,
@@ -83,6 +85,7 @@ impl Session {
             executable: executable.clone(),
             machine,
             pauses: Pauses::NEVER,
+            follows_scripts: false,
             stages: stages.into(),
             begun: 0,
             phase: Phase::Between,
@@ -168,6 +171,7 @@ impl Session {
             round: None,
             keeps_rounds: false,
             open_answers: Vec::new(),
+            follows_scripts: false,
             ..*self
         }
     }
@@ -238,6 +242,12 @@ impl Session {
 
     pub fn follow(&mut self, policy: Policy) {
         self.answer(policy.code() as u64);
+    }
+
+    /// In place of an answer: the script of this choice is used up.
+    pub fn run_out_of_moves(&mut self, choice: ChoiceId) {
+        self.pending = None;
+        self.stop(Err(Fault::of(Cause::OutOfMoves(choice)).in_site(self.executable.game().choices[choice].site)));
     }
 
     /// Plays on by itself, until this many stages are left. Gives the end, if that comes first.
@@ -316,7 +326,7 @@ impl Session {
                 }
                 Some(Event::Choice(choice, player))
             }
-            Pause::Ask(question) if question.count(&self.machine) < 2 => None,
+            Pause::Ask(question) if question.count(&self.machine) < self.fewest_options(question.choice) => None,
             Pause::Ask(question) => {
                 let (executable, m) = (&self.executable, &mut self.machine);
                 if m.observer.records.are_kept() {
@@ -330,6 +340,11 @@ impl Session {
                 Some(Event::Question(question))
             }
         }
+    }
+
+    #[inline]
+    fn fewest_options(&self, choice: ChoiceId) -> usize {
+        if self.follows_scripts && self.executable.game().script_of(choice).is_some() { 1 } else { 2 }
     }
 
     /// Where nothing can be hidden, the state says all that the questions would.
@@ -349,7 +364,9 @@ impl Session {
             (Phase::Playing, Err(fault)) => {
                 unwind(&mut self.machine);
                 match fault.cause {
-                    Cause::OutOfDice(_) => self.begin(self.executable.program.out_of_dice, Phase::OutOfDice(fault)),
+                    Cause::OutOfDice(_) | Cause::OutOfMoves(_) => {
+                        self.begin(self.executable.program.out_of_dice, Phase::OutOfDice(fault))
+                    }
                     _ => self.close(Err(fault)),
                 }
             }

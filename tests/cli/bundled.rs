@@ -57,7 +57,7 @@ fn each_lints_without_a_warning() {
 #[ignore = "slow; .ci/run runs it"]
 fn each_has_scenarios_that_pass_and_need_every_rule() {
     for (game, _) in games() {
-        let report = folder().run(&format!("test {game} --coverage --json")).status(0).json();
+        let report = folder().run(&format!("test {game} --coverage=rules --json")).status(0).json();
         assert_ne!(report["passed"], 0, "{game} has no scenario");
     }
 }

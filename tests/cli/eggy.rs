@@ -39,7 +39,7 @@ const OPEN_RECORDS: [&str; 3] =
 
 #[test]
 fn every_rule_and_ending_has_a_scenario_that_fails_without_it() {
-    assert_has(&folder().run("test eggy --coverage").status(0).stdout, " 0 rules untested");
+    assert_has(&folder().run("test eggy --coverage=rules").status(0).stdout, " 0 rules untested");
 }
 
 #[test]

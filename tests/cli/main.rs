@@ -7,6 +7,7 @@ mod cards;
 mod check;
 mod choices;
 mod comparing;
+mod coverage;
 mod eggy;
 mod engine;
 mod forecast;
@@ -19,8 +20,10 @@ mod inputs;
 mod keeping;
 mod knowledge;
 mod language;
+mod layouts;
 mod limits;
 mod listeners;
+mod logs;
 mod lsp;
 #[cfg(unix)]
 mod manual;

@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use crate::cli::files::{self, IfExists, Reads, Target};
 use crate::cli::streams;
-use crate::judge::check::{Judge, Judged, Status};
+use crate::judge::check::{Judge, Judged};
 use crate::judge::report::Shrinking;
 use crate::lang::diagnostics::{Diagnostic, plural};
 
@@ -36,8 +36,8 @@ impl ShrunkFile {
 
     /// Shrinks the first case that fails, if there is one.
     pub fn fill<'a>(&'a self, judge: &Judge<'_>, cases: &'a [Judged]) -> Result<Option<Shrinking<'a>>, Diagnostic> {
-        let first = cases.iter().find(|judged| matches!(judged.status, Status::Fail(_)));
-        let (Some(Judged { case, .. }), Some(program)) = (first, &judge.program) else { return Ok(None) };
+        let first = cases.iter().find_map(|judged| Some((&judged.case, &judge.programs[judged.first_to_fail()?])));
+        let Some((case, program)) = first else { return Ok(None) };
         let (progress, mut if_exists) = (ProgressBar::new_spinner(), IfExists::replace_if(self.force));
         // A regular file always has the best so far, so stopping the command costs nothing.
         let is_regular = self.target.real_path().is_some();

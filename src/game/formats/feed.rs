@@ -60,6 +60,10 @@ pub trait Feed {
     fn has_opening(&mut self, path: &[Step<'_>], fixed: &Fixed, gap: Gap) -> bool;
     fn fixed(&mut self, fixed: &Fixed, gap: Gap) -> Result<(), Refusal>;
     fn plan_length(&mut self, path: &[Step<'_>], field: &Field, allowed: Range<usize>, is_games: bool) -> usize;
+    /// How many items this list gets beyond its length, for a caller that is going to choose among them.
+    fn spare_items(&self, _: &Field) -> usize {
+        0
+    }
     /// If there is no further item, this takes the words that end the list.
     fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal>;
     /// A list that would have had a line is empty.

@@ -36,15 +36,8 @@ const LARGEST_SIZES: u64 = 10_000_000;
 const LARGE_BYTES: usize = 1 << 20;
 
 /// An input that fits the declaration, though its games may not finish. The error says what could not be met.
-pub fn invent(executable: &Executable, mut chance: Chance, large: bool) -> Result<String, Diagnostic> {
-    let mut writer = Writer::new(Inventor {
-        bytes: 0,
-        reach: large.then(|| LARGE_REACHES[chance.below(LARGE_REACHES.len() as u64) as usize]),
-        chance,
-        leanings: HashMap::new(),
-        tries: 0,
-        all_tries: 0,
-    });
+pub fn invent(executable: &Executable, chance: Chance, large: bool) -> Result<String, Diagnostic> {
+    let mut writer = Writer::new(Inventor::new(chance, large));
     read_games(&mut Machine::new(&executable.program, limits::STEPS), executable, &mut writer, &mut |_, _| Ok(()))?;
     Ok(writer.text)
 }
@@ -59,19 +52,28 @@ enum Leaning {
     Towards(u64),
 }
 
-struct Inventor {
+pub(super) struct Inventor {
     /// The length of the input so far.
-    bytes: usize,
-    chance: Chance,
+    pub bytes: usize,
+    pub chance: Chance,
     /// `None` for a small input.
     reach: Option<u64>,
     leanings: HashMap<SiteId, Leaning>,
     /// Of the value that comes next.
-    tries: u32,
+    pub tries: u32,
     all_tries: usize,
 }
 
 impl Inventor {
+    pub fn new(mut chance: Chance, large: bool) -> Self {
+        let reach = large.then(|| LARGE_REACHES[chance.below(LARGE_REACHES.len() as u64) as usize]);
+        Self { bytes: 0, reach, chance, leanings: HashMap::new(), tries: 0, all_tries: 0 }
+    }
+
+    pub fn lean_afresh(&mut self) {
+        self.leanings.clear();
+    }
+
     fn reach(&self) -> Option<u64> {
         if self.bytes < LARGE_BYTES { self.reach } else { None }
     }
@@ -207,7 +209,7 @@ impl Author for Inventor {
             Some(_) => LARGE,
             None if field.usual.max_count.is_some() => u64::MAX,
             None if is_games => SMALL_GAMES,
-            None if matches!(field.into, Some(Target::Script(_))) => SMALL_SCRIPT,
+            None if matches!(field.into, Some(Target::Script(_) | Target::Answers)) => SMALL_SCRIPT,
             None => SMALL_SIZE,
         };
         min + self.size(most.min(allowed.end.saturating_sub(min + 1) as u64)) as usize

@@ -1,5 +1,6 @@
 //! `[input]`, read, invented and rewritten, and `[output]`, written.
 
+mod composer;
 mod distinct;
 mod domain;
 mod feed;
@@ -15,6 +16,7 @@ mod values;
 mod walk;
 mod writer;
 
+pub use composer::{Style, compose};
 pub use distinct::Seen;
 pub use domain::{Domain, lengths, spell};
 pub use inventor::invent;

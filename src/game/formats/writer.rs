@@ -17,6 +17,9 @@ pub trait Author {
     fn value(&mut self, m: &mut Machine, wanted: &Wanted<'_>) -> Result<Value, Refusal>;
     fn has_optional(&mut self, path: &[Step<'_>]) -> bool;
     fn length(&mut self, path: &[Step<'_>], field: &Field, allowed: Range<usize>, is_games: bool) -> usize;
+    fn spare_items(&self, _: &Field) -> usize {
+        0
+    }
     /// For a `{}` in a closing line.
     fn any_number(&mut self) -> u64;
     /// Whether to go back for another try.
@@ -94,6 +97,10 @@ impl<A: Author> Feed for Writer<A> {
 
     fn plan_length(&mut self, path: &[Step<'_>], field: &Field, allowed: Range<usize>, is_games: bool) -> usize {
         self.author.length(path, field, allowed, is_games)
+    }
+
+    fn spare_items(&self, field: &Field) -> usize {
+        self.author.spare_items(field)
     }
 
     fn has_item(&mut self, list: &OpenList<'_>) -> Result<bool, Refusal> {

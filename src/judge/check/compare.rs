@@ -32,7 +32,7 @@ pub struct Text {
     pub bytes: Vec<u8>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Difference {
     pub first: Vec<Mismatch>,
     /// How many further lines or words differ.
@@ -40,7 +40,7 @@ pub struct Difference {
 }
 
 /// A side is `None` if its text is over.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mismatch {
     pub line: usize,
     pub expected: Option<String>,
@@ -58,6 +58,11 @@ pub enum NotText {
 type Piece<'a> = (usize, &'a [u8]);
 
 impl Comparison {
+    pub fn passes(self, answer: &str, output: &str) -> bool {
+        let text = |text: &str| Text { name: String::new(), bytes: text.into() };
+        answer == output || matches!(self.difference(&text(answer), &text(output)), Ok(None))
+    }
+
     pub fn difference(self, expected: &Text, found: &Text) -> Result<Option<Difference>, NotText> {
         if expected.bytes == found.bytes {
             return Ok(None);

@@ -15,12 +15,14 @@ pub use invalid::{Reception, Tried};
 #[cfg(unix)]
 pub use program::{Mishap, Program, Stream};
 pub use reading::{file_behind, zipped_input};
-pub use search::{Case, Found, find_cases};
+pub use search::{Case, Found, Patterns, find_by_patterns, find_cases};
 pub use shrink::Shrunk;
 pub use tolerance::Tolerance;
 
+use std::time::{Duration, Instant};
+
 use crate::game::loaded::{LoadedGame, Settings};
-use crate::lang::diagnostics::Diagnostic;
+use crate::lang::diagnostics::{Diagnostic, Source};
 
 const WARNINGS_KEPT: usize = 3;
 
@@ -39,6 +41,7 @@ pub enum Status {
     NoAnswer,
 }
 
+#[derive(Clone)]
 pub enum Failure {
     Differs(Difference),
     /// The line on which the program's output stops being text.
@@ -67,6 +70,20 @@ pub struct Judged {
     /// Whether the engine's output was stored as the answer.
     pub is_blessed: bool,
     pub warnings: Vec<String>,
+    /// By program. The status is that of the first to fail.
+    pub runs: Vec<Run>,
+}
+
+impl Judged {
+    pub fn first_to_fail(&self) -> Option<usize> {
+        self.runs.iter().position(|run| run.failure.is_some())
+    }
+}
+
+/// One program on one case.
+pub struct Run {
+    pub failure: Option<Failure>,
+    pub time: Duration,
 }
 
 /// Writes a case's answer.
@@ -78,13 +95,14 @@ pub struct Judge<'a> {
     pub loaded: &'a LoadedGame,
     pub settings: Settings<'a>,
     pub comparison: Comparison,
-    pub program: Option<Program>,
+    pub programs: Vec<Program>,
     pub bless: Option<(Bless, &'a dyn Store)>,
 }
 
 impl Judge<'_> {
     pub fn judge(&self, case: Case) -> Judged {
-        let mut judged = Judged { case, status: Status::NoAnswer, is_blessed: false, warnings: Vec::new() };
+        let mut judged =
+            Judged { case, status: Status::NoAnswer, is_blessed: false, warnings: Vec::new(), runs: Vec::new() };
         judged.status = self.status(&mut judged).unwrap_or_else(|error| Status::Error(error.into()));
         judged
     }
@@ -109,15 +127,28 @@ impl Judge<'_> {
             (judged.is_blessed, answer) = (true, None);
         }
 
-        let Some(program) = &self.program else {
+        if self.programs.is_empty() {
             return answer.map_or(Ok(Status::NoAnswer), |answer| self.compare(&answer, &output));
-        };
-        let expected = answer.unwrap_or(output);
-        match program.run(&input.text, expected.bytes.len()) {
-            Ok(Ok(bytes)) => self.compare(&expected, &Text { name: "<output>".to_owned(), bytes }),
-            Ok(Err(mishap)) => Ok(Status::Fail(Failure::Program(mishap))),
-            Err(cause) => Err(Diagnostic::error(format!("cannot run the program on {}: {cause}", input.name))),
         }
+        let expected = answer.unwrap_or(output);
+        judged.runs =
+            self.programs.iter().map(|program| self.run(program, &input, &expected)).collect::<Result<_, _>>()?;
+        Ok(judged.runs.iter().find_map(|run| run.failure.clone()).map_or(Status::Pass, Status::Fail))
+    }
+
+    fn run(&self, program: &Program, input: &Source, expected: &Text) -> Result<Run, Diagnostic> {
+        let start = Instant::now();
+        let outcome = program.run(&input.text, expected.bytes.len());
+        let time = start.elapsed();
+        let failure = match outcome {
+            Ok(Ok(bytes)) => match self.compare(expected, &Text { name: "<output>".to_owned(), bytes })? {
+                Status::Fail(failure) => Some(failure),
+                _ => None,
+            },
+            Ok(Err(mishap)) => Some(Failure::Program(mishap)),
+            Err(cause) => return Err(Diagnostic::error(format!("cannot run the program on {}: {cause}", input.name))),
+        };
+        Ok(Run { failure, time })
     }
 
     /// Which of two different answers is meant cannot be told.

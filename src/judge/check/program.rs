@@ -29,7 +29,7 @@ pub enum Stream {
 }
 
 /// Why a program gave no output to compare.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Mishap {
     /// The shell did not find the command, or could not run it.
     NotStarted {

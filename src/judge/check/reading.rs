@@ -13,7 +13,10 @@ use crate::lang::diagnostics::{Diagnostic, Source};
 use crate::limits;
 
 impl Case {
-    pub(super) fn read_input(&self) -> Result<Arc<Source>, Diagnostic> {
+    pub fn read_input(&self) -> Result<Arc<Source>, Diagnostic> {
+        if let Some(text) = &self.piped {
+            return Ok(text.clone());
+        }
         match (&self.obstacle, &self.archive) {
             (Some(obstacle), _) => Err(unreadable(&self.input, obstacle)),
             (None, Some(archive)) => unpack_input(archive, &self.input),

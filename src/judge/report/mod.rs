@@ -1,7 +1,9 @@
 //! The verdicts of `check`, as text, JSON and JUnit.
 
+mod coverage;
 mod invalid;
 mod junit;
+mod programs;
 mod shrunk;
 mod wording;
 
@@ -13,7 +15,7 @@ pub use shrunk::Shrinking;
 
 use crate::JSON_FORMAT;
 use crate::game::commands::Replay;
-use crate::judge::check::{Failure, Judged, Mismatch, Status, Totals, Tried};
+use crate::judge::check::{Failure, Judged, Mismatch, Program, Status, Totals, Tried};
 use crate::lang::diagnostics::plural;
 
 pub struct Report<'a> {
@@ -21,6 +23,7 @@ pub struct Report<'a> {
     pub rules: &'a str,
     pub cases: &'a [Judged],
     pub totals: Totals,
+    pub programs: &'a [Program],
     pub invalid_inputs: &'a [Tried],
     pub answers_without_input: &'a [PathBuf],
     /// The files that are part of no case.
@@ -41,6 +44,7 @@ impl Report<'_> {
         let mut text = String::new();
         for judged in self.cases {
             let label = match judged.status {
+                Status::Pass | Status::Fail(_) if self.programs.len() > 1 && !judged.is_blessed => continue,
                 Status::Pass if hides_passes => continue,
                 Status::NoAnswer if judged.is_blessed => "blessed",
                 _ => status_name(&judged.status),
@@ -51,6 +55,9 @@ impl Report<'_> {
                 heading += &format!(" ({verb} {})", wording::name(&judged.case.answer));
             }
             text += &wording::entry(label, &heading, &self.details(judged));
+        }
+        if self.programs.len() > 1 {
+            text += &self.programs_text(hides_passes);
         }
         text += &self.invalid_inputs_text();
         let Totals { passed, failed, errors, blessed, unanswered, .. } = self.totals;
@@ -74,11 +81,20 @@ impl Report<'_> {
             Status::Pass | Status::NoAnswer => String::new(),
             Status::Error(error) => error.rendered.clone(),
             Status::Fail(failure) => format!(
-                "{}\n{}replay: {}",
+                "{}{}\n{}replay: {}",
+                self.blame(judged),
                 wording::headline(Some(&judged.case), failure),
                 wording::evidence(failure),
                 self.replay.of_case(&judged.case.input)
             ),
+        }
+    }
+
+    /// Which of several programs a case's failure is that of.
+    fn blame(&self, judged: &Judged) -> String {
+        match judged.first_to_fail() {
+            Some(index) if self.programs.len() > 1 => format!("program {}: ", index + 1),
+            _ => String::new(),
         }
     }
 
@@ -88,15 +104,19 @@ impl Report<'_> {
         let strays: Vec<_> = self.answers_without_input.iter().map(|path| path.to_string_lossy()).collect();
         let unused: Vec<_> = self.unused.iter().map(|path| path.to_string_lossy()).collect();
         let invalid: Vec<Value> = self.invalid_inputs.iter().map(invalid::as_json).collect();
-        json!({
+        let mut json = json!({
             "format": JSON_FORMAT, "passed": passed, "failed": failed, "errors": errors, "no_answer": no_answer,
             "blessed": blessed, "cases": cases, "answers_without_input": strays, "invalid_inputs": invalid,
             "unused_files": unused,
-        })
+        });
+        if self.programs.len() > 1 {
+            json["programs"] = self.programs_json();
+        }
+        json
     }
 
     fn case_json(&self, judged: &Judged) -> Value {
-        let Judged { case, status, is_blessed, warnings } = judged;
+        let Judged { case, status, is_blessed, warnings, .. } = judged;
         let mut json = json!({ "input": case.input.to_string_lossy(), "status": status_name(status) });
         if case.has_answer || *is_blessed {
             json["answer"] = json!(case.answer.to_string_lossy());

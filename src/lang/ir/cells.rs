@@ -79,7 +79,7 @@ impl Place {
         match field.into? {
             ir::Target::Slot(slot) => Some(Self::Cell(Cell::of_slot(slot))),
             ir::Target::Field(table, column, _) => Some(Self::Column(table, column)),
-            ir::Target::Script(_) | ir::Target::Roll(_) => None,
+            ir::Target::Script(_) | ir::Target::Roll(_) | ir::Target::Answers => None,
         }
     }
 

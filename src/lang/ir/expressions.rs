@@ -47,6 +47,8 @@ pub enum Op {
     Abs,
     /// A parameter left unfolded. Only `lint` sees one.
     Param(ParamId),
+    /// Notes its two operands, and gives the outcome of its test. Only coverage has these.
+    Probe(super::Probe),
     /// The operand's entry in a table; none gives `missing`.
     Lookup {
         entries: Arc<[Value]>,

@@ -1,6 +1,6 @@
 //! The input and output formats.
 
-use super::{Column, DieId, Fixed, FormulaId, Layout, Look, SiteId, Slot, Table, TemplateId, Type};
+use super::{ChoiceId, Column, DieId, Fixed, FormulaId, Layout, Look, SiteId, Slot, Table, TemplateId, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Input {
@@ -9,6 +9,14 @@ pub struct Input {
     pub games: Option<Games>,
     /// Holds `is_strict`.
     pub strict_slot: Option<Slot>,
+    pub scripts: Vec<Script>,
+}
+
+/// A list whose items answer choices, one for each time that any of them is asked.
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub field: Field,
+    pub choices: Vec<ChoiceId>,
 }
 
 impl Input {
@@ -155,6 +163,28 @@ pub struct Bounds {
     pub max_count: Option<FormulaId>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bound {
+    Min,
+    Max,
+    MinCount,
+    MaxCount,
+}
+
+impl Bound {
+    pub const ALL: [Self; 4] = [Self::Min, Self::Max, Self::MinCount, Self::MaxCount];
+
+    pub fn key(self) -> &'static str {
+        ["min", "max", "min_count", "max_count"][self as usize]
+    }
+
+    /// The `strict` one, if there are two.
+    pub fn of(self, field: &Field) -> Option<FormulaId> {
+        let own = |bounds: Bounds| [bounds.min, bounds.max, bounds.min_count, bounds.max_count][self as usize];
+        own(field.strict).or(own(field.bounds))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Check {
     pub test: FormulaId,
@@ -166,6 +196,8 @@ pub enum Target {
     Script(DieId),
     /// One more roll for the die's script.
     Roll(DieId),
+    /// The field is one of the input's `scripts`.
+    Answers,
     Slot(Slot),
     /// The formula gives the row.
     Field(Table, Column, FormulaId),

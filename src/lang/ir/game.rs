@@ -266,6 +266,15 @@ impl Game {
         self.globals.iter().chain(self.columns.iter().flatten())
     }
 
+    pub fn scripts(&self) -> &[super::Script] {
+        self.input.as_ref().map_or(&[], |input| &input.scripts)
+    }
+
+    /// The position among the input's scripts of the one that answers this choice.
+    pub fn script_of(&self, choice: ChoiceId) -> Option<usize> {
+        self.scripts().iter().position(|script| script.choices.contains(&choice))
+    }
+
     pub fn has_secrets(&self) -> bool {
         self.is_hidden || self.variables().any(|variable| variable.is_secret)
     }

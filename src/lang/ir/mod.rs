@@ -17,6 +17,7 @@ mod look;
 mod measures;
 mod numeral;
 mod operators;
+mod probes;
 mod raises;
 mod statements;
 mod topology;
@@ -28,7 +29,7 @@ pub use components::{Cards, PieceKind};
 pub use effects::{Draws, Effects, Reads, Writes};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};
 pub use formats::{
-    Bounds, Called, Check, Distinct, Field, Games, Input, ItemForm, Line, Output, Repeat, Target, Until,
+    Bound, Bounds, Called, Check, Distinct, Field, Games, Input, ItemForm, Line, Output, Repeat, Script, Target, Until,
 };
 pub use game::{
     Deal, Ending, Event, Forecast, Formula, Game, Owner, Param, Phase, Rule, Scenario, Site, Timer, TimerPlace,
@@ -39,6 +40,7 @@ pub use ids::*;
 pub use look::{Fixed, Frame, Gap, Look, Mark, Sequel};
 pub use measures::{Grouping, Measure, Watched};
 pub use numeral::Numeral;
+pub use probes::{Probe, Probes, SpotId};
 pub use statements::{Segment, Stmt, Style, Template, visit_all};
 pub use topology::Topology;
 pub use types::{Enum, Member, MemberField, Type, Types};

@@ -12,6 +12,7 @@ use super::questions::Questions;
 use super::removal::Removal;
 use super::{At, Data, decode, inside, sheet, tree};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
+use crate::lang::ir::Probes;
 use crate::limits;
 
 const FORMAT: i64 = 1;
@@ -150,6 +151,9 @@ pub struct RuleSet {
     pub settings: Vec<Setting>,
     pub strategies_in_use: Vec<StrategyUse>,
     pub questions: Questions,
+    pub probes: Option<Arc<Probes>>,
+    /// It is a mutant, or has probes. What only protects an author from a slip is not checked again.
+    pub is_altered: bool,
     /// Mistakes that didn't stop the loading.
     pub problems: Vec<Problem>,
     pub replaced_words: HashSet<String>,
@@ -205,6 +209,8 @@ impl RuleSet {
             tree,
             strategies_in_use: Vec::new(),
             questions: Questions::default(),
+            probes: None,
+            is_altered: false,
             names,
             sources,
             parents,
@@ -216,6 +222,16 @@ impl RuleSet {
             sheets,
             are_bundled,
         })
+    }
+
+    /// A copy in which `edit` has been at the merged tree, and at the value of each setting.
+    pub fn altered(&self, edit: impl Fn(&mut At<Data>)) -> Self {
+        let mut set = Self { is_altered: true, ..self.clone() };
+        let mut tree = At { value: set.tree, span: Span::default() };
+        edit(&mut tree);
+        set.settings.iter_mut().for_each(|setting| edit(&mut setting.value));
+        set.file = decode::decode(&tree.value, &mut set.problems);
+        Self { tree: tree.value, ..set }
     }
 
     /// `settings` are `NAME=VALUE`.

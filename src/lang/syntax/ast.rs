@@ -33,7 +33,7 @@ pub enum Kind {
     If(Box<[Node; 3]>),
     Query(Box<Query>),
     /// `value after { steps }`
-    After(Box<Node>, Vec<Statement>),
+    After(Box<Node>, Vec<Step>),
 }
 
 /// `name in source if filter: value`, or `name in source if filter for query`
@@ -132,14 +132,20 @@ pub enum Channel {
 }
 
 #[derive(Clone, Debug)]
+pub struct Step {
+    pub statement: Statement,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
 pub enum Statement {
     Let(Name, Node),
     Assign(Node, Option<Arithmetic>, Node),
-    If(Node, Vec<Statement>, Vec<Statement>),
-    Match(Node, Vec<(Vec<Node>, Vec<Statement>)>, Vec<Statement>),
-    For(Node, Vec<Statement>),
-    While(Node, Vec<Statement>),
-    Repeat(Node, Vec<Statement>),
+    If(Node, Vec<Step>, Vec<Step>),
+    Match(Node, Vec<(Vec<Node>, Vec<Step>)>, Vec<Step>),
+    For(Node, Vec<Step>),
+    While(Node, Vec<Step>),
+    Repeat(Node, Vec<Step>),
     Stop,
     Break(Span),
     Tell(Channel, Vec<Segment>, Span),

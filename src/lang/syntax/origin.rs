@@ -35,6 +35,15 @@ impl Origin {
         Span { start: self.offset(start), end: self.offset(end) }
     }
 
+    /// Where the text at `span` is in the string's value.
+    pub fn range(&self, span: Span) -> std::ops::Range<usize> {
+        let value_at = |offset: usize| {
+            let (at, anchor) = self.anchors[self.anchors.partition_point(|(_, anchor)| *anchor <= offset).max(1) - 1];
+            at + offset.saturating_sub(anchor)
+        };
+        value_at(span.start)..value_at(span.end)
+    }
+
     fn offset(&self, value_at: usize) -> usize {
         let (anchor, offset) = self.anchors[self.anchors.partition_point(|(at, _)| *at <= value_at) - 1];
         offset + (value_at - anchor)

@@ -1,7 +1,7 @@
 //! The parser's entry points, and its handling of tokens.
 
 use super::Origin;
-use super::ast::{Name, Node, Segment, Statement, TypeName};
+use super::ast::{Name, Node, Segment, Step, TypeName};
 use super::lexer::{Class, KEYWORDS, Token, token_at};
 use crate::lang::diagnostics::{Problem, Span, shorten};
 use crate::limits;
@@ -14,7 +14,7 @@ pub fn parse_expression(text: &str, origin: &Origin) -> Parsed<Node> {
     Parser::new(text, origin).whole(Parser::expression)
 }
 
-pub fn parse_block(text: &str, origin: &Origin) -> Parsed<Vec<Statement>> {
+pub fn parse_block(text: &str, origin: &Origin) -> Parsed<Vec<Step>> {
     Parser::new(text, origin).whole(Parser::statements)
 }
 

@@ -1,6 +1,6 @@
 //! Parses the statements of a `do`.
 
-use super::ast::{Arithmetic, Channel, Comparison, Kind, Operator, Statement};
+use super::ast::{Arithmetic, Channel, Comparison, Kind, Operator, Statement, Step};
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use crate::lang::diagnostics::Problem;
@@ -10,14 +10,14 @@ pub const CHANNELS: [(&str, Channel); 4] =
     [("say", Channel::Say), ("warn", Channel::Warn), ("print", Channel::Print), ("fail", Channel::Fail)];
 
 impl Parser<'_> {
-    pub fn statements(&mut self) -> Parsed<Vec<Statement>> {
+    pub fn statements(&mut self) -> Parsed<Vec<Step>> {
         let mut statements = Vec::new();
         loop {
             while self.take(";") {}
             if self.ends_block() {
                 return Ok(statements);
             }
-            statements.push(self.nested(true, Self::statement)?);
+            statements.push(self.step(Self::statement)?);
             if !(self.next.starts_line || self.sees(";") || self.ends_block()) {
                 let problem = self.expected("a new line or `;`");
                 return Err(match self.next.text {
@@ -32,11 +32,17 @@ impl Parser<'_> {
         }
     }
 
+    fn step(&mut self, parse: fn(&mut Self) -> Parsed<Statement>) -> Parsed<Step> {
+        let start = self.here();
+        let statement = self.nested(true, parse)?;
+        Ok(Step { statement, span: self.since(start) })
+    }
+
     fn ends_block(&self) -> bool {
         self.next.class == Class::End || self.sees("}")
     }
 
-    pub fn block(&mut self) -> Parsed<Vec<Statement>> {
+    pub fn block(&mut self) -> Parsed<Vec<Step>> {
         let opening = self.here();
         self.require("{").map_err(|problem| problem.or_help("what is to be done goes in braces: `{ ... }`"))?;
         let statements = self.statements()?;
@@ -88,7 +94,7 @@ impl Parser<'_> {
         let otherwise = if !self.take("else") {
             Vec::new()
         } else if self.take("if") {
-            vec![self.nested(true, Self::branches)?]
+            vec![self.step(Self::branches)?]
         } else {
             self.block()?
         };

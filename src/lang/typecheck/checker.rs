@@ -113,6 +113,8 @@ pub struct Declared {
     pub event_ids: HashMap<String, ir::EventId>,
     pub input_slots: HashMap<String, Slot>,
     pub strict_slot: Option<Slot>,
+    /// The fields that script choices, each with the choice that it names, if not all.
+    pub scripts: Vec<(SiteId, Option<At<String>>)>,
     /// Names of state, dice and events whose declaration has a mistake.
     pub broken: HashSet<String>,
     /// The first and last square, if no input can change them.
@@ -160,6 +162,7 @@ pub struct Usage {
     /// This and the next start afresh with each field of the input.
     pub uses_players: bool,
     pub uses_board: bool,
+    pub probes: u32,
 }
 
 /// A function is written out at each call, but parsed only once.

@@ -7,6 +7,7 @@ mod code;
 mod declare;
 mod input;
 mod play;
+mod probes;
 mod stages;
 mod survey;
 mod symbols;

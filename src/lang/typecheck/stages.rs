@@ -60,6 +60,7 @@ impl Checker<'_> {
         self.check_phases();
         self.check_rules_and_endings();
         self.find_phase_of_turns();
+        self.link_scripts();
 
         self.stage = Stage::Reports;
         self.check_output();
@@ -70,14 +71,18 @@ impl Checker<'_> {
         self.stage = Stage::Secrecy;
         if !self.problems.iter().any(Problem::is_error) {
             self.find_shuffled_lists();
-            self.problems.extend(crate::lang::secrecy::mistakes(&self.game));
+            if !self.set.is_altered {
+                self.problems.extend(crate::lang::secrecy::mistakes(&self.game));
+            }
         }
 
         self.stage = Stage::Scenarios;
         let of_scenarios = self.check_own_scenarios();
 
         self.stage = Stage::Whole;
-        self.refuse_unread_params();
+        if !self.set.is_altered {
+            self.refuse_unread_params();
+        }
         self.warn_of_unread_card_fields();
         self.make_room_for_headcounts();
         of_scenarios

@@ -112,6 +112,7 @@ fn lists_seen<'a>(routine: &Routine, arguments: &'a [Value]) -> (&'a [Value], bo
         | Routine::WriteValue(..)
         | Routine::Confide
         | Routine::Look
+        | Routine::Probe(_)
         | Routine::Jump
         | Routine::CountOptions(_)
         | Routine::Trace(_) => (&[], false),

@@ -21,6 +21,8 @@ pub enum Cause {
     /// With the highest number and the lowest.
     NoChoice,
     OutOfDice(DieId),
+    /// The input's script of this choice is used up.
+    OutOfMoves(ChoiceId),
     /// Names what is out of its range.
     OutOfRange(&'static str),
     /// With the seats that the camps and roles have.

@@ -56,6 +56,8 @@ pub enum Routine {
     /// `list, index`: that item is about to be read. In a game that is only imagined, it may not be settled yet.
     Look,
     Trace(Note),
+    /// `a, b`: notes them, and gives the outcome of its test.
+    Probe(crate::lang::ir::Probe),
     /// `from, to`: counts a jump between two squares.
     Jump,
     CountOptions(Counting),

@@ -183,10 +183,13 @@ impl Builder<'_, '_> {
         }
         let count = if called.of.is_compound() { self.count_entries(options, &of) } else { self.length(options) };
         self.guard(count, 1, Value::MAX, Cause::NoOptions(id));
-        self.when(Test::Equal, count, 1, |b| {
-            let only = b.option_at(options, constant(0), &called.of);
-            b.give_back(only);
-        });
+        // A log lists forced moves too.
+        if self.game.script_of(id).is_none() {
+            self.when(Test::Equal, count, 1, |b| {
+                let only = b.option_at(options, constant(0), &called.of);
+                b.give_back(only);
+            });
+        }
         options
     }
 

@@ -182,6 +182,7 @@ impl Builder<'_, '_> {
                 self.pure(Pure::Test(test), a, b)
             }
             (Op::Arithmetic(operation), &[a, b]) => self.arithmetic(*operation, a, b),
+            (Op::Probe(probe), _) => self.compute(flat::Op::routine(flat::Routine::Probe(*probe)), values),
             (Op::Abs, &[number]) => {
                 let negated = self.arithmetic(Arithmetic::Subtract, constant(0), number);
                 self.pure(Pure::Max, number, negated)

@@ -131,6 +131,11 @@ impl Machine {
             Cause::OutOfDice(die) => {
                 format!("the scripted rolls of `{}` ran out before the game was over", game.dice[*die].name)
             }
+            Cause::OutOfMoves(choice) => {
+                let message =
+                    format!("the moves for `{}` ran out before the game was over", game.choices[*choice].name);
+                return (message, Some("if a log may stop early, add an ending with `on = \"out_of_dice\"`"));
+            }
             Cause::OutOfRange(what) => format!("{what} must be from {b} to {c}, but is {a}"),
             Cause::SeatsDoNotAddUp => {
                 format!("the camps and roles have {a} seats, but the game has {}", plural(c, "player"))

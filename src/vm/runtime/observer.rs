@@ -25,6 +25,8 @@ pub struct Observer {
     pub warnings: IndexSet<String>,
     pub trace: Trace,
     pub records: Records,
+    /// Only when coverage is measured.
+    pub sightings: Option<Box<super::Sightings>>,
     /// Empty unless the program counts them. They add up over games too.
     pub jumps: Jumps,
     /// The latest of each measure that has had one.
@@ -99,6 +101,7 @@ impl Observer {
             warnings: IndexSet::new(),
             trace: Trace::default(),
             records: Records::default(),
+            sightings: None,
             text: String::new(),
             listeners: None,
             is_line_sealed: false,

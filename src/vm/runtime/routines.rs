@@ -74,6 +74,13 @@ impl Executable {
             }
             Routine::Look => m.look_at_item(arguments[0], arguments[1]),
             Routine::Trace(note) => self.note(m, note, arguments),
+            Routine::Probe(probe) => {
+                let (a, b) = (arguments[0], arguments[1]);
+                return Ok(match &mut m.observer.sightings {
+                    Some(sightings) => sightings.note(probe, a, b).into(),
+                    None => probe.test.is_some_and(|test| test.holds(a, b)).into(),
+                });
+            }
             Routine::Jump => m.count_jump(arguments[0], arguments[1]),
             Routine::CountOptions(work) => m.count_options(*work, arguments),
         }

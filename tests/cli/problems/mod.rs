@@ -37,3 +37,11 @@ fn random_cases_agree_with_the_solutions_and_miss_mistakes() {
     assert!(missed_of_pigs("--count 40").len() > 1);
     assert!(missed_of_minions("--count 40").len() > 1);
 }
+
+#[test]
+#[ignore = "slow; .ci/run runs it"]
+fn strong_cases_catch_nine_mistakes_in_ten() {
+    let flags = "--strong --count 40 --budget 100";
+    let (of_pigs, of_minions) = (missed_of_pigs(flags), missed_of_minions(flags));
+    assert!(of_pigs.len() <= 1 && of_minions.len() <= 1, "{of_pigs:?} {of_minions:?}");
+}

@@ -85,7 +85,7 @@ impl<'a, F: Feed> Walk<'a, F> {
 
     pub fn store(&mut self, field: &Field, value: Value) -> Read<()> {
         match field.into {
-            None => return Ok(()),
+            None | Some(Target::Answers) => return Ok(()),
             Some(Target::Script(die)) => *self.m.script(die) = value,
             Some(Target::Roll(die)) => {
                 let script = *self.m.script(die);

@@ -5,7 +5,7 @@ use crate::game::formats::feed::{Feed, Joint};
 use crate::game::formats::refusal::Refusal;
 use crate::game::{lay_board, lay_pieces, seat_players};
 use crate::lang::diagnostics::{Diagnostic, Place};
-use crate::lang::ir::{Field, Games, Gap, Input, ItemForm, Slot, Target, Value};
+use crate::lang::ir::{Field, Games, Gap, Input, ItemForm, SiteId, Slot, Target, Value};
 use crate::vm::runtime::{Bookmark, Executable, Machine};
 
 /// A game whose fields have been read.
@@ -14,6 +14,8 @@ pub struct GameStart {
     pub number: u64,
     pub is_one_of_several: bool,
     pub place: Option<Place>,
+    /// Where each item of a script of choices stands.
+    pub moves: Vec<(SiteId, Option<Place>)>,
 }
 
 type OnGame<'a> = dyn FnMut(&mut Machine, GameStart) -> Result<(), Diagnostic> + 'a;
@@ -57,7 +59,11 @@ impl<'a, F: Feed> Walk<'a, F> {
                 self.feed.finish(self.gap)?;
                 lay_pieces(self.m, self.executable)?;
                 let place = self.feed.place(0..self.feed.position());
-                on_game(self.m, GameStart { number: 1, is_one_of_several: false, place }).map_err(Refusal::from)
+                on_game(
+                    self.m,
+                    GameStart { number: 1, is_one_of_several: false, place, moves: std::mem::take(&mut self.moves) },
+                )
+                .map_err(Refusal::from)
             }
         }
     }
@@ -87,12 +93,14 @@ impl<'a, F: Feed> Walk<'a, F> {
             walk.game = Some(number);
             walk.m.go_back_to(shared);
             walk.m.state.set(Slot::GAME_NUMBER, number as Value);
+            let shared_moves = walk.moves.len();
             walk.top_fields(&games.fields)?;
             if !walk.is_only_reading {
                 lay_pieces(walk.m, walk.executable)?;
             }
             let place = walk.feed.place(start..walk.feed.position());
-            on_game(walk.m, GameStart { number, is_one_of_several: true, place })?;
+            on_game(walk.m, GameStart { number, is_one_of_several: true, place, moves: walk.moves.clone() })?;
+            walk.moves.truncate(shared_moves);
             walk.enter_item(None);
             walk.game = None;
             Ok(())

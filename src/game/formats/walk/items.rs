@@ -71,6 +71,9 @@ impl<'a, F: Feed> Walk<'a, F> {
             if domain.allows(self.m, value) { Ok(value) } else { Err(Refusal::Unfit(start..self.feed.position())) }
         });
         let value = allowed.map_err(|refusal| self.word(refusal, Some(&domain)))?;
+        if self.m.observer.sightings.is_some() {
+            self.note_value(field, value)?;
+        }
         if let Some(outline) = &mut self.outline {
             *outline.make(&self.path) = Outline::Value(Datum::of(self.m, &domain, value));
         }

@@ -8,7 +8,7 @@ use crate::game::formats::domain::lengths;
 use crate::game::formats::feed::{Feed, Joint, OpenList};
 use crate::game::formats::refusal::Refusal;
 use crate::lang::diagnostics::plural;
-use crate::lang::ir::{Field, Fixed, Gap, ItemForm, Repeat, Until, Value};
+use crate::lang::ir::{Field, Fixed, Gap, ItemForm, Repeat, Target, Until, Value};
 
 impl<'a, F: Feed> Walk<'a, F> {
     pub fn list(&mut self, field: &'a Field) -> Read<Value> {
@@ -36,7 +36,11 @@ impl<'a, F: Feed> Walk<'a, F> {
             }
             on_line += 1;
             walk.enter_item(Some(index));
+            let start = walk.feed.position();
             let item = walk.trying(|walk| walk.item(field, joint, &mut seen))?;
+            if matches!(field.into, Some(Target::Answers)) {
+                walk.moves.push((field.site, walk.feed.place(start..walk.feed.position())));
+            }
             walk.enter_item(None);
             if field.stores_each_item() {
                 walk.store(field, item)?;
@@ -87,6 +91,8 @@ impl<'a, F: Feed> Walk<'a, F> {
         if until.is_none() {
             check_length(field, count, &allowed, start.saturating_sub(1)..start)?;
         }
+        let spare = self.feed.spare_items(field);
+        let (count, allowed) = (count + spare as Value, allowed.start..allowed.end + spare);
         self.enter_item(None);
         let after_last = loop {
             let after_item = self.gap;
@@ -137,6 +143,9 @@ impl<'a, F: Feed> Walk<'a, F> {
             self.gap = Gap::Nothing;
         } else if length == 0 && self.gap >= Gap::Line && per_line.is_none() && !shares_its_line(field) {
             self.feed.empty_line();
+        }
+        if self.m.observer.sightings.is_some() {
+            self.note_length(field, length)?;
         }
         check_length(field, length as Value, &allowed, start..self.feed.position())
     }

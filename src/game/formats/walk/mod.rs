@@ -4,6 +4,7 @@ mod fields;
 mod file;
 mod items;
 mod lists;
+mod sightings;
 mod wording;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use super::feed::{Feed, Step};
 use super::names::Names;
 use super::outline::Outline;
 use super::refusal::Refusal;
+use crate::lang::diagnostics::Place;
 use crate::lang::ir::{Gap, SiteId};
 use crate::vm::runtime::{Executable, Machine};
 
@@ -33,6 +35,8 @@ pub(super) struct Walk<'a, F> {
     pub names: HashMap<SiteId, Rc<Names>>,
     /// If there is one, it takes down all that is read.
     pub outline: Option<&'a mut Outline>,
+    /// Where each item of a script of choices stands.
+    pub moves: Vec<(SiteId, Option<Place>)>,
 }
 
 type Read<T> = Result<T, Refusal>;
@@ -49,6 +53,7 @@ impl<'a, F: Feed> Walk<'a, F> {
             game: None,
             names,
             outline: None,
+            moves: Vec::new(),
             is_only_reading: false,
         }
     }

@@ -4,6 +4,7 @@ mod layout;
 mod names;
 mod package;
 mod pairing;
+mod patterns;
 mod roles;
 mod stems;
 mod tree;
@@ -18,12 +19,13 @@ use layout::Layout;
 use names::{Kind, Name, is_hidden, is_litter};
 use package::{Package, holds_no_cases};
 use pairing::natural_order;
+pub use patterns::{Patterns, find_by_patterns};
 use roles::{File, Group, Origin};
 use tree::{EntryKind, FileId, Folder, FolderId, Tree};
 
 use super::archive::Archive;
 use super::reading::unreadable;
-use crate::lang::diagnostics::Diagnostic;
+use crate::lang::diagnostics::{Diagnostic, Source};
 
 #[derive(Default)]
 pub struct Case {
@@ -38,9 +40,15 @@ pub struct Case {
     /// Why the input is not even opened.
     pub(super) obstacle: Option<String>,
     pub(super) archive: Option<Arc<Archive>>,
+    /// The input, if it is in no file.
+    pub(super) piped: Option<Arc<Source>>,
 }
 
 impl Case {
+    pub fn of_standard_input(text: Arc<Source>) -> Self {
+        Self { input: "-".into(), piped: Some(text), ..Self::default() }
+    }
+
     /// The zip that its files are in.
     pub fn zip(&self) -> Option<&Path> {
         self.archive.as_ref().map(|archive| archive.path.as_path())

@@ -50,6 +50,7 @@ pub fn pair(mut groups: Vec<Group>, left_alone: Vec<(FileId, PathBuf)>) -> Found
                 None => layout.place_for_answer(&file.name, customs.model_for(input)),
             },
             has_answer: !answers.is_empty(),
+            piped: None,
             is_paired_by_stem: answers.first().is_some_and(Answer::is_by_stem),
             other_answers: compared.iter().skip(1).map(|answer| answer.path.clone()).collect(),
             obstacle: file.obstacle.clone(),

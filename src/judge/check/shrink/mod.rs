@@ -3,15 +3,14 @@
 //! Edits are made to the input's outline, and the format writes it out again. So sizes and lists stay in step, and the
 //! program only ever sees valid inputs.
 
-mod edits;
 mod passes;
 mod trial;
 
-use edits::Format;
 use trial::{Failing, Trials};
 
 use super::{Case, Failure, Judge, Program};
 use crate::game::formats::outline_of;
+use crate::judge::outlines::Format;
 use crate::lang::diagnostics::Diagnostic;
 use crate::limits;
 

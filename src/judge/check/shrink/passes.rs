@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::edits::{self, Address, Format, datum, plainer, units, visit, weight};
 use super::trial::{CutShort, Trials};
 use crate::game::formats::Outline;
+use crate::judge::outlines::{self, Address, Format, datum, plainer, units, visit, weight};
 use crate::lang::diagnostics::Diagnostic;
 use crate::lang::ir::SiteId;
 
@@ -66,7 +66,7 @@ fn remove_items(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) -> 
         for size in piece_sizes(units(trials.outline(), &at), pieces) {
             // From the back, so that what is yet to be tried keeps its position.
             for piece in cut(units(trials.outline(), &at), size).rev() {
-                has_changed |= trials.attempt(|outline| edits::remove(outline, format, (&at, site), piece))?;
+                has_changed |= trials.attempt(|outline| outlines::remove(outline, format, (&at, site), piece))?;
             }
         }
         if has_changed {
@@ -99,13 +99,13 @@ fn make_runs_plain(trials: &mut Trials<'_, '_>, format: &Format, pieces: usize) 
 
 fn make_plain(outline: &mut Outline, at: &[usize]) {
     if let Some(plainest) = datum(outline, at).and_then(|value| plainer(value).into_iter().next()) {
-        edits::set(outline, at, plainest);
+        outlines::set(outline, at, plainest);
     }
 }
 
 fn leave_out_optional_fields(trials: &mut Trials<'_, '_>, format: &Format) -> Result<(), CutShort> {
     for (at, _) in find(trials.outline(), |site, _| format.optional.contains(&site)).into_iter().rev() {
-        trials.attempt(|outline| edits::leave_out(outline, &at))?;
+        trials.attempt(|outline| outlines::leave_out(outline, &at))?;
     }
     Ok(())
 }
@@ -126,10 +126,11 @@ fn lower(trials: &mut Trials<'_, '_>, at: &[usize]) -> Result<bool, CutShort> {
     }
     let equals = find(trials.outline(), |_, part| matches!(part, Outline::Value(other) if *other == value));
     for other in others {
-        let set_all = |outline: &mut Outline| equals.iter().for_each(|(at, _)| edits::set(outline, at, other.clone()));
+        let set_all =
+            |outline: &mut Outline| equals.iter().for_each(|(at, _)| outlines::set(outline, at, other.clone()));
         let is_first_of_several = equals.len() > 1 && equals[0].0 == at;
         if (is_first_of_several && trials.attempt(set_all)?)
-            || trials.attempt(|outline| edits::set(outline, at, other))?
+            || trials.attempt(|outline| outlines::set(outline, at, other))?
         {
             return Ok(true);
         }

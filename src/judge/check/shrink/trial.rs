@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
 use super::OnProgress;
-use super::edits::weight;
 use crate::game::formats::{Outline, rewrite};
 use crate::game::loaded::Settings;
 use crate::judge::check::compare::Text;
 use crate::judge::check::{Failure, Judge, Mishap, Program, Status};
+use crate::judge::outlines::weight;
 use crate::lang::diagnostics::{Diagnostic, Source};
 use crate::limits;
 

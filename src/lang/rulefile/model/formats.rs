@@ -55,7 +55,7 @@ table! {
         max: Formula,
         /// A list of the values allowed.
         among: Formula,
-        /// Where the value goes: state, or `dice.NAME`.
+        /// Where the value goes: state, `dice.NAME`, `choices.NAME`, or `choices` for them all.
         into: Text,
         /// Makes it a list of this length.
         count: Formula,

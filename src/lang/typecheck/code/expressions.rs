@@ -56,7 +56,7 @@ impl Checker<'_> {
         let checked = self.deeper(node.span, |checker| checker.node(node, hint));
         self.note_expression(node, hint, &checked);
         let Typed { expr, of } = checked?;
-        Ok(expr.written_at(node.span).typed(of))
+        Ok(self.probed(node, expr.written_at(node.span), &of).typed(of))
     }
 
     fn node(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {

@@ -4,7 +4,7 @@ use crate::lang::typecheck::checker::{Checked, Checker, Local, Typed};
 
 use crate::lang::diagnostics::{Problem, shorten};
 use crate::lang::ir::{Arithmetic, Column, Expr, Op, Place, Stmt, Table, Type, Written};
-use crate::lang::syntax::ast::{Kind, Name, Node, Statement};
+use crate::lang::syntax::ast::{Kind, Name, Node, Statement, Step};
 
 /// A test that is known already leaves just one branch.
 fn branch(test: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) -> Vec<Stmt> {
@@ -16,12 +16,12 @@ fn branch(test: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) -> Vec<Stmt> {
 }
 
 impl Checker<'_> {
-    pub fn statements(&mut self, statements: &[Statement]) -> Checked<Vec<Stmt>> {
-        self.scoped(|checker| checker.each(statements, Self::noted_statement))
+    pub fn statements(&mut self, statements: &[Step]) -> Checked<Vec<Stmt>> {
+        self.scoped(|checker| checker.each(statements, Self::probed_step))
             .map(|checked| checked.into_iter().flatten().collect())
     }
 
-    fn loop_body(&mut self, body: &[Statement]) -> Checked<Vec<Stmt>> {
+    fn loop_body(&mut self, body: &[Step]) -> Checked<Vec<Stmt>> {
         self.scope.loops += 1;
         let body = self.statements(body);
         self.scope.loops -= 1;
@@ -80,12 +80,7 @@ impl Checker<'_> {
         Ok(Stmt::Set(Place::Slot(slot), self.kept(expr, &of)))
     }
 
-    fn cases(
-        &mut self,
-        subject: &Node,
-        cases: &[(Vec<Node>, Vec<Statement>)],
-        otherwise: &[Statement],
-    ) -> Checked<Vec<Stmt>> {
+    fn cases(&mut self, subject: &Node, cases: &[(Vec<Node>, Vec<Step>)], otherwise: &[Step]) -> Checked<Vec<Stmt>> {
         let Typed { expr, of } = self.expr(subject, None)?;
         if matches!(of, Type::List(_) | Type::Record(_)) {
             return self.fail(Problem::error(subject.span, format!("`match` cannot compare {}", self.describe(&of))));

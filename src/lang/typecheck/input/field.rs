@@ -42,7 +42,10 @@ impl Checker<'_> {
         let when = spec.when.is_some().then(|| self.formula(site, |checker| checker.condition(&spec.when)));
         let outer = self.scope.locals.len();
         let repeat = self.repeat(spec, site)?;
-        let into = spec.into.as_ref().map(|into| self.target(into, site, repeat.as_ref())).transpose()?;
+        let into = match self.script_target(spec, site, in_record)? {
+            Some(item) => Some((Target::Answers, item)),
+            None => spec.into.as_ref().map(|into| self.target(into, site, repeat.as_ref())).transpose()?,
+        };
         let hint = into
             .as_ref()
             .map(|(_, item)| item)

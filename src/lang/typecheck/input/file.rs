@@ -98,7 +98,8 @@ impl<'a> Checker<'a> {
             }
             Some(Games { list, fields, after })
         });
-        let mut checked = Input { layout: input.layout, fields, games, strict_slot: self.declared.strict_slot };
+        let mut checked =
+            Input { layout: input.layout, fields, games, strict_slot: self.declared.strict_slot, scripts: Vec::new() };
         self.mark_sizes(&mut checked);
         self.game.input = Some(checked);
     }

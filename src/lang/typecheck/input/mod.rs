@@ -5,4 +5,5 @@ mod ends;
 mod field;
 mod file;
 mod line;
+mod scripts;
 mod sizes;

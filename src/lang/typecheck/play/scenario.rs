@@ -118,7 +118,7 @@ impl Checker<'_> {
     }
 
     /// A rule that is a decision goes by its path, or by the end of it.
-    fn scripted_choice(&mut self, name: &At<String>) -> Checked<ChoiceId> {
+    pub fn scripted_choice(&mut self, name: &At<String>) -> Checked<ChoiceId> {
         let names = || self.game.choices.iter().map(|choice| &choice.name);
         let by_its_end = || names().position(|path| path.ends_with(&format!(".{name}")));
         match names().position(|path| *path == name.value).or_else(by_its_end) {

@@ -1,12 +1,19 @@
 //! Makes up inputs, and keeps those that are new, valid and played to the end.
 
+mod improviser;
+mod logs;
+mod maker;
+mod replayer;
+pub mod strong;
+
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use indexmap::IndexMap;
+use maker::Maker;
 use rayon::prelude::*;
 
-use crate::game::formats::invent;
+use crate::game::formats::{Style, invent};
 use crate::game::loaded::{LoadedGame, Played, Settings};
 use crate::lang::diagnostics::{Diagnostic, Source, plural};
 use crate::vm::flat::Cause;
@@ -29,10 +36,12 @@ const LARGEST_BATCH: usize = 256;
 const BYTES_KEPT: usize = 16 << 10;
 
 pub struct Generator<'a> {
-    pub loaded: &'a LoadedGame,
-    pub seed: u64,
-    pub large: bool,
-    pub max_steps: Option<u64>,
+    loaded: &'a LoadedGame,
+    seed: u64,
+    large: bool,
+    max_steps: Option<u64>,
+    /// Only where inputs are made by playing.
+    maker: Option<Maker<'a>>,
 }
 
 pub struct Example {
@@ -59,9 +68,27 @@ struct Dropped {
 #[derive(Default)]
 struct Causes(IndexMap<String, (u64, Diagnostic)>);
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    pub fn new(loaded: &'a LoadedGame, seed: u64, large: bool, max_steps: Option<u64>) -> Self {
+        let maker = (!loaded.game().scripts().is_empty()).then(|| Maker::new(loaded));
+        Self { loaded, seed, large, max_steps, maker }
+    }
+
+    /// If too few inputs are valid as they are drawn, and one of their lists is a log, they are made by playing.
+    pub fn choose(&mut self, count: usize, on_progress: impl Fn(usize)) -> Result<Vec<Choice>, Diagnostic> {
+        let chosen = self.search(count, &on_progress);
+        if chosen.is_err() && self.maker.is_none() {
+            let maker = Maker::new(self.loaded);
+            if maker.has_a_log() {
+                self.maker = Some(maker);
+                return self.search(count, &on_progress);
+            }
+        }
+        chosen
+    }
+
     /// Attempts are weighed in the order of their numbers, so the threads have no say in the result.
-    pub fn choose(&self, count: usize, on_progress: impl Fn(usize)) -> Result<Vec<Choice>, Diagnostic> {
+    fn search(&self, count: usize, on_progress: impl Fn(usize)) -> Result<Vec<Choice>, Diagnostic> {
         let (mut chosen, mut second_choices) = (Vec::new(), Vec::new());
         let (mut seen, mut answers, mut causes) = (HashSet::new(), HashMap::new(), Causes::default());
         let (mut attempts, mut in_vain) = (0, 0);
@@ -122,7 +149,12 @@ impl Generator<'_> {
     fn input(&self, attempt: u64) -> Result<String, Dropped> {
         // Counted down, so that an input doesn't share its draws with the games that are played on it.
         let chance = Chance::new(self.seed, u64::MAX - attempt);
-        invent(&self.loaded.executable, chance, self.large).map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT })
+        let Some(maker) = &self.maker else {
+            return invent(&self.loaded.executable, chance, self.large)
+                .map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT });
+        };
+        let (input, steps) = maker.make(None, chance, Style { is_large: self.large, ..Style::default() });
+        input.map_err(|cause| Dropped { cause, cost: COST_OF_NO_FIT + COST_OF_NO_END * steps / SMALL_STEPS })
     }
 
     /// The output, and whether there was a warning.

@@ -1,4 +1,4 @@
-//! The parts of an outline that can be taken out or made plainer, and how to do that.
+//! The parts of an input's outline: how to find them, take them out, and make them plainer.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -88,7 +88,7 @@ pub fn part<'o>(outline: &'o Outline, at: &[usize]) -> Option<&'o Outline> {
     })
 }
 
-fn part_mut<'o>(outline: &'o mut Outline, at: &[usize]) -> Option<&'o mut Outline> {
+pub fn part_mut<'o>(outline: &'o mut Outline, at: &[usize]) -> Option<&'o mut Outline> {
     at.iter().try_fold(outline, |outline, position| match outline {
         Outline::Fields(fields) => fields.get_mut(*position).map(|(_, part)| part),
         Outline::Items(items) => items.get_mut(*position),
