@@ -145,14 +145,17 @@ impl<'a> Replayer<'a> {
         false
     }
 
-    /// The item is drawn no more unless it is the only one of its kind, and the other kinds are drawn more often.
+    /// The item is drawn no more unless it is the only one of its kind, and its kind is drawn only seldom.
     fn shun(&self, position: usize, kinds: &mut [Vec<usize>], deck: &mut Vec<usize>) {
         for (index, kind) in kinds.iter_mut().enumerate() {
             if self.kind_of(self.pool[kind[0]]) != self.kind_of(self.pool[position]) {
-                deck.extend([index; 4]);
+                deck.extend([index; 16]);
+                continue;
             } else if kind.iter().any(|other| *other != position) {
                 kind.retain(|other| *other != position);
             }
+            deck.retain(|other| *other != index);
+            deck.push(index);
         }
     }
 

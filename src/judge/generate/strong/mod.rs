@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 use breeder::{Attempt, Breeder, Parent};
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use suite::{Candidate, Goal, Suite};
+use suite::{Candidate, Goal, Record, Suite};
 use trials::Trials;
 
 use super::{Causes, Example};
@@ -73,8 +73,8 @@ struct Progress<'a> {
     attempts: u64,
     generation: u64,
     work: u64,
-    /// The part of that which went on finalists.
-    work_on_finalists: u64,
+    /// The part of that which went on finalists, and on contexts that no answer has depended on.
+    work_on_contexts: u64,
 }
 
 impl<'a> Search<'a> {
@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
             attempts: 0,
             generation: 0,
             work: 0,
-            work_on_finalists: 0,
+            work_on_contexts: 0,
         };
         progress.begin()?;
         progress.add_large_inputs();
@@ -251,11 +251,19 @@ impl Progress<'_> {
         let rank = |suite: &Suite, child: &Candidate| Reverse(1_000 * suite.promise(child) / child.cost.isqrt());
         children.sort_by_cached_key(|child| rank(&self.suite, child));
         self.hunt(&mut children);
+        if self.work_on_contexts <= self.work / 3 && self.generation > 1 {
+            let is_hunted = |suite: &Suite, _: &Trials<'_>, goal| {
+                let Record { tries, cases, .. } = suite.record(goal);
+                matches!(goal, Goal::DependOn(_)) && cases == 0 && tries >= FINALISTS as u32
+            };
+            let work = self.trials.run(&mut self.suite, &mut children, HUNTERS, is_hunted);
+            (self.work, self.work_on_contexts) = (self.work + work, self.work_on_contexts + work);
+        }
 
         children.sort_by_cached_key(|child| rank(&self.suite, child));
-        let is_needed = |goal: &Goal| goal.worth(self.suite.record(*goal).cases) > goal.worth(1).max(1_000);
+        let is_needed = |goal: &Goal| !matches!(goal, Goal::Have(_)) && self.suite.record(*goal).cases == 0;
         // Trying a finalist takes as long as making hundreds of inputs, so that gets only a share of the work.
-        let is_affordable = self.work_on_finalists <= self.work * 2 / 5;
+        let is_affordable = self.work_on_contexts <= self.work * 9 / 20;
         let places = if is_affordable { FINALISTS } else { 0 };
         let mut finalists = Vec::new();
         for (index, child) in children.into_iter().enumerate() {
@@ -275,7 +283,7 @@ impl Progress<'_> {
                     matches!(goal, Goal::Catch(mutant) if record.hits == 0 || trials.quarries[mutant].is_endless);
                 record.cases <= Goal::ENOUGH && is_due && !is_dear
             });
-            (self.work, self.work_on_finalists) = (self.work + work, self.work_on_finalists + work);
+            (self.work, self.work_on_contexts) = (self.work + work, self.work_on_contexts + work);
         }
         finalists.into_iter().for_each(|finalist| self.suite.add(finalist));
     }

@@ -8,13 +8,13 @@ mod straight;
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{Column, Draws, Expr, Op, Place, Reads, Slot, Stmt, Table, Type, visit_all};
 use crate::lang::secrecy::written_by;
-use crate::lang::syntax::ast::{Node, Statement};
+use crate::lang::syntax::ast::{Node, Step};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Typed};
 use crate::limits;
 use reads::Rows;
 
 impl Checker<'_> {
-    pub fn after(&mut self, value: &Node, steps: &[Statement], hint: Option<&Type>, span: Span) -> Checked<Typed> {
+    pub fn after(&mut self, value: &Node, steps: &[Step], hint: Option<&Type>, span: Span) -> Checked<Typed> {
         self.scope.allowed = Allowed::Reading;
         let rows = Rows { parts: [(); 2].map(|()| self.slot(span)), mover: self.slot(span) };
         let steps = self.trying(true, |checker| checker.steps_to_try(steps, rows.mover, span))?;
@@ -37,7 +37,7 @@ impl Checker<'_> {
     }
 
     /// The slots of their own variables lie above `last_outside`.
-    fn steps_to_try(&mut self, steps: &[Statement], last_outside: Slot, whole: Span) -> Checked<Vec<Stmt>> {
+    fn steps_to_try(&mut self, steps: &[Step], last_outside: Slot, whole: Span) -> Checked<Vec<Stmt>> {
         let (steps, mut refusal) = (self.statements(steps)?, None);
         visit_all(&steps, &mut |step| {
             if refusal.is_none() {
