@@ -28,6 +28,9 @@ const SETTINGS: Settings<'static> = Settings {
     scenario: None,
     picks: &[],
     rounds: None,
+    keeps_sightings: false,
+    flipped: None,
+    skips_forecasts: false,
 };
 
 /// Loads, lints, explains and plays a rule file. Returns whether it was a valid one.
