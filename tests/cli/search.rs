@@ -6,6 +6,31 @@ fn win_rate(report: &serde_json::Value, agent: &str) -> f64 {
     report["agents"][agent]["win_rate"].as_f64().unwrap()
 }
 
+/// Each option of the last hint, with its payoff.
+fn hinted(shown: &str) -> Vec<(String, f64)> {
+    let lines = shown.lines().map(|line| Vec::from_iter(line.split_whitespace()));
+    let mut options = Vec::from_iter(
+        lines
+            .filter(|words| words.len() > 1 && words[0].starts_with(['+', '-']))
+            .filter_map(|words| Some((words[1].to_owned(), words[0].parse().ok()?))),
+    );
+    options.sort_by(|a, b| a.0.cmp(&b.0));
+    options
+}
+
+#[test]
+fn a_hint_proves_what_solving_finds() {
+    for moves in ["a1\nb1\nc3\n", "b2\na2\na1\n", "b1\nb2\nb3\na2\n"] {
+        let hint = |agent: &str| {
+            let command = format!("play tic-tac-toe --seat 1 --seat 2 --seed 1 --agent {agent}");
+            folder().stdin(&format!("{moves}hint\n")).run(&command).status(0).stdout
+        };
+        let (searched, solved) = (hint("search"), hint("best"));
+        assert_eq!(hinted(&searched), hinted(&solved));
+        assert_eq!(searched.matches("(proved)").count(), 9 - moves.lines().count(), "{searched}");
+    }
+}
+
 #[test]
 fn a_win_is_taken_and_not_put_off_for_ever() {
     let rules = "params.players = 1\nstate.game.won = false\nchoices.win.usual = false\n\

@@ -4,7 +4,7 @@ use super::advice::Code;
 use super::averages::Guesses;
 use super::node_keys::NodeKeys;
 use super::proofs::Proof;
-use super::tree::{Arm, AveragesId, NodeId, Tree};
+use super::tree::{Arm, AveragesId, NodeId, Selection, Tree};
 use super::{Memory, Task, has_first_guess};
 use crate::game::payoff;
 use crate::lang::ir::{EndingId, Policy, Value};
@@ -15,6 +15,9 @@ use crate::vm::runtime::{Chance, Executable, Machine, Pause, Question, State, St
 /// With chance or secrets, the usual answer is better than trying everything, until a question has come up this often
 /// for each of its options.
 const TRIES_AS_USUAL: u32 = 6;
+
+/// Where each option is to be judged, none gets less than this part of an even share of the playouts.
+const LEAST_SHARE: usize = 4;
 
 /// How the search treats a choice.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +36,7 @@ enum Treatment {
 struct Step {
     node: NodeId,
     option: usize,
+    in_place_of: Option<Proof>,
     player: Value,
     moves_before: usize,
 }
@@ -112,11 +116,17 @@ impl<'a> Descent<'a> {
         if is_settled || arms.iter().all(|arm| arm.proof.is_some()) {
             return None;
         }
+        if wants_all {
+            let least = tree.node(NodeId::ROOT).tries as usize / (LEAST_SHARE * arms.len());
+            if let Some(neglected) = arms.iter().position(|arm| arm.proof.is_none() && (arm.tries as usize) < least) {
+                return Some(neglected);
+            }
+        }
         self.averages = AveragesId::OF_ROOT;
-        Some(self.select(NodeId::ROOT))
+        Some(self.select(NodeId::ROOT).option)
     }
 
-    fn select(&mut self, node: NodeId) -> usize {
+    fn select(&mut self, node: NodeId) -> Selection {
         let Memory { tree, advice, payoffs } = &*self.memory;
         if !tree.node(node).shares {
             return tree.select(node, payoffs, &mut self.stream);
@@ -130,13 +140,13 @@ impl<'a> Descent<'a> {
         self.path.clear();
         self.untouched = (self.executable.program.hidden == Hidden::Nothing).then(|| luck.clone());
         (self.is_in_the_tree, self.averages, self.proof) = (true, AveragesId::OF_ROOT, None);
-        self.take(NodeId::ROOT, option);
+        self.take(NodeId::ROOT, Selection::of(option));
     }
 
-    fn take(&mut self, id: NodeId, option: usize) {
+    fn take(&mut self, id: NodeId, Selection { option, in_place_of }: Selection) {
         let Memory { tree, advice, .. } = &mut *self.memory;
         let (node, arm) = (tree.node(id), &tree.arms(id)[option]);
-        self.path.push(Step { node: id, option, player: node.player, moves_before: advice.moves.len() });
+        self.path.push(Step { node: id, option, in_place_of, player: node.player, moves_before: advice.moves.len() });
         if node.shares {
             advice.note(arm.code, node.player);
         }
@@ -197,15 +207,15 @@ impl<'a> Descent<'a> {
             Treatment::Usual | Treatment::Plain => 1,
         };
         let is_proposed = tries < tries_as_proposed;
-        let option = if is_proposed { question.proposed as usize } else { self.select(node) };
+        let selection = if is_proposed { Selection::of(question.proposed as usize) } else { self.select(node) };
         // Among exact questions it goes on, because the end may come next, and that would be a proof.
         self.is_in_the_tree = self.untouched.is_some() || !is_proposed;
-        self.take(node, option);
-        option as u64
+        self.take(node, selection);
+        selection.option as u64
     }
 
-    /// The playout is over. Gives what it has paid this player.
-    pub fn learn(&mut self, m: &Machine, ending: Option<EndingId>, player: Value) -> Option<Value> {
+    /// The playout is over. Gives what it has paid the player at the root.
+    pub fn learn(&mut self, m: &Machine, ending: Option<EndingId>) -> Option<Value> {
         let Memory { tree, advice, payoffs } = &mut *self.memory;
         let is_certain = self.untouched.as_ref() == Some(&m.chance);
         self.is_uncertain |= !is_certain;
@@ -215,8 +225,15 @@ impl<'a> Descent<'a> {
         } else if let Some(ending) = ending {
             self.paid.extend((1..=m.state.player_count()).map(|seat| payoff(m, self.executable, ending, seat)));
         }
-        let paid = |player: Value| self.paid.get(player as usize - 1).copied();
-        self.path.iter().for_each(|step| tree.learn(step.node, step.option, paid(step.player)));
+        let (mut paid, mut overruled_by) = (None, None);
+        for step in self.path.iter().rev() {
+            paid = match overruled_by {
+                Some(proof) => Some(tree.proofs.pays(proof, step.player)),
+                None => self.paid.get(step.player as usize - 1).copied(),
+            };
+            tree.learn(step.node, step.option, paid);
+            overruled_by = step.in_place_of.or(overruled_by);
+        }
         if !self.paid.is_empty() {
             payoffs.note(&self.paid);
             if self.is_in_the_tree && is_certain {
@@ -226,12 +243,11 @@ impl<'a> Descent<'a> {
                 }
             }
         }
-        let own = paid(player);
         if !advice.moves.is_empty() && !self.paid.is_empty() {
             self.learn_moves();
         }
         self.memory.advice.go_back();
-        own
+        paid
     }
 
     fn learn_moves(&mut self) {

@@ -26,7 +26,7 @@ use tree::{NodeId, Tree};
 
 use super::Mishaps;
 use crate::game::{Playout, Playouts, Seat, Session};
-use crate::lang::ir::{ChoiceId, Game, Policy, Value};
+use crate::lang::ir::{ChoiceId, Game, Policy};
 use crate::vm::flat::Cause;
 use crate::vm::runtime::{Chance, Executable, Stream};
 
@@ -92,7 +92,6 @@ pub struct Task<'a> {
     playouts: &'a Playouts,
     /// Each waits at the question, and comes with the sum of the weights up to its own.
     worlds: Vec<(Session, f64)>,
-    player: Value,
     options: usize,
     step_limit: u64,
     policy: Policy,
@@ -120,10 +119,10 @@ impl<'a> Task<'a> {
             total += *weight;
             *weight = total;
         }
-        let (player, options, step_limit) = (seat.number(), seat.options(), seat.step_limit());
+        let (options, step_limit) = (seat.options(), seat.step_limit());
         let is_settled = AtomicBool::new(false);
         let executable = seat.rules();
-        Self { executable, playouts, worlds, player, options, step_limit, policy, goal, limit, stop, is_settled }
+        Self { executable, playouts, worlds, options, step_limit, policy, goal, limit, stop, is_settled }
     }
 
     /// The first thread tries each option even if the time is up.
@@ -163,7 +162,7 @@ impl<'a> Task<'a> {
             if let Err(fault) = &ending {
                 mishaps.count(&session.machine, fault);
             }
-            let payoff = descent.learn(&session.machine, ending.ok(), self.player);
+            let payoff = descent.learn(&session.machine, ending.ok());
             if self.goal.usual().is_some() && played < MOST_COMPARED {
                 paid[option].push(payoff);
             }

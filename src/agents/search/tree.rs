@@ -101,6 +101,21 @@ impl AveragesId {
     pub const OF_ROOT: Self = Self(0);
 }
 
+/// The option to try next.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub option: usize,
+    /// That of another option, which its player would take. Trying that would teach nothing, but it is what the
+    /// question pays to those before it.
+    pub in_place_of: Option<Proof>,
+}
+
+impl Selection {
+    pub fn of(option: usize) -> Self {
+        Self { option, in_place_of: None }
+    }
+}
+
 pub struct Tree {
     nodes: Vec<Node>,
     arms: Vec<Arm>,
@@ -190,7 +205,7 @@ impl Tree {
     }
 
     /// The option to try next, by the upper confidence bound.
-    pub fn select(&self, id: NodeId, payoffs: &Payoffs, stream: &mut Stream) -> usize {
+    pub fn select(&self, id: NodeId, payoffs: &Payoffs, stream: &mut Stream) -> Selection {
         let node = self.node(id);
         let unfinished = payoffs.unfinished(node.player) - TIE_BREAK;
         let reach = CURIOSITY * payoffs.span() * logarithm(node.tries.max(1)).sqrt();
@@ -207,7 +222,7 @@ impl Tree {
         guesses: &Guesses<'_>,
         payoffs: &Payoffs,
         stream: &mut Stream,
-    ) -> usize {
+    ) -> Selection {
         let (node, lowest, span) = (self.node(id), payoffs.lowest(), payoffs.span());
         let unfinished = payoffs.unfinished(node.player) - TIE_BREAK;
         // It grows faster than a logarithm, so that a long search gets over guesses that mislead.
@@ -219,24 +234,35 @@ impl Tree {
         })
     }
 
-    /// An option that is proved counts as what it pays, unless that is the worst. Where the question itself is proved, the
-    /// others come first. Chance decides among equals.
+    /// One that is proved is selected only if all are. Chance decides among equals.
     #[inline]
-    fn highest(&self, id: NodeId, payoffs: &Payoffs, stream: &mut Stream, bound: impl Fn(&Arm) -> f64) -> usize {
-        let (node, arms) = (self.node(id), self.arms(id));
-        let of_proof = |proof: Proof| match self.proofs.pays(proof, node.player) {
-            paid if node.proof.is_some() || payoffs.bounds.is_some_and(|(least, _)| paid == least) => f64::MIN,
-            paid => paid as f64,
-        };
+    fn highest(&self, id: NodeId, payoffs: &Payoffs, stream: &mut Stream, bound: impl Fn(&Arm) -> f64) -> Selection {
+        let (player, arms) = (self.node(id).player, self.arms(id));
         let first = stream.below(arms.len() as u64) as usize;
         let (mut best, mut best_bound) = (first, f64::NEG_INFINITY);
+        let mut best_proved: Option<(usize, Value)> = None;
         for offset in 0..arms.len() {
             let index = first + offset - if first + offset < arms.len() { 0 } else { arms.len() };
-            let bound = arms[index].proof.map_or_else(|| bound(&arms[index]), of_proof);
+            if let Some(proof) = arms[index].proof {
+                let pays = self.proofs.pays(proof, player);
+                if best_proved.is_none_or(|(_, most)| pays > most) {
+                    best_proved = Some((index, pays));
+                }
+                continue;
+            }
+            let bound = bound(&arms[index]);
             (best, best_bound) =
                 std::hint::select_unpredictable(bound > best_bound, (index, bound), (best, best_bound));
         }
-        best
+        match best_proved {
+            Some((proved, _)) if best_bound == f64::NEG_INFINITY => Selection::of(proved),
+            Some((proved, pays))
+                if pays as f64 > best_bound && payoffs.bounds.is_none_or(|(least, _)| pays > least) =>
+            {
+                Selection { option: best, in_place_of: arms[proved].proof }
+            }
+            _ => Selection::of(best),
+        }
     }
 
     /// There is no payoff for a playout that came to no ending.
