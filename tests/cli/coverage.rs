@@ -137,10 +137,10 @@ fn a_strong_set_for_estates_tells_the_round_limit_and_the_switches() {
 }
 
 #[test]
-#[ignore = "slow; .ci/run runs it"]
-fn a_strong_set_for_eggy_has_all_three_answers_and_no_forecast() {
+#[ignore = "takes minutes; run it with --release"]
+fn at_full_budget_eggy_gets_all_three_answers_and_no_forecast() {
     let folder = folder();
-    let made = folder.run("generate eggy t --strong --budget 100 --json").status(0).json();
+    let made = folder.run("generate eggy t --strong --json").status(0).json();
     let answers: BTreeSet<_> = texts(&made["cases"], "answer").iter().map(|answer| folder.read(answer)).collect();
     assert_eq!(Vec::from_iter(answers), ["X\n", "Y\n", "Z\n"]);
     texts(&made["cases"], "input").iter().for_each(|input| drop(folder.run(&format!("run eggy {input}")).ok()));

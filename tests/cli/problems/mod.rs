@@ -39,9 +39,9 @@ fn random_cases_agree_with_the_solutions_and_miss_mistakes() {
 }
 
 #[test]
-#[ignore = "slow; .ci/run runs it"]
-fn strong_cases_catch_nine_mistakes_in_ten() {
-    let flags = "--strong --count 40 --budget 100";
+#[ignore = "takes minutes; run it with --release"]
+fn at_full_budget_strong_cases_catch_nine_mistakes_in_ten() {
+    let flags = "--strong --count 40";
     let (of_pigs, of_minions) = (missed_of_pigs(flags), missed_of_minions(flags));
     assert!(of_pigs.len() <= 1 && of_minions.len() <= 1, "{of_pigs:?} {of_minions:?}");
 }
