@@ -12,9 +12,10 @@ use crate::lang::secrecy::Hidden;
 use crate::vm::native::Guide;
 use crate::vm::runtime::{Chance, Executable, Machine, Pause, Question, State, Stream};
 
-/// With chance or secrets, the usual answer is better than trying everything, until a question has come up this often
-/// for each of its options.
-const TRIES_AS_USUAL: u32 = 6;
+/// The usual answer is better than trying everything, until a question has come up this often. Otherwise a short search
+/// would judge an option by its own exploring. With chance or secrets, it is so many times for each option.
+const TRIES_AS_USUAL: u32 = 12;
+const TRIES_AS_USUAL_FOR_AN_OPTION: u32 = 6;
 
 /// Where each option is to be judged, none gets less than this part of an even share of the playouts.
 const LEAST_SHARE: usize = 4;
@@ -203,8 +204,9 @@ impl<'a> Descent<'a> {
         let (tries, treatment) = (tree.node(node).tries, self.treatments[question.choice]);
         let tries_as_proposed = match treatment {
             Treatment::Moves { .. } => 0,
-            Treatment::Usual if self.is_uncertain => TRIES_AS_USUAL.saturating_mul(options as u32),
-            Treatment::Usual | Treatment::Plain => 1,
+            Treatment::Usual if self.is_uncertain => TRIES_AS_USUAL_FOR_AN_OPTION.saturating_mul(options as u32),
+            Treatment::Usual => TRIES_AS_USUAL,
+            Treatment::Plain => 1,
         };
         let is_proposed = tries < tries_as_proposed;
         let selection = if is_proposed { Selection::of(question.proposed as usize) } else { self.select(node) };

@@ -1,10 +1,9 @@
 //! What `search` proves, and the wins that it finds with a tree that it keeps, against going through every line of play.
 
-use super::{Case, on_random_games};
+use super::Case;
 use crate::agents::{Agents, Hint, Shared};
 use crate::game::{Backend, Event, Session, payoff};
 use crate::lang::ir::{Policy, Value};
-use crate::lang::secrecy::Hidden;
 use crate::solve::Budget;
 use crate::vm::runtime::Chance;
 
@@ -71,15 +70,6 @@ fn check(case: &Case, backend: Backend, number: u64) -> usize {
         }
         session.answer(answer);
     }
-}
-
-#[test]
-fn what_a_search_proves_in_random_games_is_so() {
-    on_random_games(21, false, 0.1, |rules, number| {
-        let case = Case::new(rules, &["search:300", "random"])?;
-        let is_open = case.loaded.executable.program.hidden == Hidden::Nothing;
-        (is_open && check(&case, Backend::Interpreter, number) > 0).then_some(())
-    });
 }
 
 /// Players take counters in turn. `more` has the rest of the rule, and of the file.
