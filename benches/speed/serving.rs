@@ -15,7 +15,7 @@ use crate::measure::HOUSERULES;
 
 const SEATS: usize = 12;
 const WATCHERS: usize = 100;
-const ANSWERS: usize = 100;
+const MOST_ANSWERS: usize = 100;
 
 pub fn latency() {
     println!(
@@ -34,7 +34,7 @@ pub fn latency() {
         let _ = (server.kill(), server.wait());
         times.sort();
         requests.sort();
-        let [median, worst, request] = [times[times.len() / 2], times[times.len() - 1], requests[ANSWERS / 2]]
+        let [median, worst, request] = [times[times.len() / 2], times[times.len() - 1], requests[requests.len() / 2]]
             .map(|time| time.as_secs_f64() * 1e3);
         println!(
             "  {game:<18} {median:5.1} {worst:5.1}   the median is {:.0} times a request for a file",
@@ -50,9 +50,9 @@ fn measure(links: &Value) -> (Vec<Duration>, Vec<Duration>) {
     let mut pages = Vec::from_iter(seats.iter().chain([&watch; WATCHERS]).map(Link::events));
     pages.iter_mut().for_each(|page| drop(page.next()));
     let (mut times, mut requests) = (Vec::new(), Vec::new());
-    for _ in 0..ANSWERS {
+    for _ in 0..MOST_ANSWERS {
         let mut views = seats.iter().map(|seat| (seat, seat.view()));
-        let (seat, view) = views.find(|(_, view)| view["options"].is_array()).expect("the game goes on");
+        let Some((seat, view)) = views.find(|(_, view)| view["options"].is_array()) else { break };
         // A page has the answer once it has been sent the line after those that it had.
         let told = format!("\"kept\":{},\"story\":[[", view["story"].as_array().map_or(0, Vec::len));
         let start = Instant::now();
