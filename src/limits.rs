@@ -140,8 +140,10 @@ pub const PAGES_OF_A_LINK: usize = 8;
 pub const SWEEP_VALUES: usize = 100;
 /// Combinations in a grid of sweeps.
 pub const SWEEP_GRID: usize = 400;
-/// The smallest budget of `tune`.
+/// The smallest budget of `tune` or `learn`.
 pub const LEAST_BUDGET: u64 = 100;
+/// Games that `learn` learns from without a budget.
+pub const LEARNING_GAMES: u64 = 1_000_000;
 
 /// States that `solve` stores.
 pub const SOLVE_STATES: usize = 20_000_000;

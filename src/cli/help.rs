@@ -6,7 +6,7 @@ use clap::Command;
 const GROUPS: &[(&str, &[&str])] = &[
     ("Play a game", &["list", "run", "play", "serve"]),
     ("Write rules", &["new", "lint", "explain", "test"]),
-    ("Study a game", &["simulate", "solve", "tune"]),
+    ("Study a game", &["simulate", "solve", "tune", "learn"]),
     ("Work with test data", &["check", "generate"]),
     ("Set up an editor or a shell", &["lsp", "schema", "completions"]),
 ];

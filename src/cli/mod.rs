@@ -58,6 +58,8 @@ enum Command {
     Solve(simulate::Solve),
     /// Searches for the numbers that best meet some goals
     Tune(simulate::Tune),
+    /// Learns a strategy by self-play, and says what each option is worth
+    Learn(simulate::Learn),
     /// Lists the bundled games and their variants
     List(list::List),
     /// Writes a commented variant to start from
@@ -101,6 +103,7 @@ impl Command {
             Self::Simulate(command) => command.execute(),
             Self::Solve(command) => command.execute(),
             Self::Tune(command) => command.execute(),
+            Self::Learn(command) => command.execute(),
             Self::List(command) => command.execute(),
             Self::New(command) => command.execute(),
             Self::Lint(command) => command.execute(),

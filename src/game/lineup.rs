@@ -9,6 +9,7 @@ use crate::lang::diagnostics::{Diagnostic, plural};
 use crate::lang::ir::{Game, Policy, Value};
 use crate::lang::rulefile::RuleSet;
 use crate::limits;
+use crate::vm::flat::Recording;
 
 #[derive(Clone, Debug)]
 pub struct Lineup {
@@ -45,6 +46,15 @@ impl Lineup {
 
     pub fn has_program(&self) -> bool {
         self.specs.iter().any(|spec| matches!(spec.way, Way::Program(_)))
+    }
+
+    /// In which games its agents need the seats' records.
+    pub fn recording(&self) -> Recording {
+        match self {
+            _ if self.has_program() => Recording::Always,
+            _ if self.has_search() || self.has_best() => Recording::WhereHidden,
+            _ => Recording::Never,
+        }
     }
 
     /// Has the rules check each strategy with the parameters that it is given here.

@@ -14,7 +14,7 @@ use crate::lang::ir::{self, Column, EndingId, Game, Policy, ScenarioId, Slot, Ta
 use crate::lang::rulefile::RuleSet;
 use crate::lang::typecheck::{self, Mode};
 use crate::limits;
-use crate::vm::flat::{Cause, Drawing, FunctionId, Purpose, Recording, Tracing};
+use crate::vm::flat::{Cause, Drawing, FunctionId, Purpose, Tracing};
 use crate::vm::lower::lower;
 use crate::vm::picture::Beat;
 use crate::vm::runtime::{Audience, Chance, Executable, Fallible, Fault, Feature, Machine};
@@ -107,11 +107,7 @@ impl LoadedGame {
 
     fn lined_up(set: &mut RuleSet, with_input: bool, purpose: Purpose, lineup: Lineup) -> Result<Self, Diagnostics> {
         lineup.put_to(set)?;
-        let recording = match &lineup {
-            lineup if lineup.has_program() => Recording::Always,
-            lineup if lineup.has_search() || lineup.has_best() => Recording::WhereHidden,
-            _ => Recording::Never,
-        };
+        let recording = lineup.recording();
         let mut loaded =
             Self::checked(set, with_input, Purpose { has_agents: !lineup.is_usual(), recording, ..purpose })?;
         loaded.line_up(lineup);

@@ -30,7 +30,7 @@ pub use long_runs::LongRuns;
 pub use playouts::{Playout, Playouts};
 pub use seat::Seat;
 pub use seating::{lay_board, lay_pieces, seat_players};
-pub use series::{Runner, Series};
+pub use series::{GuidedRunner, Runner, Series};
 pub use session::{Event, Responder, Session};
 pub use spec::{Spec, Thinking, Way, split_at_commas};
 pub use view::{Spot, Told, View, option_named};

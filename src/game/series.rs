@@ -1,6 +1,10 @@
 //! Plays from one position again and again, with other chance each time.
 
+mod guided;
+
 use std::sync::Arc;
+
+pub use guided::GuidedRunner;
 
 use super::finish::{entries, entry_of, finish};
 use super::{Backend, STEPS_TO_COMPILE, STEPS_TO_COMPILE_QUICKLY, STEPS_TO_OPTIMISE, Session};
@@ -108,6 +112,10 @@ impl Series {
         if matches!(self.answers, Answers::Open) {
             return;
         }
+        self.speed_up(backend, steps);
+    }
+
+    fn speed_up(&mut self, backend: Backend, steps: u64) {
         let steps_each = steps / self.executable.size;
         let effort = match backend {
             Backend::Native => Some(Effort::Full),

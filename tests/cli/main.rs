@@ -21,6 +21,7 @@ mod keeping;
 mod knowledge;
 mod language;
 mod layouts;
+mod learning;
 mod limits;
 mod listeners;
 mod logs;

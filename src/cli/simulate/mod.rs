@@ -1,6 +1,7 @@
 //! `houserules simulate`
 
 mod conditions;
+mod learn;
 mod output;
 mod progress;
 mod solve;
@@ -10,6 +11,7 @@ mod variants;
 use std::path::PathBuf;
 
 use clap::Args;
+pub use learn::Learn;
 use output::Output;
 use progress::Progress;
 pub use solve::Solve;

@@ -15,10 +15,26 @@ pub struct Progress {
 }
 
 impl Progress {
+    const PARTS: u64 = 1_000;
+
     pub fn start(games: u64) -> anyhow::Result<Self> {
+        Self::styled(games, "{wide_bar} {human_pos}/{human_len} games, {eta} left{msg}")
+    }
+
+    /// For work whose games are not known beforehand.
+    pub fn of_work() -> anyhow::Result<Self> {
+        Self::styled(Self::PARTS, "{wide_bar} {percent}%, {eta} left")
+    }
+
+    /// `done` is from 0 to 1.
+    pub fn reach(&self, done: f64) {
+        self.bar.set_position((done * Self::PARTS as f64) as u64);
+    }
+
+    fn styled(length: u64, template: &str) -> anyhow::Result<Self> {
         signals::on_stop(|_| STOP.store(true, Ordering::Relaxed))?;
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta} left{msg}")?;
-        let bar = ProgressBar::new(games).with_style(style).with_finish(ProgressFinish::AndClear);
+        let style = ProgressStyle::with_template(template)?;
+        let bar = ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear);
         Ok(Self { bar, unfinished: AtomicU64::new(0) })
     }
 

@@ -1,8 +1,9 @@
 //! What players decide, and how.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::{ChoiceId, Expr, Param, Segment, SiteId, Slot, StrategyId, Template, Type, Value};
+use super::{ChoiceId, Expr, Param, RuleId, Segment, SiteId, Slot, StrategyId, Template, Type, Value};
 
 /// A choice that rules call, or a decision among rules.
 #[derive(Clone, Debug)]
@@ -64,11 +65,44 @@ pub struct Way {
     pub is_preference: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Strategy {
     pub name: String,
     pub params: Vec<Param>,
     pub ways: HashMap<ChoiceId, Way>,
+    /// By decision.
+    pub worths: HashMap<ChoiceId, Vec<Worth>>,
+    /// Only the strategy that `learn` adds has these.
+    pub probes: HashMap<ChoiceId, FeatureProbe>,
+}
+
+/// What an option of a decision is worth to a strategy. Usual play is worth 0.
+#[derive(Clone, Debug)]
+pub struct Worth {
+    /// `None` for passing.
+    pub rule: Option<RuleId>,
+    pub site: SiteId,
+    pub expr: Expr,
+}
+
+/// Something that a strategy could read as it makes a choice.
+#[derive(Clone, Debug)]
+pub struct Feature {
+    pub site: SiteId,
+    pub choice: ChoiceId,
+    /// Holds the option, or the pick of a rule.
+    pub option: Option<Slot>,
+    pub expr: Expr,
+}
+
+/// Works out features, and puts a question of its own to whoever runs the program. That has one more value, the list of
+/// the features. For a decision, the rule of usual play follows, and the answer after the last option is to play as usual.
+#[derive(Clone, Debug, Default)]
+pub struct FeatureProbe {
+    /// Among the game's features. These come first in the list.
+    pub of_question: Range<usize>,
+    /// Then come those of each option but passing: by rule, or under `None` for a choice that is called.
+    pub of_options: Vec<(Option<RuleId>, Range<usize>)>,
 }
 
 /// How a rule of a decision is put to a player.
@@ -79,6 +113,8 @@ pub struct Offer {
     pub items: Option<(Slot, Expr)>,
     /// Of an item.
     pub of: Option<Type>,
+    /// What the rule calls an item.
+    pub name: Option<String>,
     pub label: Template,
 }
 
@@ -106,6 +142,13 @@ impl Policy {
             Self::Outside => 2,
             Self::Strategy(strategy) => 3 + strategy.0 as Value,
         }
+    }
+}
+
+impl Strategy {
+    pub fn expressions_for(&self, choice: ChoiceId) -> impl Iterator<Item = &Expr> {
+        let worths = self.worths.get(&choice).into_iter().flatten().map(|worth| &worth.expr);
+        self.ways.get(&choice).map(|way| &way.expr).into_iter().chain(worths)
     }
 }
 
@@ -153,6 +196,10 @@ impl Choice {
 }
 
 impl Offer {
+    pub fn pick(&self) -> Option<(&str, &Type, Slot)> {
+        Some((self.name.as_ref()?, self.of.as_ref()?, self.items.as_ref()?.0))
+    }
+
     /// What decides whether it is offered, and how often.
     pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
         self.items.iter().map(|(_, list)| list).chain([&self.when])

@@ -63,6 +63,8 @@ pub struct Game {
     pub choices: Vec<Choice>,
     /// Those of the file, and then one for each that is in use, with the parameters of that use.
     pub strategies: Vec<Strategy>,
+    /// Those that `learn` tries.
+    pub features: Vec<super::Feature>,
     /// Holds the player whom `payoff`, `redeal` and `position` are about.
     pub viewer: Slot,
     pub payoff: Option<FormulaId>,
@@ -321,6 +323,13 @@ impl Game {
         (key % self.kinds_of_piece(), key / self.kinds_of_piece() - 1)
     }
 
+    /// The rules that are options of a decision.
+    pub fn offers_of(&self, decision: ChoiceId) -> impl Iterator<Item = (RuleId, &Offer)> {
+        let rules =
+            (0..).map(RuleId).zip(&self.rules).filter(move |(_, rule)| self.decision_of(rule) == Some(decision));
+        rules.filter_map(|(id, rule)| Some((id, rule.offer.as_ref()?))).filter(|(_, offer)| offer.when != Expr::FALSE)
+    }
+
     pub fn rule_name(&self, rule: RuleId) -> &str {
         &self.sites[self.rules[rule].site].name
     }
@@ -368,6 +377,8 @@ impl Game {
         }
         self.choices.iter().flat_map(Choice::options_and_usual).for_each(&mut *see);
         self.strategies.iter().flat_map(|strategy| strategy.ways.values()).for_each(|way| see(&way.expr));
+        let worths = self.strategies.iter().flat_map(|strategy| strategy.worths.values()).flatten();
+        worths.map(|worth| &worth.expr).chain(self.features.iter().map(|feature| &feature.expr)).for_each(&mut *see);
         self.redeal.iter().for_each(|(_, steps)| visit_reads(steps, see));
         self.endings.iter().flat_map(|ending| [&ending.when, &ending.winners]).for_each(&mut *see);
         self.measures.iter().flat_map(Measure::expressions).for_each(&mut *see);

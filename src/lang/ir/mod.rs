@@ -24,7 +24,7 @@ mod topology;
 mod types;
 
 pub use board::{Board, Die, Faces, Map};
-pub use choices::{Callable, Choice, ChoiceKind, Offer, Policy, Strategy, Way};
+pub use choices::{Callable, Choice, ChoiceKind, Feature, FeatureProbe, Offer, Policy, Strategy, Way, Worth};
 pub use components::{Cards, PieceKind};
 pub use effects::{Draws, Effects, Reads, Writes};
 pub use expressions::{Expr, Fold, Op, Place, Query, Written};

@@ -1,13 +1,13 @@
 //! What a choice must not read, besides the secret state that it names.
 
-use super::reads::{ALIVE, may_be_the_living, searched_column};
+use super::reads::{ALIVE, may_be_the_living, searched_column, values_shown};
 use super::sealed::{Sealed, holder};
 use crate::lang::diagnostics::Problem;
 use crate::lang::ir::cells;
-use crate::lang::ir::{Choice, ChoiceId, Column, Expr, Game, Op, SiteId, Table};
+use crate::lang::ir::{Choice, ChoiceId, Column, Expr, Fold, Game, Op, RuleId, SiteId, Slot, Table};
 
 fn expressions<'g>(game: &'g Game, id: ChoiceId, choice: &'g Choice) -> impl Iterator<Item = &'g Expr> {
-    let of_strategies = game.strategies.iter().filter_map(move |strategy| Some(&strategy.ways.get(&id)?.expr));
+    let of_strategies = game.strategies.iter().flat_map(move |strategy| strategy.expressions_for(id));
     choice.expressions().chain(of_strategies)
 }
 
@@ -70,4 +70,46 @@ pub fn searches_of_secrets(game: &Game) -> Vec<Problem> {
         Problem::error(site.span, message).help("keep what each player knows in pair state, and read that")
     };
     searched.into_iter().map(mistake).collect()
+}
+
+/// Those of a decision's values, and a rule's pick, that the player is not shown. A label may say just "someone".
+pub fn unshown_values(game: &Game, id: ChoiceId, rule: Option<RuleId>) -> Vec<(&str, Slot)> {
+    let choice = &game.choices[id];
+    if !game.has_secrets() || choice.called().is_some() {
+        return Vec::new();
+    }
+    let offer = rule.and_then(|rule| game.rules[rule].offer.as_ref());
+    let texts = choice.ask.iter().chain(offer.map(|offer| &offer.label));
+    let shown: Vec<&Expr> = texts.flat_map(|text| values_shown(text)).collect();
+    let pick = offer.and_then(|offer| offer.pick()).map(|(name, _, slot)| (name, slot));
+    let values = choice.values.iter().map(|(name, _, slot)| (name.as_str(), *slot)).chain(pick);
+    values.filter(|(_, slot)| *slot != choice.player && !shown.contains(&&Expr::slot(*slot))).collect()
+}
+
+/// Whether an expression that the checker has let a strategy read is sure to tell nothing that its player hasn't seen.
+/// In doubt it is not: so it is with the order of a shuffled list, and with state that is seen only at times.
+pub fn is_surely_seen(game: &Game, sealed: &Sealed, choice: ChoiceId, expr: &Expr) -> bool {
+    let is_unseen = |part: &Expr| match part {
+        Expr::Op(Op::Seen, ..) => true,
+        Expr::Get(place) => {
+            let is_own = holder(place) == Some(&Expr::slot(game.choices[choice].player));
+            game.variable(place).is_some_and(|variable| variable.of.is_compound())
+                && sealed.places.get(&cells::Place::of(place)).is_some_and(|is_live| !(*is_live && is_own))
+        }
+        _ => searched_column(game, part)
+            .is_some_and(|(table, column)| game.is_hidden || game.columns(table)[column].is_secret),
+    };
+    let is_shuffled = |part: &Expr| match part {
+        Expr::Get(place) => game.variable(place).is_some_and(|variable| variable.hides_order),
+        _ => false,
+    };
+    let heeds_order = |part: &Expr| match part {
+        Expr::Op(op, ..) => matches!(
+            op,
+            Op::Item | Op::Last | Op::SameItems | Op::Select(..) | Op::Ranks(..) | Op::Occurrences(_) | Op::Subsets(..)
+        ),
+        Expr::Query(query) => matches!(query.fold, Fold::LongestRun | Fold::Leading(_)),
+        _ => false,
+    };
+    !(expr.contains(is_unseen) || (expr.contains(is_shuffled) && expr.contains(heeds_order)))
 }

@@ -12,6 +12,7 @@ mod sealed;
 mod sight;
 
 pub use asking::openly_asked;
+pub use choices::{is_surely_seen, unshown_values};
 pub use flow::Flow;
 pub use hidden::Hidden;
 pub use order::mark_shuffled_lists;

@@ -50,6 +50,7 @@ pub enum Global {
     Broken,
 }
 
+#[derive(Clone)]
 pub struct Local {
     pub name: String,
     pub value: Checked<Typed>,
@@ -121,6 +122,8 @@ pub struct Declared {
     pub known_squares: Option<(Value, Value)>,
     /// The type of a grid's directions.
     pub direction: Option<ir::EnumId>,
+    /// By strategy.
+    pub strategy_params: Vec<Vec<Local>>,
     /// By card: its own `copies`, until those are worked out.
     pub copies_given: Vec<Option<At<Data>>>,
     /// The settings for fields of members, each by its type, its member and its field.

@@ -61,6 +61,7 @@ impl Checker<'_> {
         self.check_rules_and_endings();
         self.find_phase_of_turns();
         self.link_scripts();
+        self.check_worths();
 
         self.stage = Stage::Reports;
         self.check_output();

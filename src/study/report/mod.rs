@@ -10,6 +10,7 @@ pub mod exact;
 mod heat_map;
 mod html;
 mod json;
+mod learning;
 mod numbers;
 mod side_by_side;
 #[cfg(test)]
@@ -25,9 +26,10 @@ use charts::{Chart, Room};
 pub use each_game::EachGame;
 pub use html::html;
 pub use json::json;
+pub use learning::{Learning, learnt_variant};
 use serde_json::Value as Json;
 pub use text::text;
-pub use tuning::{Checked, Tuning};
+pub use tuning::{Checked, Tuning, settings_as_tables};
 
 use crate::game::commands::Replay;
 use crate::lang::diagnostics::{Diagnostic, shorten};

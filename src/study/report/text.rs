@@ -47,17 +47,17 @@ pub fn text(report: &Report<'_>) -> String {
 }
 
 #[derive(Default)]
-struct TextPage {
-    text: String,
+pub(super) struct TextPage {
+    pub text: String,
 }
 
 impl TextPage {
-    fn line(&mut self, line: &str) {
+    pub fn line(&mut self, line: &str) {
         self.text.push_str(line.trim_end());
         self.text.push('\n');
     }
 
-    fn paragraph(&mut self, indent: usize, text: &str) {
+    pub fn paragraph(&mut self, indent: usize, text: &str) {
         let mut line = String::new();
         for word in one_line(text).split_whitespace().map(|word| fitted(word, WIDTH - indent)) {
             if !line.is_empty() && indent + line.width() + word.width() > WIDTH {
@@ -273,7 +273,7 @@ fn within(characters: impl Iterator<Item = char>, mut room: usize) -> Vec<char> 
     kept
 }
 
-fn padded(text: &str, width: usize) -> String {
+pub(super) fn padded(text: &str, width: usize) -> String {
     let text = fitted(text, width);
     format!("{text}{}", " ".repeat(width.saturating_sub(text.width())))
 }

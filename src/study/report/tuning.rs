@@ -121,37 +121,41 @@ impl Tuning<'_> {
         })
     }
 
-    /// `settings` give whole parameters, and the last of a name counts.
     pub fn variant(&self, extends: &str, set: &RuleSet) -> String {
-        let mut tables: IndexMap<String, IndexMap<&str, &Data>> = IndexMap::new();
-        for Setting { name, value } in &set.settings {
-            if let Some(field) = set.member_field(name) {
-                let keys = Vec::from_iter(field.keys.iter().map(toml_writer::ToTomlKey::to_toml_key));
-                let fields = tables.entry(keys.join(".")).or_default();
-                if let Some(copies) = field.bare_copies {
-                    fields.entry("copies").or_insert(copies);
-                }
-                fields.insert(field.path[2], value);
-                continue;
-            }
-            let (table, name) = match name.split_once('.') {
-                Some((strategy, name)) => (format!("strategies.{strategy}.params"), name),
-                None => ("params".to_owned(), name.as_str()),
-            };
-            tables.entry(table).or_default().insert(name, value);
-        }
-        let verdict = printable(&self.verdict()).replace('\n', " ");
-        let mut text = format!("# From `houserules tune`. {verdict}.\nextends = {}\n", toml::Value::from(extends));
-        for (table, values) in tables {
-            text += &format!("\n[{table}]\n");
-            for (name, value) in values {
-                // A bare record would be read as the long form of a parameter.
-                let key = if value.as_table().is_some() && table.ends_with("params") { ".value" } else { "" };
-                text += &format!("{}{key} = {value}\n", toml_writer::ToTomlKey::to_toml_key(name));
-            }
-        }
-        text
+        let (verdict, tables) = (printable(&self.verdict()).replace('\n', " "), settings_as_tables(set));
+        format!("# From `houserules tune`. {verdict}.\nextends = {}\n{tables}", toml::Value::from(extends))
     }
+}
+
+/// What a variant must say to have the same values. The settings give whole parameters, and the last of a name counts.
+pub fn settings_as_tables(set: &RuleSet) -> String {
+    let mut tables: IndexMap<String, IndexMap<&str, &Data>> = IndexMap::new();
+    for Setting { name, value } in &set.settings {
+        if let Some(field) = set.member_field(name) {
+            let keys = Vec::from_iter(field.keys.iter().map(toml_writer::ToTomlKey::to_toml_key));
+            let fields = tables.entry(keys.join(".")).or_default();
+            if let Some(copies) = field.bare_copies {
+                fields.entry("copies").or_insert(copies);
+            }
+            fields.insert(field.path[2], value);
+            continue;
+        }
+        let (table, name) = match name.split_once('.') {
+            Some((strategy, name)) => (format!("strategies.{strategy}.params"), name),
+            None => ("params".to_owned(), name.as_str()),
+        };
+        tables.entry(table).or_default().insert(name, value);
+    }
+    let mut text = String::new();
+    for (table, values) in tables {
+        text += &format!("\n[{table}]\n");
+        for (name, value) in values {
+            // A bare record would be read as the long form of a parameter.
+            let key = if value.as_table().is_some() && table.ends_with("params") { ".value" } else { "" };
+            text += &format!("{}{key} = {value}\n", toml_writer::ToTomlKey::to_toml_key(name));
+        }
+    }
+    text
 }
 
 fn row(best: &MetricValue, start: Option<&MetricValue>) -> [String; 5] {

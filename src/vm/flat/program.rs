@@ -165,6 +165,9 @@ pub struct Program {
     /// By choice: whether its usual play can show the other seats something that none of its options would.
     pub has_unlisted_play: Vec<bool>,
 
+    /// By feature. Each takes its choice's values, and an option.
+    pub features: Vec<FunctionId>,
+
     pub formulas: Vec<Formula>,
     pub templates: Vec<FunctionId>,
     /// Takes the player.

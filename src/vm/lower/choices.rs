@@ -49,7 +49,7 @@ impl Builder<'_, '_> {
     }
 
     /// Binds its values to the function's parameters, and gives the player.
-    fn take_values(&mut self, id: ChoiceId) -> Operand {
+    pub fn take_values(&mut self, id: ChoiceId) -> Operand {
         let choice = &self.game.choices[id];
         for (.., slot) in &choice.values {
             let value = self.parameter();
@@ -131,6 +131,7 @@ impl Builder<'_, '_> {
                 }
                 b.jump(chosen);
             });
+            self.probe_choice(id, policy, options, index, chosen);
             choose(self, called.usual.as_ref());
             self.fall_into(chosen);
             let asked = self.ask(id, player, options, index.into());

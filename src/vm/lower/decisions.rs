@@ -11,6 +11,8 @@ pub struct Decision {
     id: ChoiceId,
     player: Operand,
     policy: Operand,
+    /// Whether the policy is a strategy that weighs the offers. `None` if there is no such strategy.
+    is_weighed: Option<Operand>,
     /// Where the offers are listed.
     listing: BlockId,
     /// The rule that usual play would follow, and its pick.
@@ -18,6 +20,8 @@ pub struct Decision {
     picked: Register,
     /// Where each rule fires, once its pick is made.
     firings: Vec<(Value, BlockId)>,
+    /// Listing fills the room of a pick that is a list or a record. So each such has its rule, its room and a copy.
+    kept_picks: Vec<(Value, [Operand; 2])>,
 }
 
 impl Builder<'_, '_> {
@@ -38,18 +42,23 @@ impl Builder<'_, '_> {
             id,
             player,
             policy: policy.into(),
+            is_weighed: self.weighs_offers(id, policy.into()),
             listing: self.new_block(),
             usual: self.variable(NONE),
             picked,
             firings: Vec::new(),
+            kept_picks: Vec::new(),
         });
     }
 
     /// Goes on only for a seat that plays as usual.
     fn list_for_an_agent(&mut self) {
-        if let Some(&Decision { id, player, policy, listing, .. }) = self.decision.as_ref() {
+        if let Some(&Decision { id, player, policy, is_weighed, listing, .. }) = self.decision.as_ref() {
             self.require(Test::NotEqual, policy, Policy::Random.code(), listing);
             self.require(Test::NotEqual, policy, Policy::Outside.code(), listing);
+            if let Some(is_weighed) = is_weighed {
+                self.require(Test::Equal, is_weighed, 0, listing);
+            }
             self.count_unlisted(id, player);
         }
     }
@@ -59,6 +68,7 @@ impl Builder<'_, '_> {
         let Some(&Decision { usual, picked: variable, .. }) = self.decision.as_ref() else { return picked };
         self.assign(usual, constant(rule.0.into()));
         self.assign(variable, picked);
+        self.keep_pick(rule);
         self.list_for_an_agent();
         let firing = self.new_block();
         self.fall_into(firing);
@@ -76,11 +86,23 @@ impl Builder<'_, '_> {
         }
     }
 
+    fn keep_pick(&mut self, rule: RuleId) {
+        let Some(&Decision { is_weighed: Some(is_weighed), .. }) = self.decision.as_ref() else { return };
+        let Some((_, Expr::Op(Op::Opened(own, _), ..))) = &self.game.rules[rule].pick else { return };
+        let (own, copy) = (constant(own.handle()), self.new_list());
+        self.when(Test::NotEqual, is_weighed, 0, |b| b.replace(copy, own));
+        if let Some(decision) = &mut self.decision {
+            decision.kept_picks.push((rule.0.into(), [own, copy]));
+        }
+    }
+
     /// No rule applies. `offer_all` calls `list_offer` for each rule that the player has. It goes on at `done`.
     pub fn end_decision(&mut self, id: ChoiceId, done: BlockId, offer_all: impl FnOnce(&mut Self, Operand)) {
         self.list_for_an_agent();
         self.count_decided(id, None, constant(0));
-        let Some(Decision { player, policy, listing, usual, picked, firings, .. }) = self.decision.take() else {
+        let Some(Decision { player, policy, is_weighed, listing, usual, picked, firings, kept_picks, .. }) =
+            self.decision.take()
+        else {
             return;
         };
         self.jump(done);
@@ -98,6 +120,18 @@ impl Builder<'_, '_> {
             let drawn = b.by_agent_of(player, |b| b.draw(DrawKind::Number, count, constant(0)));
             b.assign(index, drawn);
         });
+        if let Some(is_weighed) = is_weighed {
+            self.when(Test::NotEqual, is_weighed, 0, |b| {
+                b.weigh_offers(id, policy, options, usual.into(), index);
+                b.when(Test::Equal, index, count, |b| {
+                    b.count_unlisted(id, player);
+                    b.switch(usual.into(), kept_picks, |b, _, [own, copy]| b.replace(own, copy));
+                    b.switch(usual.into(), firings.clone(), |b, _, firing| b.jump(firing));
+                    b.count_decided(id, None, constant(0));
+                    b.jump(done);
+                });
+            });
+        }
         // A search keeps to the usual option until it finds a better one.
         if self.lowering.purpose.recording != Recording::Never {
             self.when(Test::Equal, policy, Policy::Outside.code(), |b| b.find_offer(options, [usual, picked], index));

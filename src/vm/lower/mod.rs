@@ -27,6 +27,7 @@ mod option_counts;
 mod option_domains;
 mod pictures;
 mod pieces;
+mod probes;
 mod queries;
 mod records;
 mod rounds;
@@ -39,6 +40,7 @@ mod table;
 mod templates;
 mod timers;
 mod walk;
+mod worths;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -87,6 +89,7 @@ fn whole_program(lowering: &mut Lowering<'_>, game: Arc<Game>) -> Program {
         .map(ChoiceId::from)
         .map(|id| flat::Wording { ask: lowering.shared(Shared::Ask(id)), label: lowering.shared(Shared::Label(id)) })
         .collect();
+    let features = (0..game.features.len()).map(|index| lowering.shared(Shared::Feature(index))).collect();
     let formulas = (0..game.formulas.len()).map(|id| lowering.formula(id.into())).collect();
     let templates =
         game.templates.iter().map(|(site, template)| lowering.template(Some(*site), template, &[])).collect();
@@ -125,6 +128,7 @@ fn whole_program(lowering: &mut Lowering<'_>, game: Arc<Game>) -> Program {
         watches,
         redeal,
         wordings,
+        features,
         set_up,
         opening,
         round,
@@ -164,6 +168,7 @@ enum Shared {
     /// The text of its question, and of an option.
     Ask(ChoiceId),
     Label(ChoiceId),
+    Feature(usize),
     Roll(DieId),
     /// The flag says that it is for a template.
     Peek(DieId, bool),
@@ -324,6 +329,7 @@ impl<'g> Lowering<'g> {
                 Shared::Choice(id) => b.choice(id),
                 Shared::Ask(id) => b.word_question(id),
                 Shared::Label(id) => b.word_option(id),
+                Shared::Feature(index) => b.feature(index),
                 Shared::Roll(die) => b.roll(die),
                 Shared::Peek(die, is_for_template) => b.peek(die, is_for_template),
             });

@@ -16,6 +16,8 @@ pub struct Observer {
     pub audience: Audience,
     /// How often each rule fired and each choice was asked, the spare counters, those of the options, and how often a turn ended on each square. They add up over games.
     pub counts: Vec<u64>,
+    /// How many it has run, which take longer than their steps say. Only in code as it was lowered is that always the same.
+    pub routines: u64,
     rules: usize,
     /// The rules and the choices.
     counted: usize,

@@ -13,6 +13,7 @@ impl Executable {
         } else if !m.unseen.is_empty() {
             m.look_at_arguments(routine, arguments);
         }
+        m.observer.routines += 1;
         let state = &mut m.state;
         match routine {
             Routine::Zeros => state.lists[arguments[0] as usize].refill(arguments[1] as usize).fill(0),

@@ -1,7 +1,7 @@
 //! `[choices]`, `[strategies]` and `[position]`.
 
 use super::{Formula, Line, Param, Text, editable, table, with_short_form};
-use crate::lang::rulefile::Named;
+use crate::lang::rulefile::{At, Data, Named};
 
 table! {
     /// Something that a player decides. Calling it gives the option that was chosen.
@@ -38,6 +38,8 @@ table! {
         params: Named<Param>,
         /// For each choice, how it is made. The others are made as usual.
         choices: Named<Way>,
+        /// For each decision, what following each of its rules is worth, or `pass`. Usual play is worth 0.
+        decisions: Named<Named<At<Data>>>,
     }
 }
 

@@ -84,6 +84,7 @@ impl Checker<'_> {
                 checker.allowed(allowed, picked.as_ref().map(|local| local.name.as_str()), pick)
             })
         });
+        let name = picked.as_ref().map(|local| local.name.clone());
         self.scope.locals.extend(picked);
         let is_open = |usual: &Expr| !usual.has_side_effects() && !spec.sees_all;
         let usual_items = rule.pick.as_ref().map(|(_, list)| list.clone());
@@ -113,7 +114,7 @@ impl Checker<'_> {
         // Within its own loop a rule is asked once for each item, but among other rules it is no single option.
         let is_single = rule.each.is_empty() || rule.decision.is_some();
         let is_offered = !spec.forced && (when == Expr::FALSE || (can_be_listed && is_single));
-        Ok(is_offered.then(|| Offer { when, items: slot.zip(items), of: pick.cloned(), label }))
+        Ok(is_offered.then(|| Offer { when, items: slot.zip(items), of: pick.cloned(), name, label }))
     }
 
     fn allowed(&mut self, allowed: &At<Data>, name: Option<&str>, pick: Option<&Type>) -> Checked<Allowance> {

@@ -11,3 +11,4 @@ mod output;
 mod rules;
 pub mod scenario;
 mod strategies;
+mod worths;

@@ -53,7 +53,7 @@ impl Checker<'_> {
             locals.push(Local { name: param_name.value.clone(), value, assignable: false, is_boxed: false });
         }
         let ways = self.scoped(|checker| {
-            checker.scope.locals.extend(locals);
+            checker.scope.locals.extend(locals.clone());
             let way = |(choice, way)| checker.scoped(|checker| checker.way_of(name, choice, way)).ok();
             spec.choices
                 .iter()
@@ -61,7 +61,8 @@ impl Checker<'_> {
                 .filter_map(way)
                 .collect::<HashMap<_, _>>()
         });
-        self.game.strategies.push(Strategy { name: name.value.clone(), params, ways });
+        self.declared.strategy_params.push(locals);
+        self.game.strategies.push(Strategy { name: name.value.clone(), params, ways, ..Strategy::default() });
     }
 
     fn way_of(
@@ -75,7 +76,9 @@ impl Checker<'_> {
                 return Err(Reported);
             }
             let problem = Problem::unknown(name.span, "choice", name, self.candidates(self.file.choices.keys()));
-            return self.fail(problem.or_help("a strategy can change only what is declared under `[choices]`"));
+            return self.fail(problem.or_help(
+                "only what is declared under `[choices]` goes here, and a decision among rules under `decisions`",
+            ));
         };
         let site = self.site(format!("strategies.{strategy}.choices.{name}"), name.span);
         let choice = self.game.choices[id].clone();
@@ -88,13 +91,14 @@ impl Checker<'_> {
 
     fn refuse_unread_params_of(&mut self, strategy: &str, spec: &model::Strategy) {
         let texts = spec.choices.values().flat_map(|way| way.usual.iter().chain(&way.prefer));
+        let texts = texts.chain(spec.decisions.values().flat_map(|worths| worths.values()));
         let texts = texts.filter_map(|data| if let Data::Text(text) = &data.value { Some(text) } else { None });
         let read: Vec<&str> = texts.flat_map(|text| words(text)).collect();
         let is_unread =
             |name: &&At<String>| !read.contains(&name.as_str()) && !self.set.replaced_words.contains(name.as_str());
         for name in Vec::from_iter(spec.params.keys().filter(is_unread)) {
             let problem = Problem::error(name.span, format!("nothing in `{strategy}` reads its parameter `{name}`"));
-            self.report(problem.help("only a strategy's own `choices` can read its parameters"));
+            self.report(problem.help("only a strategy's own `choices` and `decisions` can read its parameters"));
         }
     }
 
