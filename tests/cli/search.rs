@@ -23,7 +23,7 @@ fn a_hint_proves_what_solving_finds() {
     for moves in ["a1\nb1\nc3\n", "b2\na2\na1\n", "b1\nb2\nb3\na2\n"] {
         let hint = |agent: &str| {
             let command = format!("play tic-tac-toe --seat 1 --seat 2 --seed 1 --agent {agent}");
-            folder().stdin(&format!("{moves}hint\n")).run(&command).status(0).stdout
+            folder().stdin(format!("{moves}hint\n")).run(&command).status(0).stdout
         };
         let (searched, solved) = (hint("search"), hint("best"));
         assert_eq!(hinted(&searched), hinted(&solved));
