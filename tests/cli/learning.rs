@@ -71,7 +71,7 @@ strategies.least.decisions.add.add = '10 - pair.a'
 fn a_decision_of_a_strategy_names_what_is_offered_and_reads_what_is_shown() {
     let refusal = |rules: String| with_rules(&rules).run("run game.toml --random").refused();
     assert_has(&refusal(format!("{CAMP}strategies.own.decisions.turn.chopp = 1")), "did you mean `chop`?");
-    assert_has(&refusal(format!("{CAMP}strategies.own.decisions.tune.chop = 1")), "did you mean `turn`?");
+    assert_has(&refusal(format!("{CAMP}strategies.own.decisions.tune.chop = 1")), "it can be `turn`");
     assert_has(&refusal(format!("{CAMP}strategies.own.decisions.turn.burn = 'logs'")), "`logs` is not known");
     let in_the_dark = "extends = 'eggy'\nstrategies.own.decisions.turn.strike_in_the_dark = 'player.suspicion[p]'";
     assert_has(&refusal(in_the_dark.to_owned()), "is not shown `p`");
