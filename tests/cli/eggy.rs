@@ -91,9 +91,9 @@ fn the_forecast_shows_three_shares_and_is_the_same_with_any_jobs() {
 fn the_forecast_tells_a_playout_that_the_predicted_camp_won() {
     for (record, output, ending) in [("open-good-ahead", "X\n", "camps.good."), ("open-bad-ahead", "Z\n", "camps.bad.")]
     {
-        let outcome = with_record(record).run("run eggy --trace --set playouts=51").status(0);
-        assert_eq!(outcome.stdout, output);
-        assert_has(outcome.stderr.lines().find(|line| line.contains("The game is over")).unwrap(), ending);
+        let traced = |flags| with_record(record).run(&format!("run eggy --trace --set playouts=51 {flags}")).status(0);
+        assert_eq!(traced("").stdout, output);
+        assert_has(traced("--json").stderr.lines().find(|line| line.contains("The game is over")).unwrap(), ending);
     }
 }
 

@@ -209,11 +209,11 @@ fn shortcuts_on_grids_and_lists_give_and_spend_what_the_plain_way_does() {
         ["grid", "hex"].map(|shape| format!("shape = \"{shape}\", rows = \"side\", columns = \"side\""));
     let hexagon = "shape = \"hex\", side = \"(side + 1) / 2\"".to_owned();
     for (board, side, total, steps) in [
-        (&grid, 7, 180_954, 53_018),
-        (&grid, 33, 189_219, 213_090),
-        (&rhombus, 7, 180_830, 45_680),
-        (&hexagon, 7, 181_089, 50_457),
-        (&hexagon, 33, 187_760, 165_005),
+        (&grid, 7, 180_954, 50_985),
+        (&grid, 33, 189_219, 212_439),
+        (&rhombus, 7, 180_830, 44_381),
+        (&hexagon, 7, 181_089, 47_503),
+        (&hexagon, 33, 187_760, 164_487),
     ] {
         let rules = read("tests/engine/grid-work.toml").replace(&grid, board);
         let scratch = with_rules(&rules.replace("side = 7", &format!("side = {side}")));
