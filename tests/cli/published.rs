@@ -91,9 +91,9 @@ fn position(rows: &str, castling_rooks: &str) -> String {
     let mut square = 1;
     for letter in rows.chars().filter(|letter| *letter != '/') {
         if letter.is_alphabetic() {
-            let (seat, side) = if letter.is_uppercase() { (1, "white") } else { (2, "black") };
+            let (seat, letter) = (if letter.is_uppercase() { 1 } else { 2 }, letter.to_ascii_lowercase());
             steps += &format!(
-                "; board[{square}].owner = players[{seat}]; board[{square}].man = first(m in man if m.{side} == '{letter}')"
+                "; board[{square}].owner = players[{seat}]; board[{square}].man = first(m in man if m.letter == '{letter}')"
             );
         }
         square += letter.to_digit(10).unwrap_or(1);
