@@ -128,15 +128,11 @@ fn no_signal_leaves_a_program_or_a_temporary_file() {
 
 #[test]
 fn time_spent_stopped_counts_toward_no_timeout() {
-    let is_stopped = |process: &str| {
-        // A shell that was stopped while it started another process waits for that, and shows as D.
-        let state = std::fs::read_to_string(process).unwrap();
-        state.contains(") T ") || state.contains(") D ")
-    };
+    let is_stopped = |process: &str| std::fs::read_to_string(process).unwrap().contains(") T ");
     let mut stopped = Vec::new();
     for signal in ["TSTP", "STOP"] {
-        // The program sends the signal, so that its time cannot run out while this test waits for a core.
-        let script = format!("kill -{signal} $PPID; until [ -e go ]; do sleep 0.02; done; sleep 0.2; echo yes");
+        // The first program sends the signal, so that its time cannot run out while this test waits for a core.
+        let script = format!("if mkfifo go; then kill -{signal} $PPID; read -r _ < go; fi; sleep 0.2; echo yes");
         for (folder, mut running, process) in with_a_program(&script, "4") {
             running.0.stdin = None;
             wait_until(|| is_stopped(&format!("/proc/{}/stat", running.0.id())));
@@ -148,8 +144,8 @@ fn time_spent_stopped_counts_toward_no_timeout() {
     }
     std::thread::sleep(Duration::from_millis(4_200));
     for (folder, running) in stopped {
-        std::fs::write(folder.path("go"), "").unwrap();
         running.send(Signal::CONT);
+        folder.shell("echo | timeout 60 tee go").ok();
         running.finish().status(0);
     }
 }

@@ -35,7 +35,7 @@ pub struct Conditions {
     #[command(flatten)]
     agents: AgentFlags,
     #[command(flatten)]
-    pub jobs: Jobs,
+    jobs: Jobs,
 }
 
 pub fn parameter_of(setting: &str) -> &str {
@@ -43,6 +43,11 @@ pub fn parameter_of(setting: &str) -> &str {
 }
 
 impl Conditions {
+    pub fn start(&self) -> anyhow::Result<()> {
+        self.jobs.start()?;
+        AgentFlags::end_programs_on_signals(&self.lineup())
+    }
+
     pub fn read_input(&self) -> Result<Option<Arc<Source>>, Diagnostic> {
         self.input.as_deref().map(read_input).transpose()
     }

@@ -58,7 +58,7 @@ pub struct Simulate {
 impl Simulate {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let Selection { conditions, sweep, .. } = &self.selection;
-        conditions.jobs.start()?;
+        conditions.start()?;
         let Variants { origins, mut variants, warnings, rule_files } = self.variants()?;
         let files = self.output.ready("--each-game", self.each_game.as_deref(), &conditions.reads(rule_files))?;
         let spool = files.table.as_ref().map(Spool::open).transpose()?;

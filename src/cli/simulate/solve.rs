@@ -90,7 +90,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
 impl Solve {
     pub fn execute(self) -> anyhow::Result<Verdict> {
         let Selection { conditions, sweep, .. } = &self.selection;
-        conditions.jobs.start()?;
+        conditions.start()?;
         let Variants { origins, variants: problems, warnings, rule_files } = self
             .selection
             .variants(|set, input, warnings| conditions.problem(set, input, warnings), |problem| &problem.variant)?;

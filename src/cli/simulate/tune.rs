@@ -62,7 +62,7 @@ pub struct Tune {
 
 impl Tune {
     pub fn execute(self) -> anyhow::Result<Verdict> {
-        self.conditions.jobs.start()?;
+        self.conditions.start()?;
         self.conditions.refuse_overlaps("--vary", self.vary.iter().map(|vary| vary.name.as_str()))?;
         let (set, input, mut warnings) = (self.load(&[])?, self.conditions.read_input()?, Vec::new());
         let start = self.conditions.variant(set.clone(), input.as_ref(), 1, Drawing::Nothing, &mut warnings)?;
