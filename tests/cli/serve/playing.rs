@@ -58,12 +58,15 @@ fn play_and_serve_play_the_same_game_and_open_each_others_files() {
             typed += &format!("{}\n", view["labels"][0].as_str().unwrap());
             server.seats[0].choose(view["options"][0].clone());
         }
-        let (open, link) = (server.seats[0].question(), server.seats[0].clone());
-        drop(server);
-
         let scratch = scratch.stdin(typed);
         scratch.run(&format!("play {game} {flags} --save played")).ok();
         let answers = |file: &str| scratch.read(file).parse::<toml::Table>().unwrap()["answers"].clone();
+        let count = |file: &str| answers(file).as_array().unwrap().len();
+        // A sealed question is open while the search still thinks about its own.
+        server.seats[0].view_once(|_| count("served") >= count("played"));
+        let (open, link) = (server.seats[0].question(), server.seats[0].clone());
+        drop(server);
+
         assert_eq!(answers("served"), answers("played"), "{game}");
         assert_eq!(serve(&scratch, &format!("{rules} --resume played")).seats[0].question(), open, "{game}");
         let scratch = scratch.stdin("");
