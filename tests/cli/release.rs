@@ -64,10 +64,14 @@ fn bundled_games_play_as_in_the_release() {
     }
 }
 
-/// The story has other marks around a question, and spaces in the name of an ending.
+/// The story has other marks around a question, and other words for an ending.
 fn without_marks(outcome: Outcome) -> Outcome {
-    let stderr = outcome.stderr.replace(" when asked", "").replace(['(', ')', '"', '\\'], "").replace('_', " ");
-    Outcome { stderr, ..outcome }
+    let plain = |line: &str| match line.split_once("The game is over") {
+        Some((before, after)) => format!("{before}{}\n", after.split_once(": ").map_or("", |(_, winners)| winners)),
+        None => format!("{line}\n"),
+    };
+    let stderr = String::from_iter(outcome.stderr.lines().map(plain));
+    Outcome { stderr: stderr.replace(" when asked", "").replace(['(', ')', '"', '\\'], ""), ..outcome }
 }
 
 fn plays_alike(rules: &str) -> bool {
