@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::process::{Command, ExitStatus};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 type Running = BTreeMap<Group, Box<dyn ChildWrapper>>;
 
 static RUNNING: Mutex<Running> = Mutex::new(BTreeMap::new());
+
+/// Called before each start, so that no command can forget to pass its signals on.
+pub static BEFORE_A_START: OnceLock<fn() -> io::Result<()>> = OnceLock::new();
 
 fn running() -> MutexGuard<'static, Running> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
@@ -24,6 +27,7 @@ pub struct Processes(Group);
 
 impl Processes {
     pub fn start(mut shell: CommandWrap) -> io::Result<Self> {
+        BEFORE_A_START.get().map_or(Ok(()), |prepare| prepare())?;
         // Held while spawning, so that `end_all_and` misses nobody.
         let mut running = running();
         let group = Group(running.last_key_value().map_or(0, |(Group(last), _)| last + 1));

@@ -93,9 +93,10 @@ pub fn pass_on_to_programs() -> std::io::Result<()> {
 
 #[cfg(unix)]
 fn suspend() {
-    use rustix::process::{getpgrp, getsid};
+    // In a container these may be 0, which rustix's `Pid` cannot hold.
+    use nix::unistd::{getpgrp, getsid};
     // No shell could wake the group that leads a session, so the system would not stop it either.
-    if getsid(None) != Ok(getpgrp()) {
+    if getpgrp().as_raw() == 0 || getsid(None) != Ok(getpgrp()) {
         let stop = || _ = signal_hook::low_level::raise(signal_hook::consts::SIGSTOP);
         crate::agents::processes::pause_all_during(|| terminal::restore_during(stop));
     }

@@ -23,13 +23,15 @@ pub struct Folder {
     stdin: Vec<u8>,
 }
 
-/// A shell starts a job in the background with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+/// A shell starts a job in the background with some signals ignored, and the commands that tests send them to would inherit that.
 #[cfg(unix)]
 fn heed_interrupts() {
     static ONCE: std::sync::Once = std::sync::Once::new();
-    let always = std::sync::Arc::new(true.into());
     ONCE.call_once(|| {
-        _ = signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap()
+        use signal_hook::consts::{SIGINT, SIGQUIT, SIGTSTP};
+        for signal in [SIGINT, SIGQUIT, SIGTSTP] {
+            signal_hook::flag::register_conditional_default(signal, std::sync::Arc::new(true.into())).unwrap();
+        }
     });
 }
 

@@ -151,6 +151,17 @@ fn time_spent_stopped_counts_toward_no_timeout() {
 }
 
 #[test]
+fn ctrl_z_works_in_a_container_whose_session_began_outside() {
+    let folder = with_rules(ONE_CHOICE);
+    let script = r#""$HOUSERULES" run game.toml --random --agent 'program:kill -TSTP $PPID; exec sleep 60' --timeout 50 &
+        for _ in $(seq 3000); do grep -q ') T ' /proc/$!/stat && exit; sleep 0.01; done; exit 1"#;
+    let folder = folder.file("inside.sh", script);
+    let contained = "unshare --map-root-user --pid --fork --mount-proc";
+    // Not every system lets a user make one.
+    folder.shell(&format!("if {contained} true 2>/dev/null; then {contained} sh inside.sh; fi")).ok();
+}
+
+#[test]
 fn the_first_interrupt_stops_best_while_it_solves() {
     let rules = "params.players = 1\nstate.game.n = 0\nchoices.go = {}\nendings.done = { on = 'turn', when = 'game.n > 15000000' }\n\
         rules.r = { on = 'turn', do = 'game.n += if go(player) { 1 } else { 2 }' }";

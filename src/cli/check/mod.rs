@@ -212,7 +212,6 @@ impl Check {
             self.program.iter().map(|command| Program { command: command.clone(), timeout: self.timeout }).collect();
         if !programs.is_empty() {
             signals::on_stop(|_| Signal::INTERRUPT.exit())?;
-            signals::pass_on_to_programs()?;
         }
         let comparison = Comparison { spacing: self.compare, tolerance: self.tolerance };
         let bless = self.bless.zip(answers.map(|answers| answers as &dyn Store));

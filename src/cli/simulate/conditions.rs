@@ -43,9 +43,8 @@ pub fn parameter_of(setting: &str) -> &str {
 }
 
 impl Conditions {
-    pub fn start(&self) -> anyhow::Result<()> {
-        self.jobs.start()?;
-        AgentFlags::end_programs_on_signals(&self.lineup())
+    pub fn start(&self) -> std::io::Result<()> {
+        self.jobs.start()
     }
 
     pub fn read_input(&self) -> Result<Option<Arc<Source>>, Diagnostic> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::progress::Progress;
-use crate::cli::arguments::{AgentFlags, Jobs, Params, Play, read_input, seconds};
+use crate::cli::arguments::{Jobs, Params, Play, read_input, seconds};
 use crate::cli::files::{IfExists, Reads, Target, rule_files};
 use crate::cli::new::{entry_for, require_toml_ending};
 use crate::cli::{Verdict, streams};
@@ -82,7 +82,6 @@ impl Learn {
         self.jobs.start()?;
         let (mut set, input) = (self.params.load(&self.rules)?, self.input.as_deref().map(read_input).transpose()?);
         let lineup = Lineup::new(self.against.as_slice(), self.timeout);
-        AgentFlags::end_programs_on_signals(&lineup)?;
         let loaded = LoadedGame::with_agents(&mut set, input.is_some(), Purpose::default(), lineup)?;
         self.play.keep_the_seed_from_programs(&loaded);
         let (_, warning) = loaded.seat(input.as_ref(), &self.play.settings())?;

@@ -11,7 +11,6 @@ pub use course::{Course, Step};
 pub use farewell::Farewell;
 pub use flags::SittingFlags;
 
-use super::arguments::AgentFlags;
 use crate::agents::{Agents, Shared, refusal_to_search};
 use crate::game::loaded::{LoadedGame, Settings};
 use crate::game::saved::Saved;
@@ -56,7 +55,6 @@ impl Ready {
         let (seated, warning) = loaded.seat(game.input.as_ref(), &settings)?;
         line_up(&mut loaded, game, seated.state.player_count(), lineup)?;
         let shared = Shared::new(&loaded, &seated, settings.backend)?;
-        AgentFlags::end_programs_on_signals(&loaded.lineup)?;
 
         let mut warnings = Vec::from_iter(loaded.warnings.drain(..).chain(warning));
         if let Some(saved) = game.max_steps
