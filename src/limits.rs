@@ -160,6 +160,15 @@ pub const SOLVE_DEPTH: usize = 1_000;
 /// Outcomes of one draw.
 pub const SOLVE_OUTCOMES: u64 = 4_000_000;
 
+/// Variables through which a wanted type reaches a quoted name.
+pub const INFERENCE_DEPTH: usize = 8;
+/// Games that `lint` plays.
+pub const LINT_GAMES: u64 = 100;
+/// Steps after which `lint` starts no further game.
+pub const LINT_STEPS: u64 = 1_000_000;
+/// Entries of a variant that are left out to find the cause of a fault.
+pub const SUSPECTS: usize = 24;
+
 /// Steps of a mutant.
 pub const MUTANT_STEPS: u64 = 1_000_000;
 /// Instructions of the mutants that are kept loaded.

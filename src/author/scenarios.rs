@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::mutants::{self, Catalogue, Edit, Kind, Mutant, Survey};
+use super::outranking::{Rivals, idle_rules};
 use super::script::Script;
 use crate::game::loaded::{LoadedGame, Played, Settings};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Place, Problem, Source, Span, shorten};
@@ -14,12 +15,17 @@ use crate::lang::typecheck::{NamedScenario, ScenarioGroup, check_scenarios};
 use crate::vm::flat::{Purpose, Tracing};
 use crate::vm::runtime::Findings;
 
+#[derive(Default)]
 pub struct Verdict {
     pub name: String,
     /// Empty if the scenario passed.
     pub differences: Vec<Diagnostic>,
     /// Of what is missing from its story.
     pub warnings: Vec<Diagnostic>,
+    /// The names of the rules that fired.
+    pub fired: HashSet<String>,
+    /// If it failed, the file's own rules that applied in it and were always outranked.
+    pub outranked: Vec<Problem>,
 }
 
 /// A rule or an ending without which every scenario still passes.
@@ -34,13 +40,17 @@ pub fn run_all(set: &RuleSet) -> Vec<Verdict> {
         let verdict = |(index, ((name, _), _)): (usize, &(NamedScenario<'_>, _))| match group.scenario(index) {
             Ok(scenario) => {
                 let Run { played, differences } = scenario.run(Purport::Verdict);
+                let times = played.machine.observer.fired();
+                let fired = (0..times.len()).filter(|rule| times[*rule] > 0);
                 Verdict {
                     name: name.value.clone(),
+                    fired: fired.map(|rule| scenario.game.rule_name(rule.into()).to_owned()).collect(),
+                    outranked: if differences.is_empty() { Vec::new() } else { scenario.outranked(set, times) },
                     differences,
                     warnings: played.machine.observer.trace.warnings().collect(),
                 }
             }
-            Err(Diagnostics(differences)) => Verdict { name: name.value.clone(), differences, warnings: Vec::new() },
+            Err(Diagnostics(differences)) => Verdict { name: name.value.clone(), differences, ..Verdict::default() },
         };
         group.scenarios.par_iter().enumerate().map(verdict).collect::<Vec<_>>()
     };
@@ -227,6 +237,20 @@ impl Scenario<'_> {
         let blamed = played.fault.and_then(|fault| fault.location).map(|location| location.site);
         let sites = fired.chain(endings).chain(blamed).filter(|_| differences.is_empty());
         sites.map(|site| game.sites[site].name.clone()).collect()
+    }
+
+    /// `fired` is by rule.
+    fn outranked(&self, set: &RuleSet, fired: &[u64]) -> Vec<Problem> {
+        let idle = idle_rules(set, self.game, fired);
+        if idle.is_empty() {
+            return Vec::new();
+        }
+        let mut game = self.game.clone();
+        let rivals = Rivals::put_into(&mut game, &idle);
+        let loaded = &loaded_for(game, Tracing::Story);
+        let played = Scenario { loaded, game: loaded.game(), ..*self }.run(Purport::Sightings).played;
+        let play = format!("in the scenario `{}`", self.name);
+        played.machine.observer.sightings.map_or_else(Vec::new, |seen| rivals.warnings(self.game, &seen, 1, &play))
     }
 
     fn run(&self, purport: Purport<'_>) -> Run {

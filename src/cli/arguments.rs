@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::{signals, streams};
+use super::streams;
 use crate::game::Backend;
 use crate::game::LoadedGame;
 use crate::game::loaded::Settings;
@@ -56,7 +56,7 @@ pub struct Play {
     seed: Option<u64>,
     #[arg(skip)]
     fresh_seed: OnceLock<u64>,
-    /// Accepts an input only in the exact layout, and within the bounds of the game's statement
+    /// Accepts an input only in the exact layout, and within the bounds that the problem promises
     #[arg(long)]
     pub strict: bool,
     /// The most steps that one game may take [default: 100000000, or 20000000 with random chance]
@@ -114,13 +114,6 @@ pub struct AgentFlags {
 impl AgentFlags {
     pub fn lineup(&self) -> Lineup {
         Lineup::new(&self.specs, self.timeout)
-    }
-
-    pub fn end_programs_on_signals(lineup: &Lineup) -> anyhow::Result<()> {
-        if lineup.has_program() {
-            signals::pass_on_to_programs()?;
-        }
-        Ok(())
     }
 }
 

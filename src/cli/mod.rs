@@ -11,6 +11,7 @@ mod keeper;
 mod lint;
 mod list;
 mod lsp;
+mod manual;
 mod new;
 mod play;
 mod run;
@@ -29,11 +30,16 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics};
 use crate::threads;
 
+const AFTER_HELP: &str = "Example:
+  houserules run chutes --random --seed 7 --trace
+
+If you are new here, start with `houserules manual tutorial`.";
+
 /// Plays board and hidden-role games that are written as TOML rule files.
 ///
 /// RULES is a bundled game, such as `estates`, or the path of a rule file, such as `mine.toml`.
 #[derive(Parser)]
-#[command(name = "houserules", version, after_help = "Example:\n  houserules run chutes --random --trace")]
+#[command(name = "houserules", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -64,12 +70,14 @@ enum Command {
     List(list::List),
     /// Writes a commented variant to start from
     New(new::New),
-    /// Finds mistakes in rule files without playing
+    /// Finds mistakes in rule files, and plays a few games to find more
     Lint(lint::Lint),
     /// Shows the merged rules and the effect table
     Explain(explain::Explain),
     /// Runs the scenarios that are written in rule files
     Test(test::Test),
+    /// Prints a page of the manual, or lists the pages
+    Manual(manual::Manual),
     /// Runs a language server, with which an editor checks and completes rules
     Lsp(lsp::Lsp),
     /// Prints a JSON Schema, with which TOML editors complete and check rule files
@@ -109,6 +117,7 @@ impl Command {
             Self::Lint(command) => command.execute(),
             Self::Explain(command) => command.execute(),
             Self::Test(command) => command.execute(),
+            Self::Manual(command) => command.execute(),
             Self::Lsp(command) => command.execute(),
             Self::Schema(command) => command.execute(),
             Self::Completions(command) => command.execute(),
@@ -118,7 +127,9 @@ impl Command {
 
 /// Runs the command line of this process, and returns its exit status.
 pub fn main() -> ExitCode {
-    let matches = help::grouped(Cli::command()).get_matches();
+    let matches =
+        help::grouped(Cli::command()).try_get_matches().unwrap_or_else(|error| help::for_a_game(error).exit());
+    let _ = crate::agents::processes::BEFORE_A_START.set(signals::pass_on_to_programs);
     let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let outcome = threads::spawn_deep(|| command.execute())
         .map_err(anyhow::Error::from)

@@ -9,6 +9,7 @@ use super::arguments::{AgentFlags, Jobs, Params, Play, read_input};
 use super::files::{IfExists, Reads, Target, rule_files};
 use super::{Verdict, streams};
 use crate::JSON_FORMAT;
+use crate::author::blame::blame_in_a_run;
 use crate::draw::replay_page;
 use crate::draw::story;
 use crate::game::loaded::{LoadedGame, Played, Settings};
@@ -77,14 +78,14 @@ impl Run {
         self.play.keep_the_seed_from_programs(&loaded);
         let reads = || Reads::with_input(rule_files(&set), path.as_deref());
         let page = self.html.as_deref().map(|page| Target::ready(page, &reads(), self.force)).transpose()?;
-        AgentFlags::end_programs_on_signals(&loaded.lineup)?;
         // With `--json`, standard error is left to the trace.
         if !self.json {
             streams::show(&loaded.warnings);
         }
         let input = path.as_deref().map(read_input).transpose()?;
         let random_game = self.random.then_some(self.game.unwrap_or(1));
-        let mut played = crate::agents::run(&loaded, input.as_ref(), &Settings { random_game, ..self.play.settings() });
+        let settings = Settings { random_game, ..self.play.settings() };
+        let mut played = crate::agents::run(&loaded, input.as_ref(), &settings);
         if page.is_some() && played.machine.state.get(Slot::GAME_NUMBER) > 1 {
             played.warnings.push(Diagnostic::warning("the page replays only the first game of the input"));
         }
@@ -103,7 +104,10 @@ impl Run {
             played.forecasts.iter().for_each(|forecast| streams::note(&(forecast::shares(forecast) + "\n")));
         }
         if let Some(error) = played.error {
-            return Err(error.into());
+            return Err(match &played.fault {
+                Some(fault) => blame_in_a_run(error, fault, &set, &loaded, input.as_ref(), &settings).into(),
+                None => error.into(),
+            });
         }
         if let Some(page) = &page {
             let title = loaded.game().title.as_ref().unwrap_or(&self.rules);

@@ -81,7 +81,8 @@ impl Test {
             streams::show(&warnings);
             self.select(rules, &mut set)?;
             for verdict in scenarios::run_all(&set) {
-                streams::show(&verdict.warnings);
+                let outranked = verdict.outranked.iter().map(|warning| warning.clone().locate(&set.sources));
+                streams::show(&Vec::from_iter(verdict.warnings.iter().cloned().chain(outranked)));
                 verdicts.push((rules, verdict));
             }
             if self.coverage.is_some() {

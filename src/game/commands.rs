@@ -104,7 +104,7 @@ fn path_word(path: &Path) -> String {
 }
 
 /// Quoting crates pass control characters and stray bytes through, which a report cannot show.
-fn shell_word(word: &[u8]) -> String {
+pub fn shell_word(word: &[u8]) -> String {
     let is_plain = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-=./:+".contains(c));
     match str::from_utf8(word) {
         Ok(text) if is_plain(text) => text.to_owned(),

@@ -65,6 +65,9 @@ pub struct Played {
     pub fault: Option<Box<Fault>>,
 }
 
+/// The fault, if it came in play, and the message.
+pub type FailedOpening = (Option<Box<Fault>>, Diagnostic);
+
 impl Played {
     pub fn into_output(self) -> Result<String, Diagnostic> {
         self.error.map_or(Ok(self.machine.observer.output), Err)
@@ -141,11 +144,11 @@ impl LoadedGame {
     }
 
     /// The game's own set-up just after `setup`; `None` if it was compiled for an input.
-    pub fn opening(&self) -> Option<Result<Machine, Diagnostic>> {
+    pub fn opening(&self) -> Option<Result<Machine, FailedOpening>> {
         self.game().input.is_none().then(|| {
-            let (mut m, _) = self.seat(None, &Settings::default())?;
+            let (mut m, _) = self.seat(None, &Settings::default()).map_err(|error| (None, error))?;
             match self.play_stages(&mut m, &self.executable.program.set_up, &[]) {
-                Some(Err(fault)) => Err(m.diagnostic(&fault)),
+                Some(Err(fault)) => Err((Some(fault.clone()), m.diagnostic(&fault))),
                 _ => Ok(m),
             }
         })

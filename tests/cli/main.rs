@@ -10,6 +10,7 @@ mod comparing;
 mod coverage;
 mod eggy;
 mod engine;
+mod extending;
 mod forecast;
 #[cfg(unix)]
 mod formats;

@@ -70,9 +70,14 @@ fn every_example_prints_what_the_manual_says() {
 }
 
 #[test]
-fn every_link_leads_to_a_file() {
+fn every_link_leads_to_a_file_and_a_section() {
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for (file, section) in links.filter_map(|link| link.split_once('#')) {
+            let file = if file.is_empty() { page.file_name().unwrap().to_str().unwrap() } else { file };
+            folder().run(&format!("manual {file}#{section}")).ok();
+        }
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
         for target in
             targets.filter(|target| target.ends_with(".md") || target.ends_with(".png") || target.ends_with(".toml"))
@@ -80,4 +85,11 @@ fn every_link_leads_to_a_file() {
             assert!(page.with_file_name(target).exists(), "{}: {target}", page.display());
         }
     }
+}
+
+#[test]
+fn the_manual_stays_short() {
+    let words = |page: std::path::PathBuf| std::fs::read_to_string(page).unwrap().split_whitespace().count();
+    assert!(pages().into_iter().map(words).sum::<usize>() <= 45_000);
+    assert!(words(project("README.md")) + words(project("docs/tutorial.md")) < 3_500);
 }

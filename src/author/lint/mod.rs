@@ -1,4 +1,4 @@
-//! Finds mistakes without playing.
+//! Finds mistakes by reading the rules, and by playing a few games.
 
 mod choices;
 mod conditions;
@@ -9,8 +9,10 @@ mod order;
 mod peeks;
 mod templates;
 mod tiles;
+mod trial;
 mod unused;
 
+use super::blame::{Replay, blame};
 use crate::game::loaded::LoadedGame;
 use crate::lang::diagnostics::{Diagnostic, Problem, Span};
 use crate::lang::ir::Game;
@@ -20,13 +22,20 @@ use crate::lang::typecheck::{self, Mode, NamedScenario, Outcome, ScenarioGroup};
 pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     let mut findings = Lints::of_game(set);
     findings.add_scenarios(set, set.file.tests.iter());
-    findings.diagnostics(set)
+    let mut fault = None;
+    if findings.is_whole && findings.of_opening.is_none() && !findings.has_no_ending {
+        let outranked;
+        (outranked, fault) = trial::findings(set);
+        findings.problems.extend(outranked);
+    }
+    findings.diagnostics(set).into_iter().chain(fault).collect()
 }
 
 /// What has been found so far. Scenarios take the most time, so an editor adds them a few at a time.
 pub struct Lints {
     problems: Vec<Problem>,
     is_whole: bool,
+    has_no_ending: bool,
     /// What goes wrong when the game is set up without an input.
     of_opening: Option<Diagnostic>,
 }
@@ -58,8 +67,10 @@ impl Lints {
             warnings.extend(peeks::in_templates(&open));
         }
         problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
-        problems.extend(no_ending(set, &open, is_whole));
-        let mut findings = Self { problems, is_whole, of_opening: None };
+        let no_ending = no_ending(set, &open, is_whole);
+        let has_no_ending = no_ending.is_some();
+        problems.extend(no_ending);
+        let mut findings = Self { problems, is_whole, has_no_ending, of_opening: None };
         let can_play_alone = alone.needs_input.is_none() && !alone.problems.iter().any(Problem::is_error);
         let for_input = if is_whole { for_input } else { None };
         if can_play_alone {
@@ -71,8 +82,17 @@ impl Lints {
     /// The set-up that the parameters give. A variant's value can spoil what it inherits, so all files count.
     fn try_set_up(&mut self, set: &RuleSet, alone: Game, for_input: Option<Outcome>) {
         let loaded = LoadedGame::of(alone, Default::default());
-        self.of_opening = loaded.opening().and_then(Result::err);
-        if self.of_opening.is_some() {
+        if let Some(Err((fault, message))) = loaded.opening() {
+            let mut replay =
+                |rules| match LoadedGame::checked(&rules, false, Default::default()).map(|own| own.opening()) {
+                    Ok(Some(Ok(_))) => Replay::Sound,
+                    Ok(Some(Err((Some(found), _)))) if let Some(fault) = &fault => Replay::of(Some(&found), fault),
+                    _ => Replay::Unclear,
+                };
+            self.of_opening = Some(match &fault {
+                Some(fault) => blame(message, fault, loaded.game(), set, &mut replay),
+                None => message,
+            });
             return;
         }
         let refused = for_input

@@ -57,13 +57,15 @@ pub fn events(game: &Game) -> Vec<Problem> {
             }
             EventId::ELIMINATED => "it comes from `eliminate(player)`".to_owned(),
             EventId::MISSED_TURN => "it comes from `player.turns_to_miss += 1`".to_owned(),
+            _ if let Some(die) = event.die() => format!("it comes from `roll({die})`"),
             _ => format!("a rule raises it by calling it: `{}({})`", event.name, values.join(", ")),
         };
         // A built-in event has no place of its own, so those that wait for it are named.
         let endings = game.endings.iter().filter(|ending| ending.on == Some(id)).map(|ending| ending.site);
         let waiting =
             event.rules.iter().map(|rule| game.rules[*rule].site).chain(endings).map(|site| game.sites[site].span);
-        let spans: Vec<Span> = if id.index() < EventId::RESERVED { waiting.collect() } else { vec![event.span] };
+        let spans: Vec<Span> =
+            if id.index() < EventId::RESERVED || event.die().is_some() { waiting.collect() } else { vec![event.span] };
         warnings.extend(
             spans
                 .into_iter()

@@ -302,7 +302,7 @@ impl Survey<'_> {
             Statement::Assign(..) | Statement::Call(..) | Statement::Stop | Statement::Break(_) | Statement::Tell(..)
         ) {
             self.draft(
-                Kind::Step,
+                Kind::Statement,
                 step.span,
                 format!("{} is left out", quoted(text)),
                 code.edit(step.span, String::new()),
@@ -310,7 +310,7 @@ impl Survey<'_> {
             );
         }
         match &step.statement {
-            Statement::Let(_, value) => self.expression(code, value, at),
+            Statement::Let(.., value) => self.expression(code, value, at),
             Statement::Assign(target, operation, value) => {
                 if *operation == Some(Arithmetic::Add) {
                     self.replace(
@@ -346,7 +346,7 @@ impl Survey<'_> {
                     let change = format!("{} stops after one pass", quoted(code.at(step.span.to(head.span))));
                     let (edit, at) =
                         (code.edit(last.span, format!("{}; break", code.at(last.span))), self.inside(body, at));
-                    self.draft(Kind::Step, step.span, change, edit, at);
+                    self.draft(Kind::Statement, step.span, change, edit, at);
                 }
                 self.block(code, body, at);
             }

@@ -23,7 +23,7 @@ pub enum Kind {
     Parameter,
     Comparison,
     Condition,
-    Step,
+    Statement,
     /// A name, an operator or an event is taken for a similar one.
     Word,
     Number,

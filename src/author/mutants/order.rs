@@ -84,7 +84,7 @@ impl Footprint {
     fn add_steps(&mut self, set: &RuleSet, steps: &[Step]) {
         for step in steps {
             match &step.statement {
-                Statement::Let(name, value) => {
+                Statement::Let(name, _, value) => {
                     self.declares.insert(name.text.clone());
                     self.add_node(set, value);
                 }

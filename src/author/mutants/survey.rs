@@ -219,7 +219,7 @@ impl<'a> Survey<'a> {
         let is_a_step =
             |on: &str| on == "setup" || self.game.phases.iter().any(|phase| self.game.events[phase.event].name == on);
         if on.is_some_and(|on| !is_a_step(&on)) && ending.when.is_some() {
-            let change = format!("the ending `{name}` is tested after each step");
+            let change = format!("the ending `{name}` is tested after each beat");
             self.draft(Kind::Timing, name.span, change, Edit::On(name.span, None), tested);
         }
     }

@@ -37,7 +37,7 @@ Ctrl-C stops the search, and reports the best so far.")]
 pub struct Tune {
     /// A bundled game, or the path of a rule file
     rules: String,
-    /// A number to search for, with its range (0..500) and perhaps a step (0..500:10); may be repeated
+    /// A number to search for, with its range (0..500), which may go by 10 (0..500:10); may be repeated
     #[arg(long, value_name = "NAME=RANGE", required = true)]
     vary: Vec<Vary>,
     /// fair, NAME=VALUE, max:NAME or min:NAME, where NAME is turns, rounds, a measure, a camp or an agent; may be repeated

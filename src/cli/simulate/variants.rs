@@ -19,7 +19,7 @@ pub struct Selection {
     /// Takes these rules too, and says what differs; may be repeated
     #[arg(long, value_name = "RULES")]
     vs: Vec<String>,
-    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one with a step (5..20:5). Repeat it for a grid
+    /// Compares values of a parameter: a list (5,10,20), a range (5..20) or one that goes by 5 (5..20:5). Repeat it for a grid
     #[arg(long, value_name = "NAME=VALUES")]
     pub sweep: Vec<Sweep>,
     #[command(flatten)]
@@ -87,7 +87,7 @@ impl Selection {
         let cells = self.sweep.iter().fold(1, |cells: usize, sweep| cells.saturating_mul(sweep.values.len()));
         if cells > limits::SWEEP_GRID {
             let message = format!("the sweeps make more than {} combinations, which is the limit", limits::SWEEP_GRID);
-            return Err(Diagnostic::error(message).help("take larger steps, or let `houserules tune` search"));
+            return Err(Diagnostic::error(message).help("sweep fewer values, or let `houserules tune` search"));
         }
         let setting = |(sweep, value): (&Sweep, &str)| format!("{}={value}", sweep.parameter);
         Ok(Sweep::grid(&self.sweep)

@@ -251,7 +251,7 @@ impl Feed for Reader<'_> {
             return Err(Refusal::Because(short.min(long)..short.min(long), message.to_owned()));
         }
         if self.scanner.strict && !self.source.was_plain {
-            let message = "the exact layout is UTF-8 with no byte-order mark, and its lines end in LF alone";
+            let message = "the exact layout is UTF-8 with no byte-order mark or Ctrl-Z, and its lines end in LF alone";
             return Err(Refusal::Because(0..0, message.to_owned()));
         }
         // The end of the file does as well as an empty line.

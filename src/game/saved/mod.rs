@@ -16,7 +16,7 @@ use witness::Difference;
 pub use witness::{Point, Witness};
 
 use crate::game::{Spec, Way};
-use crate::lang::diagnostics::{Diagnostic, Place, Source};
+use crate::lang::diagnostics::{Diagnostic, Place, Source, special_space};
 use crate::lang::ir::Value;
 use crate::limits;
 use crate::vm::runtime::{Digest, Machine};
@@ -111,8 +111,10 @@ struct Heading {
 impl Saved {
     pub fn read(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let refuse = |cause: &str, at: Option<std::ops::Range<usize>>| {
-            Diagnostic::error(format!("{} cannot be resumed: {cause}", source.name))
-                .at(at.map(|at| Place::new(source, at)))
+            let place = at.map(|at| Place::new(source, at));
+            let space = place.as_ref().and_then(|place| special_space(&source.text[place.line_range()]));
+            let error = Diagnostic::error(format!("{} cannot be resumed: {cause}", source.name)).at(place);
+            space.into_iter().fold(error, Diagnostic::help)
         };
         let unreadable = |error: toml::de::Error| refuse(error.message(), error.span());
         match toml::from_str::<Heading>(&source.text).map_err(unreadable)?.saved_game {
@@ -190,6 +192,10 @@ impl Saved {
     pub fn misfit(&self, index: usize, cause: &str) -> Diagnostic {
         let Answer { seat, choice, text, place } = &self.answers[index];
         let answer = text.as_ref().map_or("the usual play".to_owned(), |text| format!("`{text}`"));
+        if let Some(help) = special_space(&answer).or(special_space(choice)) {
+            let message = format!("answer {} does not fit: {answer}, of player {seat} to `{choice}`", index + 1);
+            return Diagnostic::error(message).at(place.clone()).note(cause).help(help);
+        }
         let message = format!(
             "the rules have changed, and answer {} no longer fits: {answer}, of player {seat} to `{choice}`",
             index + 1

@@ -11,4 +11,4 @@ pub use diagnostic::{Diagnostic, Diagnostics, Hint, Place, Severity};
 pub use packed::Packed;
 pub use problem::{Problem, Suggestion};
 pub use source::{Source, Sources, Span};
-pub use wording::{candidates, closest, one_of, plural, printable, shorten};
+pub use wording::{candidates, closest, one_of, plural, printable, shorten, special_space};

@@ -13,7 +13,7 @@ use super::{Diagnostic, Packed, Place};
 pub struct Source {
     pub name: String,
     pub text: String,
-    /// Whether the bytes were exactly `text`: UTF-8 with no byte-order mark or carriage return.
+    /// Whether the bytes were exactly `text`: UTF-8 with no byte-order mark, carriage return or last Ctrl-Z.
     pub was_plain: bool,
 }
 
@@ -58,6 +58,9 @@ impl Source {
         let (source, first_malformed) = Self::decode_lossily(name, bytes);
         match source.text.find('\0').into_iter().chain(first_malformed).min() {
             None => Ok(source),
+            Some(at) if source.text[at..].starts_with('\0') => Err(Diagnostic::error("this file holds a NUL character, which text never does")
+                .at(Place::new(&source, at..at))
+                .help("delete it; if there are many, the file is binary or UTF-16 without a byte-order mark, so save it as UTF-8")),
             Some(at) => Err(Diagnostic::error("this file is not UTF-8 text")
                 .at(Place::new(&source, at..at))
                 .help("save it as plain text, with the encoding UTF-8")),
@@ -68,7 +71,9 @@ impl Source {
     pub fn decode_lossily(name: String, bytes: &[u8]) -> (Arc<Self>, Option<usize>) {
         // A byte-order mark selects UTF-8 or UTF-16, and is dropped.
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self::with_unix_lines(name, &text, bytes);
+        // DOS ends a text with Ctrl-Z.
+        let text = if text.trim_end().ends_with('\u{1a}') { text.trim_end().trim_end_matches('\u{1a}') } else { &text };
+        let source = Self::with_unix_lines(name, text, bytes);
         let first_malformed = if is_malformed { source.text.find(char::REPLACEMENT_CHARACTER) } else { None };
         (Arc::new(source), first_malformed)
     }

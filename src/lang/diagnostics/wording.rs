@@ -73,3 +73,11 @@ pub fn shorten(text: &str) -> String {
         None => text.to_owned(),
     }
 }
+
+/// Help for a line that cannot be read, if it has a space that only looks like a plain one.
+pub fn special_space(line: &str) -> Option<String> {
+    let space = line.chars().find(|c| (c.is_whitespace() && !c.is_ascii()) || matches!(c, '\u{200b}' | '\u{feff}'))?;
+    let name = if matches!(space, '\u{a0}' | '\u{202f}') { "a no-break space" } else { "a special space" };
+    let code = u32::from(space);
+    Some(format!("this line holds {name} (U+{code:04X}), as text copied from a web page often does; type it again"))
+}

@@ -55,7 +55,7 @@ impl Op {
             Not | And | Or | If | Let(_) | Compare(_) | Arithmetic(_) | Abs | Param(_) | Lookup { .. } | Present(_)
             | SquareAt | PlayerAt | PairRow | SquareName | Ahead | Neighbours | Distance | RowOf | ColumnOf | At
             | Beside | Scripted(_) | Length | Item | RecordField(_) | Last | Contains | SameItems | AsText(_)
-            | MaybeNowhere | Seen | Occurrences(_) | Entry(_) | Spread | Must(_) | Tried | Probe(_) => none,
+            | MaybeNowhere | Seen | Occurrences(_) | Entry(_) | Spread | Must(_) | Fail(_) | Tried | Probe(_) => none,
 
             List(list) | Range(list) | Copy(list) | Sole(list) | Squares(list, _) | Reversed(list) | Select(list, _)
             | Ranks(list, _) | Subsets(list, _) | Nested(list, _) | Opened(list, _) | Pack(list, _)

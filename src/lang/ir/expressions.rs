@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AppendId, Arithmetic, ChoiceId, Column, Comparison, DieId, Draws, Effects, ListId, ParamId, Slot, Stretch, Table,
-    Type, Value, Writes,
+    Template, Type, Value, Writes,
 };
 use crate::lang::diagnostics::Span;
 
@@ -58,6 +58,8 @@ pub enum Op {
     Present(Type),
     /// The operand, which must not be 0. If it is, this is the fault's message.
     Must(&'static str),
+    /// A fault with this message, whose values are the operands.
+    Fail(Arc<Template>),
     /// The operand, which changes no lists but those that it has made itself.
     Tried,
     /// The first operand, which is state that the player who is the second must see.

@@ -181,6 +181,13 @@ pub struct Event {
     pub rules: Vec<RuleId>,
 }
 
+impl Event {
+    /// The name of the die whose rolls raise it.
+    pub fn die(&self) -> Option<&str> {
+        self.name.strip_prefix("dice.")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Phase {
     pub event: EventId,
@@ -198,6 +205,18 @@ pub enum Owner {
     Tile(Value),
     Camp(Value),
     Role(Value),
+}
+
+impl Owner {
+    /// Whether a player has this role or camp, or a square this tile.
+    pub fn has(self, subject: Expr) -> Expr {
+        match self {
+            Self::Game => Expr::TRUE,
+            Self::Tile(tile) => subject.field(Table::Squares, Column::TILE).equals(Expr::Const(tile)),
+            Self::Camp(camp) => subject.field(Table::Players, Column::CAMP).equals(Expr::Const(camp)),
+            Self::Role(role) => subject.field(Table::Players, Column::ROLE).equals(Expr::Const(role)),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -97,6 +97,13 @@ impl Segment {
             Self::Value(expr, ..) => Some(expr),
         }
     }
+
+    pub fn expression_mut(&mut self) -> Option<&mut Expr> {
+        match self {
+            Self::Text(_) => None,
+            Self::Value(expr, ..) => Some(expr),
+        }
+    }
 }
 
 /// Calls `see` on each statement, and on all inside them.

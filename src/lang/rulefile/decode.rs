@@ -210,7 +210,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
         let steps = self
             .path
             .ends_with(".do")
-            .then(|| "several steps go on lines of their own, between ''' and '''".to_owned());
+            .then(|| "several statements go on lines of their own, between ''' and '''".to_owned());
         self.mismatch("one piece of text in quotes", quoted.or(steps));
         visitor.visit_str("")
     }

@@ -10,7 +10,7 @@ use super::model::RuleFile;
 use super::names::{Kind, Names};
 use super::questions::Questions;
 use super::removal::Removal;
-use super::{At, Data, decode, inside, sheet, tree};
+use super::{At, Data, Named, decode, inside, sheet, tree};
 use crate::lang::diagnostics::{Diagnostic, Diagnostics, Problem, Source, Sources, Span};
 use crate::lang::ir::Probes;
 use crate::limits;
@@ -32,7 +32,10 @@ pub enum Location {
 impl Location {
     /// Reads the RULES argument of a command.
     pub fn parse(rules: &str) -> Result<Self, Diagnostic> {
-        if rules.contains(std::path::is_separator) || has_toml_ending(rules) {
+        if bundled::all().iter().any(|file| file.is_part() && file.name == rules) && !Path::new(rules).exists() {
+            return Err(Diagnostic::error(format!("`{rules}` is a part for games to extend, and no whole game"))
+                .help(format!("`houserules explain {rules} --source` prints it")));
+        } else if rules.contains(std::path::is_separator) || has_toml_ending(rules) {
             return Ok(Self::File(rules.into()));
         }
         let games = bundled::games();
@@ -46,6 +49,26 @@ impl Location {
                 .locate(&Sources::default())
                 .help("`houserules list` shows them all; a file of your own ends in `.toml`")
         })
+    }
+
+    /// As `parse`, but a bundled part may be named too.
+    pub fn parse_any(rules: &str) -> Result<Self, Diagnostic> {
+        let parts = || bundled::all().iter().filter(|file| file.is_part());
+        match parts().find(|part| part.name == rules) {
+            Some(part) => Ok(Self::Bundled(part.clone())),
+            None if rules.starts_with("parts/") && !has_toml_ending(rules) && !Path::new(rules).is_file() => {
+                let problem = Problem::unknown(Span::default(), "bundled part", rules, parts().map(|part| &part.name));
+                Err(problem.or_help("a game's `extends` names its parts").locate(&Sources::default()))
+            }
+            // As messages and `explain` name them.
+            None if !Path::new(rules).exists()
+                && let Some(file) =
+                    bundled::all().iter().find(|file| rules.strip_prefix("rules/") == Some(&file.path)) =>
+            {
+                Ok(Self::Bundled(file.clone()))
+            }
+            None => Self::parse(rules),
+        }
     }
 
     /// As messages show it.
@@ -77,7 +100,7 @@ impl Location {
         }
     }
 
-    fn read(&self, with_scenarios: bool) -> Result<Arc<Source>, Diagnostic> {
+    pub fn read(&self, with_scenarios: bool) -> Result<Arc<Source>, Diagnostic> {
         match self {
             Self::Bundled(file) => {
                 Ok(Source::new(self.name(), if with_scenarios { file.text() } else { file.without_scenarios() }))
@@ -163,7 +186,7 @@ pub struct RuleSet {
     /// The whole of each spreadsheet, with the number of the file that names it.
     sheets: Vec<(Span, usize)>,
     /// By file.
-    are_bundled: Vec<bool>,
+    pub locations: Vec<Location>,
     names: Names,
 }
 
@@ -195,13 +218,12 @@ impl RuleSet {
         }
         let Loader { merger, mut sources, files, locations, .. } = loader;
         let Merger { mut merged, mut problems, replaced_words, names, removals, .. } = merger;
-        let are_bundled = locations.iter().map(|location| matches!(location, Location::Bundled(_))).collect();
         let sheets =
             sheet::Reader { files: &files, locations: &locations, sources: &mut sources, warnings: &mut problems }
                 .fill_packs(&mut merged)?;
         let settings = settings.iter().map(|text| setting("--set", text, &mut sources, &mut problems));
         let settings = settings.collect::<Result<_, _>>()?;
-        let tree = Data::Table(super::Named(merged));
+        let tree = Data::Table(Named(merged));
         let file = decode::decode(&tree, &mut problems);
         let settings = inside::of_whole_parameters(settings, &file, &mut problems);
         Ok(Self {
@@ -220,7 +242,7 @@ impl RuleSet {
             removals,
             files,
             sheets,
-            are_bundled,
+            locations,
         })
     }
 
@@ -232,6 +254,35 @@ impl RuleSet {
         set.settings.iter_mut().for_each(|setting| edit(&mut setting.value));
         set.file = decode::decode(&tree.value, &mut set.problems);
         Self { tree: tree.value, ..set }
+    }
+
+    /// What a file says about play, before it is merged.
+    pub fn written_in(&self, file: Span) -> Named<At<Data>> {
+        let mut table = tree::parse(&self.sources.text(file), file.start, &mut Vec::new()).unwrap_or_default();
+        table.retain(|key, _| !matches!(key.as_str(), "extends" | "format" | "tests"));
+        Named(table)
+    }
+
+    /// The same rules, as if the entry or the setting whose key is at this place had not been written.
+    pub fn without(&self, entry: Span) -> Option<Self> {
+        fn leave_out(table: &mut tree::Table, entry: Span) {
+            table.retain(|key, _| key.span != entry);
+            table.values_mut().filter_map(tree::table_in).for_each(|inner| leave_out(inner, entry));
+        }
+        let mut merger = Merger::default();
+        for (file, _) in &self.files {
+            let Named(mut table) = self.written_in(*file);
+            leave_out(&mut table, entry);
+            merger.add(table);
+        }
+        let Merger { mut merged, mut problems, names, .. } = merger;
+        let (mut sources, files, locations) = (self.sources.clone(), &self.files, &self.locations);
+        let reader = sheet::Reader { files, locations, sources: &mut sources, warnings: &mut problems };
+        let sheets = reader.fill_packs(&mut merged).ok()?;
+        let tree = Data::Table(Named(merged));
+        let file = decode::decode(&tree, &mut problems);
+        let settings = self.settings.iter().filter(|setting| setting.name.span != entry).cloned().collect();
+        Some(Self { file, tree, sources, settings, problems, sheets, names, is_altered: true, ..self.clone() })
     }
 
     /// `settings` are `NAME=VALUE`.
@@ -252,7 +303,8 @@ impl RuleSet {
     /// The number of the file that declared this name first, if whoever wrote `place` could know of it.
     pub fn declared_before(&self, kind: Kind, name: &str, place: Span) -> Option<usize> {
         let declaring = self.names.first_file(kind, name)?;
-        let could_know = |file: usize| declaring <= file && (self.are_bundled[declaring] || !self.are_bundled[file]);
+        let is_bundled = |file: usize| matches!(self.locations[file], Location::Bundled(_));
+        let could_know = |file: usize| declaring <= file && (is_bundled(declaring) || !is_bundled(file));
         self.file_of(place).is_none_or(could_know).then_some(declaring)
     }
 

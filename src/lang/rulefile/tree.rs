@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::pattern::{Pattern, pattern};
 use super::{At, Data, Named};
-use crate::lang::diagnostics::{Problem, Span};
+use crate::lang::diagnostics::{Problem, Span, special_space};
 
 pub type Table = IndexMap<At<String>, At<Data>, RandomState>;
 
@@ -74,8 +74,8 @@ fn syntax_problem(error: &toml::de::Error, text: &str, base: usize) -> Problem {
         Problem::error((base + range.start..base + range.end).into(), format!("this is not valid TOML: {cause}"));
     let help = if line.contains(['“', '”', '‘', '’']) {
         "use straight quotes: \"like this\""
-    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
-        "this line holds a special space, as text copied from a web page often does; type it again"
+    } else if let Some(help) = special_space(line) {
+        return problem.help(help);
     } else if cause.contains("duplicate") {
         "a name can be given only once in a table; rename this one, or join the two"
     } else if cause.contains("must be quoted") || cause.contains("boolean") {

@@ -32,8 +32,10 @@ pub enum Kind {
     Binary(Operator, Box<Node>, Box<Node>),
     If(Box<[Node; 3]>),
     Query(Box<Query>),
-    /// `value after { steps }`
+    /// `value after { statements }`
     After(Box<Node>, Vec<Step>),
+    /// `fail 'template'`, in place of a value.
+    Fail(Vec<Segment>),
 }
 
 /// `name in source if filter: value`, or `name in source if filter for query`
@@ -73,7 +75,7 @@ impl Node {
     /// The expressions directly inside this one.
     pub fn parts(&self) -> Vec<&Node> {
         match &self.kind {
-            Kind::Number(_) | Kind::Bool(_) | Kind::Quoted(_) | Kind::Name(_) => Vec::new(),
+            Kind::Number(_) | Kind::Bool(_) | Kind::Quoted(_) | Kind::Name(_) | Kind::Fail(_) => Vec::new(),
             Kind::List(items) | Kind::Call(_, items) => items.iter().collect(),
             Kind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
             Kind::Field(inner, _) | Kind::Negate(inner) | Kind::Not(inner) | Kind::After(inner, _) => vec![inner],
@@ -139,7 +141,7 @@ pub struct Step {
 
 #[derive(Clone, Debug)]
 pub enum Statement {
-    Let(Name, Node),
+    Let(Name, Option<TypeName>, Node),
     Assign(Node, Option<Arithmetic>, Node),
     If(Node, Vec<Step>, Vec<Step>),
     Match(Node, Vec<(Vec<Node>, Vec<Step>)>, Vec<Step>),

@@ -166,6 +166,7 @@ impl Parser<'_> {
             (_, "(") => return self.enclosed("(", ")"),
             (_, "[") => Kind::List(self.bracketed("]", Self::expression)?),
             (_, "{") if self.starts_a_record() => Kind::Record(self.bracketed("}", Self::record_field)?),
+            _ if self.channel() == Some(super::ast::Channel::Fail) => Kind::Fail(self.nested(false, Self::told)?),
             (_, "if") => self.nested(false, Self::choice)?,
             _ => {
                 let name = self.name().map_err(|_| self.expected("a value"))?;

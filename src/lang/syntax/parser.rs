@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
         self.depth += 1;
         if self.depth > limits::NESTING {
             let message = format!("this is nested more than {} deep, which is the limit", limits::NESTING);
-            return Err(Problem::error(self.here(), message).help("split it into several rules or steps"));
+            return Err(Problem::error(self.here(), message).help("split it into several rules or statements"));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Parses the statements of a `do`.
 
-use super::ast::{Arithmetic, Channel, Comparison, Kind, Operator, Statement, Step};
+use super::ast::{Arithmetic, Channel, Comparison, Kind, Operator, Segment, Statement, Step};
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use crate::lang::diagnostics::Problem;
@@ -21,8 +21,10 @@ impl Parser<'_> {
             if !(self.next.starts_line || self.sees(";") || self.ends_block()) {
                 let problem = self.expected("a new line or `;`");
                 return Err(match self.next.text {
-                    "=" | "+=" | "-=" => problem.help("two steps are separated by `;` or a new line, and not by `and`"),
-                    "," => problem.help("steps are separated by `;`, and a number has no commas"),
+                    "=" | "+=" | "-=" => {
+                        problem.help("two statements are separated by `;` or a new line, and not by `and`")
+                    }
+                    "," => problem.help("statements are separated by `;`, and a number has no commas"),
                     _ if self.text[..self.next.start].ends_with('\'') => {
                         problem.help("text with an apostrophe in it goes between double quotes")
                     }
@@ -53,17 +55,16 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Statement> {
         let start = self.here();
         if let Some(channel) = self.channel() {
-            self.advance();
-            let quoted = self.advance();
-            return Ok(Statement::Tell(channel, self.template(quoted.start + 1, quoted.end() - 1)?, self.since(start)));
+            return Ok(Statement::Tell(channel, self.told()?, self.since(start)));
         }
         if matches!(self.next.text, "elif" | "elseif" | "elsif") {
-            return Err(self.expected("a step").help("write `else if`"));
+            return Err(self.expected("a statement").help("write `else if`"));
         }
         Ok(if self.take("let") {
             let name = self.name()?;
+            let of = if self.take(":") { Some(self.type_name()?) } else { None };
             self.require("=")?;
-            Statement::Let(name, self.expression()?)
+            Statement::Let(name, of, self.expression()?)
         } else if self.take("if") {
             self.branches()?
         } else if self.take("match") {
@@ -84,9 +85,16 @@ impl Parser<'_> {
     }
 
     /// These words are special only before a quote, so they stay free as names.
-    fn channel(&self) -> Option<Channel> {
+    pub fn channel(&self) -> Option<Channel> {
         let (_, channel) = CHANNELS.iter().find(|(word, _)| self.sees(word))?;
         (self.second().class == Class::Quoted).then_some(*channel)
+    }
+
+    /// The template after a channel's word.
+    pub fn told(&mut self) -> Parsed<Vec<Segment>> {
+        self.advance();
+        let quoted = self.advance();
+        self.template(quoted.start + 1, quoted.end() - 1)
     }
 
     fn branches(&mut self) -> Parsed<Statement> {
@@ -137,7 +145,9 @@ impl Parser<'_> {
                     Kind::Call(name, arguments) => return Ok(Statement::Call(name, arguments, target.span)),
                     Kind::Binary(Operator::Compare(Comparison::Equal), ..) => "to change a value, write a single `=`",
                     Kind::Binary(Operator::Arithmetic(_), ..) => "to change a value, write `+=` or `-=`",
-                    _ => "a step changes something, as `player.score += 1` does, or is a call, as `walk(player, 3)` is",
+                    _ => {
+                        "a statement changes something, as `player.score += 1` does, or is a call, as `walk(player, 3)` is"
+                    }
                 };
                 return Err(Problem::error(target.span, "this works out a value, but does nothing with it").help(help));
             }

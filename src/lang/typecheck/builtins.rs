@@ -147,7 +147,7 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     call(Function, "next_tile", &["square, tile"], "the nearest square ahead with that tile; an error if there is none"),
     call(Function, "neighbours", &["square", "square, path"], "the squares beside it: all, or those in some directions or along one kind of path"),
     call(Function, "group", &["square, among", "square, among, ways"], "the squares of a list that can be reached from this one, going only through that list"),
-    call(Function, "distance", &["from, to", "from, to, path"], "the fewest steps from one square to the other; on a track or a ring, forward"),
+    call(Function, "distance", &["from, to", "from, to, path"], "the fewest moves from one square to the other; on a track or a ring, forward"),
     call(Function, "toward", &["from, to", "from, to, path"], "the next square on a shortest way, drawn among equals; `from` if there is none"),
 
     call(Style, "pad", &["value, 3"], "the value, or each item of a list, padded to so many columns: on the left, or on the right if negative"),
@@ -212,7 +212,7 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     word(OptionalField(Member), "left", "the direction a quarter turn to the left; among hexes, a sixth").with(Grid),
     word(OptionalField(Member), "right", "the direction a quarter turn to the right; among hexes, a sixth").with(Grid),
     word(Field(Move), "from", "the square where the walk began"),
-    word(Field(Move), "steps", "the steps asked for, without their sign"),
+    word(Field(Move), "steps", "the number of squares asked for, without its sign"),
     word(Field(Move), "direction", "1, or -1 going backward or after a bounce"),
     word(Field(Move), "piece", "the piece that moves, or `none`").with(Pieces),
 
@@ -234,8 +234,8 @@ pub static BUILT_INS: &[BuiltIn] = { use Class::*; &[
     word(Step, "say", "tells a line of the story: `say 'template'`"),
     word(Step, "warn", "gives a warning on standard error: `warn 'template'`"),
     word(Step, "print", "adds a line to the game's output: `print 'template'`"),
-    word(Step, "fail", "ends the game as an error: `fail 'template'`"),
-    word(Operator, "after", "what a value would be after some steps, which are only tried: `test after { steps }`"),
+    word(Step, "fail", "ends the game as an error: `fail 'template'`. It may also stand for a value"),
+    word(Operator, "after", "what a value would be after some statements, which are only tried: `test after { statements }`"),
     word(Operator, "or", "the right side is worked out only if the left is false"),
     word(Operator, "and", "the right side is worked out only if the left is true"),
     word(Operator, "not", "true if what follows is false"),

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use super::code::inference::Wants;
 use super::stages::Stage;
 use super::{Mode, NamedScenario, Survey};
 use crate::lang::diagnostics::{Problem, Span, candidates};
@@ -57,6 +58,14 @@ pub struct Local {
     pub assignable: bool,
     /// The value is the [box](ir::Callable::is_boxed) of an answer, and the name stands for what is in it.
     pub is_boxed: bool,
+    /// The expression that gave its value or its items, and the type of that.
+    pub source: Option<(Span, Type)>,
+}
+
+impl Local {
+    pub fn fixed(name: String, value: Checked<Typed>) -> Self {
+        Self { name, value, assignable: false, is_boxed: false, source: None }
+    }
 }
 
 /// What an expression may do besides read.
@@ -99,6 +108,9 @@ pub struct Checker<'a> {
     pub needs_input: Option<Problem>,
     /// Only for an editor.
     pub survey: Option<Survey>,
+    /// What earlier checks of these rules have found to be wanted, and the same with what this one finds.
+    pub inferred: Wants,
+    pub wants: Wants,
 
     pub declared: Declared,
     pub scope: Scope<'a>,
@@ -112,6 +124,8 @@ pub struct Checker<'a> {
 pub struct Declared {
     pub globals: IndexMap<String, Global>,
     pub event_ids: HashMap<String, ir::EventId>,
+    /// Only those that a rule, an ending or a measure is on.
+    pub die_events: HashMap<ir::DieId, ir::EventId>,
     pub input_slots: HashMap<String, Slot>,
     pub strict_slot: Option<Slot>,
     /// The fields that script choices, each with the choice that it names, if not all.
@@ -212,6 +226,8 @@ impl<'a> Checker<'a> {
             mistakes_set_aside: 0,
             needs_input: None,
             survey: None,
+            inferred: Wants::default(),
+            wants: Wants::default(),
             stage: Stage::Names,
             declared: Declared::default(),
             scope: Scope { fold_params: true, ..Scope::default() },
@@ -303,7 +319,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn bind(&mut self, name: &str, value: Typed) {
-        self.scope.locals.push(Local { name: name.to_owned(), value: Ok(value), assignable: false, is_boxed: false });
+        self.scope.locals.push(Local::fixed(name.to_owned(), Ok(value)));
     }
 
     pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {

@@ -26,8 +26,9 @@ pub struct Examiner<'a> {
 impl<'a> Examiner<'a> {
     /// The rules must have no mistake.
     pub fn new(set: &'a RuleSet, mode: Mode) -> Self {
-        let mut checker = Checker::new(set, mode, &[]);
-        checker.check_all();
+        let (mut checker, _) = Checker::settled(|| Checker::new(set, mode, &[]));
+        // The places of these expressions are in no file.
+        checker.inferred.clear();
         checker.seal_slots();
         // Nobody reads the messages.
         checker.mistakes_set_aside = limits::SUGGESTIONS + 1;

@@ -63,8 +63,7 @@ pub fn check(set: &RuleSet, mode: Mode) -> Outcome {
 
 /// The scenarios must all have the same settings. Each has its own problems, apart from the game's.
 fn check_with<'a>(set: &'a RuleSet, mode: Mode, scenarios: &'a [NamedScenario<'a>]) -> (Outcome, Vec<Vec<Problem>>) {
-    let mut checker = Checker::new(set, mode, scenarios);
-    let of_scenarios = checker.check_all();
+    let (checker, of_scenarios) = Checker::settled(|| Checker::new(set, mode, scenarios));
     let Checker { game, mut problems, needs_input, .. } = checker;
     problems.iter_mut().for_each(|problem| set.blame_removal(problem));
     (Outcome { game, problems: in_order(problems), needs_input }, of_scenarios)

@@ -1,7 +1,9 @@
 //! The order of checking. Each stage may use all that those before it have declared.
 
 use super::checker::Checker;
+use super::code::inference::Wants;
 use crate::lang::diagnostics::Problem;
+use crate::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -26,8 +28,23 @@ pub enum Stage {
 }
 
 impl Checker<'_> {
-    /// Returns the problems of each scenario.
-    pub fn check_all(&mut self) -> Vec<Vec<Problem>> {
+    /// Checks with fresh checkers until no further type can be [inferred](super::code::inference). Gives the last, and
+    /// the problems of each scenario.
+    pub fn settled(fresh: impl Fn() -> Self) -> (Self, Vec<Vec<Problem>>) {
+        let (mut inferred, mut passes) = (Wants::default(), 0);
+        loop {
+            let mut checker = fresh();
+            (checker.wants, checker.inferred) = (inferred.clone(), inferred);
+            let of_scenarios = checker.check_all();
+            let has_errors = checker.problems.iter().chain(of_scenarios.iter().flatten()).any(Problem::is_error);
+            if !has_errors || checker.wants.len() == checker.inferred.len() || passes == limits::INFERENCE_DEPTH {
+                return (checker, of_scenarios);
+            }
+            (inferred, passes) = (checker.wants, passes + 1);
+        }
+    }
+
+    fn check_all(&mut self) -> Vec<Vec<Problem>> {
         self.stage = Stage::Names;
         self.declare_kinds();
         self.declare_params();

@@ -63,9 +63,11 @@ pub fn survey(set: &RuleSet, cursor: Option<usize>) -> Survey {
         None => std::iter::once((&no_name, &empty)).chain(all).collect(),
     };
     let mode = Mode { with_input: set.file.input.is_some(), inspecting: true, ..Mode::default() };
-    let mut checker = Checker::new(set, mode, &scenarios);
-    checker.survey = Some(Survey { cursor, ..Survey::default() });
-    let of_scenarios = checker.check_all();
+    let (checker, of_scenarios) = Checker::settled(|| {
+        let mut checker = Checker::new(set, mode, &scenarios);
+        checker.survey = Some(Survey { cursor, ..Survey::default() });
+        checker
+    });
 
     let (mut survey, game) = (checker.survey.unwrap_or_default(), checker.game);
     let params = game.params.iter().map(|param| (param.span, &param.of));
@@ -227,7 +229,7 @@ impl Checker<'_> {
             Statement::Assign(target, ..) if target.as_name().is_some() && self.is_being_typed(target.span) => {
                 self.offer(|checker| Offer::Steps(checker.steps_in_scope()));
             }
-            Statement::Assign(_, _, value) | Statement::Let(_, value) => self.check_up_to_cursor([value]),
+            Statement::Assign(_, _, value) | Statement::Let(.., value) => self.check_up_to_cursor([value]),
             Statement::Call(name, arguments, _) => {
                 self.note(name.span, |checker| checker.step_symbol(&name.text));
                 self.check_up_to_cursor(arguments);

@@ -40,10 +40,10 @@ impl std::fmt::Display for SweepError {
             Self::EmptyValue => write!(f, "a value is empty"),
             Self::NoRange(text) => write!(
                 f,
-                "`{}` is no range; write whole numbers as in `5..20`, or with a step above 0 as in `5..20:5`",
+                "`{}` is no range; write whole numbers as in `5..20`, or go by a number above 0 as in `5..20:5`",
                 text.escape_debug()
             ),
-            Self::TooMany => write!(f, "a sweep has at most {MOST_VALUES} values; give a step, as in `0..1000:50`"),
+            Self::TooMany => write!(f, "a sweep has at most {MOST_VALUES} values; go by more, as in `0..1000:50`"),
         }
     }
 }

@@ -358,6 +358,9 @@ impl Writer<'_> {
             self.scope.numbers.push("amount".to_owned());
             self.scope.variables.push("amount".to_owned());
         }
+        if event.starts_with("dice.") {
+            self.scope.numbers.push("face".to_owned());
+        }
         if matches!(event, "land" | "enter") {
             self.scope.numbers.extend(["move.steps", "move.direction"].map(str::to_owned));
             self.scope.squares.push("move.from".to_owned());
@@ -417,6 +420,10 @@ impl Writer<'_> {
                 self.one_of(&events),
             );
             game += &self.rule(path, event, &["%d"]);
+        }
+        if !self.is_released && self.below(3) == 0 {
+            let event = self.one_of(&["dice.die", "dice.die", "dice.pack"]);
+            game += &self.rule("rules", event, &["%d"]);
         }
         for _ in 0..self.below(3) {
             let path = self.one_of(&["endings", "endings", "roles.seer.endings", "camps.bad.endings"]);

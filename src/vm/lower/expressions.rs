@@ -153,6 +153,7 @@ impl Builder<'_, '_> {
             Expr::Op(Op::Select(own, of), parts, at) => {
                 self.at(*at, |b| b.select_items(constant(own.handle()), of, [&parts[0], &parts[1]]))
             }
+            Expr::Op(Op::Fail(message), values, at) => self.at(*at, |b| b.fail_for_a_value(message, values, at.0)),
             Expr::Op(Op::Seen, parts, at) => self.at(*at, |b| b.read_if_seen(&parts[0], &parts[1])),
             Expr::Op(Op::Choose(id), values, at) => self.at(*at, |b| b.call_choice(*id, values)),
             Expr::Op(Op::Length, list, _) if list.len() == 1 => self.length_of(&list[0]),

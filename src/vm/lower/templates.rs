@@ -72,6 +72,17 @@ impl Builder<'_, '_> {
         }
     }
 
+    pub fn fail_for_a_value(&mut self, message: &Template, values: &[Expr], line: Span) -> Operand {
+        let mut message = message.clone();
+        message
+            .iter_mut()
+            .filter_map(Segment::expression_mut)
+            .zip(values)
+            .for_each(|(blank, own)| *blank = own.clone());
+        self.tell(Channel::Fail, &message, line, None);
+        constant(0)
+    }
+
     pub fn is_traced(&self) -> bool {
         self.lowering.purpose.tracing >= Tracing::Story || self.lowering.keeps_records
     }

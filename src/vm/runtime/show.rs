@@ -71,6 +71,8 @@ impl Executable {
             Channel::Print => self.for_output(m, render).and_then(|line| m.observer.print(&line))?,
             // This ends the game however it goes, and must do so alike whatever was printed before.
             Channel::Fail => {
+                // It may stand inside another text.
+                m.observer.text.clear();
                 return Err(Fault::of(Cause::Declared(self.aside(m, &mut (limits::STEPS as Value), render)?)));
             }
         }

@@ -136,7 +136,7 @@ table! {
         secret: Vec<At<String>>,
         /// People and agents see no state as it stands: only the story, the position and their options.
         hidden: bool,
-        /// Steps by which `search` guesses at the secrets that `player` cannot see.
+        /// Statements by which `search` guesses at the secrets that `player` cannot see.
         redeal: Text,
         /// What the game was worth to `player`. The default is 1 for a win, 0 for a draw and otherwise -1.
         payoff: Formula,

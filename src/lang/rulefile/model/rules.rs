@@ -52,7 +52,7 @@ table! {
     Ending {
         /// When it comes and who wins, in a sentence for those who play.
         about: Text,
-        /// Tests the ending only after this event, or each in a list. The default is after every step.
+        /// Tests the ending only after this event, or each in a list. The default is after every beat.
         on: Option<At<Data>>,
         /// The game ends when this has a value that it has had before, as in `p in players: p.square`.
         repeated: Text,
@@ -107,23 +107,23 @@ table! {
     /// A part of a round. It is also an event.
     #[schemars(transform = editable)]
     Phase {
-        /// Who acts, in order, as in `player in living`. Without it the phase is one step.
+        /// Who acts, in order, as in `player in living`. Without it the phase is one beat.
         r#for: Text,
-        /// Tested before each step of the phase.
+        /// Tested before each beat of the phase.
         when: Formula,
         /// The player who starts. The others follow round the table.
         first: Text,
-        /// The phase goes round and round until this holds. It is tested before each step.
+        /// The phase goes round and round until this holds. It is tested before each beat.
         until: Formula,
         /// Played once, after `setup`, and not in each round.
         once: bool,
         /// Only the first rule that applies is followed.
         choose: bool,
-        /// With `choose`, a template for a question: each step is then a decision among the phase's rules.
+        /// With `choose`, a template for a question: each beat is then a decision among the phase's rules.
         ask: Text,
         /// In a decision, the text of the option to do nothing.
         pass: Text,
-        /// Its steps are turns: counted, missed and repeated. The default is true only for `turn`.
+        /// Its beats are turns: counted, missed and repeated. That is the default for `turn`, and for a game's only phase that needs it.
         turns: Option<bool>,
         /// Moves the phase in front of another.
         before: Text,

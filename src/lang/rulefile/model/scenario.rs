@@ -25,9 +25,9 @@ table! {
         choices: Named<At<Data>>,
         /// Who sits in the seats, in order: `usual`, `random` or a strategy.
         agents: Vec<At<String>>,
-        /// Steps to do after `setup`.
+        /// Statements to do after `setup`.
         given: Text,
-        /// Steps to do in place of playing rounds. Endings are tested after them.
+        /// Statements to do in place of playing rounds. Endings are tested after them.
         play: Text,
         /// Stops after this many rounds.
         rounds: Option<u32>,

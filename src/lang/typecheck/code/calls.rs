@@ -104,7 +104,7 @@ impl Checker<'_> {
         }
         if self.built_in(Class::Action, text).is_some() || self.find_event(text).is_some() {
             let problem = Problem::error(name.span, format!("`{text}` does something, and gives no value"));
-            return self.report(problem.help("write it as a step of its own, in `do`"));
+            return self.report(problem.help("write it as a statement of its own, in `do`"));
         }
         if let Some([form]) = builtins::find(Class::Style, text).map(|style| style.forms) {
             let problem = Problem::error(

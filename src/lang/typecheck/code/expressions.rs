@@ -1,17 +1,17 @@
 //! Expressions: literals, operators, and the few conversions between types.
 
 use crate::lang::diagnostics::{Problem, Span, shorten};
-use crate::lang::ir::{Arithmetic, Comparison, Expr, Fold, ListId, Op, Type};
-use crate::lang::syntax::ast::{Kind, Name, Node, Operator};
+use crate::lang::ir::{Arithmetic, Comparison, Expr, Fold, ListId, Op, Segment, Type};
+use crate::lang::syntax::ast::{self, Kind, Name, Node, Operator};
 use crate::lang::typecheck::checker::{Checked, Checker, Typed};
 use crate::lang::typecheck::declare::state::present;
 
-pub const NAMES_AS_TEXT: &str = "quoted names are text where nothing gives them a type; to go through some, write it as in `s in squares if s in ['a1', 'b2']`";
+pub const NAMES_AS_TEXT: &str = "quoted names are text where nothing gives them a type; give one, as in `let corners: list of square = ['a1', 'h8']`";
 
 /// Whether its type depends on what it is used with.
 fn takes_its_type(node: &Node) -> bool {
     match &node.kind {
-        Kind::Quoted(_) | Kind::Number(_) => true,
+        Kind::Quoted(_) | Kind::Number(_) | Kind::Fail(_) => true,
         Kind::Name(name) => name == "none",
         Kind::List(items) => items.iter().all(takes_its_type),
         Kind::Binary(Operator::Arithmetic(Arithmetic::Add), left, right) => {
@@ -53,9 +53,12 @@ impl Checker<'_> {
 
     /// `hint` gives quoted names and empty lists their type. The result may have another.
     pub fn expr(&mut self, node: &Node, hint: Option<&Type>) -> Checked<Typed> {
+        let inferred = self.inferred_type(node);
+        let hint = inferred.as_ref().or(hint);
         let checked = self.deeper(node.span, |checker| checker.node(node, hint));
         self.note_expression(node, hint, &checked);
         let Typed { expr, of } = checked?;
+        hint.into_iter().for_each(|wanted| self.pass_want_on(node, &of, wanted));
         Ok(self.probed(node, expr.written_at(node.span), &of).typed(of))
     }
 
@@ -93,10 +96,22 @@ impl Checker<'_> {
             }
             Kind::Query(_) => self.query_as_list(node, hint)?,
             Kind::After(value, steps) => self.scoped(|checker| checker.after(value, steps, hint, span))?,
+            Kind::Fail(message) => self.failure(message, hint, span)?,
             Kind::Binary(Operator::In, left, _) if self.is_binder(left, hint) => self.query_as_list(node, hint)?,
             Kind::Binary(Operator::Arithmetic(Arithmetic::Add), left, right) => self.sum_or_join(left, right, hint)?,
             Kind::Binary(operator, left, right) => self.binary(*operator, left, right, span)?,
         })
+    }
+
+    fn failure(&mut self, message: &[ast::Segment], of: Option<&Type>, span: Span) -> Checked<Typed> {
+        let mut message = self.pieces(message)?;
+        let Some(of) = of else {
+            let problem = Problem::error(span, "`fail` stands for a value here, but nothing tells of which type");
+            return self.fail(problem.help("write it as in `if any(list) { first(list) } else { fail 'why' }`"));
+        };
+        let values = message.iter_mut().filter_map(Segment::expression_mut);
+        let values = Vec::from_iter(values.map(|value| std::mem::replace(value, Expr::FALSE)));
+        Ok(Expr::op(Op::Fail(message.into()), values).typed(of.clone()))
     }
 
     /// Whether the `p` of `p in list` names each item, as opposed to being looked for.
@@ -165,12 +180,14 @@ impl Checker<'_> {
 
     /// Two values, of which each may take its type from the other.
     fn pair(&mut self, left: &Node, right: &Node, hint: Option<&Type>) -> Checked<(Typed, Typed)> {
-        if takes_its_type(left) && !takes_its_type(right) {
+        let vagueness = |node: &Node| (takes_its_type(node), matches!(node.kind, Kind::Fail(_)));
+        if vagueness(left) > vagueness(right) {
             return self.pair(right, left, hint).map(|(right, left)| (left, right));
         }
-        let left = self.expr(left, hint)?;
-        let right = self.expr(right, Some(&left.of))?;
-        Ok((left, right))
+        let first = self.expr(left, hint)?;
+        let second = self.expr(right, Some(&first.of))?;
+        self.want(left, &first.of, &second.of);
+        Ok((first, second))
     }
 
     fn alike(&mut self, left: &Node, right: &Node, hint: Option<&Type>) -> Checked<(Expr, Expr, Type)> {
@@ -227,8 +244,10 @@ impl Checker<'_> {
             if let Kind::Binary(Operator::Range, low, high) = &list.kind {
                 return self.between(wanted, low, high);
             }
-            let (list, item) = self.list(list, None)?;
-            (self.expect(wanted, &item)?.typed(item), list)
+            let (items, item) = self.list(list, None)?;
+            let found = self.expr(wanted, Some(&item))?;
+            self.want(list, &item.clone().list(), &found.of);
+            (self.coerce(found, &item, wanted.span)?.typed(item), items)
         };
         Ok(self.has_item(list, wanted.expr, &wanted.of).typed(Type::Bool))
     }
@@ -298,7 +317,7 @@ impl Checker<'_> {
 
     /// A list, and the type of its items.
     pub fn list(&mut self, node: &Node, item_hint: Option<&Type>) -> Checked<(Expr, Type)> {
-        let hint = item_hint.map(|item| item.clone().list());
+        let hint = self.inferred_type(node).or(item_hint.map(|item| item.clone().list()));
         let typed = if node.as_query().is_some() {
             self.query_as_list(node, hint.as_ref())?
         } else {

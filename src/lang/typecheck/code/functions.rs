@@ -18,12 +18,7 @@ impl Checker<'_> {
             let checked = self.scoped(|checker| {
                 let mut locals = Vec::new();
                 for (value, of) in checker.signature(&function.of)? {
-                    locals.push(Local {
-                        name: value,
-                        value: Ok(Expr::slot(checker.slot(name.span)).typed(of)),
-                        assignable: false,
-                        is_boxed: false,
-                    });
+                    locals.push(Local::fixed(value, Ok(Expr::slot(checker.slot(name.span)).typed(of))));
                 }
                 (checker.scope.allowed, checker.scope.has_move) = (Allowed::Anything, true);
                 checker.choosing(|checker| checker.body(&super::strings::name(name), locals, None))
@@ -47,7 +42,7 @@ impl Checker<'_> {
                         Expr::slot(slot)
                     }
                 };
-                locals.push(Local { name, value: Ok(value.typed(of)), assignable: false, is_boxed: false });
+                locals.push(Local::fixed(name, Ok(value.typed(of))));
             }
             let body = checker.body(name, locals, hint)?;
             Ok(stored

@@ -50,6 +50,7 @@ impl Checker<'_> {
         let (source, item) = self.list(&query.source, source_hint)?;
         let slot = self.slot(span);
         self.bind(&query.name.text, Expr::slot(slot).typed(item.clone()));
+        self.note_source(&query.source, item.clone().list());
         let filter = query.filter.as_ref().map_or(Ok(Expr::TRUE), |filter| self.expect(filter, &Type::Bool));
         let check = |value: &Node| {
             let typed = match &value.kind {

@@ -4,7 +4,7 @@ use crate::lang::typecheck::checker::{Checked, Checker, Local, Typed};
 
 use crate::lang::diagnostics::{Problem, shorten};
 use crate::lang::ir::{Arithmetic, Column, Expr, Op, Place, Stmt, Table, Type, Written};
-use crate::lang::syntax::ast::{Kind, Name, Node, Statement, Step};
+use crate::lang::syntax::ast::{Kind, Name, Node, Statement, Step, TypeName};
 
 /// A test that is known already leaves just one branch.
 fn branch(test: Expr, then: Vec<Stmt>, otherwise: Vec<Stmt>) -> Vec<Stmt> {
@@ -30,7 +30,7 @@ impl Checker<'_> {
 
     pub fn statement(&mut self, statement: &Statement) -> Checked<Vec<Stmt>> {
         Ok(vec![match statement {
-            Statement::Let(name, value) => self.declare_local(name, value)?,
+            Statement::Let(name, of, value) => self.declare_local(name, of.as_ref(), value)?,
             Statement::Assign(target, operation, value) => return self.assign(target, *operation, value),
             Statement::If(test, then, otherwise) => {
                 let parts = (self.expect(test, &Type::Bool), self.statements(then), self.statements(otherwise));
@@ -63,20 +63,24 @@ impl Checker<'_> {
         }])
     }
 
-    fn declare_local(&mut self, name: &Name, value: &Node) -> Checked<Stmt> {
+    fn declare_local(&mut self, name: &Name, of: Option<&TypeName>, node: &Node) -> Checked<Stmt> {
         if self.scope.locals.iter().any(|local| local.name == name.text && local.assignable) {
             let help = format!("to change it, leave out `let`: `{} = ...`", name.text);
             return self.fail(
                 Problem::error(name.span, format!("there is already a variable called `{}`", name.text)).help(help),
             );
         }
-        let answer = self.answer_in_a_box(value).transpose();
+        let answer = if of.is_none() { self.answer_in_a_box(node).transpose() } else { None };
         let is_boxed = answer.is_some();
-        let value = answer.unwrap_or_else(|| self.expr(value, None));
+        let value = match of {
+            Some(of) => self.resolve_type(of).and_then(|of| Ok(self.expect(node, &of)?.typed(of))),
+            None => answer.unwrap_or_else(|| self.expr(node, None)),
+        };
         let slot = self.slot(name.span);
         let variable = value.clone().map(|value| Expr::slot(slot).typed(value.of));
-        self.scope.locals.push(Local { name: name.text.clone(), value: variable, assignable: true, is_boxed });
+        self.scope.locals.push(Local { assignable: true, is_boxed, ..Local::fixed(name.text.clone(), variable) });
         let Typed { expr, of } = value?;
+        self.note_source(node, of.clone());
         Ok(Stmt::Set(Place::Slot(slot), self.kept(expr, &of)))
     }
 
@@ -118,7 +122,9 @@ impl Checker<'_> {
             );
         }
         let span = value.span;
-        let value = self.expect(value, &of)?;
+        let value = self.expr(value, Some(&of))?;
+        self.pass_want_on(target, &of, &value.of);
+        let value = self.coerce(value, &of, span)?;
         Ok(match place {
             Place::Field(Table::Players, Column::SQUARE, ..)
                 if value == Expr::Const(crate::lang::ir::NONE) && !self.has_outside() =>

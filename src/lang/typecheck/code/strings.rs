@@ -72,7 +72,8 @@ impl Checker<'_> {
 
     pub fn block(&mut self, text: &At<String>) -> Checked<Vec<Stmt>> {
         let statements = self.parse(text, text.span, syntax::parse_block)?;
-        self.allowing(Allowed::Anything, |checker| checker.statements(&statements))
+        let checked = self.allowing(Allowed::Anything, |checker| checker.statements(&statements))?;
+        self.with_die_events(checked, text.span)
     }
 
     pub fn template(&mut self, text: &At<String>) -> Checked<Template> {

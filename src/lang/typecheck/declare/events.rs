@@ -1,5 +1,9 @@
 //! Events: the built-in ones, the file's own, phases and timers.
 
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
 use super::state::{holder, present};
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{
@@ -62,6 +66,32 @@ impl<'a> Checker<'a> {
             let event = self.declare_event(&name, timer.name.span, values, false);
             self.game.timers.push(Timer { event, place });
         }
+        self.declare_die_events();
+    }
+
+    /// A die that nothing listens to has no event, so that its rolls cost nothing more.
+    fn declare_die_events(&mut self) {
+        let file = self.file;
+        let of_owners =
+            file.roles.values().map(|role| &role.endings).chain(file.camps.values().map(|camp| &camp.endings));
+        let of_endings = of_owners.chain([&file.endings]).flat_map(|endings| endings.values()).map(|ending| &ending.on);
+        let lists = file.all_rules().map(|(_, rule)| &rule.on).chain(of_endings).flatten();
+        let of_measures = file.measures.values().filter_map(|measure| measure.on.as_deref().map(String::as_str));
+        let named = lists
+            .flat_map(|on| on.items())
+            .filter_map(|on| if let Data::Text(name) = &on.value { Some(&**name) } else { None });
+        let heard: HashSet<&str> = named.chain(of_measures).filter_map(|name| name.strip_prefix("dice.")).collect();
+        for (name, _) in file.dice.iter().filter(|(name, _)| heard.contains(name.as_str())) {
+            let path = format!("dice.{name}");
+            let Some(die) = self.game.dice.iter().position(|die| die.name == **name) else {
+                self.declared.broken.insert(path);
+                continue;
+            };
+            let values =
+                vec![("player".to_owned(), Type::Player), ("face".to_owned(), self.game.dice[die].face.clone())];
+            let event = self.declare_event(&path, name.span, values, false);
+            self.declared.die_events.insert(die.into(), event);
+        }
     }
 
     /// `what` is "an event" or "a choice".
@@ -102,8 +132,9 @@ impl<'a> Checker<'a> {
             if self.declared.broken.contains(name.as_str()) {
                 return Reported;
             }
-            let events = self.candidates(&self.game.events).map(|event| &event.name);
-            let problem = Problem::unknown(name.span, "event", name, events);
+            let of_dice = self.game.dice.iter().map(|die| format!("dice.{}", die.name));
+            let events = self.game.events.iter().map(|event| event.name.clone()).chain(of_dice);
+            let problem = Problem::unknown(name.span, "event", name, IndexSet::<_>::from_iter(self.candidates(events)));
             self.report(problem.or_help("an event of your own is declared under `[events]`"))
         })
     }
@@ -127,15 +158,13 @@ impl<'a> Checker<'a> {
         events
     }
 
-    /// Brings an event's values into scope. All but those that select its rules may be changed.
+    /// Brings an event's values into scope. All may be changed, but for those that select its rules, and a die's face.
     pub fn bind_event(&mut self, event: EventId) {
         self.scope.has_move = matches!(event, EventId::ENTER | EventId::LAND);
         let event = &self.game.events[event];
         self.scope.locals.extend(event.values.iter().map(|(name, of, slot)| Local {
-            is_boxed: false,
-            name: name.clone(),
-            value: Ok(Expr::slot(*slot).typed(of.clone())),
-            assignable: event.player != Some(*slot) && event.square != Some(*slot),
+            assignable: event.player != Some(*slot) && event.square != Some(*slot) && event.die().is_none(),
+            ..Local::fixed(name.clone(), Ok(Expr::slot(*slot).typed(of.clone())))
         }));
     }
 

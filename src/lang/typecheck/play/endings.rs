@@ -1,7 +1,7 @@
 //! Endings, in the order in which they are tested.
 
 use super::order::{Entry, arrange};
-use super::rules::{Owned, belongs, of_game, owned};
+use super::rules::{Owned, of_game, owned};
 use crate::lang::diagnostics::Problem;
 use crate::lang::ir::{
     Arithmetic, Comparison, Ending, EnumId, EventId, Expr, Fold, ListId, Op, Owner, Slot, Type, Variable,
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
         let (when, span) = (&ending.spec.when, ending.name.span);
         match (ending.owner, on.and_then(|event| self.game.events[event].player)) {
             (Owner::Role(_), Some(player)) => {
-                let holds = belongs(Expr::slot(player), ending.owner).and(self.condition(when)?);
+                let holds = ending.owner.has(Expr::slot(player)).and(self.condition(when)?);
                 Ok((holds, Expr::op(Op::List(self.result_list()), [Expr::slot(player)])))
             }
             (Owner::Role(role), None) => self.scoped(|checker| {
@@ -144,7 +144,7 @@ impl<'a> Checker<'a> {
             }),
             (Owner::Camp(_), _) => {
                 let slot = self.slot(span);
-                let winners = self.collect(slot, Expr::list(ListId::PLAYERS), belongs(Expr::slot(slot), ending.owner));
+                let winners = self.collect(slot, Expr::list(ListId::PLAYERS), ending.owner.has(Expr::slot(slot)));
                 Ok((self.condition(when)?, winners))
             }
             _ => Ok((self.condition(when)?, Expr::list(ListId::EMPTY))),

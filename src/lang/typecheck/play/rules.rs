@@ -6,8 +6,7 @@ use std::mem::discriminant;
 use super::order::{Entry, arrange};
 use crate::lang::diagnostics::{Problem, Span};
 use crate::lang::ir::{
-    self, Channel, Column, EventId, Expr, Fold, ListId, Op, Owner, Rule, SiteId, Slot, Stmt, Table, Type, Value,
-    Written,
+    self, Channel, EventId, Expr, Fold, ListId, Op, Owner, Rule, SiteId, Slot, Stmt, Type, Value, Written,
 };
 use crate::lang::rulefile::{At, Named, model};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Chooser, Sight};
@@ -220,7 +219,7 @@ impl<'a> Checker<'a> {
             return None;
         }
         let source = if matches!(owner, Owner::Tile(_)) { ListId::SQUARES } else { ListId::LIVING };
-        Some((slot, self.collect(slot, Expr::list(source), belongs(Expr::slot(slot), owner))))
+        Some((slot, self.collect(slot, Expr::list(source), owner.has(Expr::slot(slot)))))
     }
 
     pub fn collect(&mut self, slot: Slot, source: Expr, filter: Expr) -> Expr {
@@ -270,17 +269,8 @@ impl<'a> Checker<'a> {
         let (list, item) = self.list(node, None)?;
         let slot = self.slot(node.span);
         self.bind(&query.name.text, Expr::slot(slot).typed(item.clone()));
+        self.note_source(node, item.clone().list());
         let list = self.opened(list, &item);
         Ok((slot, item, list))
-    }
-}
-
-/// Whether a player has a role or camp, or a square a tile.
-pub fn belongs(subject: Expr, owner: Owner) -> Expr {
-    match owner {
-        Owner::Game => Expr::TRUE,
-        Owner::Tile(tile) => subject.field(Table::Squares, Column::TILE).equals(Expr::Const(tile)),
-        Owner::Camp(camp) => subject.field(Table::Players, Column::CAMP).equals(Expr::Const(camp)),
-        Owner::Role(role) => subject.field(Table::Players, Column::ROLE).equals(Expr::Const(role)),
     }
 }

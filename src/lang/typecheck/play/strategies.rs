@@ -50,7 +50,7 @@ impl Checker<'_> {
                 _ => Err(Reported),
             };
             params.extend(self.game.params.pop_if(|_| value.is_ok()));
-            locals.push(Local { name: param_name.value.clone(), value, assignable: false, is_boxed: false });
+            locals.push(Local::fixed(param_name.value.clone(), value));
         }
         let ways = self.scoped(|checker| {
             checker.scope.locals.extend(locals.clone());

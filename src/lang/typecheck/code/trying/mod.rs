@@ -61,9 +61,11 @@ impl Checker<'_> {
                 return refuse(at.0, "try a walk, because it raises events", help);
             }
             Stmt::Tell(.., at) => {
-                return refuse(at.0, "tell anything, because its steps never happen", "take this out");
+                return refuse(at.0, "tell anything, because its statements never happen", "take this out");
             }
-            Stmt::Stop => return refuse(whole, "`stop`, because it is no event", "put the later steps under an `if`"),
+            Stmt::Stop => {
+                return refuse(whole, "`stop`, because it is no event", "put the later statements under an `if`");
+            }
             Stmt::Discard(expr @ Expr::Op(.., at)) if expr.any_effects(|effects| effects.draws == Draws::Chance) => {
                 return refuse(at.0, "shuffle, because it draws no chance", "take this out");
             }
@@ -103,7 +105,7 @@ impl Checker<'_> {
         if !expr.contains(misses_a_change) {
             return Ok(());
         }
-        let problem = Problem::error(span, "this uses a built-in that would not notice the steps that are tried");
+        let problem = Problem::error(span, "this uses a built-in that would not notice the statements that are tried");
         self.fail(problem.help("read the state itself, such as `piece.square`, `square.tile` or `player.camp`"))
     }
 
@@ -112,7 +114,7 @@ impl Checker<'_> {
         if levels < limits::NESTING {
             return Ok(());
         }
-        let message = format!("these steps work out more than {} values, which is the limit", limits::NESTING);
+        let message = format!("these statements work out more than {} values, which is the limit", limits::NESTING);
         self.fail(Problem::error(span, message))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use super::formats::Part;
+use super::{Board, Entry, Explanation, Member};
 use crate::author::changes::Change;
-use crate::author::explain::{Board, Entry, Explanation, Member};
 use crate::lang::rulefile::Data;
 
 /// The most squares that are listed for one tile.
@@ -14,7 +15,10 @@ pub fn text(explanation: &Explanation) -> Result<String, fmt::Error> {
     for line in explanation.title.iter().chain(&explanation.about) {
         writeln!(out, "{line}")?;
     }
-    writeln!(out, "From {}\n\nParameters", explanation.files.join(", "))?;
+    writeln!(out, "From {}", explanation.files.join(", "))?;
+    if !explanation.params.is_empty() {
+        writeln!(out, "\nParameters")?;
+    }
     for param in &explanation.params {
         writeln!(out, "  {} = {}  ({})", param.name, param.value, param.from)?;
         for about in param.about.as_deref().into_iter().chain(param.from_input.then_some("an input gives its own")) {
@@ -36,11 +40,40 @@ pub fn text(explanation: &Explanation) -> Result<String, fmt::Error> {
     write_section(&mut out, "Strategies", &explanation.strategies)?;
     for event in &explanation.events {
         let order = if event.choose { "only the first that applies" } else { "in firing order" };
-        write_section(&mut out, &format!("On {}({}), {order}", event.name, event.values.join(", ")), &event.rules)?;
+        let heading = format!("On {}({})", event.name, event.values.join(", "));
+        write_section(&mut out, &format!("{heading}, {order}"), &event.rules)?;
+        if event.rules.is_empty() {
+            writeln!(out, "\n{heading} there is no rule")?;
+        }
     }
     write_section(&mut out, "Endings, in the order in which they are tested", &explanation.endings)?;
     write_section(&mut out, "Measures", &explanation.measures)?;
+    if let Some(input) = &explanation.input {
+        let layout = if input.layout == "free" {
+            "any white space parts the values"
+        } else {
+            "each part starts a line, unless it says otherwise"
+        };
+        writeln!(out, "\nInput: {layout}")?;
+        write_parts(&mut out, "  ", &input.fields)?;
+    }
+    if let Some(output) = &explanation.output {
+        writeln!(out, "\nOutput, for each game")?;
+        write_parts(&mut out, "  ", &output.lines)?;
+        output
+            .between_games
+            .iter()
+            .try_for_each(|line| writeln!(out, "  The line `{line}` stands between two games."))?;
+    }
     Ok(out)
+}
+
+fn write_parts(out: &mut String, margin: &str, parts: &[Part]) -> fmt::Result {
+    for Part { entry, text, fields } in parts {
+        writeln!(out, "{margin}{}  ({})\n{margin}    {text}", entry.name, entry.from)?;
+        write_parts(out, &format!("{margin}    "), fields)?;
+    }
+    Ok(())
 }
 
 fn write_board(out: &mut String, board: &Board) -> fmt::Result {

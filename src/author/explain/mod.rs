@@ -1,5 +1,9 @@
 //! The merged rules, laid out for a reader, each with the file that it came from.
 
+mod formats;
+mod only;
+pub mod text;
+
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -9,6 +13,7 @@ use crate::lang::diagnostics::Span;
 use crate::lang::ir::{Column, EnumId, EventId, Expr, Game, Owner, SiteId, Table, Value};
 use crate::lang::rulefile::{Comments, Data, RuleSet};
 use crate::vm::runtime::Machine;
+pub use only::explain_only;
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -29,6 +34,8 @@ pub struct Explanation {
     pub events: Vec<Event>,
     pub endings: Vec<Entry>,
     pub measures: Vec<Entry>,
+    pub input: Option<formats::Input>,
+    pub output: Option<formats::Output>,
 }
 
 #[derive(Serialize)]
@@ -114,6 +121,12 @@ pub fn origin(set: &RuleSet, span: Span) -> String {
 }
 
 pub fn explain(set: &RuleSet, loaded: &LoadedGame) -> Explanation {
+    let mut explanation = with_every_event(set, loaded);
+    explanation.events.retain(|event| !event.rules.is_empty());
+    explanation
+}
+
+fn with_every_event(set: &RuleSet, loaded: &LoadedGame) -> Explanation {
     let (game, written) = (loaded.game(), Written::new(set));
     let sited = |site: SiteId, when: &Expr| Entry {
         switched_off: *when == Expr::FALSE,
@@ -151,13 +164,11 @@ pub fn explain(set: &RuleSet, loaded: &LoadedGame) -> Explanation {
             .collect(),
         choices: game.choices.iter().map(|choice| written.entry(&choice.name, game.sites[choice.site].span)).collect(),
         strategies: set.file.strategies.keys().map(|name| written.flattened(name, name.span)).collect(),
-        events: events_in_order(game)
-            .map(|id| &game.events[id])
-            .filter(|event| !event.rules.is_empty())
-            .map(event)
-            .collect(),
+        events: events_in_order(game).map(|id| event(&game.events[id])).collect(),
         endings: game.endings.iter().map(|ending| sited(ending.site, &ending.when)).collect(),
         measures: set.file.measures.keys().map(|name| written.entry(name, name.span)).collect(),
+        input: formats::input(&written),
+        output: Some(formats::output(game, &written)),
     }
 }
 
@@ -166,7 +177,7 @@ fn without_key(mut entry: Entry, key: &str) -> Entry {
     entry
 }
 
-/// The steps as they are played, and then the rest.
+/// The beats as they are played, and then the rest.
 fn events_in_order(game: &Game) -> impl Iterator<Item = EventId> {
     let phases = |once| game.phases.iter().filter(move |phase| phase.once == once).map(|phase| phase.event);
     let timers = game.timers.iter().map(|timer| timer.event);
