@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Entry, Written};
-use crate::lang::diagnostics::one_of;
+use crate::lang::diagnostics::{Span, one_of};
 use crate::lang::ir::{self, Expr, FormulaId, Game, Gap, ItemForm, Layout, Repeat, Type, Until};
-use crate::lang::rulefile::Data;
+use crate::lang::rulefile::{At, Data, model};
 use crate::lang::typecheck::{self, Mode};
 
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub(super) fn input(written: &Written<'_>) -> Option<Input> {
     written.set.file.input.as_ref()?;
     let game = &typecheck::check(written.set, Mode { with_input: true, inspecting: true, ..Mode::default() });
     let (game, input) = (&game.game, game.game.input.as_ref()?);
-    let describer = Describer { game, written, has_lines: input.layout == Layout::Lines };
+    let describer = Describer { game, written, has_lines: input.layout == Layout::Lines, is_in_a_record: false };
     let mut fields = describer.parts(&input.fields);
     if let Some(games) = &input.games {
         let table = written.set.tree.get("input").and_then(|input| input.as_table());
@@ -73,10 +73,11 @@ struct Describer<'a> {
     game: &'a Game,
     written: &'a Written<'a>,
     has_lines: bool,
+    is_in_a_record: bool,
 }
 
 impl<'a> Describer<'a> {
-    fn field(self, ir: &'a ir::Field, span: crate::lang::diagnostics::Span) -> Field<'a> {
+    fn field(self, ir: &'a ir::Field, span: Span) -> Field<'a> {
         Field { describer: self, ir, span, data: self.written.by_key.get(&span).copied() }
     }
 
@@ -88,7 +89,7 @@ impl<'a> Describer<'a> {
 struct Field<'a> {
     describer: Describer<'a>,
     ir: &'a ir::Field,
-    span: crate::lang::diagnostics::Span,
+    span: Span,
     data: Option<&'a Data>,
 }
 
@@ -116,8 +117,11 @@ impl Field<'_> {
         let (field, (one, many)) = (self.ir, self.nouns());
         let mut clauses = Vec::from_iter(self.key("when").map(|test| format!("only if {test}")));
         clauses.extend(field.optional.then(|| "optionally".to_owned()));
-        if self.describer.has_lines && field.look.gap < Gap::Line {
-            clauses.push("on the same line".to_owned());
+        match (field.look.gap < Gap::Line, self.describer.is_in_a_record) {
+            _ if !self.describer.has_lines => {}
+            (true, false) => clauses.push("on the same line".to_owned()),
+            (false, true) => clauses.push("on a new line".to_owned()),
+            _ => {}
         }
         clauses.push(match &field.repeat {
             Some(Repeat::Each(..)) => {
@@ -127,11 +131,11 @@ impl Field<'_> {
             _ => self.how_many(&many).unwrap_or(one),
         });
         clauses.extend(self.layout().into_iter().chain(self.bounds()));
-        let mut text = sentence(clauses) + ".";
+        let mut text = String::from_iter(field.about.iter().map(|about| sentence([about.trim_end_matches('.').to_owned()]) + ". "));
+        text += &(sentence(clauses) + ".");
         text.extend(self.conditions().into_iter().map(|condition| format!(" {condition}.")));
-        text.extend(field.about.iter().map(|about| format!(" It is {about}.")));
         let parts = if let ItemForm::Record(parts) = &field.shape { &parts[..] } else { &[] };
-        Part { entry: self.entry(&field.name), text, fields: self.describer.parts(parts.iter().map(|(part, _)| part)) }
+        Part { entry: self.entry(&field.name), text, fields: Describer { is_in_a_record: true, ..self.describer }.parts(parts.iter().map(|(part, _)| part)) }
     }
 
     /// What one item is, and what several are.
@@ -232,7 +236,7 @@ pub(super) fn output(game: &Game, written: &Written<'_>) -> Output {
     };
     // Their sites are in the order of printing.
     let names = game.sites.iter().filter_map(|site| site.name.strip_prefix("output.lines."));
-    let part = |(name, line): (&crate::lang::rulefile::At<String>, &crate::lang::rulefile::model::Line)| {
+    let part = |(name, line): (&At<String>, &model::Line)| {
         let mut clauses = Vec::from_iter(line.r#for.iter().map(|list| format!("for {}", each(list))));
         clauses.extend(line.when.iter().map(|test| format!("only if {}", quoted(&test.plain()))));
         let cases = line.cases.iter().map(|case| {

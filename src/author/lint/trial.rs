@@ -1,8 +1,8 @@
 //! Plays the first games that `simulate` would, to find what only play shows.
 
-use super::super::blame::{Replay, blame, is_a_slip};
-use super::super::outranking::{Rivals, idle_rules};
-use super::super::scenarios;
+use crate::author::blame::{Replay, blame, is_a_slip};
+use crate::author::outranking::{Rivals, idle_rules};
+use crate::author::scenarios;
 use crate::game::loaded::{LoadedGame, Settings};
 use crate::lang::diagnostics::{Diagnostic, Problem, plural};
 use crate::lang::rulefile::RuleSet;

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 
 use crate::game::Series;
 use crate::game::loaded::{LoadedGame, Settings};
+use crate::lang::diagnostics::Source;
 use crate::lang::rulefile::{Location, RuleSet, bundled};
-use crate::testing::fuzz::{compare_engines, random_game, random_game_at_a_table};
+use crate::testing::fuzz::{compare_engines, random_game, random_game_at_a_table, random_rules::random_rules};
 use crate::vm::flat::{Cause, Op, Routine, Tracing};
 use crate::vm::lower::{Beginning, Run, WithSets, lower_with_sets};
 use crate::vm::runtime::{Audience, Bytecode, Chance, Flow};
@@ -41,6 +42,37 @@ fn random_games_play_alike_in_every_engine_and_reach_their_limits_alike() {
     assert!(causes.len() < games.len() * 2 / 3, "{} of {} games had a fault", causes.len(), games.len());
     assert!(causes.iter().filter(|cause| ***cause == Cause::Steps).count() > games.len() / 20);
     assert!(causes.iter().map(|cause| discriminant(*cause)).collect::<HashSet<_>>().len() >= 6);
+}
+
+#[test]
+fn a_rule_on_a_die_that_does_nothing_changes_no_game() {
+    let files = std::env::var("RANDOM_GAMES").map_or(40, |count| count.parse().unwrap());
+    let compare = |number: u64| {
+        let mut chance = Chance::new(3, number);
+        let plain = random_rules(&Vec::from_iter((0..1500).map(|_| chance.below(256) as u8)), number % 2 == 0, true);
+        let heard = format!("{plain}\n[rules.ear]\non = ['dice.die', 'dice.pack', 'dice.chit', 'dice.fixed', 'dice.face']");
+        let load = |rules: &str| {
+            LoadedGame::new(&RuleSet::load(&Location::Text(Source::new("random.toml", rules)), &[])?, false, Tracing::Story)
+        };
+        let Ok(without) = load(&plain) else { return 0 };
+        let with = load(&heard).unwrap_or_else(|error| panic!("{error}\n{heard}"));
+        let is_compared = |game: &u64| {
+            let settings = Settings { random_game: Some(*game), max_steps: Some(20_000), ..Settings::default() };
+            let [without, with] = [&without, &with].map(|loaded| loaded.run(None, &settings));
+            // An event costs a step, and a fault in one operand may come before or after the roll of another.
+            if [&without, &with].iter().any(|played| played.fault.as_ref().is_some_and(|fault| fault.cause == Cause::Steps)) {
+                return false;
+            }
+            let [without, with] = [without, with].map(|played| {
+                let story = Vec::from_iter(played.machine.observer.trace.entries.iter().filter_map(|entry| entry.say.clone()));
+                (story, played.into_output().ok())
+            });
+            assert_eq!(without, with, "game {game} of\n{heard}");
+            with.1.is_some()
+        };
+        (1..=4).filter(is_compared).count() as u64
+    };
+    assert!((0..files).into_par_iter().map(compare).sum::<u64>() > files);
 }
 
 #[test]
