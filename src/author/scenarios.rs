@@ -304,16 +304,8 @@ impl Scenario<'_> {
         if let Some(wanted) =
             self.spec.output.as_ref().filter(|wanted| lines(wanted) != lines(&played.machine.observer.output))
         {
-            let (wanted_lines, got) = (lines(wanted), lines(&played.machine.observer.output));
-            let diff = similar::TextDiff::from_lines(&wanted_lines, &got)
-                .unified_diff()
-                .context_radius(2)
-                .header("expected", "got")
-                .to_string();
-            differences.push(
-                self.differs(wanted.span, "the output differs")
-                    .note(diff.lines().take(40).collect::<Vec<_>>().join("\n")),
-            );
+            let difference = differing_lines(&lines(wanted), &lines(&played.machine.observer.output));
+            differences.push(self.differs(wanted.span, "the output differs").note(difference));
         }
         if let Some(wanted) = self
             .spec
@@ -382,4 +374,17 @@ impl Scenario<'_> {
             }
         }
     }
+}
+
+/// Of each text, the lines from the first that differs to the last.
+fn differing_lines(expected: &str, got: &str) -> String {
+    const MOST_SHOWN: usize = 20;
+    let [expected, got] = [expected, got].map(|text| Vec::from_iter(text.lines()));
+    let start = expected.iter().zip(&got).take_while(|(a, b)| a == b).count();
+    let end = expected[start..].iter().rev().zip(got[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let mut shown = format!("from line {}, - is expected and + was printed", start + 1);
+    for (sign, lines) in [('-', expected), ('+', got)] {
+        shown.extend(lines[start..lines.len() - end].iter().take(MOST_SHOWN).map(|line| format!("\n{sign}{line}")));
+    }
+    shown
 }

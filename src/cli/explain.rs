@@ -62,7 +62,9 @@ impl Explain {
             return Ok(Verdict::Good);
         }
         let explanation = match &self.only {
-            Some(name) => explain_only(&set, &loaded, name)?,
+            Some(name) if self.json => explain_only(&set, &loaded, name)?,
+            // Each entry names its own file.
+            Some(name) => Explanation { files: Vec::new(), ..explain_only(&set, &loaded, name)? },
             None => explain(&set, &loaded),
         };
         match self.json {

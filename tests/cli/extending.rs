@@ -16,17 +16,24 @@ fn eggy_names_the_tile_that_a_new_map_lacks() {
     for missing in tiles {
         let given = Vec::from_iter(tiles.into_iter().filter(|tile| *tile != missing)).join(", ");
         let said = school(&given).run("lint game.toml --strict").status(1).stdout;
-        assert_has(&said, &format!("the map School has no room with the tile `{}`", missing.split(' ').next().unwrap()));
+        assert_has(
+            &said,
+            &format!("the map School has no room with the tile `{}`", missing.split(' ').next().unwrap()),
+        );
         assert_has(&said, "there is no such fault without `params.map`");
     }
     let lacking = school("task = 'gym lab'");
-    assert_has(&lacking.run("run game.toml --random").refused(), "error: the map School has no room with the tile `lights`");
+    assert_has(
+        &lacking.run("run game.toml --random").refused(),
+        "error: the map School has no room with the tile `lights`",
+    );
 }
 
 #[test]
 fn eggy_needs_no_room_of_a_fixed_name() {
     let whole = school("task = 'gym', lights = 'lab', fire = 'yard', buns = 'office'");
-    let rules = whole.read("game.toml") + "\n[board.maps.factory]\nremove = true\n[board.maps.courtyard]\nremove = true\n\
+    let rules = whole.read("game.toml")
+        + "\n[board.maps.factory]\nremove = true\n[board.maps.courtyard]\nremove = true\n\
         [tests.meeting]\nplay = 'verdict()'\nexpect = \"all(p in living: p.square == 'hall')\"";
     let whole = whole.file("game.toml", rules);
     assert_eq!(whole.run("lint game.toml --strict").ok(), "No mistakes found.\n");
@@ -37,7 +44,9 @@ fn eggy_needs_no_room_of_a_fixed_name() {
 #[test]
 fn lint_plays_and_warns_of_a_fault_with_its_cause() {
     let game = |rule: &str| {
-        with_rules(&format!("params.players = 2\nstate.game.n = 0\nendings.e.when = 'game.n > 9'\nrules.r = {{ on = 'turn', {rule} }}"))
+        with_rules(&format!(
+            "params.players = 2\nstate.game.n = 0\nendings.e.when = 'game.n > 9'\nrules.r = {{ on = 'turn', {rule} }}"
+        ))
     };
     let always = game("do = 'game.n += 1 / (2 - round)'").run("lint game.toml").status(0).stdout;
     assert_has(&always, "warning: 100 of 100 random games fail: division by zero");
@@ -91,7 +100,8 @@ fn a_fault_in_a_parent_names_the_entry_that_led_to_it() {
 #[test]
 fn only_so_many_entries_are_tried() {
     let is_named = |innocent: usize| {
-        let rules = String::from_iter((0..innocent).map(|n| format!("rules.r{n} = {{ on = 'setup', do = 'game.n += 1' }}\n")));
+        let rules =
+            String::from_iter((0..innocent).map(|n| format!("rules.r{n} = {{ on = 'setup', do = 'game.n += 1' }}\n")));
         let rules = format!("extends = 'parent.toml'\n{rules}rules.take = {{ on = 'setup', do = 'game.taken = 2' }}");
         with_rules(&rules).file("parent.toml", PARENT).run("run game.toml").refused().contains("without `rules.take`")
     };
@@ -118,7 +128,8 @@ fn a_rule_that_applied_and_was_always_outranked_gets_a_warning() {
     assert_has(&said, r#"add `before = "camps.good.rules.report"`"#);
 
     // This one does fire after a meeting, so only its scenario shows the slip.
-    let later = folder.read("game.toml").replace("game.bodies if is_in_view(player, p)", "players if not p.alive") + REVIVES;
+    let later =
+        folder.read("game.toml").replace("game.bodies if is_in_view(player, p)", "players if not p.alive") + REVIVES;
     let folder = folder.file("game.toml", later);
     let warning = "`roles.angel.rules.raise` applied 1 time in the scenario `revives`, but was always outranked";
     assert_has(&folder.run("lint game.toml --strict").status(1).stdout, warning);
@@ -133,7 +144,9 @@ fn firing_order(folder: &Folder, rules: &str, event: &str) -> Vec<String> {
 
 #[test]
 fn a_rules_own_place_wins_over_that_of_its_group() {
-    for (order, distance) in [("before = 'camps.good.rules.report'", 1), ("after = 'report'", -1), ("before = 'camps.good'", 1)] {
+    for (order, distance) in
+        [("before = 'camps.good.rules.report'", 1), ("after = 'report'", -1), ("before = 'camps.good'", 1)]
+    {
         let folder = angel(order);
         let mut rules = firing_order(&folder, "game.toml", "turn");
         let place = |name: &str| rules.iter().position(|rule| rule == name).unwrap();
@@ -146,6 +159,34 @@ fn a_rules_own_place_wins_over_that_of_its_group() {
     let folder = with_rules(&(folder.read("game.toml") + REVIVES));
     assert_has(&folder.run("test game.toml").ok(), "1 passed");
     assert_eq!(folder.run("lint game.toml --strict").ok(), "No mistakes found.\n");
+}
+
+#[test]
+fn lint_warns_of_what_looks_as_if_it_did_more() {
+    let slips = [
+        ("rules.hush = { on = 'vote', before = 'roles', when = 'player.uses > 5' }", "write `before = \"camps\"`"),
+        ("roles.fool.about = 'Wait for {time_limit} seconds.'", "`about` is no template"),
+    ];
+    for (entry, warning) in slips {
+        assert_has(
+            &with_rules(&format!("extends = 'eggy'\n{entry}")).run("lint game.toml --strict").status(1).stdout,
+            warning,
+        );
+    }
+}
+
+#[test]
+fn each_point_of_extension_is_there() {
+    for game in ["estates", "chutes", "eggy"] {
+        let page = read(&format!("docs/{game}.md"));
+        let section = page.split("## Points of extension").nth(1).unwrap().split("\n## ").next().unwrap();
+        let cells = section.lines().filter_map(|row| row.strip_prefix("| `")?.split(" |").next());
+        let names = Vec::from_iter(cells.flat_map(|cell| cell.split('`').step_by(2)).filter(|name| !name.is_empty()));
+        assert!(names.len() > 5);
+        for name in names {
+            folder().run(&format!("explain {game} --only {}", name.split('(').next().unwrap())).ok();
+        }
+    }
 }
 
 #[test]
@@ -167,7 +208,8 @@ fn a_throw_that_moves_nobody_is_an_event_too() {
         expect = ['players[1].sixes == 1', 'players[1].square == 97']";
     let folder = with_rules(rules);
     assert_has(&folder.run("test game.toml").ok(), "1 passed");
-    let [own, plain] = ["game.toml", "chutes"].map(|rules| folder.run(&format!("simulate {rules} --games 2000 --json")).json());
+    let [own, plain] =
+        ["game.toml", "chutes"].map(|rules| folder.run(&format!("simulate {rules} --games 2000 --json")).json());
     assert!(own["seats"].is_array() && own["seats"] == plain["seats"]);
     assert_has(&folder.run("simulate game.toml --games 20000").status(0).stdout, "16.7%");
     let with = |from: &str, to: &str| with_rules(&rules.replace(from, to)).run("run game.toml --random").refused();
@@ -192,7 +234,9 @@ fn a_wanted_type_reaches_through_so_many_variables() {
 
 #[test]
 fn explain_prints_any_bundled_file() {
-    for (name, path) in [("eggy", "eggy"), ("chutes-bump", "variants/chutes-bump"), ("parts/eggy/maps", "parts/eggy/maps")] {
+    for (name, path) in
+        [("eggy", "eggy"), ("chutes-bump", "variants/chutes-bump"), ("parts/eggy/maps", "parts/eggy/maps")]
+    {
         let path = format!("rules/{path}.toml");
         for name in [name, &path] {
             assert_eq!(folder().run(&format!("explain {name} --source")).ok(), read(&path));
@@ -211,6 +255,7 @@ fn explain_shows_only_what_concerns_one_name() {
         ("estates --only estate", ["tiles.estate.rules.toll", "estate_price = 100"], "tiles.bonus"),
         ("estates --only pay", ["On pay(player, to, amount)", "tiles.penalty.rules.fine"], "tiles.bonus"),
         ("estates --only player.cash", ["tiles.bonus.rules.collect", "start_cash = 300"], "tiles.delay"),
+        ("eggy --only player.suspicion", ["pair.suspicion", "rules.tell"], "rules.tally"),
         ("estates --only eliminated", ["On eliminated(player) there is no rule", "Estates"], "tiles."),
         ("market-town --only watchdog", ["cards.watchdog.rules.", "packs."], "cards.scribe"),
     ];
@@ -225,7 +270,9 @@ fn explain_shows_only_what_concerns_one_name() {
 
 #[test]
 fn explain_gives_the_formats_in_words() {
-    let of = |game: &str| ["input", "output"].map(|part| folder().run(&format!("explain {game} --only {part}")).ok()).concat();
+    let of = |game: &str| {
+        ["input", "output"].map(|part| folder().run(&format!("explain {game} --only {part}")).ok()).concat()
+    };
     insta::assert_snapshot!(["estates", "chutes", "eggy"].map(of).concat());
     let explained = folder().run("explain chutes --json").json();
     assert_eq!(explained["input"]["layout"], "free");
@@ -250,7 +297,11 @@ fn unseen_characters_are_named_or_do_no_harm() {
     folder.run("play tic-tac-toe --seed 1 --agent random --save saved.toml").status(0);
     let saved = folder.read("saved.toml");
     for spoilt in [saved.replace("seed = ", "seed\u{a0}= "), saved.replace("\"b2\"", "\"b2\u{a0}\"")] {
-        let said = crate::harness::folder().file("saved.toml", spoilt).run("play --resume saved.toml").status(2).stderr;
+        let said = crate::harness::folder()
+            .file("saved.toml", spoilt)
+            .run("play tic-tac-toe --resume saved.toml")
+            .status(2)
+            .stderr;
         assert_has(&said, "this line holds a no-break space (U+00A0)");
     }
 
@@ -270,7 +321,9 @@ fn unseen_characters_are_named_or_do_no_harm() {
 #[test]
 fn the_manual_is_inside_the_program() {
     let contents = folder().run("manual").ok();
-    for page in std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+    for page in
+        std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file())
+    {
         let name = page.file_stem().unwrap().to_str().unwrap();
         assert_has(&contents, &format!("\n  {name} "));
         assert_eq!(folder().run(&format!("manual {name}")).ok(), std::fs::read_to_string(&page).unwrap());

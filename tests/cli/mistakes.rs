@@ -10,9 +10,12 @@ fn each_mistake_gets_its_reviewed_message() {
     assert!(files.len() >= 40);
     for path in files {
         let scratch = folder().file("mine.toml", std::fs::read(&path).unwrap());
-        // What `lint` cannot see shows in play.
+        // What `lint` finds only by playing is shown as `run` gives it.
         let linted = scratch.run("lint mine.toml --strict");
-        let message = if linted.status == Some(0) {
+        let message = if linted.status == Some(0)
+            || linted.stdout.starts_with("warning: 100 of")
+            || linted.stdout.starts_with("warning: the first random")
+        {
             scratch.run("run mine.toml --random --max-steps 100000").refused()
         } else {
             linted.status(1).stdout

@@ -3,6 +3,7 @@
 use super::advice::Code;
 use super::averages::Guesses;
 use super::node_keys::NodeKeys;
+use super::pace::Pace;
 use super::proofs::Proof;
 use super::tree::{Arm, AveragesId, NodeId, Selection, Tree};
 use super::{Memory, Task, has_first_guess};
@@ -52,6 +53,7 @@ pub struct Descent<'a> {
     stream: Stream,
     /// Whether any playout has met chance or secrets.
     is_uncertain: bool,
+    pace: Pace,
 
     path: Vec<Step>,
     is_in_the_tree: bool,
@@ -86,6 +88,7 @@ impl<'a> Descent<'a> {
             treatments: (0..game.choices.len()).map(treatment).collect(),
             stream,
             is_uncertain: program.hidden != Hidden::Nothing,
+            pace: Pace::default(),
             path: Vec::new(),
             is_in_the_tree: true,
             untouched: None,
@@ -227,13 +230,16 @@ impl<'a> Descent<'a> {
         } else if let Some(ending) = ending {
             self.paid.extend((1..=m.state.player_count()).map(|seat| payoff(m, self.executable, ending, seat)));
         }
+        let has_moves = !advice.moves.is_empty() && !self.paid.is_empty();
+        // Points tell by themselves how clear a win was.
+        let bonus = if has_moves && payoffs.bounds.is_some() { self.pace.bonus(advice.moves.len()) } else { 0.0 };
         let (mut paid, mut overruled_by) = (None, None);
         for step in self.path.iter().rev() {
             paid = match overruled_by {
                 Some(proof) => Some(tree.proofs.pays(proof, step.player)),
                 None => self.paid.get(step.player as usize - 1).copied(),
             };
-            tree.learn(step.node, step.option, paid);
+            tree.learn(step.node, step.option, paid, bonus);
             overruled_by = step.in_place_of.or(overruled_by);
         }
         if !self.paid.is_empty() {
@@ -245,17 +251,18 @@ impl<'a> Descent<'a> {
                 }
             }
         }
-        if !advice.moves.is_empty() && !self.paid.is_empty() {
-            self.learn_moves();
+        if has_moves {
+            self.learn_moves(bonus);
         }
         self.memory.advice.go_back();
         paid
     }
 
-    fn learn_moves(&mut self) {
+    fn learn_moves(&mut self, bonus: f32) {
         let Memory { tree, advice, payoffs } = &mut *self.memory;
         self.scaled.clear();
-        self.scaled.extend(self.paid.iter().map(|paid| ((*paid as f64 - payoffs.lowest()) / payoffs.span()) as f32));
+        let scaled = |paid: &Value| (*paid as f64 * f64::from(1.0 + bonus) - payoffs.lowest()) / payoffs.span();
+        self.scaled.extend(self.paid.iter().map(|paid| scaled(paid) as f32));
         for step in &self.path {
             tree.learn_averages(step.node, &advice.moves[step.moves_before..], &self.scaled);
         }

@@ -9,6 +9,7 @@ mod averages;
 mod descent;
 mod findings;
 mod node_keys;
+mod pace;
 mod payoffs;
 mod proofs;
 mod tree;

@@ -21,8 +21,10 @@ use crate::vm::runtime::Stream;
 const CURIOSITY: f64 = 0.7;
 /// Likewise where there are guesses at what to try, which makes far less of it enough.
 const CURIOSITY_WITH_GUESSES: f64 = 0.04;
+/// The root has the best guesses of all.
+const CURIOSITY_AT_THE_ROOT: f64 = 0.01;
 /// A guess counts as this many tries.
-const WEIGHT_OF_A_GUESS: f32 = 100.0;
+const WEIGHT_OF_A_GUESS: f32 = 200.0;
 /// A node gets averages of its own after this many tries, if that is also this part of the root's.
 const TRIES_FOR_AVERAGES: u32 = 16;
 const PART_FOR_AVERAGES: u32 = 64;
@@ -36,6 +38,8 @@ pub struct Arm {
     /// Those of the tries that came to no ending. What they pay depends on endings that may be seen later.
     unfinished: u32,
     total: f64,
+    /// For the [pace](super::pace) of its playouts. It steers the search, and is no part of what the option pays.
+    bonus: f32,
     /// The next question, if that is exact.
     pub child: Option<NodeId>,
     pub proof: Option<Proof>,
@@ -226,11 +230,13 @@ impl Tree {
         let (node, lowest, span) = (self.node(id), payoffs.lowest(), payoffs.span());
         let unfinished = payoffs.unfinished(node.player) - TIE_BREAK;
         // It grows faster than a logarithm, so that a long search gets over guesses that mislead.
-        let reach = CURIOSITY_WITH_GUESSES * span * f64::from(node.tries).sqrt().sqrt();
+        let curiosity = if id == NodeId::ROOT { CURIOSITY_AT_THE_ROOT } else { CURIOSITY_WITH_GUESSES };
+        let reach = curiosity * span * f64::from(node.tries).sqrt().sqrt();
         self.highest(id, payoffs, stream, |arm| {
             let (tries, guess) = (arm.tries as f32, lowest + span * f64::from(guesses.of(arm.code, arm.slot)));
             let (share, doubt) = (1.0 / (tries + WEIGHT_OF_A_GUESS), 1.0 / (tries + 1.0).sqrt());
-            (arm.total(unfinished) + f64::from(WEIGHT_OF_A_GUESS) * guess) * f64::from(share) + reach * f64::from(doubt)
+            let total = arm.total(unfinished) + f64::from(arm.bonus);
+            (total + f64::from(WEIGHT_OF_A_GUESS) * guess) * f64::from(share) + reach * f64::from(doubt)
         })
     }
 
@@ -266,12 +272,12 @@ impl Tree {
     }
 
     /// There is no payoff for a playout that came to no ending.
-    pub fn learn(&mut self, id: NodeId, option: usize, payoff: Option<Value>) {
+    pub fn learn(&mut self, id: NodeId, option: usize, payoff: Option<Value>, bonus: f32) {
         self.nodes[id.index()].tries += 1;
         let arm = self.arm_mut(id, option);
         arm.tries += 1;
         match payoff {
-            Some(payoff) => arm.total += payoff as f64,
+            Some(payoff) => (arm.total, arm.bonus) = (arm.total + payoff as f64, arm.bonus + bonus * payoff as f32),
             None => arm.unfinished += 1,
         }
     }
@@ -338,7 +344,7 @@ mod tests {
     /// Each question has two options, and `tries` tells it from the others.
     fn add(tree: &mut Tree, parent: Option<(NodeId, usize)>, tries: u32) -> NodeId {
         let id = tree.add(1, false, [Arm::default(); 2].into_iter());
-        (0..tries).for_each(|_| tree.learn(id, 0, Some(1)));
+        (0..tries).for_each(|_| tree.learn(id, 0, Some(1), 0.0));
         if let Some((parent, option)) = parent {
             tree.arm_mut(parent, option).child = Some(id);
         }

@@ -131,11 +131,17 @@ impl Field<'_> {
             _ => self.how_many(&many).unwrap_or(one),
         });
         clauses.extend(self.layout().into_iter().chain(self.bounds()));
-        let mut text = String::from_iter(field.about.iter().map(|about| sentence([about.trim_end_matches('.').to_owned()]) + ". "));
+        let mut text = String::from_iter(
+            field.about.iter().map(|about| sentence([about.trim_end_matches('.').to_owned()]) + ". "),
+        );
         text += &(sentence(clauses) + ".");
         text.extend(self.conditions().into_iter().map(|condition| format!(" {condition}.")));
         let parts = if let ItemForm::Record(parts) = &field.shape { &parts[..] } else { &[] };
-        Part { entry: self.entry(&field.name), text, fields: Describer { is_in_a_record: true, ..self.describer }.parts(parts.iter().map(|(part, _)| part)) }
+        Part {
+            entry: self.entry(&field.name),
+            text,
+            fields: Describer { is_in_a_record: true, ..self.describer }.parts(parts.iter().map(|(part, _)| part)),
+        }
     }
 
     /// What one item is, and what several are.

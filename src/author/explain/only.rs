@@ -35,10 +35,9 @@ pub fn explain_only(set: &RuleSet, loaded: &LoadedGame, wanted: &str) -> Result<
     }
 
     let mut used = HashSet::new();
-    let rules = all.events.iter().flat_map(|event| event.rules.iter().map(|rule| (rule, subject.is(&event.name))));
-    let others =
-        [&all.declarations, &all.phases, &all.choices, &all.endings].into_iter().flatten().map(|entry| (entry, false));
-    for (entry, _) in rules.chain(others).filter(|(entry, is_on_it)| *is_on_it || subject.owns(&entry.name)) {
+    let rules = all.events.iter().map(|event| &event.rules);
+    let entries = rules.chain([&all.declarations, &all.phases, &all.choices, &all.endings]).flatten();
+    for entry in entries.filter(|entry| subject.owns(&entry.name)) {
         used.extend(
             entry.keys.iter().filter(|(key, _)| is_code(key)).flat_map(|(_, code)| words(code)).map(str::to_owned),
         );
@@ -102,8 +101,10 @@ fn names_in(all: &Explanation) -> Vec<String> {
 /// A name as the rules have it. A member may also be given by its title or its code.
 fn resolve(loaded: &LoadedGame, names: &[String], wanted: &str) -> Option<String> {
     let plain = wanted.to_lowercase().replace(' ', "_");
-    let known =
-        [wanted, &plain].into_iter().find(|wanted| names.iter().any(|name| Subject((*wanted).to_owned()).is(name)));
+    let of_a_pair = plain.replace("player.", "pair.");
+    let known = [wanted, &plain, &of_a_pair]
+        .into_iter()
+        .find(|wanted| names.iter().any(|name| Subject((*wanted).to_owned()).is(name)));
     let mut members = (0..loaded.game().types.enums.len()).flat_map(|kind| loaded.game().members(EnumId::from(kind)));
     let is_wanted = |own: &String| own.to_lowercase() == wanted.to_lowercase();
     let spelt_so = members.find(|member| member.title.iter().chain(&member.codes).any(is_wanted));

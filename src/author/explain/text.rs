@@ -15,7 +15,9 @@ pub fn text(explanation: &Explanation) -> Result<String, fmt::Error> {
     for line in explanation.title.iter().chain(&explanation.about) {
         writeln!(out, "{line}")?;
     }
-    writeln!(out, "From {}", explanation.files.join(", "))?;
+    if !explanation.files.is_empty() {
+        writeln!(out, "From {}", explanation.files.join(", "))?;
+    }
     if !explanation.params.is_empty() {
         writeln!(out, "\nParameters")?;
     }

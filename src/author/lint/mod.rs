@@ -23,7 +23,7 @@ pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
     let mut findings = Lints::of_game(set);
     findings.add_scenarios(set, set.file.tests.iter());
     let mut fault = None;
-    if findings.is_whole && findings.of_opening.is_none() && !findings.has_no_ending {
+    if findings.is_whole && findings.of_opening.is_none() && findings.is_worth_playing {
         let outranked;
         (outranked, fault) = trial::findings(set);
         findings.problems.extend(outranked);
@@ -35,7 +35,8 @@ pub fn lint(set: &RuleSet) -> Vec<Diagnostic> {
 pub struct Lints {
     problems: Vec<Problem>,
     is_whole: bool,
-    has_no_ending: bool,
+    /// It has an ending, and a set-up that an input could have.
+    is_worth_playing: bool,
     /// What goes wrong when the game is set up without an input.
     of_opening: Option<Diagnostic>,
 }
@@ -54,6 +55,7 @@ impl Lints {
         let mut warnings = conditions::impossible(&open);
         warnings.extend(dice::numbers_as_names(set));
         warnings.extend(templates::without_braces(set));
+        warnings.extend(templates::in_plain_text(set));
         warnings.extend(tiles::listed_twice_on_a_map(set));
         // What a rule with a mistake reads and raises is unknown, so these would be guesses.
         if is_whole {
@@ -62,15 +64,16 @@ impl Lints {
             warnings.extend(unused::events(&open));
             warnings.extend(order::early_stories(&open));
             warnings.extend(order::idle_turn_counts(&open));
+            warnings.extend(order::before_an_empty_group(set, &open));
             warnings.extend(order::shadowed_choices(&open));
             warnings.extend(dice::idle_repeats(set, &open));
             warnings.extend(peeks::in_templates(&open));
         }
         problems.extend(warnings.into_iter().filter(|warning| set.is_own(warning.span)));
         let no_ending = no_ending(set, &open, is_whole);
-        let has_no_ending = no_ending.is_some();
+        let is_worth_playing = no_ending.is_none();
         problems.extend(no_ending);
-        let mut findings = Self { problems, is_whole, has_no_ending, of_opening: None };
+        let mut findings = Self { problems, is_whole, is_worth_playing, of_opening: None };
         let can_play_alone = alone.needs_input.is_none() && !alone.problems.iter().any(Problem::is_error);
         let for_input = if is_whole { for_input } else { None };
         if can_play_alone {
@@ -98,6 +101,7 @@ impl Lints {
         let refused = for_input
             .map(|checked| input_checks::on_params(set, &LoadedGame::of(checked.game, Default::default()).executable))
             .unwrap_or_default();
+        self.is_worth_playing &= refused.is_empty();
         // Where a parameter is refused, tiles that clash only follow from that.
         self.problems.extend(if refused.is_empty() { tiles::placed_twice(&loaded) } else { refused });
     }

@@ -2,6 +2,7 @@
 
 use crate::lang::diagnostics::Problem;
 use crate::lang::ir::{Channel, Expr, Game, Owner, Rule, Stmt, visit_all};
+use crate::lang::rulefile::RuleSet;
 
 /// A `say` below a `do` looks as if it came after it.
 pub fn early_stories(game: &Game) -> Vec<Problem> {
@@ -47,6 +48,32 @@ pub fn shadowed_choices(game: &Game) -> Vec<Problem> {
                     .push(problem.related(first.span, "this one").help(format!("add `before = \"{}\"`", first.name)));
             } else if rule.when == Expr::TRUE && rule.pick.is_none() && rule.each.is_empty() {
                 certain.push(rule);
+            }
+        }
+    }
+    warnings
+}
+
+/// `before = "roles"` looks as if it meant "first", but moves nothing where no role has a rule.
+pub fn before_an_empty_group(set: &RuleSet, game: &Game) -> Vec<Problem> {
+    const GROUPS: [&str; 5] = ["roles", "camps", "tiles", "packs", "rules"];
+    let rank = |path: &str| GROUPS.iter().position(|group| path.split('.').next() == Some(group));
+    let targets: std::collections::HashMap<_, _> =
+        set.file.all_rules().filter_map(|(name, rule)| Some((name.span, rule.before.as_ref()?))).collect();
+    let mut warnings = Vec::new();
+    for event in &game.events {
+        let sites = Vec::from_iter(event.rules.iter().map(|rule| &game.sites[game.rules[*rule].site]));
+        for (index, site) in sites.iter().enumerate() {
+            let Some(target) = targets.get(&site.span).filter(|target| GROUPS.contains(&target.as_str())) else {
+                continue;
+            };
+            let is_passed = |group: &usize| Some(*group) > rank(target) && Some(*group) < rank(&site.name);
+            if sites.iter().all(|other| rank(&other.name) != rank(target))
+                && let Some(group) = sites[..index].iter().filter_map(|earlier| rank(&earlier.name)).find(is_passed)
+            {
+                let message = format!("on `{}` this moves nothing, because `{target}` has no rule there", event.name);
+                let help = format!("to go first, write `before = \"{}\"`", GROUPS[group]);
+                warnings.push(Problem::warning(target.span, message).help(help));
             }
         }
     }

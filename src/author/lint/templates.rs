@@ -1,4 +1,4 @@
-//! An expression that stands where a template belongs, and so is shown as it is written.
+//! Text that is shown as it is written, though it looks meant to be worked out.
 
 use crate::lang::diagnostics::Problem;
 use crate::lang::rulefile::RuleSet;
@@ -18,4 +18,25 @@ pub fn without_braces(set: &RuleSet) -> Vec<Problem> {
         }
     }
     warnings
+}
+
+/// The other way round: a parameter in braces, where no template is.
+pub fn in_plain_text(set: &RuleSet) -> Vec<Problem> {
+    let file = &set.file;
+    let of_roles = file
+        .roles
+        .values()
+        .flat_map(|role| [&role.about].into_iter().chain(role.endings.values().map(|ending| &ending.about)));
+    let of_endings = file
+        .camps
+        .values()
+        .flat_map(|camp| camp.endings.values())
+        .chain(file.endings.values())
+        .map(|ending| &ending.about);
+    let names_a_parameter =
+        |text: &str| text.split(['{', '}']).skip(1).step_by(2).any(|name| file.params.contains_key(name));
+    let texts = of_roles.chain(of_endings).chain([&file.game.about]).flatten().filter(|text| names_a_parameter(text));
+    texts
+        .map(|text| Problem::warning(text.span, "`about` is no template, so its braces are shown as they are"))
+        .collect()
 }

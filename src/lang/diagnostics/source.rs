@@ -58,9 +58,12 @@ impl Source {
         let (source, first_malformed) = Self::decode_lossily(name, bytes);
         match source.text.find('\0').into_iter().chain(first_malformed).min() {
             None => Ok(source),
-            Some(at) if source.text[at..].starts_with('\0') => Err(Diagnostic::error("this file holds a NUL character, which text never does")
-                .at(Place::new(&source, at..at))
-                .help("delete it; if there are many, the file is binary or UTF-16 without a byte-order mark, so save it as UTF-8")),
+            // Where NUL is a good part of it, the file is of another kind.
+            Some(at) if source.text[at..].starts_with('\0') && source.text.matches('\0').count() * 4 <= bytes.len() => {
+                Err(Diagnostic::error("this file holds a NUL character, which text never does")
+                    .at(Place::new(&source, at..at))
+                    .help("delete it, or write the file anew as plain text"))
+            }
             Some(at) => Err(Diagnostic::error("this file is not UTF-8 text")
                 .at(Place::new(&source, at..at))
                 .help("save it as plain text, with the encoding UTF-8")),

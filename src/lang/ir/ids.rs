@@ -103,13 +103,15 @@ impl Table {
 impl Slot {
     pub const ROUND: Self = Self(0);
     pub const TURNS: Self = Self(1);
-    /// The player whose step it is.
+    /// The player whose beat it is.
     pub const ACTOR: Self = Self(2);
     pub const RESULT: Self = Self(3);
     pub const GAME_NUMBER: Self = Self(4);
     pub const MAP: Self = Self(5);
     /// Stands for `has_input` in a game that is checked only for reading.
     pub const HAS_INPUT: Self = Self(6);
+    /// In a game that is played, the same slot is 1 from when a die's rule assigns its player's square until that event is over.
+    pub const IS_PLACED: Self = Self(6);
     /// The fields of `move`.
     pub const MOVE_FROM: Self = Self(7);
     pub const MOVE_STEPS: Self = Self(8);

@@ -49,10 +49,16 @@ fn a_rule_on_a_die_that_does_nothing_changes_no_game() {
     let files = std::env::var("RANDOM_GAMES").map_or(40, |count| count.parse().unwrap());
     let compare = |number: u64| {
         let mut chance = Chance::new(3, number);
-        let plain = random_rules(&Vec::from_iter((0..1500).map(|_| chance.below(256) as u8)), number % 2 == 0, true);
-        let heard = format!("{plain}\n[rules.ear]\non = ['dice.die', 'dice.pack', 'dice.chit', 'dice.fixed', 'dice.face']");
+        let plain =
+            random_rules(&Vec::from_iter((0..1500).map(|_| chance.below(256) as u8)), number.is_multiple_of(2), true);
+        let heard =
+            format!("{plain}\n[rules.ear]\non = ['dice.die', 'dice.pack', 'dice.chit', 'dice.fixed', 'dice.face']");
         let load = |rules: &str| {
-            LoadedGame::new(&RuleSet::load(&Location::Text(Source::new("random.toml", rules)), &[])?, false, Tracing::Story)
+            LoadedGame::new(
+                &RuleSet::load(&Location::Text(Source::new("random.toml", rules)), &[])?,
+                false,
+                Tracing::Story,
+            )
         };
         let Ok(without) = load(&plain) else { return 0 };
         let with = load(&heard).unwrap_or_else(|error| panic!("{error}\n{heard}"));
@@ -60,11 +66,15 @@ fn a_rule_on_a_die_that_does_nothing_changes_no_game() {
             let settings = Settings { random_game: Some(*game), max_steps: Some(20_000), ..Settings::default() };
             let [without, with] = [&without, &with].map(|loaded| loaded.run(None, &settings));
             // An event costs a step, and a fault in one operand may come before or after the roll of another.
-            if [&without, &with].iter().any(|played| played.fault.as_ref().is_some_and(|fault| fault.cause == Cause::Steps)) {
+            if [&without, &with]
+                .iter()
+                .any(|played| played.fault.as_ref().is_some_and(|fault| fault.cause == Cause::Steps))
+            {
                 return false;
             }
             let [without, with] = [without, with].map(|played| {
-                let story = Vec::from_iter(played.machine.observer.trace.entries.iter().filter_map(|entry| entry.say.clone()));
+                let story =
+                    Vec::from_iter(played.machine.observer.trace.entries.iter().filter_map(|entry| entry.say.clone()));
                 (story, played.into_output().ok())
             });
             assert_eq!(without, with, "game {game} of\n{heard}");

@@ -27,8 +27,10 @@ fn the_editor_shows_what_lint_finds_in_each_mistake() {
         let text = std::fs::read_to_string(&path).unwrap();
         std::fs::write(editor.folder.path(MINE), &text).unwrap();
         let linted = editor.folder.run_with(&["lint", editor.folder.path(MINE).to_str().unwrap(), "--json"]).json();
-        let (linted, shown) =
-            (linted["diagnostics"].as_array().unwrap(), editor.type_in(MINE, &text).diagnostics(MINE));
+        // An editor plays no games.
+        let is_from_reading = |found: &&Value| !found["message"].as_str().unwrap().contains(" random game");
+        let linted = Vec::from_iter(linted["diagnostics"].as_array().unwrap().iter().filter(is_from_reading));
+        let shown = editor.type_in(MINE, &text).diagnostics(MINE);
         assert_eq!(shown.len(), linted.len(), "{}", path.display());
         for (shown, linted) in shown.iter().zip(linted) {
             assert_has(shown["message"].as_str().unwrap(), linted["message"].as_str().unwrap());

@@ -11,7 +11,7 @@ mod neighbours;
 mod numerals;
 mod parts;
 mod queries;
-mod rolls;
+pub mod rolls;
 mod statements;
 pub mod strings;
 mod trying;

@@ -28,6 +28,22 @@ impl Checker<'_> {
     }
 }
 
+/// For a rule on a die. To put its player on the square where they stand counts as moving them too.
+pub fn note_placings(statements: &mut Vec<Stmt>) {
+    for mut statement in std::mem::take(statements) {
+        match &mut statement {
+            Stmt::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(note_placings),
+            Stmt::For(_, _, body, _) | Stmt::Repeat(_, body, _) | Stmt::While(_, body, _) => note_placings(body),
+            Stmt::Set(Place::Field(Table::Players, Column::SQUARE, who, _), _) if !who.has_side_effects() => {
+                let is_its_player = (**who).clone().equals(Expr::slot(Slot::ACTOR));
+                statements.push(Stmt::If(is_its_player, vec![set(Slot::IS_PLACED, Expr::TRUE)], Vec::new()));
+            }
+            _ => {}
+        }
+        statements.push(statement);
+    }
+}
+
 fn is_a_player(mover: &Expr) -> bool {
     !matches!(mover, Expr::Op(Op::ByPiece, ..))
 }
@@ -207,14 +223,19 @@ impl Hoister<'_, '_> {
         let values = vec![player.clone(), self.checker.kept(face, &of)];
         let raise = Stmt::Raise(self.checker.declared.die_events[&die], values, at);
         let Some(moved) = self.moved else {
-            out.push(raise);
+            out.extend([raise, set(Slot::IS_PLACED, Expr::FALSE)]);
             return roll;
         };
         let (is_nobody, square) =
             (player.clone().equals(Expr::Const(NONE)), player.clone().field(Table::Players, Column::SQUARE));
         let square = Expr::op(Op::If, [is_nobody, Expr::Const(NONE), square]);
         let before = self.keep(square.clone(), out);
-        out.extend([raise, Stmt::If(differs(square, Expr::slot(before)), vec![set(moved, player)], Vec::new())]);
+        let has_moved = Expr::op(Op::Or, [Expr::slot(Slot::IS_PLACED), differs(square, Expr::slot(before))]);
+        out.extend([
+            raise,
+            Stmt::If(has_moved, vec![set(moved, player)], Vec::new()),
+            set(Slot::IS_PLACED, Expr::FALSE),
+        ]);
         roll
     }
 

@@ -72,8 +72,9 @@ fn anchors(entries: &[Entry<'_>], mover: usize, problems: &mut Vec<Problem>) -> 
 /// The entries' positions, in their new order.
 pub fn arrange(entries: &[Entry<'_>], problems: &mut Vec<Problem>) -> Vec<usize> {
     let mut anchors: Vec<Vec<usize>> = (0..entries.len()).map(|mover| anchors(entries, mover, problems)).collect();
+    let mut movers = Vec::from_iter(0..entries.len());
     loop {
-        let (order, circle) = in_order(entries, &anchors);
+        let (order, circle) = in_order(entries, &anchors, &movers);
         if circle.is_empty() {
             return order;
         }
@@ -81,6 +82,9 @@ pub fn arrange(entries: &[Entry<'_>], problems: &mut Vec<Problem>) -> Vec<usize>
             problems.extend(circle_problem(entries, &circle));
             return order;
         };
+        // The last to move stands right next to what it names.
+        movers.retain(|mover| *mover != leaver);
+        movers.push(leaver);
         for (mover, own) in entries.iter().zip(&mut anchors) {
             if mover.breadth_toward(&entries[leaver]) > 0 {
                 own.retain(|anchor| *anchor != leaver);
@@ -90,12 +94,13 @@ pub fn arrange(entries: &[Entry<'_>], problems: &mut Vec<Problem>) -> Vec<usize>
 }
 
 /// The order so far, and some entries of which each waits for the next and the last for the first, if there are such.
-fn in_order(entries: &[Entry<'_>], anchors: &[Vec<usize>]) -> (Vec<usize>, Vec<usize>) {
+fn in_order(entries: &[Entry<'_>], anchors: &[Vec<usize>], movers: &[usize]) -> (Vec<usize>, Vec<usize>) {
     let mut order: Vec<usize> = (0..entries.len()).collect();
     let mut waiting: Vec<bool> = anchors.iter().map(|anchors| !anchors.is_empty()).collect();
     // An entry moves only once those that it names have their places.
     let awaited = |waiting: &[bool], mover: usize| anchors[mover].iter().copied().find(|anchor| waiting[*anchor]);
-    while let Some(mover) = (0..entries.len()).find(|mover| waiting[*mover] && awaited(&waiting, *mover).is_none()) {
+    while let Some(mover) = movers.iter().copied().find(|mover| waiting[*mover] && awaited(&waiting, *mover).is_none())
+    {
         waiting[mover] = false;
         order.retain(|index| *index != mover);
         let is_anchor = |index: &usize| anchors[mover].binary_search(index).is_ok();

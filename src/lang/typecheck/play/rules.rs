@@ -10,6 +10,7 @@ use crate::lang::ir::{
 };
 use crate::lang::rulefile::{At, Named, model};
 use crate::lang::typecheck::checker::{Allowed, Checked, Checker, Chooser, Sight};
+use crate::lang::typecheck::code::rolls::note_placings;
 use crate::limits;
 
 /// A rule or an ending, with what it belongs to.
@@ -196,6 +197,9 @@ impl<'a> Checker<'a> {
             decision,
             offer: None,
         };
+        if self.game.events[event].die().is_some() {
+            note_placings(&mut checked.body);
+        }
         if let Some(decision) = decision.or(among_rules) {
             checked.offer = self.offer_of(decision, &checked, rule, item.as_ref())?;
             if let Some(offer) = checked.offer.as_mut().filter(|_| spec.allowed.is_some()) {
