@@ -282,10 +282,7 @@ impl Walker<'_> {
             if !known.surely_includes(self.game, player) {
                 let message =
                     format!("`{}` is given a value that comes from {what}, which its player cannot know", choice.name);
-                let help = match known.is_to_nobody() {
-                    true => "give a choice only what its player sees",
-                    false => "give a choice only what its player sees; if they do see this, read it in the call itself",
-                };
+                let help = "give a choice only what its player sees; if they do see this, read it in the call itself";
                 self.flow.mistakes.entry(span).or_insert(Problem::error(span, message).help(help));
             }
         }
