@@ -138,10 +138,7 @@ fn mistakes_of(ScenarioGroup { scenarios, outcome }: ScenarioGroup<'_>, is_game_
 }
 
 fn no_ending(set: &RuleSet, game: &Game, is_whole: bool) -> Option<Problem> {
-    let file = &set.file;
-    let is_declared = !file.endings.is_empty()
-        || file.camps.values().any(|camp| !camp.endings.is_empty())
-        || file.roles.values().any(|role| !role.endings.is_empty());
+    let is_declared = set.file.all_endings().next().is_some();
     let has_ending = if is_whole { game.endings.iter().any(|ending| ending.error.is_none()) } else { is_declared };
     let (last_file, _) = set.files.last()?;
     let help = "add one, as in `[endings.time_up]` with `when = \"round > 100\"`";

@@ -23,16 +23,8 @@ pub fn without_braces(set: &RuleSet) -> Vec<Problem> {
 /// The other way round: a parameter in braces, where no template is.
 pub fn in_plain_text(set: &RuleSet) -> Vec<Problem> {
     let file = &set.file;
-    let of_roles = file
-        .roles
-        .values()
-        .flat_map(|role| [&role.about].into_iter().chain(role.endings.values().map(|ending| &ending.about)));
-    let of_endings = file
-        .camps
-        .values()
-        .flat_map(|camp| camp.endings.values())
-        .chain(file.endings.values())
-        .map(|ending| &ending.about);
+    let of_roles = file.roles.values().map(|role| &role.about);
+    let of_endings = file.all_endings().map(|ending| &ending.about);
     let names_a_parameter =
         |text: &str| text.split(['{', '}']).skip(1).step_by(2).any(|name| file.params.contains_key(name));
     let texts = of_roles.chain(of_endings).chain([&file.game.about]).flatten().filter(|text| names_a_parameter(text));

@@ -238,4 +238,10 @@ impl RuleFile {
         let of_cards = self.packs.values().flat_map(|pack| pack.rules_of_cards.values());
         of_players.chain(of_tiles).chain(of_cards).chain([&self.rules]).flat_map(|rules| rules.iter())
     }
+
+    pub fn all_endings(&self) -> impl Iterator<Item = &Ending> {
+        let of_roles = self.roles.values().map(|role| &role.endings);
+        let of_camps = self.camps.values().map(|camp| &camp.endings);
+        of_roles.chain(of_camps).chain([&self.endings]).flat_map(|endings| endings.values())
+    }
 }

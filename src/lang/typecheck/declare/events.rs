@@ -72,9 +72,7 @@ impl<'a> Checker<'a> {
     /// A die that nothing listens to has no event, so that its rolls cost nothing more.
     fn declare_die_events(&mut self) {
         let file = self.file;
-        let of_owners =
-            file.roles.values().map(|role| &role.endings).chain(file.camps.values().map(|camp| &camp.endings));
-        let of_endings = of_owners.chain([&file.endings]).flat_map(|endings| endings.values()).map(|ending| &ending.on);
+        let of_endings = file.all_endings().map(|ending| &ending.on);
         let lists = file.all_rules().map(|(_, rule)| &rule.on).chain(of_endings).flatten();
         let of_measures = file.measures.values().filter_map(|measure| measure.on.as_deref().map(String::as_str));
         let named = lists
